@@ -79,6 +79,11 @@ class MembershipAdmin(ModelAdmin):
     autocomplete_fields = ["course"]
 
 
+def _stands_alone(resource: Resource | None) -> bool:
+    """A part follows its upload, and a mirror its host's row."""
+    return not (resource and (resource.part_of_id or resource.origin))
+
+
 @admin.register(Resource)
 class ResourceAdmin(OwnsDerivedRows):
     list_display = ["__str__", "course", "kind", "published", "restricted", "state", "topic"]
@@ -88,6 +93,18 @@ class ResourceAdmin(OwnsDerivedRows):
     autocomplete_fields = ["course"]
     actions = ["publish", "unpublish", "retry"]
     formfield_overrides = {URLField: {"assume_scheme": "https"}}
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _stands_alone(obj) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _stands_alone(obj) and super().has_delete_permission(request, obj)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Nothing is deleted if a mirror is among them, or a part without its upload."""
+        chosen = {resource.pk for resource in objs}
+        bound = [str(r) for r in objs if not (_stands_alone(r) or r.part_of_id in chosen)]
+        return *super().get_deleted_objects(objs, request)[:3], bound
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["course", "kind", "state", "error", "topic"] if obj else []

@@ -6,9 +6,10 @@ from django.conf import settings
 from django.db.models.signals import post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
-from phrasemine_app.models import Course, MiningState, watching
+from phrasemine_app.models import Course, Membership, MiningState, watching
+from phrasemine_app.models.courses import roles_given
 from phrasemine_app.services import queue, saves
-from phrasemine_app.services.learners import privacy
+from phrasemine_app.services.learners import privacy, roster
 
 
 @receiver(watching.resources_changed)
@@ -40,6 +41,11 @@ def course_saved(instance: Course, created: bool, raw: bool, **_: Any) -> None:
 @receiver(pre_delete, sender=Course)
 def course_deleting(instance: Course, **_: Any) -> None:
     saves.course_deleting(instance)
+
+
+@receiver(roles_given)
+def enrolled(memberships: list[Membership], **_: Any) -> None:
+    roster.add_enrolled(memberships)
 
 
 @receiver(pre_delete, sender=settings.AUTH_USER_MODEL)

@@ -1,8 +1,9 @@
+import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.urls import reverse
 
-from phrasemine_app.models import Course
+from phrasemine_app.models import Course, Resource
 
 
 def address(model, view, *args):
@@ -33,3 +34,16 @@ def test_mined_resources_and_courses_can_be_deleted(admin_client, mined_course):
     assert not mined_course.topics.exclude(label="").exists()
     admin_client.post(address("course", "delete", mined_course.pk), {"post": "yes"})
     assert not Course.objects.exists()
+
+
+@pytest.mark.parametrize("bond", ["origin", "part_of"])
+def test_a_mirror_or_a_part_can_only_be_looked_at(admin_client, add_lesson, bond):
+    bonds = {"origin": "school.lesson:1", "part_of": add_lesson("cells", 0)}
+    bound = add_lesson("cells", 1, **{bond: bonds[bond]})
+    assert admin_client.get(address("resource", "change", bound.pk)).status_code == 200
+    for view in ("change", "delete"):
+        form = {"body": "Tides.", "format": "text", "position": 0, "post": "yes"}
+        assert admin_client.post(address("resource", view, bound.pk), form).status_code == 403
+    form = {"action": "delete_selected", "_selected_action": [bound.pk], "post": "yes"}
+    admin_client.post(address("resource", "changelist"), form)
+    assert Resource.objects.get(pk=bound.pk).body == bound.body

@@ -215,6 +215,19 @@ def test_each_role_gets_exactly_what_it_should(db, settings, role):
     assert not wrong, "\n".join(wrong)
 
 
+@pytest.mark.parametrize("role", ["learner", "instructor"])
+def test_a_get_writes_nothing(db, settings, role):
+    """Not even for a learner who has no row yet, as with a host's own rules of access."""
+    settings.PHRASEMINE = settings.PHRASEMINE | {"API_RATE": None}
+    it = peopled_course()
+    user = user_as(it, role)
+    client, asked = client_as(user), list(requests(it, user))
+    it.course.learners.filter(user=it.learner).delete()
+    client.get(reverse("phrasemine:lti_keys"))  # the site's key is made when it is first asked for
+    gets = ((name, request) for name, method, request in asked if method == "get")
+    assert [name for name, request in gets if answer(client, "get", request)[1]] == []
+
+
 @pytest.mark.parametrize("role", ROLES)
 def test_the_admin_is_for_admins(db, role):
     client = client_as(user_as(peopled_course(), role))

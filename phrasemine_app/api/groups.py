@@ -13,7 +13,7 @@ from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.shapes import TopicLink, topic_link
 from phrasemine_app.api.wire import Body, Id, Name
 from phrasemine_app.models import TeamSet
-from phrasemine_app.services.learners import groups, roster, teams
+from phrasemine_app.services.learners import groups, teams
 
 
 class LearnerOut(Struct):
@@ -65,7 +65,6 @@ class Learners(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[LearnerOut]:
         """List the learners who have not opted out, with their interests."""
-        roster.add_enrolled(self.viewer.course)
         shown = groups.Groups(self.viewer)
         found = self.viewer.learners()
         return paged(self.request, query, found, lambda some: _learners(shown.members(some)))

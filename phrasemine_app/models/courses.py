@@ -1,12 +1,17 @@
 """Courses, and who belongs to them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.apps import apps
 from django.conf import settings
 from django.db import models, transaction
+from django.dispatch import Signal
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+
+roles_given = Signal()
+"""Sent with `memberships` after they are added or changed, one at a time or in bulk."""
 
 
 class CourseQuerySet(models.QuerySet["Course"]):
@@ -63,6 +68,20 @@ class Role(models.TextChoices):
     INSTRUCTOR = "instructor", _("Instructor")
 
 
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    @transaction.atomic
+    def bulk_create(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> list[Any]:
+        created = super().bulk_create(objs, *args, **kwargs)
+        roles_given.send(Membership, memberships=created)
+        return created
+
+    @transaction.atomic
+    def update(self, **values: Any) -> int:
+        changed, count = list(self), super().update(**values)
+        roles_given.send(Membership, memberships=changed)
+        return count
+
+
 class Membership(models.Model):
     """A person's place in a course."""
 
@@ -71,6 +90,8 @@ class Membership(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="phrasemine_memberships"
     )
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.LEARNER)
+
+    objects = MembershipQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -81,3 +102,8 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} ({self.get_role_display()})"
+
+    @transaction.atomic
+    def save(self, **kwargs: Any) -> None:
+        super().save(**kwargs)
+        roles_given.send(Membership, memberships=[self])

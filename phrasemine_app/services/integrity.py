@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 
 from django.db import transaction
@@ -13,6 +12,7 @@ from phrasemine_app.engine.search.segments import Contents
 from phrasemine_app.models import (
     Citation,
     Course,
+    GroupingState,
     IndexLeaf,
     IndexSegment,
     MiningState,
@@ -21,40 +21,24 @@ from phrasemine_app.models import (
 )
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services import phrases, texts, tree
+from phrasemine_app.services.faults import Fault, differing, fault_in
+from phrasemine_app.services.learners import audit
 from phrasemine_app.services.mining import engines
-
-MOST_NAMED = 5
-
-
-@dataclass(frozen=True)
-class Fault:
-    what: str
-    ids: tuple[object, ...] = ()
-    """Resources go by id, topics by address, and concepts and terms by number."""
-
-    def __str__(self) -> str:
-        named = ", ".join(map(str, self.ids[:MOST_NAMED]))
-        more = f" and {len(self.ids) - MOST_NAMED} more" if len(self.ids) > MOST_NAMED else ""
-        return f"{self.what}: {named}{more}" if named else self.what
 
 
 def faults(course: Course) -> list[Fault]:
     """A write in mid-check can look like a fault, so what is found is confirmed under the lock."""
-    if not _Audit(course).faults():
+    if not _found(course):
         return []
     with transaction.atomic():
-        return _Audit(course).faults() if MiningState.lock(course.pk) else []
+        if not MiningState.lock(course.pk):
+            return []
+        GroupingState.objects.select_for_update().filter(course=course).first()
+        return _found(course)
 
 
-def _any(what: str, ids: Iterable[object]) -> Iterator[Fault]:
-    if found := tuple(sorted(set(ids), key=lambda each: (len(str(each)), str(each)))):
-        yield Fault(what, found)
-
-
-def _differing(
-    ours: Iterable[tuple[int, object]], theirs: Iterable[tuple[int, object]]
-) -> set[int]:
-    return {key for key, _ in set(ours).symmetric_difference(theirs)}
+def _found(course: Course) -> list[Fault]:
+    return [*_Audit(course).faults(), *audit.faults(course)]
 
 
 class _Audit:
@@ -80,27 +64,27 @@ class _Audit:
     def texts(self) -> Iterator[Fault]:
         files = self.resources.exclude(file="").values_list("pk", "file")
         lost = (pk for pk, name in files if not upload_storage().exists(name))
-        yield from _any("Resources whose file is missing from storage", lost)
+        yield from fault_in("Resources whose file is missing from storage", lost)
         unread = self.sound.intersection(texts.unsound(self.course))
-        yield from _any("Resources whose stored text is missing, old or damaged", unread)
+        yield from fault_in("Resources whose stored text is missing, old or damaged", unread)
         stuck = self.settled & self._ids(state=Resource.State.PENDING)
-        yield from _any("Resources that are pending with no work queued", stuck)
+        yield from fault_in("Resources that are pending with no work queued", stuck)
 
     def places(self) -> Iterator[Fault]:
         due = self.sound & self._ids(published=True, text__analysis__isnull=False)
-        yield from _any("Published resources that are not placed", due - self.homes.keys())
+        yield from fault_in("Published resources that are not placed", due - self.homes.keys())
         shown = {
             *self.homes,
             *self._ids(overlaps__isnull=False),
             *self._ids(mentions__isnull=False),
         }
-        yield from _any("Resources that are placed but withdrawn", shown & self.settled - due)
+        yield from fault_in("Resources that are placed but withdrawn", shown & self.settled - due)
         astray = self.course.placements.filter(topic__retired=True).values_list("pk", flat=True)
-        yield from _any("Resources whose home is a retired topic", astray)
+        yield from fault_in("Resources whose home is a retired topic", astray)
 
     def tree(self) -> Iterator[Fault]:
         orphans = self.live.filter(parent__retired=True).values_list("address", flat=True)
-        yield from _any("Topics below a retired topic", orphans)
+        yield from fault_in("Topics below a retired topic", orphans)
         miscounted = tree.outdated_tallies(self.course.pk, self.addresses)
         yield from self._topics(
             "Topics with a wrong count or path", (row[-1] for row in miscounted)
@@ -119,16 +103,16 @@ class _Audit:
         yield from self._topics("Topics with words from no resource that learners see", leaking)
         terms = list(self.course.terms.values_list("number", "text", "sources"))
         leaking = (n for n, text, ids in terms if text and not (ids and public.issuperset(ids)))
-        yield from _any("Terms from no resource that learners see", leaking)
+        yield from fault_in("Terms from no resource that learners see", leaking)
 
         cited = Citation.objects.filter(topic__course=self.course)
         used = ((pk, source) for pk, wording in wordings.items() for source in wording.sources)
-        wrong = _differing(used, cited.values_list("topic", "resource_id"))
+        wrong = differing(used, cited.values_list("topic", "resource_id"))
         yield from self._topics("Topics that do not cite their sources", wrong)
         cited = Citation.objects.filter(term__course=self.course)
         used = ((number, source) for number, _, sources in terms for source in sources)
-        wrong = _differing(used, cited.values_list("term__number", "resource_id"))
-        yield from _any("Terms that do not cite their sources", wrong)
+        wrong = differing(used, cited.values_list("term__number", "resource_id"))
+        yield from fault_in("Terms that do not cite their sources", wrong)
 
         text_of = {number: text for number, text, _ in terms}
         mislabelled = (
@@ -136,7 +120,7 @@ class _Audit:
             for number, heads, label in self.course.concepts.values_list("number", "heads", "label")
             if label != phrases.concept_label(map(text_of.get, heads))
         )
-        yield from _any("Concepts whose label is not made of their terms", mislabelled)
+        yield from fault_in("Concepts whose label is not made of their terms", mislabelled)
 
     def index(self) -> Iterator[Fault]:
         indexed: Counter[tuple[int, int]] = Counter()
@@ -148,7 +132,7 @@ class _Audit:
                 ids, versions = contents.ids.cast("q"), contents.versions.cast("I")
                 indexed.update(zip(ids, versions, strict=True))
         unfound = (pk for pk in self.sound if indexed[pk, self.versions[pk]] != 1)
-        yield from _any("Resources that the search index does not hold exactly once", unfound)
+        yield from fault_in("Resources that the search index does not hold exactly once", unfound)
 
     def mined(self) -> Iterator[Fault]:
         """The pages run ahead of the engine while work is owed, so they are compared only after."""
@@ -156,7 +140,7 @@ class _Audit:
             yield Fault(self.state.error)
         elif not self.owed and self.state.stamp == engines.current_stamp():
             unapplied = self.course.corrections.filter(Q(mined=False) | Q(undone=True))
-            yield from _any(
+            yield from fault_in(
                 "Corrections with no work queued", unapplied.values_list("pk", flat=True)
             )
             if engine := engines.restore(self.state):
@@ -176,25 +160,25 @@ class _Audit:
             if (self.homes.get(pk, 0), also[pk])
             != ((held[pk].home, set(held[pk].also)) if pk in held else (None, set()))
         )
-        yield from _any("Resources that are not where the engine has them", moved)
+        yield from fault_in("Resources that are not where the engine has them", moved)
 
         rows = self.live.values_list("number", "parent__number", "name", "hidden")
-        wrong = _differing(
+        wrong = differing(
             ((number, tuple(rest)) for number, *rest in rows),
             ((n, (t.parent, t.name, t.hidden)) for n, t in engine.report.topics.items()),
         )
         addresses = dict(self.course.topics.values_list("number", "address"))
         named = (addresses.get(number, number) for number in wrong)
-        yield from _any("Topics that are not as the engine has them", named)
+        yield from fault_in("Topics that are not as the engine has them", named)
 
-        wrong = _differing(
+        wrong = differing(
             self.course.concepts.values_list("number", "parent__number"),
             ((number, state.parent) for number, state in engine.concepts.reported.items()),
         )
-        yield from _any("Concepts that are not as the engine has them", wrong)
+        yield from fault_in("Concepts that are not as the engine has them", wrong)
 
     def _ids(self, **conditions: object) -> set[int]:
         return set(self.resources.filter(**conditions).values_list("pk", flat=True))
 
     def _topics(self, what: str, ids: Iterable[int]) -> Iterator[Fault]:
-        return _any(what, (self.addresses.get(pk, pk) for pk in ids))
+        return fault_in(what, (self.addresses.get(pk, pk) for pk in ids))

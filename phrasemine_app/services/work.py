@@ -115,6 +115,7 @@ def rebuild(course: Course) -> None:
         waiting = course.resources.filter(state=Resource.State.PENDING).values_list("pk", flat=True)
         queue.enqueue(course.pk, queue.Job.MINE, set(waiting) - owed - unsound)
         queue.enqueue(course.pk, queue.Job.REBUILD)
+        schedule.rebuild(course)
 
 
 def courses_owed_work() -> list[int]:

@@ -14,7 +14,6 @@ def described():
 
 def test_a_learner_has_the_lms_s_user_name_and_never_the_made_up_one(lms, it, client):
     lms.launch(client)
-    roster.add_enrolled(it.course)
     assert described() == [("Ada Byron", "", "")]
     lms.launch(client, KNOWN | {"name": "Ada King"})
     assert described() == [("Ada King", "ab12", "Ada@example.edu")]
@@ -22,7 +21,6 @@ def test_a_learner_has_the_lms_s_user_name_and_never_the_made_up_one(lms, it, cl
 
 def test_a_learner_who_opted_out_is_not_described_again(lms, it, client):
     lms.launch(client)
-    roster.add_enrolled(it.course)
     Learner.objects.update(opted_out=True, name="")
     lms.launch(client, KNOWN)
     assert described() == [("", "", "")]

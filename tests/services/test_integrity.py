@@ -23,7 +23,8 @@ from phrasemine_app.models import (
     Term,
     Topic,
 )
-from phrasemine_app.services import curate, ingest, integrity
+from phrasemine_app.services import curate, ingest
+from phrasemine_app.services.faults import Fault
 
 
 def one(model, **conditions):
@@ -123,4 +124,4 @@ def test_pending_work_is_no_fault(mined_course, add_lesson):
 
 
 def test_a_long_list_is_cut_short():
-    assert str(integrity.Fault("Lost", tuple(range(8)))) == "Lost: 0, 1, 2, 3, 4 and 3 more"
+    assert str(Fault("Lost", tuple(range(8)))) == "Lost: 0, 1, 2, 3, 4 and 3 more"

@@ -9,7 +9,7 @@ from django.db import OperationalError
 from django.test import Client
 
 from phrasemine_app.formats.events import Person
-from phrasemine_app.models import Activity, Learner
+from phrasemine_app.models import Activity
 from phrasemine_app.services import tokens
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, roster, teams
@@ -91,7 +91,7 @@ def test_xapi_takes_only_a_token_of_the_courses_staff(it, role, status):
     secret = tokens.issue(member(it.course, "sam", role), "Mine")
     assert send(it, statement(it), f"Bearer {secret}").status_code == status
     assert send(it, statement(it), "Basic ***").status_code == 401
-    assert not Learner.objects.exists()
+    assert not Activity.objects.exists()
 
 
 @pytest.mark.parametrize(

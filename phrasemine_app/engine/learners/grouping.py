@@ -55,9 +55,11 @@ class Grouping(msgspec.Struct):
         """Whether so much will have changed that the circles should be found again."""
         return self.clustering.needs_refit(changes)
 
+    def can_place(self, weights: Weights) -> bool:
+        return not self.space.column.keys().isdisjoint(weights)
+
     def update(self, learners: Update) -> None:
-        known = self.space.column.keys()
-        arriving = {pk: each for pk, each in learners.items() if not known.isdisjoint(each)}
+        arriving = {pk: each for pk, each in learners.items() if self.can_place(each)}
         removed = [pk for pk in learners if pk in self.weights and pk not in arriving]
         for pk in removed:
             del self.weights[pk]

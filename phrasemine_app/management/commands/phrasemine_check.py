@@ -10,7 +10,7 @@ from phrasemine_app.services import integrity
 
 
 class Command(BaseCommand):
-    help = "Compare topics, concepts and the search index with the resources. It changes nothing."
+    help = "Compare what is derived with the resources and the activity. It changes nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_course_choice(parser, required=False)

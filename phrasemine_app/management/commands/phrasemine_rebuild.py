@@ -11,7 +11,7 @@ from phrasemine_app.services import work
 
 
 class Command(BaseCommand):
-    help = "Mine a course again from its stored text. Topics keep their addresses and names."
+    help = "Make a course's topics and groups anew. They keep their addresses and names."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_course_choice(parser, required=True)
@@ -24,7 +24,7 @@ class Command(BaseCommand):
             if not options["wait"]:
                 self.stdout.write(f"{course.slug}: rebuild queued.")
                 continue
-            work.mine(course)
+            work.group(course)
             if error := MiningState.objects.get(course=course).error:
                 errors.append(f"{course.slug}: {error}")
             else:

@@ -91,10 +91,7 @@ def _regroup(course: Course, state: GroupingState) -> Outcome:
     if state.mined_revision != mining.revision:
         _match_again(course)
     state.mined_revision = mining.revision
-    before = Outline(
-        dict(course.groups.order_by("number").values_list("number", "parent__number")),
-        dict(course.learners.exclude(group=None).values_list("pk", "group__number")),
-    )
+    before = shown_outline(course)
     outcome = _weigh(course, sorted(course.learners.values_list("pk", flat=True)), before)
     if active := {pk: weights for pk, weights in outcome.weights.items() if weights}:
         homes = tuple(Viewer(course).placements().order_by("pk").values_list("pk", "topic"))
@@ -104,6 +101,14 @@ def _regroup(course: Course, state: GroupingState) -> Outcome:
     outcome.record = stored.snapshot(outcome.grouping)
     state.rested = timezone.now() + REST * (timezone.now() - start)
     return outcome
+
+
+def shown_outline(course: Course) -> Outline:
+    """The groups and their members, as the rows have them."""
+    return Outline(
+        dict(course.groups.order_by("number").values_list("number", "parent__number")),
+        dict(course.learners.exclude(group=None).values_list("pk", "group__number")),
+    )
 
 
 @lru_cache(maxsize=1)
@@ -139,10 +144,10 @@ def _describe(outcome: Outcome, grouping: Grouping) -> Outcome:
     outcome.grouping = grouping
     before, after = outcome.before, outcome.after
     learners = {*outcome.weights, *_moved(outcome)}
-    homes = {outline.home.get(pk) for pk in learners for outline in (before, after)}
-    homes |= {group for group, parent in after.parent.items() - before.parent.items()}
-    touched = {group for home in homes & after.parent.keys() for group in after.lineage(home)}
-    outcome.characters = grouping.characters(touched)
+    touched = {outline.home.get(pk) for pk in learners for outline in (before, after)}
+    touched |= {group for group, _ in after.parent.items() ^ before.parent.items()}
+    touched |= {o.parent.get(group) for group in touched if group for o in (before, after)}
+    outcome.characters = grouping.characters(after.parent.keys() & touched)
     return outcome
 
 

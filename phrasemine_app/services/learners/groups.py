@@ -14,7 +14,6 @@ from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.models import Group, Learner, Topic
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.browse_topics import with_keyphrases
-from phrasemine_app.services.learners import roster
 from phrasemine_app.services.learners.subjects import Subjects, Theme, in_line
 
 _THEMES = 3
@@ -71,8 +70,6 @@ class Groups:
 
     def ungrouped(self, *, active: bool) -> QuerySet[Learner]:
         """Those who are like no group or, if not `active`, those with too little activity."""
-        if self.viewer.is_staff:
-            roster.add_enrolled(self.viewer.course)
         return self.viewer.learners().filter(group=None, active=active)
 
     def members(

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from phrasemine_app.models import Group, Learner
+from phrasemine_app.models import Activity, Group, Interest, Learner, Seat
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import groups, profiles, roster, schedule
 from phrasemine_app.services.learners.weighing import standing_topic
@@ -59,14 +59,15 @@ def account_deleting(user: Any) -> None:
 
 def own_data(viewer: Viewer) -> dict[str, Any]:
     """All that is kept of the viewer in this course. What they may no longer see is not named."""
-    learner = roster.own_learner(viewer)
-    if learner is None:
-        return {}
-    roster.gather(learner)
-    opened = viewer.resources().filter(pk__in=learner.activity.values("resource"))
+    rows = roster.own_rows(viewer)
+    learner = rows[0] if rows else Learner()
+    activity = Activity.objects.filter(learner__in=rows)
+    stated = Interest.objects.filter(learner__in=rows).select_related("topic__successor")
+    seats = Seat.objects.filter(learner__in=rows, team_set__saved=True)
+    opened = viewer.resources().filter(pk__in=activity.values("resource"))
     titles = dict(opened.values_list("pk", "title"))
     topics = {topic.pk: topic.title for topic in viewer.topics()}
-    events = learner.activity.order_by("day", "pk").values_list("resource", "kind", "day")
+    events = activity.order_by("day", "pk").values_list("resource", "kind", "day")
     return {
         "course": viewer.course.title,
         "learner": {name: getattr(learner, name) for name in ("key", "name", "username", "email")},
@@ -81,7 +82,7 @@ def own_data(viewer: Viewer) -> dict[str, Any]:
                 "about": topics.get(topic.pk) if topic else interest.text,
                 "since": interest.created.isoformat(),
             }
-            for interest in learner.interests.select_related("topic__successor").order_by("pk")
+            for interest in stated.order_by("pk")
             for topic in [standing_topic(interest)]
         ],
         "interests": [
@@ -91,8 +92,6 @@ def own_data(viewer: Viewer) -> dict[str, Any]:
         "group": groups.own_group(viewer),
         "teams": [
             {"set": name, "team": team}
-            for name, team in learner.seats.filter(team_set__saved=True).values_list(
-                "team_set__name", "team"
-            )
+            for name, team in seats.values_list("team_set__name", "team")
         ],
     }

@@ -51,7 +51,7 @@ class Profile:
 
 def profile(viewer: Viewer) -> Profile:
     """The viewer's own, as of this moment. It waits for no worker."""
-    learner = roster.own_learner(viewer)
+    learner = viewer.own_learner().first() or next(iter(roster.own_rows(viewer)), None)
     if learner is None or learner.opted_out:
         return Profile(opted_out=learner is not None)
     scales, subjects = Scales(viewer.course), Subjects(viewer.course)

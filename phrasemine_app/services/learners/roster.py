@@ -7,12 +7,12 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower
 from django.utils import timezone
 
 from phrasemine_app.formats.events import Person
-from phrasemine_app.models import Activity, Course, Identity, Learner, Role
+from phrasemine_app.models import Activity, Course, Identity, Interest, Learner, Membership, Role
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.learners import NAME_LENGTH
 from phrasemine_app.services import access
@@ -31,6 +31,15 @@ def own_learner(viewer: Viewer) -> Learner | None:
     if found := viewer.own_learner().first():
         return found
     return _of_accounts(viewer.course, [viewer.user])[getattr(viewer.user, "pk", None)]
+
+
+def own_rows(viewer: Viewer) -> list[Learner]:
+    """The viewer's row and then any that `gather` would take into it. It writes nothing."""
+    if not viewer.learns:
+        return []
+    person = access.person(viewer.user, viewer.course)
+    strays = _strays(viewer.course, _under_names(viewer.course, [person]))
+    return [*viewer.own_learner(), *strays[getattr(viewer.user, "pk", None)]]
 
 
 def gather(learner: Learner) -> None:
@@ -83,12 +92,20 @@ def redescribe(user: Any) -> None:
         _of_accounts(learner.course, [user])
 
 
-def add_enrolled(course: Course) -> None:
-    """Give a row to each enrolled learner who has yet to do anything."""
-    members = course.memberships.filter(role=Role.LEARNER).values("user")
-    missing = members.exclude(user__in=course.learners.filter(enrolled=True).values("user"))
-    if users := list(_users().filter(pk__in=missing)):
-        _of_accounts(course, users)
+def add_enrolled(memberships: Iterable[Membership]) -> None:
+    """Give each a row, so that they are listed before they do anything."""
+    by_course = defaultdict(list)
+    for membership in memberships:
+        by_course[membership.course_id].append(membership.user_id)
+    for course in Course.objects.in_bulk(by_course).values():
+        for some in chunks(by_course[course.pk]):
+            learning = course.memberships.filter(user__in=some, role=Role.LEARNER).values("user")
+            if users := list(_users().filter(pk__in=learning)):
+                _of_accounts(course, users)
+                # Whoever comes back was left out of any regrouping while they were away.
+                idle = course.learners.filter(user__in=learning, active=False)
+                back = idle.filter(_has(Activity) | _has(Interest))
+                schedule.changed(course.pk, list(back.values_list("pk", flat=True)))
 
 
 def learners_of(
@@ -155,14 +172,8 @@ def _users() -> QuerySet[Any]:
 def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
     """By account. What arrived under an account's name before it was known becomes its own."""
     people = {user.pk: access.person(user, course) for user in users}
-    taken = _by_key(course, {n for p in people.values() for n in (p.key, p.username) if n})
-    by_address = course.learners.filter(user=None).annotate(lowered=Lower("key"))
-    for addresses in chunks(person.email.lower() for person in people.values() if person.email):
-        taken |= {row.key: row for row in by_address.filter(lowered__in=addresses)}
-    strays = defaultdict(list)
-    for key, user in _accounts(course, [k for k in taken if taken[k].user_id is None]).items():
-        if not taken[key].simulated:
-            strays[user.pk].append(taken[key])
+    taken = _under_names(course, people.values())
+    strays = _strays(course, taken)
     found = _by_account(course, people)
     new = []
     for pk, person in people.items():
@@ -181,6 +192,27 @@ def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
         members = course.memberships.filter(user__in=some).values("user")
         course.learners.filter(user__in=members, enrolled=False).update(enrolled=True)
     return found | _by_account(course, [learner.user_id for learner in new])
+
+
+def _under_names(course: Course, people: Collection[Person]) -> dict[str, Learner]:
+    taken = _by_key(course, {name for p in people for name in (p.key, p.username) if name})
+    by_address = course.learners.filter(user=None).annotate(lowered=Lower("key"))
+    for addresses in chunks(person.email.lower() for person in people if person.email):
+        taken |= {row.key: row for row in by_address.filter(lowered__in=addresses)}
+    return taken
+
+
+def _strays(course: Course, rows: dict[str, Learner]) -> defaultdict[Any, list[Learner]]:
+    """By account, those of the rows that stand for it and are not linked to it yet."""
+    strays = defaultdict(list)
+    unlinked = [key for key, row in rows.items() if row.user_id is None and not row.simulated]
+    for key, user in _accounts(course, unlinked).items():
+        strays[user.pk].append(rows[key])
+    return strays
+
+
+def _has(model: type[Activity | Interest]) -> Exists:
+    return Exists(model._default_manager.filter(learner=OuterRef("pk")))
 
 
 def _absorb(learner: Learner, stray: Learner) -> None:

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from phrasemine_app.models import GroupingPart, GroupingState, Learner
+from phrasemine_app.models import Course, GroupingPart, GroupingState, Learner
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services import queue
 
@@ -30,6 +30,13 @@ def start_afresh(course_id: int) -> None:
     state.update(snapshot="", fence=F("fence") + 1, leased_until=None)
     GroupingPart.objects.filter(course=course_id).delete()
     queue.wake(course_id)
+
+
+def rebuild(course: Course) -> None:
+    """Have every profile and group made anew, whatever is left of the course's stored state."""
+    if course.learners.exists():
+        GroupingState.objects.get_or_create(course=course)
+    start_afresh(course.pk)
 
 
 def outdated() -> QuerySet[GroupingState]:

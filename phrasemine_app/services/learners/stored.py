@@ -2,7 +2,9 @@
 
 import logging
 import secrets
+import threading
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db import DatabaseError
 
@@ -17,9 +19,21 @@ logger = logging.getLogger(__name__)
 
 VERSION = f"{ENGINE_VERSION}.{GROUPING_VERSION}"
 KEPT_IN_MEMORY = 4
+KEPT_SECONDS = 30
+"""A worker does not hear of an erasure, so it lets go of any grouping that it is not using."""
 
-_cache: dict[int, tuple[str, int, Grouping]] = {}
-"""By course, the least recently used first, each with its snapshot's tag and its revision."""
+
+class Held(NamedTuple):
+    """A grouping, and the stored state that it matches."""
+
+    snapshot: str
+    revision: int
+    grouping: Grouping
+
+
+_cache: dict[int, Held] = {}
+"""By course, the least recently used first."""
+_expiries: dict[int, threading.Timer] = {}
 
 
 @dataclass
@@ -33,38 +47,52 @@ class Record:
 
 def take(state: GroupingState) -> Grouping | None:
     """The grouping as of `state`, or None if it must be made anew. Only `keep` puts it back."""
-    held = _cache.pop(state.pk, None)
+    return restore(state, _release(state.pk))
+
+
+def restore(state: GroupingState, held: Held | None = None) -> Grouping | None:
+    """The stored grouping, if there is a sound one. One that is only behind saves some work."""
     if not state.snapshot or state.version != VERSION:
         return None
     parts = (
         GroupingPart.objects.filter(course=state.pk).order_by("pk").values_list("data", flat=True)
     )
     try:
-        if held is None or held[0] != state.snapshot or held[1] > state.revision:
+        if held is None or held.snapshot != state.snapshot or held.revision > state.revision:
             if not (data := b"".join(parts.filter(revision=0))):
                 return None
-            held = state.snapshot, 0, codec.load(data, Grouping)
+            held = Held(state.snapshot, 0, codec.load(data, Grouping))
         _, revision, grouping = held
         for update in parts.filter(revision__gt=revision) if revision < state.revision else ():
             grouping.update(codec.load(update, dict[int, Weights]))
     except DatabaseError:
         raise
     except Exception:
-        logger.exception("The stored grouping of course %s is damaged, so it is remade", state.pk)
+        logger.exception("The stored grouping of course %s is damaged", state.pk)
         return None
     return grouping
 
 
 def keep(state: GroupingState, grouping: Grouping | None) -> None:
     if grouping is not None:
-        _cache[state.pk] = state.snapshot, state.revision, grouping
+        _cache[state.pk] = Held(state.snapshot, state.revision, grouping)
+        expiry = _expiries[state.pk] = threading.Timer(KEPT_SECONDS, _release, [state.pk])
+        expiry.daemon = True
+        expiry.start()
     for course_id in list(_cache)[:-KEPT_IN_MEMORY]:
-        _cache.pop(course_id, None)
+        _release(course_id)
 
 
 def forget_all() -> None:
     """Make this worker cold."""
-    _cache.clear()
+    for course_id in list(_cache):
+        _release(course_id)
+
+
+def _release(course_id: int) -> Held | None:
+    if expiry := _expiries.pop(course_id, None):
+        expiry.cancel()
+    return _cache.pop(course_id, None)
 
 
 def snapshot(grouping: Grouping | None) -> Record:

@@ -14,7 +14,6 @@ from phrasemine_app.models import Group, Learner, Seat, TeamSet
 from phrasemine_app.models.bulk import insert_rows
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.keys import storable
-from phrasemine_app.services.learners import roster
 from phrasemine_app.services.learners.groups import Groups, Member
 
 SMALLEST, LARGEST = 2, 100
@@ -35,7 +34,6 @@ def build(viewer: Viewer, name: str, size: int, mix: str, *, saved: bool = False
         raise ValidationError({"size": message % {"least": SMALLEST, "most": LARGEST}})
     team_set = TeamSet(course=viewer.course, name=storable(name), size=size, mix=mix, saved=saved)
     team_set.full_clean(exclude=["teams"])
-    roster.add_enrolled(viewer.course)
     interests = _interests(viewer)
     if len(interests) < SMALLEST:
         raise ValidationError(_("The course needs two learners or more before it can have teams."))
@@ -79,7 +77,6 @@ def line_up(viewer: Viewer, team_set: TeamSet, numbers: Sequence[int] | None = N
 
 def unseated(viewer: Viewer, team_set: TeamSet) -> QuerySet[Learner]:
     """Those who joined, or opted in again, after the teams were made."""
-    roster.add_enrolled(viewer.course)
     return viewer.learners().exclude(pk__in=team_set.seats.values("learner"))
 
 

@@ -17,6 +17,7 @@ from phrasemine_app.services.access import Viewer
 
 KEPT_SHARES = 24
 _STANDING_FOR_A_TOPIC = 40
+_EVENT = "learner_id", "resource_id", "kind", "day"
 
 
 @dataclass
@@ -54,8 +55,9 @@ class Scales:
     def weigh(self, learner_ids: Collection[int]) -> Iterator[tuple[int, Weighed]]:
         for some in chunks(learner_ids, 2000):
             learners = {pk: Weighed() for pk in some}
-            events = Activity.objects.filter(learner__in=some)
-            for pk, resource, kind, day in events.values_list("learner", "resource", "kind", "day"):
+            # In a fixed order, so that the same activity always gives the same sums and ties.
+            events = Activity.objects.filter(learner__in=some).order_by(*_EVENT)
+            for pk, resource, kind, day in events.values_list(*_EVENT):
                 learners[pk].signals.append((resource, kind, day))
             stated = Interest.objects.filter(learner__in=some).select_related("topic__successor")
             for interest in stated.order_by("pk"):
@@ -109,7 +111,7 @@ class Scales:
                 learner.weights[unit] = learner.weights.get(unit, 0) + weight / len(units)
 
     def _look_up(self, resources: set[int]) -> None:
-        placements = self._public.placements()
+        placements = self._public.placements().order_by("pk")
         for some in chunks(resources - self._units.keys()):
             self._units.update({pk: [] for pk in some})
             for named_by in ("pk", "resource__part_of"):

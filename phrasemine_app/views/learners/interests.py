@@ -65,7 +65,7 @@ def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @course_page
 def data(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    _own(viewer)
+    _require_learner(viewer)
     style: dict[str, Any] = {"indent": 2, "ensure_ascii": False}
     headers = {"Content-Disposition": f'attachment; filename="{viewer.course.slug}-my-data.json"'}
     return JsonResponse(privacy.own_data(viewer), json_dumps_params=style, headers=headers)
@@ -73,9 +73,9 @@ def data(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @course_page
 def erase(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    learner = _own(viewer)
+    _require_learner(viewer)
     if request.method == "POST":
-        privacy.erase(learner)
+        privacy.erase(_own(viewer))
         messages.success(request, _("Your activity and interests in this course are erased."))
         return redirect_in(viewer.course, "interests")
     return render_page(request, viewer, "learners/erase.html", section="interests")
@@ -85,7 +85,7 @@ def erase(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @course_page
 def follow(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     topic = get_object_or_404(viewer.topics(), address=address)
-    _own(viewer)
+    _require_learner(viewer)
     (profiles.clear_stance if "off" in request.POST else profiles.follow)(viewer, topic)
     return redirect_in(viewer.course, "topic", address)
 
@@ -94,11 +94,16 @@ def follow(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
 @course_page
 def mark(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     resource = get_object_or_404(viewer.resources(), pk=pk)
-    _own(viewer)
+    _require_learner(viewer)
     for kind in (Activity.Kind.BOOKMARK, Activity.Kind.COMPLETE):
         if kind in request.POST:
             activity.mark(viewer, resource, kind, on=request.POST[kind] == "on")
     return redirect_in(viewer.course, "resource", pk)
+
+
+def _require_learner(viewer: Viewer) -> None:
+    if not viewer.learns:
+        raise PermissionDenied
 
 
 def _own(viewer: Viewer) -> Learner:

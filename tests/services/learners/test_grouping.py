@@ -8,6 +8,7 @@ from phrasemine_app.services.export import export_course
 from phrasemine_app.services.learners import grouping, privacy, profiles, roster, stored, teams
 from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.learners.suggestions import suggestions
+from tests.servers.processes import eventually
 
 SUBJECTS = ("cells", "markets", "motion")
 
@@ -116,6 +117,14 @@ def test_leaving_shows_at_once_and_stops_the_recording(groups, staff, me, opens,
     data = privacy.own_data(me)
     assert (len(data["activity"]), data["stated"]) == (2 * (leave is privacy.opt_out), [])
     assert (suggestions(me), group_of(groups(), "learner")) == ([], None)
+
+
+def test_a_worker_lets_go_of_a_grouping_that_it_is_not_using(groups, course, monkeypatch):
+    groups()
+    assert Learner.objects.get(key="cells0").pk in stored._cache[course.pk].grouping.weights
+    monkeypatch.setattr(stored, "KEPT_SECONDS", 0)
+    stored.keep(course.grouping, stored.take(course.grouping))
+    eventually(lambda: course.pk not in stored._cache)
 
 
 def test_an_old_log_does_not_bring_back_what_was_erased(me, opens):

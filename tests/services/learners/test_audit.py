@@ -1,0 +1,67 @@
+"""Each check of profiles and groups can fail, and a rebuild mends what it finds."""
+
+import io
+import random
+
+import pytest
+from django.core.management import call_command
+from django.db.models import F
+
+from phrasemine_app.models import Activity, Group, GroupingPart, GroupingState, Learner, Resource
+from phrasemine_app.services import courses, ingest, integrity, work
+from phrasemine_app.services.learners import privacy, profiles
+from tests.conftest import SUBJECTS
+
+
+def one():
+    return Learner.objects.filter(key="cells0")
+
+
+def faults(course):
+    return "\n".join(map(str, integrity.faults(course)))
+
+
+DAMAGE = [
+    ("opted out but", lambda: one().update(opted_out=True)),
+    ("grouping is damaged", lambda: GroupingPart.objects.update(data=b"x")),
+    ("gone but still grouped", lambda: one().delete()),
+    ("not where the grouping", lambda: one().update(group=None)),
+    ("not where the grouping", lambda: GroupingPart.objects.all().delete()),
+    ("grouping is damaged", lambda: GroupingState.objects.all().delete()),
+    ("Groups that are not", lambda: Group.objects.create(course=one().get().course, number=99)),
+    ("Groups that are not", lambda: Group.objects.update(parent=F("pk"))),
+    ("Groups that are not", lambda: Group.objects.update(favourites=[0])),
+    ("Groups that are not", lambda: Group.objects.update(cohesion=0)),
+    ("does not follow", lambda: one().update(shares=[])),
+    ("does not follow", lambda: one().update(active=False)),
+    ("does not follow", lambda: Activity.objects.update(kind="bookmark")),
+]
+
+
+@pytest.mark.parametrize(("message", "damage"), DAMAGE, ids=[row[0] for row in DAMAGE])
+def test_damage_is_named_and_a_rebuild_mends_it(a_class, course, message, damage):
+    work.group(course)
+    damage()
+    assert message in faults(course)
+    call_command("phrasemine_rebuild", "--all", "--wait", stdout=io.StringIO())
+    assert faults(course) == ""
+    assert course.groups.count() == 3
+
+
+def test_no_ordinary_change_is_a_fault_before_or_after_its_grouping(a_class, me, opens, home):
+    course, chance = me.course, random.Random(0)
+    lessons = [f"{subject}-{number}" for subject in SUBJECTS for number in range(5)]
+    changes = [
+        lambda: profiles.follow(me, home("cells-0")),
+        lambda: profiles.add_interest(me, "tariff"),
+        *[lambda: opens(f"new{chance.randrange(6)}", *chance.sample(lessons, 3))] * 8,
+        lambda: courses.unenrol(course, me.user),
+        lambda: ingest.unpublish(Resource.objects.filter(key="cells-1")),
+        lambda: courses.enrol(course, "learner"),
+        lambda: privacy.erase(one().get()),
+    ]
+    for change in changes:
+        change()
+        assert faults(course) == ""
+        work.group(course)
+        assert faults(course) == ""
