@@ -1,11 +1,7 @@
-"""One resource's text as a compact stream of tokens, independent of any course."""
+"""One resource's text as the engine takes it, independent of any course."""
 
-import struct
-from array import array
-from collections import defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import count
 
 import msgspec
 
@@ -13,7 +9,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.engine import words
 from phrasemine_app.engine.languages import DEFAULT_LANGUAGE, detect
 
-ANALYSER_VERSION = f"1/{words.STEMMER_VERSION}"
+ANALYSER_VERSION = f"2/{words.STEMMER_VERSION}"
 
 
 class Level(IntEnum):
@@ -27,47 +23,40 @@ class Level(IntEnum):
 
 
 MARKS = tuple(chr(1 + level) for level in Level)
-"""Tokens that open a stretch of text at each level. They are the first forms of every analysis."""
+"""Tokens that open a stretch of text at each level."""
 
 _NO_MARKS = dict.fromkeys(map(ord, MARKS), " ")
 _BLOCK_LEVELS = {"heading": Level.HEADING, "code": Level.CODE}
 _SAMPLE_BLOCKS = 30
+_OPENING = 60
 
 
 class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """The title, then each block followed by its emphasised stretches."""
-
     language: str
-    forms: tuple[str, ...]
-    """Each distinct token, as written."""
-    stems: tuple[str, ...]
-    """For each form, its stem, or one of `words.STOP`, `JOINER` and `BREAK`."""
-    packed: bytes
-    """For each token, the index of its form, in two bytes if that is enough, or else in four."""
+    text: str
+    """The title, then each block followed by its emphasised stretches. Each starts with a mark."""
 
-    @property
-    def tokens(self) -> "array[int]":
-        return array(_type_code(len(self.forms)), self.packed)
+    def tokens(self, characters: int | None = None) -> list[str]:
+        """Those in so many characters from the start. For many texts, see `tokens.tokenise`."""
+        return words.split_spaced(self.text[:characters], self.language)
 
     @property
     def has_content(self) -> bool:
         """Whether some token is neither a stop word nor punctuation."""
-        return any(stem not in words.NO_CONTENT for stem in self.stems)
-
-    def sharing(self, strings: dict[str, str]) -> "Analysis":
-        """The same, with one copy of each string among all that were given this dictionary."""
-        forms, stems = (
-            tuple(map(strings.setdefault, own, own)) for own in (self.forms, self.stems)
+        opening = self.text[:_OPENING].rpartition(" ")[0]
+        stem_of = words.stems_of(self.language)
+        return any(
+            stem_of[token] not in words.NO_CONTENT
+            for text in (opening, self.text)
+            for token in words.split_spaced(text, self.language)
         )
-        return Analysis(self.language, forms, stems, self.packed)
 
 
 def analyse(title: str, blocks: Sequence[Block], course_language: str) -> Analysis:
-    """Find a text's language, split it into words and stem them.
+    """Find a text's language, and mark how prominent each stretch of it is.
 
-    >>> analysis = analyse("Laws of Motion", [Block("Motion needs no force.")], "en")
-    >>> analysis.stems[len(MARKS):]
-    ('law', '+', 'motion', 'need', '', 'forc', '.')
+    >>> analyse("Laws of Motion", [Block("Motion needs no force.")], "en")
+    Analysis(language='en', text='\\x05 Laws of Motion \\x02 Motion needs no force.')
     """
     expected = course_language or DEFAULT_LANGUAGE
     # From the middle, since a preface or a licence may be in another language.
@@ -79,17 +68,7 @@ def analyse(title: str, blocks: Sequence[Block], course_language: str) -> Analys
     for block in blocks:
         stretches.append((_BLOCK_LEVELS.get(block.kind, Level.BODY), block.text))
         stretches += [(Level.EMPHASIS, text) for text in block.emphasis]
-    marked = "".join(MARKS[level] + text for level, text in stretches)
+    marked = " ".join([f"{MARKS[level]} {text}" for level, text in stretches])
     if sum(map(marked.count, MARKS)) != len(stretches):  # the text has such characters of its own
-        marked = "".join(MARKS[level] + text.translate(_NO_MARKS) for level, text in stretches)
-
-    tokens = words.split(marked, language)
-    index = defaultdict(count(len(MARKS)).__next__, zip(MARKS, count()))
-    numbers = list(map(index.__getitem__, tokens))
-    packed = struct.pack(f"{len(numbers)}{_type_code(len(index))}", *numbers)
-    stems = tuple(map(words.stems_of(language).__getitem__, index))
-    return Analysis(language, tuple(index), stems, packed)
-
-
-def _type_code(forms: int) -> str:
-    return "H" if forms <= 1 << 16 else "I"
+        marked = " ".join(f"{MARKS[at]} {text.translate(_NO_MARKS)}" for at, text in stretches)
+    return Analysis(language, words.spaced(marked))

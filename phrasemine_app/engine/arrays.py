@@ -30,6 +30,17 @@ def pieces(values: NDArray[Any], bounds: Ints) -> list[NDArray[Any]]:
     return [values[start:end] for start, end in pairwise(bounds.tolist())]
 
 
+def spans(starts: Ints, sizes: Ints) -> Ints:
+    """The places in several stretches of an array, one stretch after another.
+
+    >>> spans(np.array([7, 2]), np.array([2, 3])).tolist()
+    [7, 8, 2, 3, 4]
+    """
+    places: Ints = (starts + sizes - sizes.cumsum(dtype=sizes.dtype)).repeat(sizes)
+    places += np.arange(len(places), dtype=places.dtype)
+    return places
+
+
 def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
     return np.flatnonzero(_opens_run(values))

@@ -80,7 +80,7 @@ class DIG(msgspec.Struct):
         """
         self.forget(analyses)
         for (document, analysis), forms in zip(
-            analyses.items(), self.vocabulary.encode(analyses.values()), strict=True
+            analyses.items(), self.vocabulary.encode([*analyses.values()]), strict=True
         ):
             self.texts[document] = Text(analysis.language, forms)
         sizes = {d: len(subgraph) for d, subgraph in self.subgraphs.items()} if afresh else {}

@@ -13,7 +13,8 @@ from phrasemine_app.engine.analysis import MARKS, Analysis, Level
 from phrasemine_app.engine.generic_words import Use, use_of
 from phrasemine_app.engine.languages import ARTICLES
 
-_MOST_TOKENS = 10_000
+_MOST_CHARACTERS = 50_000
+_LEVELS = dict(zip(MARKS, Level, strict=True))
 _QUOTED = 4
 _NEAR_COPY = 0.75
 _MOST_REPEATS = 20
@@ -59,16 +60,16 @@ def maximal_matches(
     return found
 
 
-def _sentences(analysis: Analysis) -> dict[tuple[str, ...], list[range]]:
+def _sentences(tokens: list[str], language: str) -> dict[tuple[str, ...], list[range]]:
     """Where each sentence is among the tokens, by its content stems."""
-    found = defaultdict(list)
+    found, stem_of = defaultdict(list), words.stems_of(language)
     stems: list[str] = []
     start = 0
-    for place, token in enumerate([*analysis.tokens[:_MOST_TOKENS], Level.BODY]):
-        if token < len(MARKS) or analysis.forms[token] in words.SENTENCE_ENDS:
+    for place, token in enumerate([*tokens, MARKS[Level.BODY]]):
+        if token in _LEVELS or token in words.SENTENCE_ENDS:
             found[tuple(stems)].append(range(start + 1, place))
             stems, start = [], place
-        elif (stem := analysis.stems[token]) not in words.NO_CONTENT:
+        elif (stem := stem_of[token]) not in words.NO_CONTENT:
             stems.append(stem)
     return found
 
@@ -76,20 +77,19 @@ def _sentences(analysis: Analysis) -> dict[tuple[str, ...], list[range]]:
 class _Phrasing:
     """A text's content words, where a word follows another only inside a possible keyphrase."""
 
-    def __init__(self, analysis: Analysis, skipped: Container[int]) -> None:
-        self.analysis = analysis
-        self.tokens = analysis.tokens[:_MOST_TOKENS]
+    def __init__(self, tokens: list[str], language: str, skipped: Container[int]) -> None:
+        self.tokens, self.language = tokens, language
         self.stems: list[str] = []
         self.follows: list[bool] = []
         self.places: list[int] = []
         self.levels: list[int] = []
-        level, follows = int(Level.BODY), False
+        level, follows, stem_of = Level.BODY, False, words.stems_of(language)
         for place, token in enumerate(self.tokens):
-            stem = analysis.stems[token]
-            article = stem == words.JOINER and analysis.forms[token].lower() in ARTICLES
+            stem = stem_of[token]
+            article = stem == words.JOINER and token.lower() in ARTICLES
             if stem in (words.BREAK, words.STOP) or (article and self.places[-1:] == [place - 1]):
                 follows = False
-                level = token if token < len(MARKS) else level
+                level = _LEVELS.get(token, level)
             elif stem != words.JOINER and level != Level.CODE and place not in skipped:
                 self.stems.append(stem)
                 self.follows.append(follows)
@@ -99,12 +99,11 @@ class _Phrasing:
 
     def text(self, start: int, length: int) -> str:
         tokens = self.tokens[self.places[start] : self.places[start + length - 1] + 1]
-        return words.join([self.analysis.forms[token] for token in tokens], self.analysis.language)
+        return words.join(tokens, self.language)
 
     def reads_well(self, start: int, length: int) -> bool:
-        forms, language = self.analysis.forms, self.analysis.language
         uses = [
-            use_of(forms[self.tokens[self.places[at]]], self.stems[at], language)
+            use_of(self.tokens[self.places[at]], self.stems[at], self.language)
             for at in range(start, start + length)
         ]
         return min(uses) <= Use.FREE and Use.NEVER not in uses and uses[-1] != Use.NOT_LAST
@@ -115,14 +114,15 @@ def shared_phrases(a: Analysis, b: Analysis, limit: int) -> list[str]:
 
     Words that both stress fill up the list where shared phrases are too few.
     """
+    texts = [(analysis.tokens(_MOST_CHARACTERS), analysis.language) for analysis in (a, b)]
     # A sentence that both have, such as a licence, is no reason to read the other.
-    sentences = _sentences(a), _sentences(b)
+    sentences = [_sentences(*text) for text in texts]
     quoted = [stems for stems in sentences[0] if stems in sentences[1] and len(stems) >= _QUOTED]
     if sum(map(len, quoted)) > _NEAR_COPY * sum(map(len, sentences[0])):
         quoted = []
     first, second = (
-        _Phrasing(analysis, {at for stems in quoted for span in spans[stems] for at in span})
-        for analysis, spans in zip((a, b), sentences, strict=True)
+        _Phrasing(*text, {at for stems in quoted for span in spans[stems] for at in span})
+        for text, spans in zip(texts, sentences, strict=True)
     )
     matches = maximal_matches(
         first.stems, first.follows, second.stems, second.follows, _MOST_REPEATS

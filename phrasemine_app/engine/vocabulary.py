@@ -1,16 +1,17 @@
 """A course's words as integers."""
 
-from collections.abc import Iterable
-from itertools import repeat
+from collections.abc import Sequence
+from itertools import count, filterfalse
 
 import msgspec
 import numpy as np
 
 from phrasemine_app.engine import words
 from phrasemine_app.engine.analysis import MARKS, Analysis
-from phrasemine_app.engine.arrays import Ints, no_ints
+from phrasemine_app.engine.arrays import Ints, joined, no_ints, pieces
 from phrasemine_app.engine.generic_words import Use, use_of
 from phrasemine_app.engine.languages import ARTICLES, VERB_CUES, describe
+from phrasemine_app.engine.tokens import tokenise
 
 # In place of a stem's id, for forms that have none.
 JOINER, CONJUNCTION, ARTICLE, STOP, VERB_CUE, BREAK, END = range(-1, -8, -1)
@@ -38,22 +39,11 @@ class Vocabulary(msgspec.Struct):
     use: Ints = msgspec.field(default_factory=lambda: np.zeros(len(MARKS), np.int8))
     """For each form, its `generic_words.Use`."""
 
-    def encode(self, analyses: Iterable[Analysis]) -> list[Ints]:
+    def encode(self, analyses: Sequence[Analysis]) -> list[Ints]:
         """Each text as the ids of its forms."""
-        new: list[tuple[str, str, str]] = []
-        texts = []
-        for analysis in analyses:
-            known = self.form_ids.setdefault(analysis.language, {})
-            if not known:
-                known.update({mark: level for level, mark in enumerate(MARKS)})
-            ids = np.fromiter(map(known.get, analysis.forms, repeat(-1)), np.int32)
-            for at in np.flatnonzero(ids < 0).tolist():
-                ids[at] = known[analysis.forms[at]] = len(self.forms) + len(new)
-                new.append((analysis.forms[at], analysis.stems[at], analysis.language))
-            texts.append(ids[np.asarray(analysis.tokens)])
-        if new:
-            self._append(new)
-        return texts
+        found = tokenise(analyses)
+        ids = joined([self._ids(*each) for each in found.forms.items()], np.int32)
+        return pieces(ids.take(found.numbers), found.bounds)
 
     def in_running_text(self, form: int) -> str:
         """A form without the capitals that a title or the start of a sentence gave it."""
@@ -86,6 +76,14 @@ class Vocabulary(msgspec.Struct):
                 if wanted and f" {wanted} " in f" {parts} ":
                     found.add((self.stem_of.item(known[form]),))
         return found
+
+    def _ids(self, language: str, forms: list[str]) -> Ints:
+        known = self.form_ids.setdefault(language, dict(zip(MARKS, count())))
+        if new := list(filterfalse(known.__contains__, forms)):
+            known.update(zip(new, count(len(self.forms))))
+            stems = words.stems_of(language)
+            self._append([(form, stems[form], language) for form in new])
+        return np.fromiter(map(known.__getitem__, forms), np.int32, len(forms))
 
     def _append(self, new: list[tuple[str, str, str]]) -> None:
         stems, spellings = self.stem_ids, self.spelling_ids

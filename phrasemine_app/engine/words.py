@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from threading import Lock
 
@@ -22,15 +23,17 @@ SENTENCE_ENDS = frozenset(".!?:|。·•–—-()[]")
 
 STEMMER_VERSION: str = Stemmer.version()
 
-_PATTERN = r"\w++(?:['’-]\w++|://[^\s\x00-\x1f]++|\.(?<=\b[A-Za-z]\.)[A-Za-z]\b|\.js\b)*+(?:(?<=\b[A-Z])(?:\+\+|#))?|\S"
-# The standard library is twice as fast, but its words end at a combining mark, which shreds Hindi.
-_TOKEN, _TOKEN_WITH_MARKS = re.compile(_PATTERN), regex.compile(_PATTERN)
+AFTER_RUN = "\n"
+"""What `split_runs` gives after the tokens of each run."""
+
+# Not the standard library, whose words end at a combining mark, which shreds Hindi.
+_TOKEN = regex.compile(
+    r"\w++(?:['’-]\w++|://[^\s\x00-\x1f]++|\.(?<=\b[A-Za-z]\.)[A-Za-z]\b|\.js\b)*+"
+    r"(?:(?<=\b[A-Z])(?:\+\+|#))?|[^ ]"
+)
 _WORD = regex.compile(r"[\w'’.-]*\p{L}[\w'’.+#-]*")
 _INVISIBLE = re.compile(r"[\xad\u200b\u2060\ufeff\ud800-\udfff]")
-_UNPLAIN = re.compile(
-    r"[^\x00-\xac\xae-\u02ff\u0370-\u0482\u2010-\u205f\u2070-\u20cf\u2100-\u2bff]"
-)
-"""Anything but Latin, Greek and Cyrillic letters, punctuation and symbols."""
+_COMMON_HAN = re.compile(r"[\u3400-\u9fff]")
 _HAN = regex.compile(r"\p{Han}")
 # Chinese has no spaces inside a phrase, and numbers its chapters in words.
 _HAN_BREAK = regex.compile(r"(?<=\p{Han}) +(?=\p{Han})|第[\d一二三四五六七八九十百]+[章节课讲篇周]")
@@ -51,14 +54,31 @@ def split(text: str, language: str) -> list[str]:
     >>> split("Newton’s ﬁrst law (U.S. edition)", "en")
     ['Newton’s', 'first', 'law', '(', 'U.S', '.', 'edition', ')']
     """
-    if language in _ELIDING:
-        text = _ELISION.sub(r"\1 ", text)
-    text = unicodedata.normalize("NFKC", text)
-    if text.isascii() or not _UNPLAIN.search(text):
-        return _TOKEN.findall(text)
-    text = _HAN_BREAK.sub("·", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
-    runs = _TOKEN_WITH_MARKS.findall(text)
-    return [word for run in runs for word in _segment(run)] if _HAN.search(text) else list(runs)
+    return split_spaced(spaced(text), language)
+
+
+def split_spaced(text: str, language: str) -> list[str]:
+    """The same, for a text that `spaced` has given."""
+    return [token for token in split_runs(text.split(), language) if token != AFTER_RUN]
+
+
+def split_runs(runs: Iterable[str], language: str) -> list[str]:
+    """The tokens of runs of characters that hold no space."""
+    text = _normalised(AFTER_RUN.join([*runs, ""]))
+    tokens: list[str] = _TOKEN.findall(_ELISION.sub(r"\1 ", text) if language in _ELIDING else text)
+    return tokens
+
+
+def spaced(text: str) -> str:
+    """With spaces between any Chinese words."""
+    if text.isascii() or not _COMMON_HAN.search(text):
+        return text
+    runs = _TOKEN.findall(_HAN_BREAK.sub("·", _normalised(text)))
+    return " ".join([word for run in runs for word in _segment(run)])
+
+
+def _normalised(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
 
 
 def join(words: list[str], language: str) -> str:

@@ -64,7 +64,6 @@ def store_texts(texts: Mapping[int, tuple[int, Text]], stamp: str) -> None:
 def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analysed]:
     """Those that were read and have not failed. An outdated analysis is made again."""
     stamp = analysis_stamp(language)
-    strings: dict[str, str] = {}
     for some in chunks(resource_ids, 1000):
         texts = ResourceText.objects.filter(pk__in=some).order_by("pk")
         rows = texts.exclude(resource__state=Resource.State.FAILED).values_list(
@@ -74,7 +73,7 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
             if data is None:
                 analysis = None
             elif made_by == stamp:
-                analysis = codec.load(data, Analysis).sharing(strings)
+                analysis = codec.load(data, Analysis)
             else:
                 analysis = _analyse_again(pk, version, language)
             yield Analysed(pk, version, published, restricted, analysis)

@@ -1,11 +1,15 @@
 import unicodedata
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine import codec, words
+from phrasemine_app.engine import words
 from phrasemine_app.engine.analysis import MARKS, Analysis, analyse
+from phrasemine_app.engine.arrays import pieces
 from phrasemine_app.engine.languages import LANGUAGES, detect, main_language, stop_words
+from phrasemine_app.engine.tokens import tokenise
 
 SPANISH = "La energía cinética de un cuerpo depende de su masa y de su velocidad."
 ENGLISH = "The kinetic energy of a body depends on its mass and on how fast it is moving."
@@ -14,18 +18,17 @@ ENGLISH = "The kinetic energy of a body depends on its mass and on how fast it i
 def test_each_stretch_keeps_its_level_and_its_surface_forms():
     blocks = [Block("Inertia", "heading"), Block("A net force acts.", emphasis=("net force",))]
     analysis = analyse("Laws of Motion", blocks, "en")
-    code, body, emphasis, heading, title = MARKS
-    assert [analysis.forms[token] for token in analysis.tokens] == [
+    _, body, emphasis, heading, title = MARKS
+    assert analysis.tokens() == [
         *(title, "Laws", "of", "Motion", heading, "Inertia"),
         *(body, "A", "net", "force", "acts", ".", emphasis, "net", "force"),
     ]
-    assert code in analysis.forms
     assert analysis.has_content
 
 
 def test_a_text_cannot_raise_its_own_level():
     analysis = analyse("Title", [Block(f"plain {MARKS[-1]}loud")], "en")
-    assert list(analysis.tokens).count(len(MARKS) - 1) == 1
+    assert analysis.tokens().count(MARKS[-1]) == 1
 
 
 @pytest.mark.parametrize("text", ["", "the", "1", "… 3.14 !"])
@@ -36,7 +39,7 @@ def test_text_without_content_has_no_words(text):
 def test_accents_and_ligatures_are_one_spelling_however_they_are_encoded():
     plain = "café scientifique"
     odd = unicodedata.normalize("NFD", "café scien\xadtiﬁque")
-    assert analyse(odd, [], "fr") == analyse(plain, [], "fr")
+    assert analyse(odd, [], "fr").tokens() == analyse(plain, [], "fr").tokens()
 
 
 @pytest.mark.parametrize(
@@ -68,7 +71,7 @@ def test_a_language_with_no_stop_list_is_mined_unstemmed():
     text = "Energia kinetyczna ciała zależy od jego masy oraz prędkości, z którą się porusza. " * 2
     analysis = analyse("Energia", [Block(text)], "en")
     assert analysis.language == "pl"
-    assert "prędkości" in analysis.stems
+    assert "prędkości" in words.content_stems(analysis.text, "pl")
 
 
 def test_the_main_language_is_the_commonest_that_can_be_told():
@@ -83,7 +86,18 @@ def test_every_listed_language_has_stop_words_and_a_working_stemmer(code):
     assert words.stems_of(code)["Zymurgy"].startswith("zymurg")
 
 
-def test_an_analysis_with_very_many_forms_is_stored_whole():
-    analysis = analyse("", [Block(" ".join(f"w{number}" for number in range(70_000)))], "en")
-    restored = codec.load(codec.dump(analysis), Analysis)
-    assert restored.forms[restored.tokens[-1]] == "w69999"
+TEXTS = st.text("ab C.’-+#:/ \n\xa0\x1c\x00\x03\xad¨ﬁé\u0301l'第一章细胞हि", max_size=30)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.tuples(TEXTS, TEXTS, st.sampled_from(["en", "fr", "zh"])), max_size=5))
+def test_texts_split_together_as_each_does_alone(texts):
+    analyses = [
+        Analysis(language, analyse(title, [Block(body)], language).text)
+        for title, body, language in texts
+    ]
+    found = tokenise(analyses)
+    forms = [(language, form) for language, own in found.forms.items() for form in own]
+    assert [[forms[n] for n in text] for text in pieces(found.numbers, found.bounds)] == [
+        [(each.language, token) for token in each.tokens()] for each in analyses
+    ]

@@ -56,7 +56,7 @@ def check(course, saved):
         assert resource.duplicate_of in (None, *saved)
     for phrase in course.phrases():
         assert not any(saved[source].restricted for source in phrase.sources)
-        forms = {form.lower() for s in phrase.sources for form in saved[s].analysis.forms}
+        forms = {form.lower() for s in phrase.sources for form in saved[s].analysis.tokens()}
         assert set(phrase.text.lower().split()) <= forms | {"and"}
 
 

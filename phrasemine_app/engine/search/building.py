@@ -1,6 +1,6 @@
 """Analyses to segments, by one sort of all their words."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, pairwise
 from typing import Any, NamedTuple
@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import MARKS, Analysis, Level
+from phrasemine_app.engine.arrays import spans
 from phrasemine_app.engine.search.segments import LEVEL_BITS, MOST_RESOURCES, Contents, Leaf
 from phrasemine_app.engine.search.terms import terms_of
+from phrasemine_app.engine.tokens import tokenise
 
 LARGEST = 1 << 21
-"""A segment's size, in tokens, unless one resource is larger."""
+"""A segment's size, roughly in tokens, unless one resource is larger."""
 LEAF_OCCURRENCES = 2048
 
 _SMALLEST_RESOURCE = LARGEST // MOST_RESOURCES
+_CHARACTERS_PER_TOKEN = 4
 _GAP = ""
 """The term of a mark. It takes up a position, so that no phrase runs from block to block."""
 
@@ -42,7 +45,7 @@ def build(sources: Iterable[Source]) -> Iterator[Packed]:
     held: list[Source] = []
     total = 0
     for source in sources:
-        size = max(_SMALLEST_RESOURCE, len(source.analysis.tokens))
+        size = max(_SMALLEST_RESOURCE, len(source.analysis.text) // _CHARACTERS_PER_TOKEN)
         if held and total + size > LARGEST:
             yield _segment(held, total)
             held, total = [], 0
@@ -96,27 +99,20 @@ def _tokens(
     analyses: Sequence[Analysis],
 ) -> tuple[NDArray[Any], NDArray[Any], list[tuple[str, ...]]]:
     """For each token its form's number and its holder, and for each form its terms."""
-    counter = count()
-    numbers: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(counter.__next__))
-    streams = [np.asarray(analysis.tokens) for analysis in analyses]
-    forms = [
-        np.fromiter(map(numbers[each.language].__getitem__, each.forms), np.int32).take(stream)
-        for each, stream in zip(analyses, streams, strict=True)
-    ]
-    spelled: list[tuple[str, ...]] = [()] * next(counter)
-    for language, numbered in numbers.items():
-        terms = terms_of(language)
-        for form, number in numbered.items():
-            spelled[number] = terms[form]
-        for mark in MARKS:
-            spelled[numbered[mark]] = (_GAP,)
+    found = tokenise(analyses)
+    spelled: list[tuple[str, ...]] = []
+    levels: list[int] = []  # of each form that is a mark
+    for language, forms in found.forms.items():
+        spelled += [(_GAP,)] * len(MARKS)
+        spelled += map(terms_of(language).__getitem__, forms[len(MARKS) :])
+        levels += [*Level, *[-1] * (len(forms) - len(MARKS))]
 
-    # A mark's token is its level, which holds until the next mark. Every analysis starts with one.
-    tokens = np.concatenate(streams)
-    marks = np.flatnonzero(tokens < len(MARKS))
-    owners = np.searchsorted(np.cumsum(list(map(len, streams))), marks, side="right")
-    stretches = (owners << LEVEL_BITS | tokens[marks]).astype(np.uint16)
-    return np.concatenate(forms), np.repeat(stretches, np.diff(marks, append=len(tokens))), spelled
+    # A mark's level holds until the next mark. Every analysis starts with one.
+    level = np.array(levels, np.int8).take(found.numbers)
+    marks = np.flatnonzero(level >= 0)
+    owners = np.searchsorted(found.bounds[1:], marks, side="right")
+    stretches = (owners << LEVEL_BITS | level[marks]).astype(np.uint16)
+    return found.numbers, np.repeat(stretches, np.diff(marks, append=len(level))), spelled
 
 
 def _words(
@@ -128,8 +124,5 @@ def _words(
     places = np.fromiter(map(dict(zip(terms, count())).__getitem__, every), np.int32)
     sizes = np.fromiter(map(len, spelled), np.int32)
     counts = sizes.take(forms)
-    # A token's words are the run of `every` that ends where its form's terms do.
-    shifts = np.cumsum(sizes, dtype=np.int32).take(forms) - np.cumsum(counts, dtype=np.int32)
-    runs = np.repeat(shifts, counts)
-    runs += np.arange(len(runs), dtype=np.int32)
-    return terms, places.take(runs), counts
+    starts = np.cumsum(sizes, dtype=np.int32) - sizes
+    return terms, places.take(spans(starts.take(forms), counts)), counts

@@ -15,7 +15,7 @@ from phrasemine_app.services.mining.search_index import IndexChanges, index_chan
 from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
 from phrasemine_app.services.texts import Analysed, load_analysed
 
-BATCH_WORDS = 30_000_000
+BATCH_CHARACTERS = 150_000_000
 
 
 @dataclass
@@ -114,11 +114,11 @@ def _add_unmined(outcome: Outcome, wordless: set[int]) -> None:
 
 def _load_batch(outcome: Outcome) -> dict[int, Analysed]:
     """The batch's resources, up to a bound on memory. The rest are postponed."""
-    loaded, words = {}, 0
+    loaded, characters = {}, 0
     for resource in load_analysed(sorted(queue.resource_ids(outcome.done)), outcome.language):
         loaded[resource.id] = resource
-        words += len(resource.analysis.tokens) if resource.analysis else 0
-        if words > BATCH_WORDS:
+        characters += len(resource.analysis.text) if resource.analysis else 0
+        if characters > BATCH_CHARACTERS:
             batch = outcome.done
             outcome.done = [task for task in batch if (task.resource_id or 0) <= resource.id]
             outcome.postponed = [task for task in batch if (task.resource_id or 0) > resource.id]

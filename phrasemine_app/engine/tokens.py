@@ -1,0 +1,58 @@
+"""Many texts as numbers at once.
+
+Most of what stands between two spaces has been seen before, so each such run is looked up whole,
+and only the distinct ones are split into tokens.
+
+>>> from phrasemine_app.engine.analysis import analyse
+>>> found = tokenise([analyse("Cells, cells", [], "en"), analyse("Cells", [], "en")])
+>>> found.forms["en"][len(MARKS):], found.numbers.tolist(), found.bounds.tolist()
+(['Cells', ',', 'cells'], [4, 5, 6, 7, 4, 5], [0, 4, 6])
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from phrasemine_app.engine import words
+from phrasemine_app.engine.analysis import MARKS, Analysis
+from phrasemine_app.engine.arrays import Ints, joined, pieces, spans
+
+
+class Tokens(NamedTuple):
+    forms: dict[str, list[str]]
+    """For each language, the `MARKS` and then each distinct token as written."""
+    numbers: Ints
+    """For each token, its form's place among those of all the languages in turn."""
+    bounds: Ints
+    """Where each text starts, and the last one ends."""
+
+
+def tokenise(analyses: Sequence[Analysis]) -> Tokens:
+    by_language = defaultdict(list)
+    for at, analysis in enumerate(analyses):
+        by_language[analysis.language].append(at)
+    forms: dict[str, list[str]] = {}
+    texts: dict[int, Ints] = {}
+    for language, places in by_language.items():
+        earlier = sum(map(len, forms.values()))
+        forms[language], numbers, bounds = _split([analyses[at].text for at in places], language)
+        texts.update(zip(places, pieces(numbers + earlier, bounds), strict=True))
+    ordered = [texts[at] for at in range(len(analyses))]
+    return Tokens(forms, joined(ordered, np.int32), np.cumsum([0, *map(len, ordered)]))
+
+
+def _split(texts: Sequence[str], language: str) -> tuple[list[str], Ints, Ints]:
+    runs: dict[str, int] = defaultdict(count().__next__)
+    by_text = [np.fromiter(map(runs.__getitem__, text.split()), np.int32) for text in texts]
+    forms = defaultdict(count(len(MARKS)).__next__, zip((words.AFTER_RUN, *MARKS), count(-1)))
+    tokens = np.fromiter(map(forms.__getitem__, words.split_runs(runs, language)), np.int32)
+
+    ends = np.flatnonzero(tokens < 0).astype(np.int32)  # of each distinct run among the tokens
+    sizes = np.diff(ends, prepend=np.int32(-1)) - 1
+    in_order = np.concatenate(by_text)
+    starts, sizes = (ends - sizes).take(in_order), sizes.take(in_order)
+    bounds = np.append(0, np.cumsum(sizes)).take(np.cumsum([0, *map(len, by_text)]))
+    return list(forms)[1:], tokens.take(spans(starts, sizes)), bounds
