@@ -1,7 +1,6 @@
 """Each way of finding keyphrases, scored against class names and against the authors' key terms."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from statistics import fmean
 from typing import get_args
 
@@ -61,7 +60,7 @@ def _keyphrases(
     lists = (
         keyphrases.of_topic(engine.dig, ranking)
         if as_shown
-        else [keyphrase.worded(engine.dig) for keyphrase in islice(ranking, TOP)]
+        else [ranking.worded(at, engine.dig) for at in range(len(ranking))[:TOP]]
         for ranking in rankings
     )
     return [_stems(trial, (phrase.text for phrase in found)) for found in lists]

@@ -13,7 +13,7 @@ Bools = NDArray[np.bool_]
 Sparse = Any
 """A `scipy.sparse.csr_matrix`."""
 
-_LONG = 2000
+_LONG = 500
 
 
 def no_ints() -> Ints:
@@ -23,6 +23,13 @@ def no_ints() -> Ints:
 def joined(arrays: Iterable[NDArray[Any]], dtype: type) -> NDArray[Any]:
     """Concatenate arrays, of which there may be none."""
     return np.concatenate([*arrays] or [np.zeros(0, dtype)])
+
+
+def grown(values: NDArray[Any], size: int) -> NDArray[Any]:
+    """An array of at least this size. A new one ends in zeros, with room to spare."""
+    if size <= len(values):
+        return values
+    return np.append(values, np.zeros(size + size // 8 - len(values), values.dtype))
 
 
 def pieces(values: NDArray[Any], bounds: Ints) -> list[NDArray[Any]]:
@@ -43,12 +50,21 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
 
 def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
-    return np.flatnonzero(_opens_run(values))
+    return _opens_run(values).nonzero()[0]
+
+
+def run_sizes(starts: Ints, length: int) -> Ints:
+    """The lengths of the runs that begin at `starts` and fill an array."""
+    sizes = -starts
+    sizes[:-1] += starts[1:]
+    sizes[-1:] += length
+    return sizes
 
 
 def _opens_run(values: NDArray[Any]) -> Bools:
-    changed = np.ones(len(values), bool)
-    changed[1:] = values[1:] != values[:-1]
+    changed = np.empty(len(values), bool)
+    changed[:1] = True
+    np.not_equal(values[1:], values[:-1], out=changed[1:])
     return changed
 
 
@@ -64,15 +80,44 @@ def sorting_order(keys: Ints) -> Ints:
     if len(keys) < _LONG:
         return keys.argsort(kind="stable")
     places, bits = np.arange(len(keys), dtype=np.uint64), len(keys).bit_length()
-    unsigned = np.subtract(keys, keys.min(), dtype=np.int64).view(np.uint64)
+    if keys.itemsize <= 4:
+        unsigned, width = np.add(keys, 1 << 31, dtype=np.int64).view(np.uint64), 32
+    else:
+        unsigned = (keys - keys.min()).view(np.uint64)
+        width = int(unsigned.max()).bit_length()
     order = places.view(np.int64)
-    for shift in range(0, int(unsigned.max()).bit_length(), 64 - bits):
+    for shift in range(0, width, 64 - bits):
         packed = (unsigned[order] >> shift if shift else unsigned) << bits
         packed |= places
         packed.sort()
         packed &= (1 << bits) - 1
         order = order[packed.view(np.int64)] if shift else packed.view(np.int64)
     return order
+
+
+def highest(values: Floats, most: int) -> Ints:
+    """The places of the highest values, in falling order. Of equals, the first comes first."""
+    least = np.partition(values, -most)[-most] if len(values) > most else -np.inf
+    places = (values >= least).nonzero()[0]
+    return places[(-values[places]).argsort(kind="stable")[:most]]
+
+
+def falling_order(groups: Ints, values: Floats) -> Ints:
+    """The order by group, and within each by falling value. No value is negative."""
+    # Such floats sort as their bits do, so one integer holds both.
+    bits = values.astype(np.float32, copy=False).view(np.uint32)
+    return sorting_order(groups.astype(np.int64) << 32 | ~bits)
+
+
+def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
+    """The same, with so many of each group at most.
+
+    >>> best_of_each(np.array([7, 3, 7, 7]), np.array([0.2, 0.1, 0.5, 0.3]), 2).tolist()
+    [1, 2, 3]
+    """
+    order = falling_order(groups, values)
+    starts = run_starts(groups[order])
+    return order[spans(starts, np.minimum(run_sizes(starts, len(order)), most))]
 
 
 def numbered(keys: Ints) -> tuple[Ints, Ints]:
@@ -85,11 +130,19 @@ def numbered(keys: Ints) -> tuple[Ints, Ints]:
     return ordered[first], places
 
 
+def among(values: Ints, wanted: Ints) -> Bools:
+    """`numpy.isin`, without its cost on short arrays."""
+    if not len(wanted):
+        return np.zeros(len(values), bool)
+    wanted = np.sort(wanted)
+    return np.asarray(wanted.take(wanted.searchsorted(values), mode="clip") == values)
+
+
 def mix(hashes: Ints, values: Ints) -> Ints:
     """Fold one more value into each 64-bit hash, by SplitMix64's finaliser."""
-    mixed = (hashes.astype(np.uint64) + values.astype(np.uint64) + np.uint64(1)) * np.uint64(
-        0xBF58476D1CE4E5B9
-    )
+    mixed: Ints = np.add(hashes, values, dtype=np.int64).view(np.uint64)
+    mixed += np.uint64(1)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
     mixed ^= mixed >> np.uint64(29)
     mixed *= np.uint64(0x94D049BB133111EB)
     mixed ^= mixed >> np.uint64(32)

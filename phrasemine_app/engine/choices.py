@@ -5,12 +5,12 @@ from functools import partial
 
 from phrasemine_app.engine.arrays import Sparse
 from phrasemine_app.engine.clustering import Clustering, Measure
-from phrasemine_app.engine.corephrase import Ranking
+from phrasemine_app.engine.corephrase import Ranking, rank
 from phrasemine_app.engine.dig import DIG, Subgraphs
 from phrasemine_app.engine.methods import Methods
 from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.printed import corephrase as printed_corephrase
 from phrasemine_app.engine.printed.clustering import PrintedClustering
-from phrasemine_app.engine.printed.corephrase import PrintedRanking
 from phrasemine_app.engine.printed.paths import paths_in
 from phrasemine_app.engine.printed.shc import Clusters, lowest_close
 from phrasemine_app.engine.printed.similarity import Blend, scale, tf_idf
@@ -41,5 +41,5 @@ def clustering(methods: Methods, inherited: Outline, last_number: int) -> Cluste
 
 def ranking(methods: Methods, dig: DIG) -> Callable[..., Ranking]:
     if methods.keyphrases == "default":
-        return Ranking
-    return partial(PrintedRanking, methods.keyphrases, paths_in(dig))
+        return rank
+    return partial(printed_corephrase.rank, methods.keyphrases, paths_in(dig))

@@ -21,20 +21,19 @@ import msgspec
 import numpy as np
 
 from phrasemine_app.engine import concept_labels, concept_tree, keywords
-from phrasemine_app.engine.arrays import Floats, Ints, pieces, run_starts
+from phrasemine_app.engine.arrays import Floats, Ints, grown, no_ints, pieces, run_starts
 from phrasemine_app.engine.changes import ConceptChanges, ConceptState
 from phrasemine_app.engine.concept_tree import FEWEST_TERMS
-from phrasemine_app.engine.corephrase import is_banned, stems_in
+from phrasemine_app.engine.corephrase import is_banned
 from phrasemine_app.engine.dig import DIG, Subgraphs
 from phrasemine_app.engine.identity import Identities
 from phrasemine_app.engine.ihtc import IHTC
 from phrasemine_app.engine.keywords import Keywords
 from phrasemine_app.engine.naming import Corpus
 from phrasemine_app.engine.outline import Outline
-from phrasemine_app.engine.phrases import forms_at
+from phrasemine_app.engine.phrases import stems_at
 from phrasemine_app.engine.profiles import Profiles
 from phrasemine_app.engine.retrieval import Retrieval
-from phrasemine_app.engine.tally import Tally
 
 MOST_CHILDREN = concept_tree.WIDTH + 2
 """A tree is drawn with room left for new concepts."""
@@ -43,8 +42,8 @@ _REDRAW_AFTER = 0.2
 
 
 class Concepts(msgspec.Struct):
-    numbers: Tally = msgspec.field(default_factory=Tally)
-    """Gives each keyword its number as a term, and counts the resources that have it."""
+    holders: Ints = msgspec.field(default_factory=no_ints)
+    """For each term, how many resources have it as a keyword."""
     ihtc: IHTC = msgspec.field(default_factory=IHTC)
     outline: Outline = msgspec.field(default_factory=Outline)
     """The concepts, with the terms as their items. Only the narrowest have terms of their own."""
@@ -71,10 +70,11 @@ class Concepts(msgspec.Struct):
             suspect = keywords.in_boilerplate(self.ihtc.keywords, found)
             stale = [resource for resource in suspect if resource not in entered]
         read = [*entered, *stale]
-        new = keywords.choose(read, found, corpus.phrases, self.numbers, corpus.restricted)
+        new = keywords.choose(read, found, corpus.phrases, corpus.restricted)
         old = self.ihtc.update(new, sorted([*withdrawn, *stale]))
-        self.numbers.add(new.term, 1)
-        self.numbers.add(old.term, -1)
+        self.holders = grown(self.holders, corpus.phrases.mass.size)
+        np.add.at(self.holders, new.term, np.int32(1))
+        np.subtract.at(self.holders, old.term, np.int32(1))
 
         changes = ConceptChanges()
         self.changes_left -= len({*entered, *withdrawn})
@@ -155,7 +155,7 @@ class Concepts(msgspec.Struct):
 
     def _weights(self, rows: Keywords, dig: DIG) -> Floats:
         """TF-IDF, but slight for a keyword that joins its resource to no other."""
-        holders = self.numbers.at(rows.term)
+        holders = self.holders[rows.term]
         rarity = np.log((len(dig.texts) + 1) / holders) * np.where(holders > 1, 1, 0.1)
         return np.asarray(rows.strength * rarity, np.float32)
 
@@ -192,5 +192,5 @@ def _banned(rows: Keywords, corpus: Corpus) -> set[int]:
     return {
         term
         for term, resource, place in zip(*columns, strict=True)
-        if is_banned(stems_in(corpus.dig, forms_at(corpus.dig, resource, place)), corpus.banned)
+        if is_banned(stems_at(corpus.dig, resource, place), corpus.banned)
     }

@@ -162,8 +162,6 @@ class Engine(msgspec.Struct):
         retitled, self.course_title = update.course_title != self.course_title, update.course_title
         self.just_refitted = retitled or self.clustering.needs_refit(changed)
         self.dig.forget(removed)
-        if self.just_refitted:
-            self.phrases = Phrases()
         self.phrases.forget(removed)
         analyses = {key: entry.analysis for key, entry in update.entries.items()}
         found = self.dig.learn(analyses, afresh=self.just_refitted, course_title=self.course_title)
@@ -187,7 +185,7 @@ class Engine(msgspec.Struct):
         """A topic of one resource is worth showing only if it can have a label."""
         if resource in self.restricted:
             return resource in self.clustering.original_of.values()
-        return bool(len(self.phrases.candidates[resource].keys))
+        return bool(len(self.phrases.candidates[resource].phrases))
 
     def _corpus(self, update: Update) -> Corpus:
         readings, compounds = self.dig.vocabulary.readings, self.dig.vocabulary.compounds

@@ -10,7 +10,7 @@ emphasised, which is how teaching text marks the terms that it defines.
 >>> dig, phrases = DIG(), Phrases()
 >>> found = dig.learn({1: analyse("An example of osmosis", [], "en")})
 >>> phrases.learn(dig, found)
->>> [wording(dig, 1, place) for place in choose([1], found, phrases, Tally()).place.tolist()]
+>>> [wording(dig, 1, place) for place in choose([1], found, phrases).place.tolist()]
 ['osmosis']
 """
 
@@ -20,10 +20,20 @@ import msgspec
 import numpy as np
 
 from phrasemine_app.engine.analysis import Level
-from phrasemine_app.engine.arrays import Bools, Floats, Ints, joined, mix, no_ints, run_starts
+from phrasemine_app.engine.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    among,
+    falling_order,
+    mix,
+    no_ints,
+    run_sizes,
+    run_starts,
+    sorting_order,
+)
 from phrasemine_app.engine.dig import Subgraphs
 from phrasemine_app.engine.phrases import Phrases
-from phrasemine_app.engine.tally import Tally
 
 _K = 20
 """As in the paper: so many keywords of a resource are paired."""
@@ -45,7 +55,7 @@ class Keywords(msgspec.Struct):
     resource: Ints = msgspec.field(default_factory=lambda: np.zeros(0, np.int64))
     term: Ints = msgspec.field(default_factory=no_ints)
     place: Ints = msgspec.field(default_factory=no_ints)
-    """As in `phrases.Candidates`. It rises through a resource's rows."""
+    """As in `candidates.Extracted`. It rises through a resource's rows."""
     strength: Floats = msgspec.field(default_factory=lambda: np.zeros(0, np.float32))
     counts: Ints = msgspec.field(default_factory=lambda: np.zeros(0, np.int8))
     """In pairs: 2 if it is stressed, else 1, or 0 if it serves only to retrieve its resource."""
@@ -68,7 +78,7 @@ class Keywords(msgspec.Struct):
     def of_resources(self, resources: Ints) -> "Keywords":
         starts = run_starts(self.resource)
         wanted = np.isin(self.resource[starts], resources)
-        return self.only(np.flatnonzero(np.repeat(wanted, np.diff(starts, append=len(self.term)))))
+        return self.only(np.flatnonzero(np.repeat(wanted, run_sizes(starts, len(self.term)))))
 
     def rows(self) -> Ints:
         """For each row, the position of its resource among those in the table."""
@@ -90,30 +100,26 @@ def choose(
     resources: Sequence[int],
     found: Subgraphs,
     phrases: Phrases,
-    terms: Tally,
     restricted: Collection[int] = (),
 ) -> Keywords:
-    """The keywords of some of the documents found. `terms` gives each phrase its number."""
-    held = [phrases.candidates[resource] for resource in resources]
-    sizes = [len(each.keys) for each in held]
-    resource = np.repeat(np.array(resources, np.int64), sizes)
-    row = np.repeat(np.arange(len(held)), sizes)
-    key = joined((each.keys for each in held), np.int64)
-    place = joined((each.places for each in held), np.int32)
-    strength = joined((each.strengths for each in held), np.float32)
+    """The keywords of some of the documents found. A term has the number of its phrase."""
+    held, row = phrases.of(resources)
+    term, strength, place = held.phrases, held.strengths, held.places
+    resource = np.array(resources, np.int64)[row]
+    walk_row = _rows_of(found, np.array(resources, np.int64))[row]
 
     # A candidate's place is in running text if it has one there. If not, it is most often a
     # flourish in a heading, or the emphasised part of a sentence that is boilerplate.
     level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(place & 8)
-    level[unsure] = found.walk.level[_words_at(found, resource[unsure], place[unsure])[0]]
-    emphasised = np.isin(mix(key, resource), _emphasised(found))
+    level[unsure] = found.walk.level[_words_at(found, walk_row[unsure], place[unsure])[0]]
+    emphasised = _emphasised(found, phrases, walk_row, term)
     headline = (level >= Level.HEADING) & ~emphasised
     strength[headline] *= _HEADLINE
 
     rank = np.empty(len(row), np.int64)
-    rank[np.argsort(row * 2 - strength, kind="stable")] = _places_in_runs(row)
+    rank[falling_order(row, strength)] = _places_in_runs(row)
     lengths = np.bincount(found.walk.row, minlength=len(found.documents))
-    length = lengths[_rows_of(found, np.array(resources, np.int64))][row]
+    length = lengths[walk_row]
     expected = (length // _WORDS_PER_STRESSED).clip(_FEWEST_STRESSED, _MOST_STRESSED)
     others = np.bincount(row, emphasised & (rank >= expected))[row]
     leading = np.maximum(_LEADING, expected - others)
@@ -121,16 +127,15 @@ def choose(
     counts = ((rank < _K) | stressed).astype(np.int8) + stressed
     further = rank < length // _WORDS_PER_KEYWORD
     kept = np.flatnonzero(((counts > 0) | further) & (level != Level.EMPHASIS))
-    kept = kept[np.argsort(row[kept] << 32 | place[kept], kind="stable")]
+    kept = kept[sorting_order(row[kept] << 32 | place[kept])]
     public = np.array([each not in restricted for each in resources], bool)[row[kept]]
-    term = terms.ids(key[kept]).astype(np.int32)
-    return Keywords(resource[kept], term, place[kept], strength[kept], counts[kept], public)
+    return Keywords(resource[kept], term[kept], place[kept], strength[kept], counts[kept], public)
 
 
 def in_boilerplate(keywords: Keywords, found: Subgraphs) -> list[int]:
     """Those of the documents found that have a keyword in text that the DIG now leaves out."""
     theirs = keywords.of_resources(np.array(found.documents, np.int64))
-    _, present = _words_at(found, theirs.resource, theirs.place)
+    _, present = _words_at(found, _rows_of(found, theirs.resource), theirs.place)
     stale: list[int] = np.unique(theirs.resource[~present]).tolist()
     return stale
 
@@ -141,31 +146,34 @@ def _rows_of(found: Subgraphs, resources: Ints) -> Ints:
     return order[documents[order].searchsorted(resources)]
 
 
-def _words_at(found: Subgraphs, resources: Ints, places: Ints) -> tuple[Ints, Bools]:
+def _words_at(found: Subgraphs, rows: Ints, places: Ints) -> tuple[Ints, Bools]:
     """The word of the walk at which each place starts, and whether the walk has it at all."""
     words = np.append(found.walk.row.astype(np.int64) << 32 | found.walk.position, 1 << 62)
-    wanted = _rows_of(found, resources) << 32 | places >> 4
+    wanted = rows << 32 | places >> 4
     at = words.searchsorted(wanted)
     return at, words[at] == wanted
 
 
-def _emphasised(found: Subgraphs) -> Ints:
-    """A hash of each emphasised phrase's key and its resource."""
+def _emphasised(found: Subgraphs, phrases: Phrases, row: Ints, term: Ints) -> Bools:
+    """Whether each term is emphasised in the document of its row."""
     at = np.flatnonzero(found.walk.level == Level.EMPHASIS)
+    if not len(at):
+        return np.zeros(len(term), bool)
     starts = np.flatnonzero(~found.walk.follows[at])
-    sizes = np.diff(starts, append=len(at))
+    sizes = run_sizes(starts, len(at))
     first = at[starts]
     key = np.zeros(len(first), np.int64)
     for length in range(_LONGEST_EMPHASIS):
         longer = sizes > length
         key[longer] = mix(key[longer], found.walk.stem[first[longer] + length])
-    resources = np.array(found.documents, np.int64)[found.walk.row[first]]
-    return mix(key, resources)[sizes <= _LONGEST_EMPHASIS]
+    rows = found.walk.row[first].astype(np.int64)
+    stressed = (rows << 32 | phrases.mass.find(key))[sizes <= _LONGEST_EMPHASIS]
+    return among(row << 32 | term, stressed)
 
 
 def _places_in_runs(values: Ints) -> Ints:
     starts = run_starts(values)
-    return np.arange(len(values)) - np.repeat(starts, np.diff(starts, append=len(values)))
+    return np.arange(len(values)) - np.repeat(starts, run_sizes(starts, len(values)))
 
 
 def _pairs(resource: Ints, term: Ints, reach: int) -> Ints:

@@ -1,15 +1,21 @@
 """A topic's label: a keyphrase, or two joined by "and", with the words a teacher would choose."""
 
-from collections.abc import Mapping, Sequence
+import heapq
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from phrasemine_app.engine import words
+from phrasemine_app.engine.arrays import Floats
 from phrasemine_app.engine.changes import Phrase
-from phrasemine_app.engine.corephrase import Keyphrase
+from phrasemine_app.engine.corephrase import Ranking
 from phrasemine_app.engine.dig import DIG
 from phrasemine_app.engine.languages import describe
+
+Number = TypeVar("Number", float, Floats)
 
 _PAIRED = 6
 _MOST_WORDS_IN_A_PAIR = 4
@@ -17,6 +23,7 @@ _USUAL_WORDS = 1.2
 _ROOT = 4
 _WEAK_PAIR = 0.6
 _COVERAGE = 1.5
+_merit = attrgetter("merit")
 
 
 class _Style(NamedTuple):
@@ -38,14 +45,23 @@ class Label(NamedTuple):
     stems: frozenset[int]
 
 
+class _Single(NamedTuple):
+    rank: int
+    stems: list[int]
+    merit: float
+    hits: float
+    keyness: float
+
+
 class Option(NamedTuple):
     merit: float
-    parts: tuple[Keyphrase, ...]
+    parts: tuple[int, ...]
+    """By their rank."""
     stems: frozenset[int]
 
-    def label(self, dig: DIG) -> Label | None:
+    def label(self, ranking: Ranking, dig: DIG) -> Label | None:
         """None for a pair that would read badly, such as "Stress and Stressors"."""
-        parts = tuple(part.worded(dig) for part in self.parts)
+        parts = tuple(ranking.worded(part, dig) for part in self.parts)
         texts = [part.text for part in parts]
         languages = [dig.texts[part.sources[0]].language for part in parts]
         if len(parts) > 1:
@@ -57,46 +73,56 @@ class Option(NamedTuple):
         return Label(write(texts, languages[0]), parts, self.stems)
 
 
-def options(
-    ranked: Sequence[Keyphrase], chances: Mapping[int, float], *, broad: bool
-) -> list[Option]:
-    """Possible labels, by how far their words may be expected to overlap with a teacher's."""
-    style = _BROAD if broad else _NARROW
-    singles = []
-    for phrase in ranked:
-        hits = sum(map(chances.__getitem__, dict.fromkeys(phrase.stems)))
-        keyness = (phrase.score / ranked[0].score) ** style.keyness
-        merit = _overlap(hits, len(phrase.stems)) * keyness
-        singles.append((Option(merit, (phrase,), frozenset(phrase.stems)), hits, keyness))
-    singles.sort(key=lambda each: -each[0].merit)
-    found = [option for option, _, _ in singles]
-    for (a, a_hits, a_keyness), (b, b_hits, b_keyness) in combinations(singles[:_PAIRED], 2):
-        stems = a.stems | b.stems
-        if len(stems) == len(a.stems) + len(b.stems) <= _MOST_WORDS_IN_A_PAIR:
-            merit = _overlap(a_hits + b_hits, len(stems)) * (a_keyness * b_keyness) ** 0.5
-            weak = b.merit < style.weakest_partner * singles[0][0].merit
-            merit *= style.pair_factor * (_WEAK_PAIR if weak else 1)
-            found.append(Option(merit, a.parts + b.parts, stems))
+def options(ranking: Ranking, chances: Floats, *, broad: bool) -> Iterator[Option]:
+    """Possible labels, by how far their words may be expected to overlap with a teacher's.
+
+    `chances` has that of each of the ranking's stems.
+    """
+    style, stems = _BROAD if broad else _NARROW, ranking.stems
+    distinct = np.ones(stems.shape)
+    distinct[:, 1:] = stems[:, 1:] != stems[:, :-1]
+    hits = (chances * distinct).sum(axis=1)
+    keyness = (ranking.scores / ranking.scores[0]) ** style.keyness
+    merits = _overlap(hits, distinct.sum(axis=1)) * keyness
+    best = (-merits).argsort(kind="stable")[:_PAIRED]
+    columns = (best, stems[best], merits[best], hits[best], keyness[best])
+    pairs = _pairs([*map(_Single, *(column.tolist() for column in columns))], style)
     if broad:
-        covers = list(map(_coverage, found))
-        most = max(covers)
-        found = [
-            option._replace(merit=option.merit * (cover / most) ** _COVERAGE)
-            for option, cover in zip(found, covers, strict=True)
-        ]
-    return sorted(found, key=attrgetter("merit"), reverse=True)
+        about = _strengths(ranking)
+        both = np.array([pair.parts for pair in pairs], int).reshape(-1, 2)
+        covers = np.append(about.sum(axis=1), about[both].max(axis=1).sum(axis=1))
+        covers = (covers / covers.max()) ** _COVERAGE
+        merits, of_pairs = merits * covers[: len(merits)], covers[len(merits) :].tolist()
+        pairs = [p._replace(merit=p.merit * c) for p, c in zip(pairs, of_pairs, strict=True)]
+    singles = (
+        Option(merits.item(at), (at,), frozenset(stems[at].tolist()))
+        for at in (-merits).argsort(kind="stable").tolist()
+    )
+    pairs.sort(key=_merit, reverse=True)
+    return heapq.merge(singles, pairs, key=_merit, reverse=True)
 
 
-def _coverage(option: Option) -> float:
-    """Grows with the number of documents that are about some part of a label."""
-    strengths: dict[int, float] = {}
-    for part in option.parts:
-        for strength, document, _ in part.uses.tolist():
-            strengths[document] = max(strength, strengths.get(document, 0.0))
-    return sum(strengths.values())
+def _pairs(best: list[_Single], style: _Style) -> list[Option]:
+    found = []
+    for (a, a_stems), (b, b_stems) in combinations([(s, frozenset(s.stems)) for s in best], 2):
+        size = len(a_stems) + len(b_stems)
+        if size <= _MOST_WORDS_IN_A_PAIR and a_stems.isdisjoint(b_stems):
+            merit = _overlap(a.hits + b.hits, size) * (a.keyness * b.keyness) ** 0.5
+            weak = b.merit < style.weakest_partner * best[0].merit
+            merit *= style.pair_factor * (_WEAK_PAIR if weak else 1)
+            found.append(Option(merit, (a.rank, b.rank), a_stems | b_stems))
+    return found
 
 
-def _overlap(hits: float, words: int) -> float:
+def _strengths(ranking: Ranking) -> Floats:
+    """Phrases by documents. A label covers a document by the stronger of its parts there."""
+    strengths, uses = np.zeros((len(ranking), len(ranking.documents))), ranking.uses
+    for row, span in zip(strengths, ranking.spans, strict=True):
+        row[uses.row[span]] = uses.strength[span]
+    return strengths
+
+
+def _overlap(hits: Number, words: Number) -> Number:
     """Equation 13, for so many words of which `hits` are expected to be a teacher's too."""
     return hits / (_USUAL_WORDS + words - hits)
 

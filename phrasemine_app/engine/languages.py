@@ -92,8 +92,8 @@ def stop_words(code: str) -> frozenset[str]:
 
 
 @cache
-def _all_stop_words() -> frozenset[str]:
-    return frozenset().union(*map(stop_words, _LANGUAGES))
+def _stop_words_beside(code: str | None) -> frozenset[str]:
+    return frozenset().union(*map(stop_words, _LANGUAGES.keys() - {code}))
 
 
 def detect(text: str, expected: str) -> str | None:
@@ -137,11 +137,11 @@ def _speak_for(code: str, words: set[str]) -> bool:
     own = len(words & stop_words(code))
     if own < max(1, len(words) / 10):
         return False
-    return own == len(words & _all_stop_words()) or own == max(_hits(words).values())
+    return own >= len(words & _stop_words_beside(code)) or own == max(_hits(words).values())
 
 
 def _hits(words: set[str]) -> dict[str, int]:
-    small = words & _all_stop_words()
+    small = words & _stop_words_beside(None)
     return {code: len(small & stop_words(code)) for code in _LANGUAGES}
 
 

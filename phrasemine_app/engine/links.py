@@ -6,7 +6,7 @@ twelfth. A link is the mean of what two items give each other.
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import islice
+from itertools import filterfalse, islice
 
 import msgspec
 
@@ -37,7 +37,9 @@ class Links(msgspec.Struct):
         """Add items with their nearest neighbours. Returns the items whose links have changed."""
         changed = dict.fromkeys(found)
         for item, nearest in found.items():
-            self.nearest[item] = dict(islice(nearest.items(), KEPT))
+            self.nearest[item] = dict(
+                islice(nearest.items(), KEPT) if len(nearest) > KEPT else nearest
+            )
             self.shares[item], self.weights[item] = {}, {}
         if len(self.nearest) > len(found):
             for item, nearest in found.items():
@@ -101,10 +103,12 @@ class Links(msgspec.Struct):
 
     def _share(self, item: int, shares: dict[int, float]) -> None:
         weights, all_shares = self.weights, self.shares
-        mine = weights[item]
-        for other in (*shares, *(other for other in all_shares[item] if other not in shares)):
-            if weight := (shares.get(other, 0.0) + all_shares[other].get(item, 0.0)) / 2:
-                mine[other] = weights[other][item] = weight
+        mine, before = weights[item], all_shares[item]
+        for other, share in shares.items():
+            mine[other] = weights[other][item] = (share + all_shares[other].get(item, 0.0)) / 2
+        for other in filterfalse(shares.__contains__, before):
+            if back := all_shares[other].get(item):
+                mine[other] = weights[other][item] = back / 2
             else:
                 del mine[other], weights[other][item]
         all_shares[item] = shares

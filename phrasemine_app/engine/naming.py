@@ -1,15 +1,15 @@
 """Keeps each topic's label and keyphrases: distinct, supported by a source, and seldom changed."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile, tee
 from typing import NamedTuple
 
 import msgspec
 
 from phrasemine_app.engine import keyphrases, labels
 from phrasemine_app.engine.changes import Phrase
-from phrasemine_app.engine.corephrase import Ranking, is_banned
+from phrasemine_app.engine.corephrase import Banned, Ranking, is_banned, rank
 from phrasemine_app.engine.dig import DIG
 from phrasemine_app.engine.outline import Outline
 from phrasemine_app.engine.phrases import Phrases
@@ -26,10 +26,10 @@ class Corpus(NamedTuple):
     dig: DIG
     phrases: Phrases
     restricted: Collection[int]
-    banned: Collection[tuple[int, ...]]
+    banned: Banned
     reserved: Collection[frozenset[int]]
     """The stems of names that no label may repeat."""
-    ranking: Callable[..., Ranking] = Ranking
+    ranking: Callable[..., Ranking] = rank
 
 
 class Name(msgspec.Struct):
@@ -71,32 +71,32 @@ class Naming(msgspec.Struct):
             for topic, name in self.names.items()
             if review_all or _has_changed(name, members[topic], withdrawn)
         ]
-        rankings: dict[int, Ranking] = {}
-
-        def options(topic: int) -> list[labels.Option]:
-            return _options(rankings[topic], corpus, broad=topic in broad)
-
+        unnamed: list[tuple[labels.Option, Iterator[labels.Option], Ranking, Name]] = []
         for topic in due:
             name = self.names[topic]
             name.members = members[topic]
             sources = [member for member in name.members if member not in corpus.restricted]
             ranking = corpus.ranking(corpus.dig, corpus.phrases, sources, corpus.banned)
-            rankings[topic] = ranking
+            options = partial(_options, ranking, corpus, broad=topic in broad)
             name.keyphrases = keyphrases.of_topic(corpus.dig, ranking)
             if name.before_ban and not _is_banned(name.before_ban, corpus):
                 name.label, name.parts, name.before_ban = name.before_ban, (), ""
             elif _is_banned(name.label, corpus):
                 name.before_ban, name.label = name.before_ban or name.label, ""
-            if not _support(name, sources, withdrawn, corpus) or _outgrown(
-                name, partial(options, topic)
-            ):
+            if not _support(name, sources, withdrawn, corpus) or _outgrown(name, options):
                 name.label, name.parts, name.stems = "", (), frozenset()
+                if ranking:
+                    offered = options()
+                    unnamed.append((next(offered), offered, ranking, name))
 
-        unnamed = {t: options(t) for t in due if not self.names[t].label}
-        if unnamed := {topic: offered for topic, offered in unnamed.items() if offered}:
+        if unnamed:
             taken = {name.stems for name in self.names.values()} | set(corpus.reserved)
-            for topic in sorted(unnamed, key=lambda topic: -unnamed[topic][0].merit):
-                _label(self.names[topic], unnamed[topic], taken, corpus.dig)
+            for best, rest, ranking, name in sorted(unnamed, key=lambda each: -each[0].merit):
+                name.label, name.parts, name.stems = _label(
+                    chain([best], rest), ranking, taken, corpus.dig
+                )
+                name.size_when_labelled = len(name.members)
+                taken.add(name.stems)
         return due
 
 
@@ -149,28 +149,28 @@ def _source(text: str, documents: Iterable[int], corpus: Corpus) -> Phrase | Non
     return None
 
 
-def _options(ranking: Ranking, corpus: Corpus, *, broad: bool) -> list[labels.Option]:
-    ranked = list(ranking)
-    if not ranked:
-        return []
-    stems = {stem for keyphrase in ranked for stem in keyphrase.stems}
-    chances = corpus.phrases.prominence.chances(ranking.documents, stems)
-    return labels.options(ranked, chances, broad=broad)
+def _options(ranking: Ranking, corpus: Corpus, *, broad: bool) -> Iterator[labels.Option]:
+    if not ranking:
+        return iter(())
+    chances = corpus.phrases.prominence.chances(ranking.documents, ranking.stems)
+    return labels.options(ranking, chances, broad=broad)
 
 
-def _outgrown(name: Name, offer: Callable[[], list[labels.Option]]) -> bool:
+def _outgrown(name: Name, offer: Callable[[], Iterator[labels.Option]]) -> bool:
     """Whether a topic has grown into something that its label does not describe."""
     if len(name.members) <= _RENAME_AFTER_GROWTH * name.size_when_labelled:
         return False
     options = offer()
-    good = [option for option in options if option.merit >= _RENAME_BELOW * options[0].merit]
-    return bool(good) and not any(option.stems <= name.stems for option in good)
+    if (best := next(options, None)) is None:
+        return False
+    good = takewhile(lambda option: option.merit >= _RENAME_BELOW * best.merit, options)
+    return not any(option.stems <= name.stems for option in chain([best], good))
 
 
-def _label(name: Name, options: list[labels.Option], taken: set[frozenset[int]], dig: DIG) -> None:
+def _label(
+    options: Iterator[labels.Option], ranking: Ranking, taken: set[frozenset[int]], dig: DIG
+) -> labels.Label:
     # A label that repeats another is still better than none.
+    options, repeats = tee(options)
     unused = (option for option in options if option.stems not in taken)
-    label = next(filter(None, (option.label(dig) for option in chain(unused, options))))
-    name.label, name.parts, name.stems = label
-    name.size_when_labelled = len(name.members)
-    taken.add(label.stems)
+    return next(filter(None, (option.label(ranking, dig) for option in chain(unused, repeats))))

@@ -32,8 +32,10 @@ def find(
         links.stranger_below = min(_STRANGER_SHARE * usual, _STRANGER_AT_MOST)
     strangers = {item for item, nearest in found.items() if is_stranger(nearest, links)}
     for item, nearest in found.items():
-        kept = () if item in strangers else nearest.items()
-        found[item] = {k: v for k, v in kept if v > floor and k not in strangers}
+        if item in strangers:
+            found[item] = {}
+        elif min(nearest.values(), default=1) <= floor or not strangers.isdisjoint(nearest):
+            found[item] = {k: v for k, v in nearest.items() if v > floor and k not in strangers}
     return found, copies
 
 
@@ -61,7 +63,7 @@ def _search(
             del found[item]
         for item, nearest in found.items():
             nearest.pop(item, None)
-            if copies and not copies.keys().isdisjoint(nearest):
+            if copies and not nearest.keys().isdisjoint(copies.keys()):
                 found[item] = {k: v for k, v in nearest.items() if k not in copies}
                 if len(nearest) >= count - 1 and len(found[item]) < 0.75 * KEPT:
                     items.append(item)

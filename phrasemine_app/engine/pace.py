@@ -1,10 +1,25 @@
-"""Bulk work without the garbage collector's constant interruptions."""
+"""Bulk work on several cores, and without the garbage collector's constant interruptions."""
 
 import gc
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _SELDOM = 500_000
+_MOST_THREADS = 4
+
+
+def side_by_side(work: Callable[[T], R], parts: Sequence[T]) -> list[R]:
+    """The result for each part. Only what NumPy and SciPy do runs in parallel."""
+    if len(parts) < 2:
+        return [*map(work, parts)]
+    with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as threads:
+        return [*threads.map(work, parts)]
 
 
 @contextmanager

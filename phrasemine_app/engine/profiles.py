@@ -13,7 +13,15 @@ import msgspec
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Floats, Ints, Sparse, numbered, run_starts
+from phrasemine_app.engine.arrays import (
+    Floats,
+    Ints,
+    Sparse,
+    numbered,
+    run_sizes,
+    run_starts,
+    spans,
+)
 from phrasemine_app.engine.keywords import Keywords
 
 _END = np.iinfo(np.int64).max
@@ -49,14 +57,13 @@ class Profiles(msgspec.Struct):
         fits = np.zeros(len(rows))
         if not len(placed):
             return fits
-        pairs, pair_of = numbered(rows[placed] << 32 | concepts[placed])
+        pairs, pair_of = numbered(concepts[placed] << 32 | rows[placed])
         # Each pair of a resource and a concept is spread over all the keywords of the resource.
-        bounds = np.append(run_starts(rows), len(rows))
-        starts, sizes = bounds[pairs >> 32], np.diff(bounds)[pairs >> 32]
-        offsets = np.cumsum(sizes) - sizes
-        at = np.repeat(starts - offsets, sizes) + np.arange(sizes.sum())
-        wanted = np.repeat(pairs << 32, sizes) | keywords.term[at]
+        starts, row = run_starts(rows), pairs & 0xFFFFFFFF
+        sizes = run_sizes(starts, len(rows))[row]
+        at = spans(starts[row], sizes)
+        wanted = (pairs - row).repeat(sizes) | keywords.term[at]
         found = self.keys.searchsorted(wanted)
         products = weights[at] * self.weights[found] * (self.keys[found] == wanted)
-        fits[placed] = np.add.reduceat(products, offsets)[pair_of] + 1e-9
-        return np.asarray(fits / np.maximum.reduceat(fits, bounds[:-1]).clip(1e-9)[rows])
+        fits[placed] = np.add.reduceat(products, sizes.cumsum() - sizes)[pair_of] + 1e-9
+        return np.asarray(fits / np.maximum.reduceat(fits, starts).clip(1e-9)[rows])

@@ -15,6 +15,7 @@ from phrasemine_app.engine.arrays import Floats, Ints, joined, pieces
 from phrasemine_app.engine.dig import Subgraphs
 
 _TITLE, _HEADING, _OPENING = range(3)
+_KINDS = np.arange(3)
 _OPENING_WORDS = 60
 """The credit for a word's first use falls by a factor of e over this many content words, or
 a quarter of the text if that is less."""
@@ -61,12 +62,14 @@ class Prominence(msgspec.Struct):
         for document in documents:
             del self.cues[document]
 
-    def chances(self, documents: Sequence[int], stems: Iterable[int]) -> dict[int, float]:
-        wanted = np.array(sorted(stems))
-        keys = joined((self.cues[document].keys for document in documents), np.int32)
-        values = joined((self.cues[document].values for document in documents), np.float32)
-        at = wanted.searchsorted(keys // 3).clip(max=len(wanted) - 1)
-        values = values * (wanted[at] == keys // 3)
-        shares = np.bincount(3 * at + keys % 3, values, 3 * len(wanted)) / len(documents)
-        odds = np.log(shares.reshape(-1, 3) + _UNSEEN) @ _CUE_WEIGHTS + _BIAS
-        return dict(zip(wanted.tolist(), (1 / (1 + np.exp(-odds))).tolist(), strict=True))
+    def chances(self, documents: Sequence[int], stems: Ints) -> Floats:
+        """For each of the stems, in an array of any shape."""
+        held = [self.cues[document] for document in documents]
+        keys = joined([each.keys for each in held], np.int32)
+        wanted = 3 * stems[..., None] + _KINDS
+        slots = np.zeros(wanted.max() + 2, np.int16)  # 0 for any key that is not wanted
+        slots[wanted.ravel()] = np.arange(1, wanted.size + 1)
+        values = joined([each.values for each in held], np.float32)
+        sums = np.bincount(slots.take(keys, mode="clip"), values, wanted.size + 1)
+        odds = np.log(sums[slots[wanted]] / len(documents) + _UNSEEN) @ _CUE_WEIGHTS + _BIAS
+        return np.asarray(1 / (1 + np.exp(-odds)))

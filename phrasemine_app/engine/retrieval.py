@@ -14,10 +14,9 @@ import numpy as np
 
 from phrasemine_app.engine.arrays import Bools, Floats, run_starts
 from phrasemine_app.engine.changes import ConceptChanges, Phrase, TermState
-from phrasemine_app.engine.corephrase import stems_in
 from phrasemine_app.engine.dig import DIG
 from phrasemine_app.engine.keywords import Keywords
-from phrasemine_app.engine.phrases import forms_at, wording
+from phrasemine_app.engine.phrases import forms_at, stems_at, wording
 
 _LEAST_FIT = 0.6
 _VOTERS = 5
@@ -115,7 +114,7 @@ def _word(uses: list[_Use], former: Phrase | None, dig: DIG) -> tuple[Phrase, tu
     texts = [wording(dig, *use) for use in public[:_VOTERS]]
     text = former.text if former and former.text in texts else max(texts, key=texts.count)
     resource, place = public[texts.index(text)]
-    return Phrase(text, (resource,)), stems_in(dig, forms_at(dig, resource, place))
+    return Phrase(text, (resource,)), stems_at(dig, resource, place)
 
 
 def _retrieved(uses: list[_Use], known: Container[int], text: str, dig: DIG) -> Iterator[int]:

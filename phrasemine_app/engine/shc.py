@@ -13,8 +13,9 @@ It departs from Algorithm 2 in four ways.
   histogram between them is nearly as high as that inside the tighter one.
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
 import msgspec
 
@@ -108,7 +109,7 @@ class SHC(msgspec.Struct):
 
     def closest(self, weights: Mapping[int, float]) -> int | None:
         """The cluster that suits an item with these links best, of those that can be hosts."""
-        return self._host(self._weights_by_cluster(weights), ())
+        return self._host(self._total(weights.items()), ())
 
     def _host(self, weights: Mapping[int, float], former: Collection[int]) -> int | None:
         fits = {
@@ -120,37 +121,34 @@ class SHC(msgspec.Struct):
 
     def overlaps(self, item: int, links: Links) -> list[int]:
         """The clusters of several items that would admit an item, or very nearly, best first."""
-        ratios = {
-            cluster: weight / (size * self.admissions.get(cluster, self.admission))
-            for cluster, weight in self._weights_by_cluster(links.weights[item]).items()
-            if (size := self._size(cluster)) > 1 and self.members[cluster][0] not in self.hosts
-        }
-        return sorted((c for c in ratios if ratios[c] >= _OVERLAP), key=lambda c: -ratios[c])
+        ratios = {}
+        for cluster, weight in self._total(links.weights[item].items()).items():
+            members = self.members[cluster]
+            ratio = weight / (len(members) * self.admissions.get(cluster, self.admission))
+            if ratio >= _OVERLAP and len(members) > 1 and members[0] not in self.hosts:
+                ratios[cluster] = ratio
+        return sorted(ratios, key=ratios.__getitem__, reverse=True)
 
     def accept(self, cluster: int, links: Links) -> None:
         """Take a cluster as being of one piece: if it is large, lower its admission to match."""
         members = self.members[cluster]
         if len(members) * self.admission > _LARGE:
-            ratio = self._weights_from(members, links)[cluster] / len(members) ** 2
+            ratio = self._weights_from(members, links).get(cluster, 0) / len(members) ** 2
             if ratio > 0:  # an inherited cluster may have no link inside
                 self.admissions[cluster] = min(self.admission, _LOOSEST_MEMBER * ratio)
 
     def _size(self, cluster: int) -> int:
         return len(self.members.get(cluster, ()))
 
-    def _weights_by_cluster(self, weights: Mapping[int, float]) -> dict[int, float]:
-        totals: dict[int, float] = defaultdict(float)
-        cluster_of = self.cluster_of
-        for other, weight in weights.items():
-            totals[cluster_of[other]] += weight
-        return totals
-
     def _weights_from(self, items: Iterable[int], links: Links) -> dict[int, float]:
-        totals: dict[int, float] = defaultdict(float)
+        return self._total(chain.from_iterable([links.weights[item].items() for item in items]))
+
+    def _total(self, weights: Iterable[tuple[int, float]]) -> dict[int, float]:
+        totals: dict[int, float] = {}
         cluster_of = self.cluster_of
-        for item in items:
-            for other, weight in links.weights[item].items():
-                totals[cluster_of[other]] += weight
+        for other, weight in weights:
+            cluster = cluster_of[other]
+            totals[cluster] = totals[cluster] + weight if cluster in totals else weight
         return totals
 
     def _move(self, items: Iterable[int], cluster: int) -> None:
@@ -171,16 +169,17 @@ class SHC(msgspec.Struct):
             item = queue.popleft()
             waiting.remove(item)
             home = self.cluster_of[item]
-            totals = self._weights_by_cluster(links.weights[item])
+            totals = self._total(links.weights[item].items())
             others = len(members[home]) - 1
             stay = totals.pop(home, 0.0) - admissions.get(home, admission) * others
             if item not in new:
                 stay += STAY * self.inertia if others else 0.0
             best, surplus = (home, stay + 1e-9) if stay >= 0 else (None, 0.0)
             for cluster, weight in totals.items():
-                offer = weight - admissions.get(cluster, admission) * len(members[cluster])
-                if offer > surplus:
-                    best, surplus = cluster, offer
+                if weight > surplus:
+                    offer = weight - admissions.get(cluster, admission) * len(members[cluster])
+                    if offer > surplus:
+                        best, surplus = cluster, offer
             if best != home:
                 self._move([item], self.new_id() if best is None else best)
                 affected += [item, *members.get(home, ())[:1]]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.arrays import Floats, Ints
+from phrasemine_app.engine.arrays import Floats, Ints, numbered
 
 WIDEST = 12
 """The most subtopics that a topic, or the top of the tree, may have."""
@@ -46,44 +46,48 @@ def divide(units: Units, *, top: bool) -> Ints:
 
 
 def _agglomerate(units: Units, fewest: int, unlike: float) -> Ints:
-    products, links, sizes = (array.copy() for array in units)
-    count = len(sizes)
+    sizes, count = units.sizes.copy(), len(units.sizes)
+    products, links = both = np.stack([units.products, _LINK_WEIGHT * units.links])
     lengths = np.sqrt(products.diagonal().clip(1e-9))
-    subject = np.arange(count)
-    merged = np.zeros(count)  # -inf for a group that has joined another
+    merged = np.zeros(count, np.float32)  # -inf for a group that has joined another
+    joined = np.arange(count)
 
-    def likeness(at: int) -> Floats:
-        pairs = sizes[at] * sizes
-        cosine = products[at] / (lengths[at] * lengths)
-        row = cosine * ((sizes[at] + sizes) / pairs) ** _SMALL_FIRST
-        row += _LINK_WEIGHT * links[at] / pairs + merged
-        row[at] = -np.inf
-        return np.asarray(row)
+    def likeness(at: int | Ints) -> Floats:
+        pairs = sizes[at, None] * sizes
+        cosine = products[at] / (lengths[at, None] * lengths)
+        row = cosine * ((sizes[at, None] + sizes) / pairs) ** _SMALL_FIRST
+        return np.asarray(row + (links[at] / pairs + merged))
 
-    scores = np.array([likeness(at) for at in range(count)])
-    best = scores.argmax(axis=1)
-    everyone = np.arange(count)
+    scores = likeness(joined)
+    np.fill_diagonal(scores, -np.inf)
+    at_most = scores.max(axis=1)  # each pair's score is within that of one of its two rows
     for left in range(count, fewest, -1):
         if left <= min(WIDEST, count - 1):
-            alive = np.flatnonzero(merged == 0)
-            cosines = products[np.ix_(alive, alive)] / np.outer(lengths[alive], lengths[alive])
+            alive = (merged == 0).nonzero()[0]
+            cosines = products[alive][:, alive] / (lengths[alive, None] * lengths[alive])
             if cosines[alive[:, None] < alive].max() < unlike:
                 break
-        a = int(scores[everyone, best].argmax())
-        b = int(best[a])
-        for matrix in (products, links):
-            matrix[a] += matrix[b]
-            matrix[a, a] += matrix[a, b]
-            matrix[:, a] = matrix[a]
-        lengths[a] = np.sqrt(max(products[a, a], 1e-9))
+        while True:
+            a = int(at_most.argmax())
+            row = scores[a] + merged
+            b = int(row.argmax())
+            if row[b] >= at_most[a]:
+                break
+            at_most[a] = row[b]
+        a, b = min(a, b), max(a, b)
+        both[:, a] += both[:, b]
+        both[:, a, a] += both[:, a, b]
+        both[:, :, a] = both[:, a]
+        lengths[a] = max(products[a, a], 1e-9) ** 0.5
         sizes[a] += sizes[b]
-        subject[subject == b] = a
-        merged[b] = scores[b] = scores[:, b] = -np.inf
-        scores[a] = scores[:, a] = likeness(a)
-        stale = np.flatnonzero(((best == a) | (best == b)) & (merged == 0))
-        best[scores[a] > scores[everyone, best]] = a
-        best[stale] = scores[stale].argmax(axis=1)
-    return np.unique(subject, return_inverse=True)[1]
+        joined[b], merged[b], at_most[b] = a, -np.inf, -np.inf
+        row = likeness(a)
+        row[a] = -np.inf
+        scores[a] = scores[:, a] = row
+        at_most[a] = row.max()
+    while (joined[joined] != joined).any():
+        joined = joined[joined]
+    return numbered(joined)[1]
 
 
 def _trade(units: Units, subject: Ints) -> Ints:
@@ -99,7 +103,7 @@ def _trade(units: Units, subject: Ints) -> Ints:
         scores = products / np.sqrt(squares.clip(1e-6) * own.clip(1e-6))
         scores += _LINK_WEIGHT * links / (sizes * units.sizes).clip(1)
         scores[sizes == 0] = np.inf
-        traded = np.unique(scores.argmax(axis=0), return_inverse=True)[1]
+        traded = numbered(scores.argmax(axis=0))[1]
         if traded.max() == 0 or (traded == subject).all():
             break
         subject = traded

@@ -3,7 +3,7 @@
 import msgspec
 import numpy as np
 
-from phrasemine_app.engine.arrays import Floats, Ints, no_ints, numbered
+from phrasemine_app.engine.arrays import Floats, Ints, grown, no_ints, numbered
 
 _MOST_RECENT = 20_000
 
@@ -38,7 +38,7 @@ class Tally(msgspec.Struct):
     def ids(self, keys: Ints, *, keep: bool = True) -> Ints:
         """The id of each key. Unless `keep`, the ids given to new keys are only on loan."""
         distinct, inverse = numbered(keys)
-        ids = self._find(distinct)
+        ids = self.find(distinct)
         new = np.flatnonzero(ids < 0)
         ids[new] = np.arange(self.size, self.size + len(new))
         if keep and len(new):
@@ -58,15 +58,15 @@ class Tally(msgspec.Struct):
     def of(self, keys: Ints) -> Floats:
         """The count for each key."""
         distinct, inverse = numbered(keys)  # in order, they are found far faster
-        return self.at(self._find(distinct))[inverse]
+        return self.at(self.find(distinct))[inverse]
 
-    def _find(self, keys: Ints) -> Ints:
+    def find(self, keys: Ints) -> Ints:
+        """The id of each key, or -1."""
         return np.maximum(self.settled.find(keys), self.recent.find(keys))
 
     def _keep(self, keys: Ints, ids: Ints) -> None:
         self.size += len(keys)
-        if self.size > len(self.counts):
-            self.counts = np.pad(self.counts, (0, self.size + _MOST_RECENT - len(self.counts)))
+        self.counts = grown(self.counts, self.size)
         self.recent.insert(keys, ids)
         if len(self.recent.keys) > _MOST_RECENT:
             self.settled.insert(self.recent.keys, self.recent.ids)

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Ints, Sparse
+from phrasemine_app.engine.arrays import Floats, Ints, Sparse
 from phrasemine_app.engine.histogram import sample
 from phrasemine_app.engine.links import Links
 from phrasemine_app.engine.outline import Outline
@@ -39,9 +40,10 @@ class Tree:
         outline.parent = dict.fromkeys(outline.home.values())
         if len(outline.parent) > _LEFT_FLAT_AT_TOP:
             units = self._units(list(outline.members().values()))
-            topics, units = self._pair(np.array(list(outline.parent)), units)
+            leaves, links = list(outline.parent), units.links.copy()
+            topics, units = self._pair(np.array(leaves), units)
             self._branch(None, topics, units, deep=True)
-            self._part_strangers()
+            self._part_strangers(leaves, links)
 
     def tend(self) -> None:
         """Put each new cluster beside its nearest, drop what is empty, and divide what is wide."""
@@ -85,22 +87,20 @@ class Tree:
         kept = np.delete(places, second)
         return topics[kept], units.only(kept)
 
-    def _part_strangers(self) -> None:
+    def _part_strangers(self, leaves: list[int], links: Floats) -> None:
         """Lift to the top those subjects that share a parent only for being unlike the rest."""
-        outline, weights = self._outline, self._links.weights
+        outline = self._outline
         children, members = outline.children(), outline.members()
+        below = Outline(outline.parent, dict(enumerate(leaves))).members()
+
+        def inside(topic: int) -> float:
+            return float(links[below[topic]][:, below[topic]].sum(dtype=float))
+
         tops, width = children[None], len(children[None])
-        for top in tops:
-            child_of = {item: child for child in children[top] for item in members[child]}
-            inside = [
-                (weight, child_of[other] != child)
-                for item, child in child_of.items()
-                for other, weight in weights.get(item, {}).items()
-                if other in child_of
-            ]
+        for top in filter(children.get, tops):
             chance = 1 - sum((len(members[c]) / len(members[top])) ** 2 for c in children[top])
-            expected = chance * sum(weight for weight, _ in inside)
-            across = sum(weight for weight, crosses in inside if crosses)
+            expected = chance * inside(top)
+            across = max(0, inside(top) - sum(map(inside, children[top])))
             if across < _STRANGERS * expected and width + len(children[top]) - 1 <= WIDEST:
                 width += len(children[top]) - 1
                 tops += children[top]
@@ -133,11 +133,12 @@ class Tree:
         sums = sparse.csr_matrix((scale, (unit, np.arange(len(items))))) @ self._word_vectors(items)
 
         unit_of = {item: at for at, group in enumerate(groups) for item in group}
-        ends = [unit_of.get(other, -1) for item in items for other in weights[item]]
-        values = np.array([weight for item in items for weight in weights[item].values()])
-        degrees = [len(weights[item]) for item in items]
+        rows = [weights[item] for item in items]
+        ends = np.fromiter(map(unit_of.get, chain.from_iterable(rows), repeat(-1)), np.intp)
+        values = np.fromiter(chain.from_iterable(map(dict.values, rows)), float)
+        degrees = [*map(len, rows)]
         links = np.zeros((len(groups), len(groups) + 1), np.float32)  # the last is for outsiders
-        cells = np.repeat(unit, degrees) * links.shape[1] + np.array(ends, int) % links.shape[1]
+        cells = np.repeat(unit, degrees) * links.shape[1] + ends % links.shape[1]
         np.add.at(links.reshape(-1), cells, (values * np.repeat(scale, degrees)).astype(np.float32))
         links = links[:, :-1]
         return Units(_gram(compact(sums)), (links + links.T) / 2, sizes)

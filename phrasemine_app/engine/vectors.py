@@ -1,21 +1,30 @@
 """Sparse unit vectors for any items, and the search for an item's nearest neighbours."""
 
-import os
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import msgspec
 import numpy as np
 from scipy import sparse
-from sparse_dot_topn import sp_matmul_topn
 
-from phrasemine_app.engine.arrays import Floats, Ints, Sparse, joined, numbered, pieces
+from phrasemine_app.engine.arrays import (
+    Floats,
+    Ints,
+    Sparse,
+    joined,
+    numbered,
+    pieces,
+    run_sizes,
+    run_starts,
+    sorting_order,
+    spans,
+)
+from phrasemine_app.engine.products import best_products
 
 Nearest = dict[int, float]
 """Items by falling similarity."""
 
 _MOST_CHANGES = 64
-_MOST_THREADS, _FEATURES_PER_THREAD = 4, 100_000
 _LONGEST_POSTINGS = 1200
 """A feature that more items share adds little to a similarity and much to the cost of a search."""
 
@@ -68,9 +77,20 @@ class Vectors(msgspec.Struct, dict=True):
         return self._stack([self.rows[item] for item in items])
 
     def between(self, items: Sequence[int]) -> Floats:
-        """The similarity of each of a few items to each other."""
-        matrix = compact(self.matrix(items))
-        return np.asarray((matrix @ matrix.T).toarray())
+        """The similarity of each of a few items to each other one. The diagonal means nothing."""
+        rows = [self.rows[item] for item in items]
+        features = joined([row.features for row in rows], np.int32)
+        order = sorting_order(features)
+        starts = run_starts(features[order])
+        sizes = run_sizes(starts, len(order))
+        shared = (sizes > 1).nonzero()[0]
+        starts, sizes = starts[shared], sizes[shared]
+        at = order[spans(starts, sizes)]
+        holders = np.arange(len(rows)).repeat([len(row.features) for row in rows])[at]
+        weights = joined([row.weights for row in rows], np.float32)[at]
+        dense = np.zeros((len(shared), len(rows)), np.float32)
+        dense[np.arange(len(shared)).repeat(sizes), holders] = weights
+        return dense.T @ dense
 
     def nearest(self, queries: Sparse, count: int, floor: float) -> list[Nearest]:
         """For each row, the most similar offered items that are above the floor."""
@@ -109,12 +129,8 @@ class Vectors(msgspec.Struct, dict=True):
         share = np.bincount(rows, queries.data**2 * common, queries.shape[0])
         queries.data[(lengths == 0) | common & (share[rows] < 0.25)] = 0
         queries.eliminate_zeros()
-        threads = min(_MOST_THREADS, os.cpu_count() or 1, 1 + queries.nnz // _FEATURES_PER_THREAD)
-        best = sp_matmul_topn(
-            queries, postings, top_n=count, threshold=floor, sort=True, n_threads=threads
-        )
-        items = [self.indexed[column] for column in best.indices.tolist()]
-        values = best.data.tolist()
+        best = best_products(queries, postings, count, floor)
+        items, values = [*map(self.indexed.__getitem__, best.indices.tolist())], best.data.tolist()
         return [
             dict(zip(items[start:end], values[start:end], strict=True))
             for start, end in pairwise(best.indptr.tolist())

@@ -1,6 +1,7 @@
 """Documents as paths of content words: the form in which the DIG and CorePhrase read them."""
 
 from collections.abc import Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from phrasemine_app.engine.analysis import MARKS
 from phrasemine_app.engine.arrays import Bools, Ints, joined
 from phrasemine_app.engine.generic_words import Use
 from phrasemine_app.engine.vocabulary import ARTICLE, BREAK, END, JOINER, STOP, VERB_CUE, Vocabulary
+
+_PART = 80_000
 
 
 class Walk(NamedTuple):
@@ -44,6 +47,14 @@ class Walk(NamedTuple):
         unbroken = np.roll(kept, 1)
         whole = self._replace(follows=self.follows & unbroken, joined=self.joined & unbroken)
         return Walk._make(column[kept] for column in whole)
+
+    def within(self, part: slice) -> "Walk":
+        return Walk._make(column[part] for column in self)
+
+    def parts(self) -> list[slice]:
+        """Stretches of whole documents, each small enough for a processor's cache."""
+        starts = self.row.searchsorted(self.row[_PART::_PART]).tolist()
+        return [*starmap(slice, pairwise([*dict.fromkeys([0, *starts]), len(self.row)]))]
 
 
 def walk(texts: Sequence[Ints], vocabulary: Vocabulary) -> Walk:

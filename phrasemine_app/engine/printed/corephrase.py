@@ -1,15 +1,16 @@
 """CorePhrase-1, -2, -1M and -2M as printed (Hammouda and Kamel, section 5)."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
+from phrasemine_app.engine import corephrase
 from phrasemine_app.engine.analysis import Level
-from phrasemine_app.engine.corephrase import USE, Keyphrase, Ranking, is_banned
+from phrasemine_app.engine.corephrase import Banned, Ranking, Uses, is_banned
 from phrasemine_app.engine.dig import DIG, WEIGHTS
 from phrasemine_app.engine.histogram import sample
 from phrasemine_app.engine.methods import Variant
@@ -69,40 +70,34 @@ def scores(master: Candidates, documents: int, variant: Variant) -> dict[Stems, 
     return {phrase: sum(weights[stem] for stem in phrase) / len(phrase) for phrase in initial}
 
 
-class PrintedRanking(Ranking):
+def rank(
+    variant: Variant,
+    paths: Callable[[int], Paths],
+    dig: DIG,
+    phrases: Phrases,
+    documents: Sequence[int],
+    banned: Banned,
+) -> Ranking:
     """Documents that share no phrase get the default ranking, so that their topic has a label."""
-
-    def __init__(
-        self,
-        variant: Variant,
-        paths: Callable[[int], Paths],
-        dig: DIG,
-        phrases: Phrases,
-        documents: Sequence[int],
-        banned: Collection[tuple[int, ...]],
-    ) -> None:
-        super().__init__(dig, phrases, documents, banned)
-        read = {document: paths(document) for document in sample(documents, SAMPLE)}
-        master = candidates(read)
-        self._printed: list[Keyphrase] = []
-        for phrase, score in sorted(
-            scores(master, len(read), variant).items(), key=lambda pair: -pair[1]
-        ):
-            source, place = _shortest(phrase, {d: read[d] for d in master[phrase]})
-            if place is not None and not is_banned(phrase, banned):
-                uses = np.array([(score, source, place)], USE)
-                self._printed.append(Keyphrase(phrase, score, uses))
-                if len(self._printed) == _RANKED:
-                    break
-        if self._printed:
-            self.best = self._printed[0].score
-
-    def __iter__(self) -> Iterator[Keyphrase]:
-        return iter(self._printed) if self._printed else super().__iter__()
+    read = {document: paths(document) for document in sample(documents, SAMPLE)}
+    master = candidates(read)
+    best = []
+    for phrase, score in sorted(scores(master, len(read), variant).items(), key=lambda p: -p[1]):
+        source, place = _shortest(phrase, {d: read[d] for d in master[phrase]})
+        if place is not None and not is_banned(phrase, banned):
+            stems = sorted(np.resize(phrase, _MOST_TOKENS))
+            best.append((score, [*read].index(source), place, stems))
+            if len(best) == _RANKED:
+                break
+    if not best:
+        return corephrase.rank(dig, phrases, documents, banned)
+    scored, rows, places, stem_rows = map(np.array, zip(*best, strict=True))
+    spans = [slice(at, at + 1) for at in range(len(best))]
+    return Ranking([*read], Uses(scored, rows, places), spans, scored, stem_rows)
 
 
 def _shortest(phrase: Stems, holders: Mapping[int, Paths]) -> tuple[int, int | None]:
-    """The document and place (see `phrases.Candidates`) of a phrase's plainest wording."""
+    """The document and place (see `candidates.Extracted`) of a phrase's plainest wording."""
     tokens, capitalised, document, start = min(
         (
             paths.walk.position.item(at + len(phrase) - 1) - paths.walk.position.item(at) + 1,

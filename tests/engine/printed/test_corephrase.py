@@ -34,7 +34,7 @@ def ranked(texts, variant):
     engine.update(Update(entries))
     rank = choices.ranking(Methods(keyphrases=variant), engine.dig)
     ranking = rank(engine.dig, engine.phrases, list(entries), ())
-    return {each.worded(engine.dig).text.lower(): each.score for each in ranking}
+    return {ranking.worded(at, engine.dig).text.lower(): s for at, s in enumerate(ranking.scores)}
 
 
 VARIANTS = [("corephrase-1", equation_11), ("corephrase-2", equation_12)]
