@@ -1,4 +1,4 @@
-"""Real workers, a Redis of their own and PostgreSQL. Plain `pytest` leaves these tests out.
+"""Real workers, a Redis of their own, and PostgreSQL or MariaDB. Plain `pytest` skips these.
 
     DATABASE_URL=postgres://localhost/phrasemine uv run pytest tests/servers
 
@@ -21,7 +21,7 @@ from phrasemine_app import tasks
 from phrasemine_app.models import Course
 from phrasemine_app.services import curate, integrity
 from tests.editor import Editor
-from tests.servers import processes
+from tests.servers import databases, processes
 from tests.servers.processes import Redis, Server, eventually
 
 LEASE_SECONDS = 3
@@ -34,11 +34,10 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def database(django_db_setup, django_db_blocker):
-    if connection.vendor != "postgresql":
-        pytest.exit("These tests need a DATABASE_URL that names PostgreSQL.", 1)
+    if connection.vendor not in databases.SERVERS:
+        pytest.exit("These tests need a DATABASE_URL that names PostgreSQL or MariaDB.", 1)
     with django_db_blocker.unblock():
-        with connection.cursor() as cursor:
-            cursor.execute("CREATE TABLE ledger (course int, task int, resource int, version int)")
+        databases.rows("CREATE TABLE ledger (course int, task int, resource int, version int)")
         yield processes.database_url(connection.settings_dict["NAME"])
 
 
@@ -68,10 +67,8 @@ def environment(database, broker, folder):
 
 @pytest.fixture(scope="session")
 def pool(environment, folder):
-    # As docs/operations.md sets for the database, but sooner.
-    options = {"PGAPPNAME": "worker", "PGOPTIONS": "-c idle_in_transaction_session_timeout=8s"}
     log = folder / "worker.log"
-    with processes.worker("tests.servers.worker", 4, log, environment | options) as server:
+    with processes.worker("tests.servers.worker", 4, log, environment) as server:
         yield server
 
 
@@ -185,9 +182,8 @@ class Watched(Editor):
         eventually(lambda: not self.course.pending.exists(), "an empty queue")
 
     def ledger(self, columns):
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {columns} FROM ledger WHERE course = %s", [self.course.pk])
-            return Counter(cursor.fetchall())
+        sql = f"SELECT {columns} FROM ledger WHERE course = %s"
+        return Counter(databases.rows(sql, self.course.pk))
 
     def settle(self):
         """Wait for the workers. Then no queued row was committed twice, and no save missed."""

@@ -38,6 +38,14 @@ def database_url(name):
     return f"{address.rpartition('/')[0]}/{name}{mark}{options}"
 
 
+def run(*command, **environment):
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 class Server:
     def __init__(self, command, log, environment=None, ready=lambda: True):
         self.command, self.log, self.ready = [str(word) for word in command], log, ready

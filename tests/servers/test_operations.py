@@ -1,32 +1,27 @@
 """What docs/operations.md tells an operator to do."""
 
 import json
-import os
 import shutil
-import subprocess
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.db import connection
 from django.urls import reverse
+from environ import Env
 
 from phrasemine_app.models import MiningState, Placement, ResourceText
 from phrasemine_app.services import ingest, integrity, work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.export import export_course
 from tests.conftest import lesson_text
-from tests.servers.processes import ROOT, database_url, eventually
+from tests.servers import processes
+from tests.servers.databases import rows, server
+from tests.servers.processes import database_url, eventually, run
 from tests.servers.visitor import Visitor
-
-
-def run(*command, **environment):
-    done = subprocess.run(
-        command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def manage(*arguments, **environment):
@@ -72,16 +67,14 @@ def test_workers_analyse_again_what_an_older_version_left(site):
 @pytest.fixture
 def empty_database(db):
     name = f"{connection.settings_dict['NAME']}_restored"
-    with connection.cursor() as cursor:
-        cursor.execute(f'DROP DATABASE IF EXISTS "{name}"')
-        cursor.execute(f'CREATE DATABASE "{name}"')
-        yield database_url(name)
-        cursor.execute(f'DROP DATABASE "{name}"')
+    rows(f"DROP DATABASE IF EXISTS {name}")
+    rows(f"CREATE DATABASE {name}")
+    yield name
+    rows(f"DROP DATABASE {name}")
 
 
 def natively(source, target, dump):
-    run("pg_dump", "--format=custom", f"--file={dump}", source["DATABASE_URL"])
-    run("pg_restore", "--no-owner", f"--dbname={target['DATABASE_URL']}", dump)
+    server().copy(*(Env.db_url_config(e["DATABASE_URL"])["NAME"] for e in (source, target)), dump)
 
 
 def through_django(source, target, dump):
@@ -98,7 +91,8 @@ def test_a_dump_brings_everything_back(site, workers, environment, empty_databas
     site.assert_recovers()
     before = export_course(Viewer(site.course, is_staff=True), text=True)
 
-    restored = environment | {"DATABASE_URL": empty_database, "CELERY_BROKER_URL": ""}
+    restored = environment | {"DATABASE_URL": database_url(empty_database)}
+    restored["CELERY_BROKER_URL"] = ""
     restored["PHRASEMINE_DATA_DIR"] = str(tmp_path / "data")
     copy(environment, restored, tmp_path / "dump")
     shutil.copytree(settings.MEDIA_ROOT, tmp_path / "data" / "uploads")
@@ -108,3 +102,40 @@ def test_a_dump_brings_everything_back(site, workers, environment, empty_databas
     (tmp_path / "new.txt").write_text(lesson_text("cells", 41))
     manage("phrasemine_import", course, "--publish", "--wait", tmp_path / "new.txt", **restored)
     assert manage("phrasemine_check", course, **restored) == f"{site.course.slug}: sound\n"
+
+
+def test_a_backup_of_a_running_sqlite_site_brings_everything_back(broker, tmp_path):
+    def site_in(folder):
+        folder.mkdir()
+        return {
+            "DJANGO_SETTINGS_MODULE": "elearning_site.settings",
+            "DATABASE_URL": "",
+            "CELERY_BROKER_URL": broker.url.removesuffix("/0") + "/1",
+            "PHRASEMINE_DATA_DIR": str(folder),
+        }
+
+    def exported(site):
+        return json.loads(manage("phrasemine_export", "--course=c", "--text", **site))
+
+    old, new = tmp_path / "old", tmp_path / "new"
+    live, restored = site_in(old), site_in(new)
+    files = [tmp_path / f"{number}.txt" for number in range(7)]
+    for number, file in enumerate(files):
+        file.write_text(lesson_text(("cells", "motion")[number % 2], number))
+    manage("migrate", **live)
+    # While it is open, commits stay in the write-ahead log, which a plain copy would miss.
+    with closing(sqlite3.connect(old / "db.sqlite3")) as request:
+        request.execute("SELECT * FROM phrasemine_app_course").fetchall()
+        manage("phrasemine_import", "--course=c", "--publish", "--wait", *files[1:], **live)
+        manage("phrasemine_import", "--course=c", "--publish", files[0], **live)
+        before = exported(live)
+        request.execute("UPDATE phrasemine_app_resource SET title = 'Not committed'")
+        run("sqlite3", old / "db.sqlite3", f".backup '{new / 'db.sqlite3'}'")
+    shutil.copytree(old / "uploads", new / "uploads")
+    shutil.rmtree(old)
+
+    assert exported(restored) == before
+    with processes.worker("elearning_site", 1, tmp_path / "worker.log", restored) as worker:
+        worker.start()
+        eventually(lambda: manage("phrasemine_check", **restored) == "c: sound\n")
+    assert [each["state"] for each in exported(restored)["resources"]] == ["ready"] * 7

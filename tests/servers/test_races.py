@@ -3,6 +3,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from queue import Queue
 
 import pytest
 from django.apps import apps
@@ -12,6 +13,7 @@ from phrasemine_app.models import Course
 from phrasemine_app.services import curate
 from tests.editor import Editor
 from tests.servers.conftest import Watched, ending_its_turn
+from tests.servers.databases import rows, server
 from tests.servers.processes import eventually
 
 POINTS = ["reading", "mining", "before-commit"]
@@ -36,13 +38,13 @@ def in_thread(action):
     return ThreadPoolExecutor(1).submit(run)
 
 
-def someone_waits_for_a_lock():
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
-            " AND wait_event_type = 'Lock' AND application_name <> 'worker'"
-        )
-        return cursor.fetchone()
+def as_far_as_it_goes(action):
+    """Start it in a thread, and return once it has ended or is waiting for a lock."""
+    ids = Queue()
+    running = in_thread(lambda: ids.put(*rows(server().own_id)[0]) or action())
+    theirs = ids.get()
+    eventually(lambda: running.done() or rows(server().waits_for_a_lock, theirs))
+    return running
 
 
 @pytest.fixture(autouse=True)
@@ -70,8 +72,7 @@ def test_a_course_is_deleted_while_its_task_runs(workers, trap, point, whole):
         for number in range(6):
             site.add(number)
     pid, pk = held.caught(), site.course.pk
-    deleting = in_thread((site.course if whole else Course.objects.filter(pk=pk)).delete)
-    eventually(lambda: deleting.done() or someone_waits_for_a_lock())
+    deleting = as_far_as_it_goes((site.course if whole else Course.objects.filter(pk=pk)).delete)
     with ending_its_turn(workers, pid):
         held.release()
     deleting.result()
@@ -89,10 +90,9 @@ def test_corrections_made_during_mining_stand(site, trap, point):
         site.course.placements.filter(resource__title=title).earliest("pk").topic
         for title in ("markets", "motion")
     )
-    correcting = in_thread(
+    correcting = as_far_as_it_goes(
         lambda: (curate.merge(motion, markets), curate.rename(markets, "Week 2"))
     )
-    eventually(lambda: correcting.done() or someone_waits_for_a_lock())
     held.release()
     site.corrections |= {correction.pk for correction in correcting.result()}
     site.assert_recovers()

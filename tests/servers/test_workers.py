@@ -6,12 +6,13 @@ import time
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db import connection, transaction
+from django.db import transaction
 
 from phrasemine_app.models import MiningState
 from phrasemine_app.services import ingest, queue, uploads
 from tests.conftest import lesson_text
 from tests.servers.conftest import LEASE_SECONDS, ending_its_turn
+from tests.servers.databases import server
 
 
 def caught_saving(site, trap, point):
@@ -26,15 +27,6 @@ def caught_saving(site, trap, point):
 def upload(site):
     file = ContentFile(lesson_text("motion", 20).encode(), "forces.txt")
     return uploads.receive(site.course, file, publish=True)
-
-
-def drop_connections():
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
-            " WHERE datname = current_database() AND application_name = 'worker'"
-        )
-        assert cursor.fetchall()
 
 
 @pytest.mark.parametrize("point", ["reading", "mining", "before-commit"])
@@ -96,7 +88,7 @@ def test_dropped_connections_count_against_no_resource(site, trap, point):
     site.add(10)
     for _ in range(queue.MAX_ATTEMPTS):
         held.caught()
-        drop_connections()
+        server().drop_other_connections()
         held.catch_next()
     held.release()
     site.assert_recovers()
@@ -106,7 +98,7 @@ def test_a_dropped_connection_does_not_fail_an_upload(site, trap):
     held = trap("unpacking")
     upload(site)
     held.caught()
-    drop_connections()
+    server().drop_other_connections()
     held.release()
     site.assert_recovers()
     assert site.course.uploads.get().state == "imported"

@@ -14,6 +14,8 @@ import django
 from celery.signals import task_postrun
 from django.conf import settings
 from django.db import connection
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 from elearning_site.celery import app
 
@@ -22,7 +24,9 @@ settings.PHRASEMINE |= {"LEASE_SECONDS": float(os.environ["LEASE_SECONDS"]), "SW
 
 from phrasemine_app.models import Resource  # noqa: E402
 from phrasemine_app.services import importing, reading  # noqa: E402
+from phrasemine_app.services.learners import grouping, stored  # noqa: E402
 from phrasemine_app.services.mining import batches, engines  # noqa: E402
+from tests.servers import databases  # noqa: E402
 
 __all__ = ["app"]
 
@@ -55,6 +59,12 @@ def hold(point):
 def die_of(poison, resource_ids):
     if Resource.objects.filter(pk__in=resource_ids, title=poison).exists():
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+@receiver(connection_created)
+def limit_idle_transactions(**_):
+    """As docs/operations.md sets for the database, but sooner."""
+    databases.rows(databases.server().limit_idle_transactions)
 
 
 @task_postrun.connect
@@ -104,3 +114,15 @@ def note_commit(course_id, outcome):
 def in_commit(*_):
     """The pages' rows are written, and the transaction is still open."""
     hold("in-commit")
+
+
+@before(grouping, "_commit")
+def grouped(*_):
+    """The grouping in memory has changed, and nothing is stored yet."""
+    hold("grouping")
+
+
+@before(stored, "commit")
+def in_groups_commit(*_):
+    """Profiles and groups are written, and the transaction is still open."""
+    hold("in-grouping-commit")
