@@ -1,133 +1,167 @@
-"""Time the admin, the commands and work on whole courses, as a course and then the site grows.
+"""Time every feature through each interface, as a course and then the site grows.
 
-    uv run python -m benchmarks.features CORPUS [--size 200] [--courses 500]
+    uv run python -m benchmarks.features CORPUS [--only REGEX] [--site FOLDER]
 
-Each is timed in a course of the usual size, in one ten times as large, and in the first again once
-the site has many like it. `pages` and `api` cover what is inside a course.
+Each is timed in a course of the usual size, in one with ten times the resources and the learners,
+and in the first again once the site has many like it. Learners come from a mock LMS.
 """
 
 import argparse
+import logging
 import os
-from functools import partial
-from io import StringIO
+import re
+import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import django
+from django.conf import settings
 from django.core.management import call_command
-from django.db import transaction
-from django.urls import reverse
+from django.db import connection, transaction
 
 from benchmarks import corpus
+from benchmarks.simulation import Plan, simulate
 from benchmarks.speed import new_site, write
 from benchmarks.stopwatch import timed
 
-
-def command(name, *arguments):
-    call_command(f"phrasemine_{name}", *map(str, arguments), stdout=StringIO())
-
-
-def features(client, course, catalogue):
-    """What to time, by name."""
-    from django.contrib import admin
-
-    from phrasemine_app.services import work
-
-    def ask(name, *arguments, query=None, data=None):
-        def request():
-            url = reverse(name, args=arguments, query=query)
-            response = client.post(url, data) if data else client.get(url)
-            assert response.status_code == (302 if data else 200), url
-
-        return request
-
-    resources, only = "admin:phrasemine_app_resource", {"course__id__exact": course.pk}
-    resource = course.resources.first()
-    every = {"select_across": 1, "_selected_action": resource.pk, "post": "yes"}
-    found = {
-        "Course list": ask("phrasemine:courses"),
-        "Course list, API": ask("phrasemine:api:courses"),
-        "Course home": ask("phrasemine:course", course.slug),
-        "Health": partial(client.get, reverse("phrasemine:health")),
-        "Sweep": work.courses_owed_work,
-        "Copy a course": ask("phrasemine:copy", course.slug, data={"slug": "new", "title": "New"}),
-        "Import again, unchanged": partial(command, "import", "--course", course.slug, catalogue),
-        "Export": partial(command, "export", "--course", course.slug, "--text"),
-        "Check": partial(command, "check", "--course", course.slug),
-        "Rebuild": partial(command, "rebuild", "--course", course.slug, "--wait"),
-        "Admin: a resource": ask(f"{resources}_change", resource.pk),
-        "Admin: a course's resources": ask(f"{resources}_changelist", query=only),
-        "Admin: search resources": ask(f"{resources}_changelist", query={"q": "the"}),
-        "Admin: delete a course": ask(
-            "admin:phrasemine_app_course_delete", course.pk, data={"post": "yes"}
-        ),
-    }
-    for action in ("unpublish", "delete_selected"):
-        found[f"Admin: {action}, whole course"] = ask(
-            f"{resources}_changelist", query=only, data=every | {"action": action}
-        )
-    for meta in (model._meta for model in admin.site._registry):
-        if meta.app_label == "phrasemine_app":
-            found[f"Admin: all {meta.verbose_name_plural}"] = ask(
-                f"admin:phrasemine_app_{meta.model_name}_changelist"
-            )
-    return found
+CLICKS = 20
+WORTH_REPEATING = 1.0
+"""Seconds. Work that takes longer is timed once."""
 
 
-def milliseconds(work):
-    """CPU time, the better of two. Whatever it changed is undone."""
+class Files(NamedTuple):
+    catalogue: Path
+    activity: Path
+
+
+def fill(slug, documents, learners, files, lms):
+    """A mined course whose class came by LTI, with a row of each kind that an address can name."""
+    from django.core.files.base import ContentFile
+
+    from benchmarks.errands import command, serve_roster
+    from phrasemine_app.models import Course, Deployment
+    from phrasemine_app.services import curate, uploads, work
+    from phrasemine_app.services.access import Viewer, viewer_for
+    from phrasemine_app.services.learners import profiles, teams
+
+    write(documents, files.catalogue.parent).catalogue.rename(files.catalogue)
+    command("import", "--course", slug, "--publish", "--wait", files.catalogue)
+    course = Course.objects.get(slug=slug)
+    for name in ("syllabus.txt", "damaged.zip"):  # only a failed upload keeps its original
+        uploads.receive(course, ContentFile(b"The term has twelve weeks.", name))
+    curate.rename(course.topics.earliest("pk"), "Week 1")
+    Deployment.objects.get().links.create(
+        context=slug, course=course, roster_url=f"{lms.url}/roster"
+    )
+    serve_roster(lms, slug, learners)
+    command("lti", "sync", "--course", slug)
+    readers = simulate(corpus.Corpus(slug, documents), Plan(learners, 20, "chapter"), 1, CLICKS)
+    lines = (
+        f"{slug}{number},{document},{1_700_000_000 + 86_400 * (number % 60 + at)}\n"
+        for number, reader in enumerate(readers)
+        for at, document in enumerate(reader.clicks)
+    )
+    files.activity.write_text("learner,resource,time\n" + "".join(lines))
+    command("activity", "--course", slug, "--wait", files.activity)
+    first = course.learners.exclude(group=None).earliest("pk")
+    profiles.add_interest(viewer_for(first.user, course), course.topics.earliest("pk").label)
+    teams.build(Viewer(course, is_staff=True), "Projects", 4, "similar", saved=True)
+    work.group(course)
+
+
+def start_lms():
+    from phrasemine_app.models import CourseLink, Platform
+    from tests.lti.lms import Lms
+
+    lms = Lms()
+    threading.Thread(target=lms.serve_forever, daemon=True).start()
+    urls = {f"{name}_url": f"{lms.url}/{name}" for name in ("login", "token", "keys")}
+    platform, _ = Platform.objects.update_or_create(urls | {"issuer": lms.url}, client_id="tool")
+    platform.deployments.get_or_create(key="one")
+    CourseLink.objects.update(roster_url=f"{lms.url}/roster")
+    return lms
+
+
+def milliseconds(errand):
+    """CPU time, the best of up to three. Whatever it changed is undone."""
 
     @transaction.atomic
     def once():
-        spent = timed(work).cpu
+        errand.before()
+        spent = timed(errand.work).cpu
         transaction.set_rollback(True)
         return spent
 
-    return 1000 * min(once(), once())
+    times = [once()]
+    while len(times) < 3 and sum(times) < WORTH_REPEATING:
+        times.append(once())
+    return 1000 * min(times)
 
 
-def compare(documents, size, courses, folder):
+def prepare(options, folder):
+    """The errands of the usual course, and of the large one."""
     from django.contrib.auth.models import User
-    from django.db import connection
-    from django.test import Client
 
+    from benchmarks.errands import Errands
+    from phrasemine_app.models import Course
+    from phrasemine_app.services import tokens
+
+    lms, found = start_lms(), []
+    user, _ = User.objects.get_or_create(username="timed", is_superuser=True, is_staff=True)
+    for slug, times in (("usual", 1), ("large", 10)):
+        files = Files(folder / f"{slug}.jsonl", folder / f"{slug}.csv")
+        if not Course.objects.filter(slug=slug).exists():
+            documents = corpus.read(options.path).documents[: times * options.size]
+            fill(slug, documents, times * options.learners, files, lms)
+        course = Course.objects.get(slug=slug)
+        found.append(Errands(course, files, lms, tokens.issue(user, "Timing")).all())
+    return found
+
+
+@transaction.atomic
+def compare(usual, large, options):
+    from benchmarks.errands import ROUTES, asked
     from phrasemine_app.models import Course, Pending
     from phrasemine_app.services.copying import copy_course
 
-    client = Client(SERVER_NAME="localhost")
-    client.force_login(User.objects.create_superuser("timed"))
-
-    def imported(slug, count):
-        catalogue = write(documents[:count], folder).catalogue
-        command("import", "--course", slug, "--publish", "--wait", catalogue)
-        return features(client, Course.objects.get(slug=slug), catalogue)
-
-    def time_all(works):
+    def time_all(errands):
         connection.cursor().execute("ANALYZE")
-        return {name: milliseconds(work) for name, work in works.items()}
+        return [milliseconds(errands[name]) for name in names]
 
-    usual = imported("usual", size)
-    columns = [time_all(usual), time_all(imported("large", 10 * size))]
-    for number in range(courses - 2):
+    names = [name for name in usual if re.search(options.only, name)]
+    columns = [time_all(usual), time_all(large)]
+    for number in range(options.courses - 2):
         copy_course(Course.objects.get(slug="usual"), f"copy-{number}", f"Copy {number}")
     Pending.objects.all().delete()  # each copy's rebuild, which would only add its concepts
     columns.append(time_all(usual))
-    print(f"{'CPU ms':40}{'usual':>10}{'ten times':>10}{f'among {courses}':>12}")
-    for name in usual:
-        print(f"{name:40}{columns[0][name]:10.0f}{columns[1][name]:10.0f}{columns[2][name]:12.0f}")
+    transaction.set_rollback(True)
+    print(
+        f"{'CPU ms':40}{'usual':>10}{'ten times':>10}{'ratio':>7}{f'among {options.courses}':>12}"
+    )
+    for name, few, many, among in zip(names, *columns, strict=True):
+        print(f"{name:40}{few:10.0f}{many:10.0f}{many / few:7.1f}{among:12.0f}")
+    if missed := ROUTES.keys() - asked:
+        print("No errand takes these addresses:", *sorted(missed))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("path", type=Path, metavar="CORPUS")
-    parser.add_argument("--size", type=int, default=200)
+    parser.add_argument("--size", type=int, default=200, help="Resources in the usual course.")
+    parser.add_argument("--learners", type=int, default=1000, help="In the usual course.")
     parser.add_argument("--courses", type=int, default=500)
+    parser.add_argument("--only", default="", metavar="REGEX", help="Of the names to time.")
+    parser.add_argument("--site", type=Path, metavar="FOLDER", help="Keep the site for next time.")
     options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        os.environ |= new_site(folder)
+    with TemporaryDirectory() as scratch:
+        folder = options.site or Path(scratch)
+        os.environ |= new_site(str(folder))
         django.setup()
+        settings.PHRASEMINE |= {"API_RATE": None}
+        logging.disable(logging.WARNING)  # of the addresses that answer no GET
         call_command("migrate", verbosity=0)
-        compare(corpus.read(options.path).documents, options.size, options.courses, folder)
+        compare(*prepare(options, folder), options)
 
 
 if __name__ == "__main__":

@@ -94,6 +94,10 @@ class ResourceAdmin(OwnsDerivedRows):
     actions = ["publish", "unpublish", "retry"]
     formfield_overrides = {URLField: {"assume_scheme": "https"}}
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Resource]:
+        """An action on a whole course would else load all its texts."""
+        return super().get_queryset(request).defer("body")
+
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return _stands_alone(obj) and super().has_change_permission(request, obj)
 

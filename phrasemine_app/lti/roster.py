@@ -91,8 +91,7 @@ def sync(link: CourseLink, asker: Any = None) -> Outcome:
         raise Refusal(_("The LMS sent an empty roster, so nothing was changed."))
     listed = {user.pk for some in chunks(people.values(), BATCH) for user in seat(link, some)}
     gone = before - listed - {getattr(asker, "pk", None)}
-    for pk in gone:
-        unenrol(link.course, pk)
+    unenrol(link.course, *gone)
     outcome = Outcome(len(listed), len(listed - before), len(gone))
     link.synced, link.sync_report = timezone.now(), str(outcome)
     link.save(update_fields=["synced", "sync_report"])

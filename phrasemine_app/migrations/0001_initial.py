@@ -586,7 +586,7 @@ class Migration(migrations.Migration):
                         choices=[(0, "Current"), (1, "Stale"), (2, "Taken")], default=0
                     ),
                 ),
-                ("shares", models.JSONField(default=list)),
+                ("shares", phrasemine_app.models.fields.SharesField(default=list)),
                 ("active", models.BooleanField(default=False)),
                 (
                     "course",

@@ -1,14 +1,16 @@
-"""A text field that compares alike on every database."""
+"""Fields that behave alike on every database."""
 
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 if TYPE_CHECKING:
     _CharField = models.CharField[str, str]
+    _JSONField = models.JSONField[Any, Any]
 else:
-    _CharField = models.CharField
+    _CharField, _JSONField = models.CharField, models.JSONField
 
 
 class ExactCharField(_CharField):
@@ -19,3 +21,12 @@ class ExactCharField(_CharField):
         if connection.vendor == "mysql":
             parameters["collation"] = "utf8mb4_bin"
         return parameters
+
+
+class SharesField(_JSONField):
+    """Pairs of an id and a share. Pages read a whole class's, which `json` is too slow for."""
+
+    _decoder = msgspec.json.Decoder(list[tuple[int, float]])
+
+    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+        return self._decoder.decode(value)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.models.courses import Course
-from phrasemine_app.models.fields import ExactCharField
+from phrasemine_app.models.fields import ExactCharField, SharesField
 from phrasemine_app.models.resources import KEY_LENGTH, URL_LENGTH, Resource
 from phrasemine_app.models.topics import Topic
 
@@ -46,7 +46,7 @@ class Learner(models.Model):
     """Spans of Unix time, from an opting out or an erasure, whose events are never taken."""
 
     progress = models.PositiveSmallIntegerField(choices=Progress, default=Progress.CURRENT)
-    shares = models.JSONField(default=list)
+    shares = SharesField(default=list)
     """Pairs of a topic's id and its share of their interest, the largest first."""
     active = models.BooleanField(default=False)
     """They have done enough to be grouped."""

@@ -1,7 +1,7 @@
 """Who may see what. Every caller starts from these querysets."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -39,6 +39,7 @@ from phrasemine_app.models import (
     Topic,
     Upload,
 )
+from phrasemine_app.models.bulk import chunks
 
 User = AbstractBaseUser | AnonymousUser
 
@@ -49,13 +50,25 @@ class Policy:
     It is asked only about active, signed-in users, and superusers are staff whatever it says.
     """
 
+    _expected: Mapping[tuple[int, Any], str | None] = {}
+    """Roles by course and user."""
+
     def courses(self, user: Any) -> QuerySet[Course]:
         """The courses in which `role` gives the user one."""
         return Course.objects.filter(memberships__user=user)
 
     def role(self, user: Any, course: Course) -> Role | None:
-        role = Membership.objects.filter(course=course, user=user).values_list("role").first()
-        return Role(role[0]) if role else None
+        if (course.pk, user.pk) not in self._expected:
+            self.expect([user], course)
+        role = self._expected[course.pk, user.pk]
+        return Role(role) if role else None
+
+    def expect(self, users: Collection[Any], course: Course) -> None:
+        """`role` is about to be asked of all these users, so look them up together."""
+        roles: dict[Any, str] = {}
+        for some in chunks(user.pk for user in users):
+            roles.update(course.memberships.filter(user__in=some).values_list("user", "role"))
+        self._expected = {(course.pk, user.pk): roles.get(user.pk) for user in users}
 
     def granted(self, user: Any, course: Course) -> QuerySet[Resource] | None:
         """The restricted resources that this learner may see, if any."""
@@ -91,9 +104,10 @@ def viewer_for(user: User, course: Course, *, as_learner: bool = False) -> "View
     return Viewer(course, user, is_staff=teaches and not as_learner, teaches=teaches)
 
 
-def teaching(course: Course, users: Iterable[Any]) -> set[Any]:
+def teaching(course: Course, users: Collection[Any]) -> set[Any]:
     """The ids of those accounts that are the course's staff."""
     policy = _policy()
+    policy.expect(users, course)
     return {u.pk for u in users if _is_superuser(u) or policy.role(u, course) == Role.INSTRUCTOR}
 
 

@@ -90,8 +90,9 @@ def enrol(course: Course, people: str | Iterable[str], role: str = Role.LEARNER)
     return outcome
 
 
-def unenrol(course: Course, user: Any) -> None:
-    course.memberships.filter(user=user).delete()
+def unenrol(course: Course, *users: Any) -> None:
+    for some in chunks(users):
+        course.memberships.filter(user__in=some).delete()
 
 
 def accounts_named(names: list[str], by_email_among: Any = None) -> dict[str, list[Any]]:

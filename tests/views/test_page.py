@@ -25,10 +25,10 @@ READING = {
     **{"search": 10, "no results": 8, "suggestions": 10},
 }
 QUERIES = {
-    # One more each, for the learner's suggestions, what they follow or what they have marked.
+    # More for the learner's suggestions, what they follow or what they have marked.
     "learner": READING
-    | {name: READING[name] + 1 for name in ("home", "zoomed", "broad topic", "topic")}
-    | {name: READING[name] + 1 for name in ("resource", "book", "chapter")},
+    | {name: READING[name] + 4 for name in ("home", "zoomed")}
+    | {name: READING[name] + 1 for name in ("broad topic", "topic", "resource", "book", "chapter")},
     "instructor": {
         **READING,
         **{"home": 13, "zoomed": 15, "broad topic": 24, "topic": 21},

@@ -8,12 +8,14 @@
 
 import random
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
+from functools import reduce
+from itertools import accumulate, pairwise, repeat
 from math import hypot
+from operator import mul
 
 Vector = Mapping[int, float]
 
-_TRIES_EACH, _MOST_COMPARISONS = 200, 400_000
+_TRIES_EACH, _MOST_TRIES = 200, 25_000
 _NEARBY = 12
 """Like learners start close together, so swaps for likeness are sought this many teams around."""
 
@@ -46,27 +48,31 @@ def form(interests: Mapping[int, Vector], size: int, *, mixed: bool) -> list[lis
 
 
 def _swap(teams: list[list[int]], units: Mapping[int, Vector], *, mixed: bool) -> None:
-    def likeness(learner: int, team: list[int], absent: int) -> float:
-        mine = units[learner]
-        return sum(
-            mine[topic] * units[other][topic]
-            for other in team
-            if other != absent
-            for topic in mine.keys() & units[other].keys()
-        )
-
+    sums: list[dict[int, float]] = [reduce(_add, (units[pk] for pk in team), {}) for team in teams]
     chance, reach = random.Random(0), len(teams) - 1 if mixed else min(_NEARBY, len(teams) - 1)
-    for _ in range(min(_TRIES_EACH * len(units), _MOST_COMPARISONS // (4 * len(teams[0])))):
-        at = chance.randrange(len(teams))
-        one, two = teams[at], teams[(at + chance.randint(1, reach)) % len(teams)]
-        i, j = chance.randrange(len(one)), chance.randrange(len(two))
-        a, b = one[i], two[j]
+    for _ in range(min(_TRIES_EACH * len(units), _MOST_TRIES)):
+        one = chance.randrange(len(teams))
+        two = (one + chance.randint(1, reach)) % len(teams)
+        i, j = chance.randrange(len(teams[one])), chance.randrange(len(teams[two]))
+        a, b = units[teams[one][i]], units[teams[two][j]]
         # Those of whom nothing is known are like no one, and would seem ideal in any mixed team.
-        if units[a] and units[b]:
-            before = likeness(a, one, a) + likeness(b, two, b)
-            gain = likeness(a, two, b) + likeness(b, one, a) - before
-            if (-gain if mixed else gain) > 1e-9:
-                one[i], two[j] = b, a
+        if a and b:
+            before = _dot(a, sums[one]) + _dot(b, sums[two]) - 2
+            after = _dot(a, sums[two]) + _dot(b, sums[one]) - 2 * _dot(a, b)
+            if (before - after if mixed else after - before) > 1e-9:
+                teams[one][i], teams[two][j] = teams[two][j], teams[one][i]
+                _add(_add(sums[one], a, -1), b)
+                _add(_add(sums[two], b, -1), a)
+
+
+def _add(total: dict[int, float], vector: Vector, times: int = 1) -> dict[int, float]:
+    for topic, value in vector.items():
+        total[topic] = total.get(topic, 0) + times * value
+    return total
+
+
+def _dot(one: Vector, other: Vector) -> float:
+    return float(sum(map(mul, one.values(), map(other.get, one, repeat(0.0)))))
 
 
 def _unit(vector: Vector) -> Vector:

@@ -57,7 +57,7 @@ def _profiles(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
     wrong = set()
     for pk, weighed in scales.weigh(sorted(shown)):
         weights = weighed.weights if weighed.active else {}
-        due = [bool(weights), [list(share) for share in scales.shares(weights)]]
+        due = [bool(weights), scales.shares(weights)]
         grouped = weights if grouping is None or grouping.can_place(weights) else {}
         if shown[pk] != due or not _alike(held.get(pk, {}), grouped):
             wrong.add(pk)

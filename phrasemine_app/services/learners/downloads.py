@@ -31,13 +31,14 @@ def of_groups(viewer: Viewer, *, broad: bool) -> Places:
         for each in (groups.broad if broad else groups.finest)
         for inner in each.finer or [each]
     }
-    learners = viewer.learners().filter(group__in=labels)
+    learners = viewer.learners().filter(group__in=labels).defer("shares", "silences")
     places = [(learner, labels[learner.group_id or 0]) for learner in learners]
     return sorted(places, key=lambda place: place[1])
 
 
 def of_teams(viewer: Viewer, team_set: TeamSet) -> Places:
-    return [(s.learner, f"{team_set.name} {s.team}") for s in teams.seats(viewer, team_set)]
+    seats = teams.seats(viewer, team_set).defer("learner__shares", "learner__silences")
+    return [(seat.learner, f"{team_set.name} {seat.team}") for seat in seats]
 
 
 def group_file(viewer: Viewer, places: Places, lms: str, moodle_course: str = "") -> GroupFile:

@@ -11,6 +11,7 @@ from phrasemine_app.engine.learners.grouping import Character, Grouping
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources
 from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.pace import collecting_seldom
 from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState
 from phrasemine_app.models.bulk import chunks, update_rows
 from phrasemine_app.services import queue
@@ -42,6 +43,7 @@ class Outcome:
         return self.grouping.outline if self.grouping else Outline()
 
 
+@collecting_seldom()
 def group_batch(course_id: int) -> int | None:
     """Take in every learner who has changed. Returns how many, or None if another worker is at it.
 

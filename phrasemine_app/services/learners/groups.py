@@ -116,12 +116,19 @@ def _portraits(
     found = {group.pk: group for group in groups}
     sizes: Counter[int] = Counter()
     sums: dict[int, Weights] = {pk: defaultdict(float) for pk in found}
-    for home, shares in learners.exclude(group=None).order_by().values_list("group", "shares"):
-        for pk in (home, found[home].parent_id) if home in found else ():
-            if pk in found:
-                sizes[pk] += 1
-                for topic, share in shares:
-                    sums[pk][topic] += share
+
+    def add(pk: int | None, size: int, shares: Iterable[tuple[int, float]]) -> None:
+        if pk in found:
+            sizes[pk] += size
+            totals = sums[pk]
+            for topic, share in shares:
+                totals[topic] += share
+
+    members = learners.exclude(group=None).order_by().values_list("group", "shares")
+    for home, shares in members.iterator():
+        add(home, 1, shares)
+    for pk, size in list(sizes.items()):
+        add(found[pk].parent_id, size, sums[pk].items())
     portraits = {}
     for pk in sorted(sizes, key=lambda pk: (-sizes[pk], found[pk].number)):
         totals = subjects.totals((topic, total / sizes[pk]) for topic, total in sums[pk].items())

@@ -38,7 +38,7 @@ def own_rows(viewer: Viewer) -> list[Learner]:
     if not viewer.learns:
         return []
     person = access.person(viewer.user, viewer.course)
-    strays = _strays(viewer.course, _under_names(viewer.course, [person]))
+    strays = _strays(viewer.course, [person])
     return [*viewer.own_learner(), *strays[getattr(viewer.user, "pk", None)]]
 
 
@@ -154,7 +154,7 @@ def _launched(course: Course, keys: list[str]) -> dict[str, list[Any]]:
     """For each key that has any, the members from LTI whom their LMS knows by it."""
     found = defaultdict(set)
     theirs = Identity.objects.filter(user__phrasemine_memberships__course=course)
-    for some in chunks(keys, 400):
+    for some in chunks(keys):
         lowered = [key.lower() for key in some]
         either = Q(username__in=some) | Q(lowered__in=lowered)
         rows = theirs.annotate(lowered=Lower("email")).filter(either)
@@ -172,9 +172,8 @@ def _users() -> QuerySet[Any]:
 def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
     """By account. What arrived under an account's name before it was known becomes its own."""
     people = {user.pk: access.person(user, course) for user in users}
-    taken = _under_names(course, people.values())
-    strays = _strays(course, taken)
-    found = _by_account(course, people)
+    strays, found = _strays(course, people.values()), _by_account(course, people)
+    taken = _by_key(course, (person.key for pk, person in people.items() if pk not in found))
     new = []
     for pk, person in people.items():
         if pk not in found and strays[pk]:
@@ -188,25 +187,25 @@ def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
         for stray in strays[pk]:
             _absorb(found[pk], stray)
     _create(new)
-    for some in chunks(people):
+    found |= _by_account(course, [learner.user_id for learner in new])
+    for some in chunks(pk for pk, learner in found.items() if not learner.enrolled):
         members = course.memberships.filter(user__in=some).values("user")
         course.learners.filter(user__in=members, enrolled=False).update(enrolled=True)
-    return found | _by_account(course, [learner.user_id for learner in new])
+    return found
 
 
-def _under_names(course: Course, people: Collection[Person]) -> dict[str, Learner]:
-    taken = _by_key(course, {name for p in people for name in (p.key, p.username) if name})
-    by_address = course.learners.filter(user=None).annotate(lowered=Lower("key"))
-    for addresses in chunks(person.email.lower() for person in people if person.email):
-        taken |= {row.key: row for row in by_address.filter(lowered__in=addresses)}
-    return taken
-
-
-def _strays(course: Course, rows: dict[str, Learner]) -> defaultdict[Any, list[Learner]]:
-    """By account, those of the rows that stand for it and are not linked to it yet."""
+def _strays(course: Course, people: Collection[Person]) -> defaultdict[Any, list[Learner]]:
+    """By account, the rows under these people's names that are not linked to it yet."""
+    unlinked = course.learners.filter(user=None, simulated=False)
+    rows: dict[str, Learner] = {}
+    for some in chunks(people, 2000) if unlinked.exists() else ():
+        names = {name for person in some for name in (person.key, person.username)}
+        addresses = [person.email.lower() for person in some if person.email]
+        rows |= {row.key: row for row in unlinked.filter(key__in=names)}
+        by_address = unlinked.annotate(lowered=Lower("key")).filter(lowered__in=addresses)
+        rows |= {row.key: row for row in by_address}
     strays = defaultdict(list)
-    unlinked = [key for key, row in rows.items() if row.user_id is None and not row.simulated]
-    for key, user in _accounts(course, unlinked).items():
+    for key, user in _accounts(course, list(rows)).items():
         strays[user.pk].append(rows[key])
     return strays
 
@@ -241,9 +240,10 @@ def _create(learners: Iterable[Learner]) -> None:
 
 
 def _by_key(course: Course, keys: Iterable[str]) -> dict[str, Learner]:
-    return {row.key: row for some in chunks(keys) for row in course.learners.filter(key__in=some)}
+    rows = course.learners.defer("shares")
+    return {row.key: row for some in chunks(keys) for row in rows.filter(key__in=some)}
 
 
 def _by_account(course: Course, ids: Iterable[Any]) -> dict[Any, Learner]:
-    rows = (row for some in chunks(ids) for row in course.learners.filter(user__in=some))
-    return {row.user_id: row for row in rows}
+    rows = course.learners.defer("shares")
+    return {row.user_id: row for some in chunks(ids) for row in rows.filter(user__in=some)}

@@ -1,10 +1,10 @@
 """Where a class's attention goes: by group, over time, and nowhere. It is all in sums."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
+from django.db.models import Count, F
 
 from phrasemine_app.models import Activity, Topic
 from phrasemine_app.services.access import Viewer
@@ -22,32 +22,33 @@ class Timeline(NamedTuple):
     """By topic: how often a learner used a resource at or below it, in each period."""
 
 
-def timeline(viewer: Viewer, subjects: Subjects, topics: list[Topic]) -> Timeline:
-    events = _activity(viewer)
-    first, last = events.aggregate(Min("day"), Max("day")).values()
-    if first is None:
-        return Timeline([], 1, {})
-    monday = first - date.fromordinal(first).weekday()
-    weeks = (last - monday) // (7 * MOST_PERIODS) + 1
-    starts = range(monday, last + 1, 7 * weeks)
-    above = _topics_by_resource(viewer, subjects)
-    tally: Counter[tuple[int, int]] = Counter()
-    asked = {topic.pk for topic in topics}
-    for resource, day, count in events.values_list("resource", "day").annotate(Count("pk")):
-        for topic in above[resource] & asked:
-            tally[topic, (day - monday) // starts.step] += count
-    counts = {topic.pk: [tally[topic.pk, at] for at in range(len(starts))] for topic in topics}
-    return Timeline([date.fromordinal(day) for day in starts], weeks, counts)
+class Trends:
+    """From one pass over the class's activity."""
 
+    def __init__(self, viewer: Viewer, subjects: Subjects) -> None:
+        self._subjects, self._above = subjects, _topics_by_resource(viewer, subjects)
+        events = Activity.objects.filter(learner__in=viewer.learners().order_by())
+        monday = F("day") - (F("day") - 1) % 7  # day 1 is one
+        self._weekly = list(events.values_list("resource", monday).annotate(Count("pk")))
 
-def unopened(viewer: Viewer, subjects: Subjects) -> list[Topic]:
-    """The broadest topics in which no learner has opened anything, largest first."""
-    events, placements = _activity(viewer), Viewer(viewer.course).placements()
-    used = Exists(events.filter(resource=OuterRef("pk")))
-    used_whole = Exists(events.filter(resource=OuterRef("resource__part_of")))
-    homes = placements.filter(used | used_whole).values_list("topic", flat=True).distinct()
-    opened = {None, *(topic for home in homes for topic in subjects.paths.get(home, ()))}
-    return [t for t in subjects.topics.values() if t.pk not in opened and t.parent_id in opened]
+    def timeline(self, topics: list[Topic]) -> Timeline:
+        if not (mondays := {monday for _, monday, _ in self._weekly}):
+            return Timeline([], 1, {})
+        first, last = min(mondays), max(mondays)
+        weeks = (last - first) // (7 * MOST_PERIODS) + 1
+        starts = range(first, last + 1, 7 * weeks)
+        counts = {topic.pk: [0] * len(starts) for topic in topics}
+        for resource, monday, count in self._weekly:
+            for topic in counts.keys() & self._above[resource]:
+                counts[topic][(monday - first) // starts.step] += count
+        return Timeline([date.fromordinal(day) for day in starts], weeks, counts)
+
+    def unopened(self) -> list[Topic]:
+        """The broadest topics in which no learner has opened anything, largest first."""
+        used = {resource for resource, _, _ in self._weekly}
+        opened = {None, *(topic for resource in used for topic in self._above[resource])}
+        topics = self._subjects.topics.values()
+        return [topic for topic in topics if topic.pk not in opened and topic.parent_id in opened]
 
 
 def _topics_by_resource(viewer: Viewer, subjects: Subjects) -> defaultdict[int, set[int]]:
@@ -58,7 +59,3 @@ def _topics_by_resource(viewer: Viewer, subjects: Subjects) -> defaultdict[int, 
         for resource in filter(None, (pk, whole)):
             above[resource].update(subjects.paths.get(home, ()))
     return above
-
-
-def _activity(viewer: Viewer) -> QuerySet[Activity]:
-    return Activity.objects.filter(learner__in=viewer.learners().order_by())

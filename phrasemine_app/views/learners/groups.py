@@ -86,8 +86,8 @@ def attention(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         for broad in found.broad
         for each in (broad, *broad.finer)
     ]
-    timeline = trends.timeline(viewer, found.subjects, topics)
-    unopened = trends.unopened(viewer, found.subjects)
+    use = trends.Trends(viewer, found.subjects)
+    timeline, unopened = use.timeline(topics), use.unopened()
     return render_staff(
         request,
         viewer,

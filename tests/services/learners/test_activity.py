@@ -84,7 +84,7 @@ def test_opening_a_book_shows_once_in_the_interest_over_time(staff, opens, add_l
     Resource.objects.filter(key__in=["cells-0", "cells-1", "motion-0"]).update(part_of=book)
     opens("learner", book.key, "cells-2")
     topics = [home(key) for key in ("cells-0", "motion-0", "markets-0")]
-    counts = trends.timeline(staff, Subjects(staff.course), topics).counts
+    counts = trends.Trends(staff, Subjects(staff.course)).timeline(topics).counts
     assert list(counts.values()) == [[2], [1], [0]]
 
 
