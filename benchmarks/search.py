@@ -24,10 +24,15 @@ from django.db import transaction  # noqa: E402
 
 from benchmarks import corpus  # noqa: E402
 from phrasemine_app.engine.languages import describe  # noqa: E402
+from phrasemine_app.engine.search.building import build  # noqa: E402
 from phrasemine_app.models import Course, Resource  # noqa: E402
 from phrasemine_app.services import reading  # noqa: E402
 from phrasemine_app.services.access import Viewer  # noqa: E402
-from phrasemine_app.services.mining.search_index import index_changes, store_index  # noqa: E402
+from phrasemine_app.services.mining.search_index import (  # noqa: E402
+    IndexChanges,
+    store_index,
+    to_index,
+)
 from phrasemine_app.services.search import MOST_RESULTS, search  # noqa: E402
 from phrasemine_app.services.texts import load_analysed  # noqa: E402
 
@@ -56,7 +61,8 @@ def seconds_to_index(course, ids):
     """What a mining batch spends on the index. It has loaded the analyses for the engine."""
     loaded = {resource.id: resource for resource in load_analysed(ids, course.language)}
     start = process_time()
-    store_index(course.pk, index_changes(course.pk, loaded, course.language, whole=False))
+    sources, dropped = to_index(course.pk, loaded, course.language, whole=False)
+    store_index(course.pk, IndexChanges(build(sources), dropped))
     return process_time() - start
 
 

@@ -1,20 +1,17 @@
 """Text to sentences, by NLTK's Punkt, which needs no downloaded model for this."""
 
 import re
-import sys
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec, module_from_spec
-from threading import Lock
-from types import ModuleType
 from typing import Any
+
+from phrasemine_app.engine.private_import import import_privately
 
 UNSPACED = ("zh", "ja")
 """Languages with no space between sentences."""
 
 _ABBREVIATIONS = "al approx ca cf dr e.g eq etc fig i.e mr mrs ms no p.ej prof sr sra st u.s vs z.b"
 _AFTER_CJK_STOP = re.compile(r"(?<=[。！？])")
-_importing = Lock()
+_PLAIN_STOP = re.compile(r"([A-Za-z]{2,})[.?!] \w")
 
 
 def split(text: str, language: str) -> list[str]:
@@ -27,27 +24,17 @@ def split(text: str, language: str) -> list[str]:
 
 @cache
 def _splitter() -> Any:
-    with _importing:
-        punkt = _import_punkt()
+    # NLTK's `__init__` loads the whole toolkit and most of SciPy, which takes half a second.
+    punkt = import_privately("nltk.tokenize.punkt")
     parameters = punkt.PunktParameters()
-    parameters.abbrev_types = set(_ABBREVIATIONS.split())
-    return punkt.PunktSentenceTokenizer(parameters)
+    parameters.abbrev_types = abbreviations = set(_ABBREVIATIONS.split())
+    splitter = punkt.PunktSentenceTokenizer(parameters)
+    judge = splitter.text_contains_sentbreak
 
+    def ends_sentence(context: str) -> bool:
+        """Most stops follow a plain word, and Punkt is slow to say that they end a sentence."""
+        plain = _PLAIN_STOP.match(context)
+        return bool(plain and plain[1].lower() not in abbreviations) or judge(context)
 
-def _import_punkt() -> ModuleType:
-    """Without running NLTK's `__init__`, which loads the whole toolkit and most of SciPy.
-
-    That would take half a second. No trace is left, so a later `import nltk` is as usual.
-    """
-    if "nltk" in sys.modules:
-        return import_module("nltk.tokenize.punkt")
-    try:
-        for package in ("nltk", "nltk.tokenize"):
-            spec = find_spec(package)
-            assert spec
-            sys.modules[package] = module_from_spec(spec)
-        return import_module("nltk.tokenize.punkt")
-    finally:
-        for name in list(sys.modules):
-            if name.partition(".")[0] == "nltk":
-                del sys.modules[name]
+    splitter.text_contains_sentbreak = ends_sentence
+    return splitter

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from textwrap import shorten
+from typing import NamedTuple
 
 from phrasemine_app.blocks import Block
+from phrasemine_app.engine import codec
 from phrasemine_app.engine.sentences import UNSPACED, split
 
 _LONGEST = 300
@@ -16,6 +18,21 @@ _LEANS_ON_THE_LAST = tuple(
 )
 
 
+class Subject(NamedTuple):
+    """A text to summarise, as it is stored."""
+
+    packed_blocks: bytes
+    phrases: tuple[str, ...]
+    language: str
+
+
+def summarise_all(subjects: dict[int, Subject]) -> dict[int, str]:
+    return {
+        key: summarise(codec.load(packed, list[Block]), phrases, language)
+        for key, (packed, phrases, language) in subjects.items()
+    }
+
+
 def summarise(blocks: Sequence[Block], phrases: Sequence[str], language: str) -> str:
     """One or two sentences in a row, from a paragraph that is early and rich in the phrases.
 
@@ -25,7 +42,7 @@ def summarise(blocks: Sequence[Block], phrases: Sequence[str], language: str) ->
 
     def worth(text: str, place: int) -> float:
         lower = text.lower()
-        about = 0.05 + sum(weight for phrase, weight in wanted if phrase in lower)
+        about = 0.05 + sum([weight for phrase, weight in wanted if phrase in lower])
         leans = lower.startswith(_LEANS_ON_THE_LAST)
         return (
             about

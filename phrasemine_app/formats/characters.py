@@ -1,12 +1,14 @@
 """From bytes to text, and from text as it was typeset to text as it is searched."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterator
 from io import BytesIO, TextIOWrapper
 
 from phrasemine_app.formats.document import ReadError
 
+_PLAIN = string.printable.encode()
 _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _CONTROLS = r"\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
 # Soft hyphens, zero-width signs, lone surrogates and the private glyphs of symbol fonts.
@@ -21,25 +23,28 @@ def decode(data: bytes) -> str:
 
 
 def decoded_lines(data: bytes) -> Iterator[str]:
-    import chardet
-
-    # Left to choose among DOS and mainframe code pages too, it misreads short Western texts.
-    encoding = chardet.detect(
-        data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(data) or 1,
-        prefer_superset=True,
-    )["encoding"]
-    if encoding is None:
-        raise ReadError("The file does not hold text. Check its extension, or save it as UTF-8.")
-    if not encoding.lower().startswith(("utf", "ascii")):
-        _refuse_damaged_utf8(data)
-    lines = TextIOWrapper(BytesIO(data), encoding)
+    lines = TextIOWrapper(BytesIO(data), _encoding(data))
     try:
         for line in lines:
             yield line.lstrip("\ufeff").replace("\0", "")
     except UnicodeError:
         raise ReadError("The file's text encoding is damaged or mixed. Save it as UTF-8.") from None
+
+
+def _encoding(data: bytes) -> str:
+    if not data.translate(None, _PLAIN):
+        return "ascii"
+    import chardet
+
+    # Left to choose among DOS and mainframe code pages too, it misreads short Western texts.
+    encoding = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True
+    )["encoding"]
+    if encoding is None:
+        raise ReadError("The file does not hold text. Check its extension, or save it as UTF-8.")
+    if not encoding.lower().startswith(("utf", "ascii")):
+        _refuse_damaged_utf8(data)
+    return encoding
 
 
 def _refuse_damaged_utf8(data: bytes) -> None:
@@ -65,6 +70,8 @@ def mend(text: str) -> str:
 
 def tidy(text: str) -> str:
     """`text` mended and on one line, with single spaces."""
-    if text.isprintable() and "  " not in text and unicodedata.is_normalized("NFKC", text):
-        return text.strip()  # most text needs nothing, and these checks are far cheaper
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+    if text.isprintable() and unicodedata.is_normalized("NFKC", text):
+        return text.strip()  # most text needs no mending, and these checks are far cheaper
     return " ".join(mend(text).split())

@@ -38,11 +38,11 @@ def read_blocks(text: str) -> list[Block]:
         if not line:
             end()
             item = False
-        elif _UNDERLINE.fullmatch(line):
+        elif line[0] in "=-" and _UNDERLINE.fullmatch(line):
             if len(lines) == 1 and not item:
                 writer.add(lines.pop(), "heading", 1 if line[0] == "=" else 2)
             end()
-        elif bullet := _BULLET.match(line):
+        elif not line[0].isalpha() and (bullet := _BULLET.match(line)):
             end()
             item = True
             lines.append(line[bullet.end() :])

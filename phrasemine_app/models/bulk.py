@@ -1,13 +1,23 @@
-"""Write many rows from plain tuples, which costs a tenth of building a model for each."""
+"""Read and write one table's rows as plain tuples.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+A queryset takes ten times as long to build as its query takes to run, and a model ten times as long
+as a tuple. No signal is sent here, and no delete cascades.
+
+A condition is written `field=value` or `field__in=values`. One of a call's conditions may be of the
+second kind, with any number of values.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
+import msgspec
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 T = TypeVar("T")
-_ADAPTED = (models.JSONField, models.DateTimeField, models.UUIDField)
+Model = type[models.Model]
+Row = Any
+"""A tuple, with an item for each field that was named."""
 
 
 def chunks(items: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
@@ -17,54 +27,132 @@ def chunks(items: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
         yield chunk
 
 
+def select_rows(model: Model, names: Sequence[str], **conditions: Any) -> list[Row]:
+    """The values of the fields in `names`, in no set order."""
+    fields = _fields(model, names)
+    rows: list[Row] = []
+    for where, values in _clauses(model, conditions):
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {_columns(fields)} FROM {_table(model)} WHERE {where}", values)
+            rows += cursor.fetchall()
+    return _converted(fields, rows)
+
+
+def select_values(model: Model, name: str, **conditions: Any) -> set[Any]:
+    return {value for (value,) in select_rows(model, [name], **conditions)}
+
+
+def has_rows(model: Model, **conditions: Any) -> bool:
+    for where, values in _clauses(model, conditions):
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT 1 FROM {_table(model)} WHERE {where} LIMIT 1", values)
+            if cursor.fetchone():
+                return True
+    return False
+
+
 def insert_rows(
-    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **fixed: Any
+    model: Model, names: Sequence[str], rows: Iterable[Sequence[Any]], **fixed: Any
 ) -> None:
     """Insert rows of values for the fields in `names`. Other fields take `fixed` or a default."""
     fields = _fields(model, names)
     others = [f for f in model._meta.concrete_fields if f not in fields and not f.primary_key]
-    database = connections[DEFAULT_DB_ALIAS]
-    same = [
-        f.get_db_prep_save(fixed[f.name] if f.name in fixed else f.get_default(), database)
-        for f in others
-    ]
-    columns = [_quoted(f.column) for f in (*fields, *others)]
-    slots = ", ".join(["%s"] * len(columns))
-    sql = f"INSERT INTO {_quoted(model._meta.db_table)} ({', '.join(columns)}) VALUES ({slots})"
+    same = _saved(others, [fixed[f.name] if f.name in fixed else f.get_default() for f in others])
+    slots = _slots(len(fields) + len(others))
+    sql = f"INSERT INTO {_table(model)} ({_columns([*fields, *others])}) VALUES ({slots})"
     _execute(sql, ([*row, *same] for row in _prepared(fields, rows)))
 
 
-def update_rows(
-    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> None:
+def update_rows(model: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Set the fields in `names`. Each row holds their values and then the primary key."""
-    fields = _fields(model, names)
-    values = ", ".join(f"{_quoted(f.column)} = %s" for f in fields)
-    table, key = _quoted(model._meta.db_table), _quoted(model._meta.pk.column)
-    _execute(f"UPDATE {table} SET {values} WHERE {key} = %s", _prepared(fields, rows))
+    fields, key = _fields(model, names), _columns([model._meta.pk])
+    sql = f"UPDATE {_table(model)} SET {_assignments(fields)} WHERE {key} = %s"
+    _execute(sql, _prepared(fields, rows))
 
 
-def _fields(model: type[models.Model], names: Sequence[str]) -> list[Any]:
-    return [model._meta.get_field(name) for name in names]
+def set_rows(model: Model, new: Mapping[str, Any], **conditions: Any) -> None:
+    """Give all these rows the same new values."""
+    fields = _fields(model, new)
+    sql, same = f"UPDATE {_table(model)} SET {_assignments(fields)}", _saved(fields, new.values())
+    for where, values in _clauses(model, conditions):
+        with connection.cursor() as cursor:
+            cursor.execute(f"{sql} WHERE {where}", [*same, *values])
 
 
-def _quoted(name: str | None) -> str:
-    return connection.ops.quote_name(name or "")
+def delete_rows(model: Model, **conditions: Any) -> None:
+    """Any rows that refer to these must be gone already."""
+    for where, values in _clauses(model, conditions):
+        with connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {_table(model)} WHERE {where}", values)
+
+
+def _clauses(model: Model, conditions: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    """A WHERE clause with its parameters, for each chunk. Values are numbers or text."""
+    listed = next((name for name in conditions if name.endswith("__in")), "")
+    equal = {name: value for name, value in conditions.items() if name != listed}
+    terms = [f"{_columns([field])} = %s" for field in _fields(model, equal)]
+    if not listed:
+        yield " AND ".join(terms), [*equal.values()]
+        return
+    column = _columns(_fields(model, [listed.removesuffix("__in")]))
+    for some in chunks(sorted(set(conditions[listed]))):
+        among = f"{column} IN ({_slots(len(some))})"
+        yield " AND ".join([*terms, among]), [*equal.values(), *some]
+
+
+def _fields(model: Model, names: Iterable[str]) -> list[Any]:
+    return [model._meta.pk if name == "pk" else model._meta.get_field(name) for name in names]
+
+
+def _table(model: Model) -> str:
+    return connection.ops.quote_name(model._meta.db_table)
+
+
+def _columns(fields: Sequence[Any]) -> str:
+    return ", ".join(map(connection.ops.quote_name, [field.column for field in fields]))
+
+
+def _assignments(fields: Sequence[Any]) -> str:
+    return ", ".join(f"{_columns([field])} = %s" for field in fields)
+
+
+def _slots(count: int) -> str:
+    return ", ".join(["%s"] * count)
+
+
+def _saved(fields: Sequence[Any], values: Iterable[Any]) -> list[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [f.get_db_prep_save(value, database) for f, value in zip(fields, values, strict=True)]
 
 
 def _prepared(fields: Sequence[Any], rows: Iterable[Sequence[Any]]) -> Iterator[list[Any]]:
     """Drivers take numbers, text and bytes as they are, but not JSON, times or a host's UUIDs."""
     database = connections[DEFAULT_DB_ALIAS]
-    adapters: list[tuple[int, Callable[..., Any]]] = [
-        (at, field.get_db_prep_save)
-        for at, field in enumerate(fields)
-        if isinstance(getattr(field, "target_field", field), _ADAPTED)
-    ]
+    adapters: list[tuple[int, Callable[..., Any]]] = []
+    for at, field in enumerate(fields):
+        stored = getattr(field, "target_field", field)
+        if isinstance(stored, models.JSONField):
+            adapters.append((at, lambda value, _: msgspec.json.encode(value).decode()))
+        elif isinstance(stored, models.DateTimeField | models.UUIDField):
+            adapters.append((at, field.get_db_prep_save))
     for row in rows:
         values = list(row)
         for at, adapt in adapters:
             values[at] = adapt(values[at], database)
         yield values
+
+
+def _converted(fields: Sequence[Any], rows: list[Row]) -> list[Row]:
+    """With the values that a queryset would give."""
+    if not rows:
+        return rows
+    database = connections[DEFAULT_DB_ALIAS]
+    columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+    for at, field in enumerate(fields):
+        column = field.cached_col
+        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database):
+            columns[at] = [convert(value, column, database) for value in columns[at]]
+    return list(zip(*columns, strict=True))
 
 
 def _execute(sql: str, rows: Iterable[list[Any]]) -> None:

@@ -23,6 +23,8 @@ class Pending(models.Model):
         WITHDRAW = "withdraw"
         """Take a resource out of the engine, as the pages have already done."""
         REBUILD = "rebuild"
+        SNAPSHOT = "snapshot"
+        """Store the engine whole, since its log has grown long."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="pending", db_index=False)
     resource_id = models.BigIntegerField(null=True, db_index=True)
@@ -53,8 +55,10 @@ class MiningState(models.Model):
     revision = models.PositiveBigIntegerField(default=0)
     """Counts mining commits."""
     snapshot = models.CharField(max_length=16, blank=True)
-    """The tag of the snapshot that the log follows on from."""
+    """The tag of the stored engine's parts."""
+    snapshot_revision = models.PositiveBigIntegerField(default=0)
     replay_seconds = models.FloatField(default=0)
+    """What the updates since the snapshot took."""
     fingerprint = models.CharField(max_length=128, blank=True)
     stamp = models.CharField(max_length=64, blank=True)
     """A digest of the versions and methods that the engine was built with."""
@@ -74,7 +78,7 @@ class MiningState(models.Model):
     def lock(cls, course_id: int) -> "MiningState | None":
         """Hold off the course's other writers until this transaction ends. None if it is gone."""
         locking = cls.objects.select_for_update()
-        state = locking.filter(course=course_id).first()
+        state = next(iter(locking.filter(pk=course_id)), None)
         if state is None and Course.objects.filter(pk=course_id).exists():
             return locking.get_or_create(course_id=course_id)[0]
         return state
@@ -92,7 +96,7 @@ class SnapshotPart(models.Model):
 
 
 class LoggedUpdate(models.Model):
-    """An update that the engine has had since its snapshot."""
+    """An update that the engine has had since its snapshot, or shortly before."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="+", db_index=False)
     revision = models.PositiveBigIntegerField()

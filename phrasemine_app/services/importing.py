@@ -19,7 +19,12 @@ from phrasemine_app.formats.isolation import on_disk, open_isolated
 from phrasemine_app.formats.packages import Item, is_package, open_package
 from phrasemine_app.formats.packages.item import ARCHIVES
 from phrasemine_app.models import Course, MiningState, Resource
-from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
+from phrasemine_app.models.bulk import (
+    chunks,
+    insert_rows,
+    select_values,
+    update_rows,
+)
 from phrasemine_app.models.resources import POSITION_STEP, TITLE_LENGTH, URL_LENGTH, upload_storage
 from phrasemine_app.services import ingest, queue, saves
 from phrasemine_app.services.keys import fitted
@@ -287,9 +292,9 @@ class _Batch:
             ),
             course=self.course.pk,
         )
-        for keys in chunks(key for key, (_, error) in self.new.items() if not error):
-            rows = self.course.resources.filter(key__in=keys)
-            queue.enqueue(self.course.pk, queue.Job.READ, sorted(rows.values_list("pk", flat=True)))
+        keys = [key for key, (_, error) in self.new.items() if not error]
+        ids = select_values(Resource, "pk", course=self.course.pk, key__in=keys)
+        queue.enqueue(self.course.pk, queue.Job.READ, sorted(ids))
 
     def _update(self) -> None:
         for some in chunks(self.replaced):

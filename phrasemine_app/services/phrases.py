@@ -5,7 +5,12 @@ from dataclasses import dataclass, field
 
 from phrasemine_app.engine.changes import Phrase
 from phrasemine_app.models import Citation, Concept, Keyphrase, Term, Topic
-from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
+from phrasemine_app.models.bulk import (
+    delete_rows,
+    insert_rows,
+    select_rows,
+    update_rows,
+)
 from phrasemine_app.models.topics import PHRASE_LENGTH
 
 NO_PHRASE = Phrase("", ())
@@ -32,15 +37,13 @@ class Wording:
 
 def load_wordings(topic_ids: Iterable[int]) -> dict[int, Wording]:
     wordings = {}
-    for some in chunks(topic_ids):
-        for pk, label, sources, summary, lead in Topic.objects.filter(pk__in=some).values_list(
-            "pk", "label", "label_sources", "summary", "summary_source"
-        ):
-            leads = () if lead is None else (lead,)
-            wordings[pk] = Wording(Phrase(label, tuple(sources)), [], Phrase(summary, leads))
-        keyphrases = Keyphrase.objects.filter(topic__in=some)
-        for pk, text, sources in keyphrases.values_list("topic", "text", "sources"):
-            wordings[pk].keyphrases.append(Phrase(text, tuple(sources)))
+    names = ["pk", "label", "label_sources", "summary", "summary_source"]
+    for pk, label, sources, summary, lead in select_rows(Topic, names, pk__in=topic_ids):
+        leads = () if lead is None else (lead,)
+        wordings[pk] = Wording(Phrase(label, tuple(sources)), [], Phrase(summary, leads))
+    keyphrases = select_rows(Keyphrase, ["topic", "rank", "text", "sources"], topic__in=wordings)
+    for pk, _, text, sources in sorted(keyphrases):
+        wordings[pk].keyphrases.append(Phrase(text, tuple(sources)))
     return wordings
 
 
@@ -57,8 +60,7 @@ def store_wordings(new: Mapping[int, Wording], old: Mapping[int, Wording]) -> No
         ],
     )
     reworded = {pk: now.keyphrases for pk, now, was in pairs if now.keyphrases != was.keyphrases}
-    for some in chunks(reworded):
-        Keyphrase.objects.filter(topic__in=some).delete()
+    delete_rows(Keyphrase, topic__in=reworded)
     insert_rows(
         Keyphrase,
         ["topic", "rank", "text", "sources"],
@@ -86,21 +88,14 @@ def relabel_concepts(concept_ids: Iterable[int]) -> None:
     rows: dict[int, tuple[int, list[int], str]] = {}
     level = set(concept_ids)
     while level:
-        parents = set()
-        for some in chunks(level):
-            for pk, parent, course, heads, label in Concept.objects.filter(pk__in=some).values_list(
-                "pk", "parent", "course", "heads", "label"
-            ):
-                rows[pk] = course, heads, label
-                parents.add(parent)
-        level = {pk for pk in parents if pk is not None and pk not in rows}
+        found = select_rows(Concept, ["pk", "parent", "course", "heads", "label"], pk__in=level)
+        rows |= {pk: (course, heads, label) for pk, _, course, heads, label in found}
+        level = {row[1] for row in found} - {None} - rows.keys()
     texts: dict[tuple[int, int], str] = {}
     for course in {row[0] for row in rows.values()}:
-        for some in chunks(
-            {n for owner, heads, _ in rows.values() if owner == course for n in heads}
-        ):
-            terms = Term.objects.filter(course=course, number__in=some)
-            texts |= {(course, n): text for n, text in terms.values_list("number", "text")}
+        numbers = [n for owner, heads, _ in rows.values() if owner == course for n in heads]
+        terms = select_rows(Term, ["number", "text"], course=course, number__in=numbers)
+        texts |= {(course, number): text for number, text in terms}
     labels = {
         pk: concept_label(texts.get((course, number)) for number in heads)
         for pk, (course, heads, _) in rows.items()
@@ -117,7 +112,6 @@ def _columns(phrase: Phrase) -> tuple[str, Sequence[int]]:
 
 
 def _cite(owner: str, sources: Mapping[int, Collection[int]]) -> None:
-    for some in chunks(sources):
-        Citation.objects.filter(**{f"{owner}__in": some}).delete()
+    delete_rows(Citation, **{f"{owner}__in": sources})
     rows = ((pk, source) for pk, ids in sources.items() for source in ids)
     insert_rows(Citation, [owner, "resource_id"], rows)

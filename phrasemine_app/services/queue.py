@@ -14,17 +14,25 @@ from django.utils import timezone
 
 from phrasemine_app.conf import options
 from phrasemine_app.models import Pending, Resource
-from phrasemine_app.models.bulk import chunks, insert_rows
+from phrasemine_app.models.bulk import (
+    chunks,
+    delete_rows,
+    has_rows,
+    insert_rows,
+    set_rows,
+)
 
 Job = Pending.Job
 INTAKE = (Job.UNPACK, Job.READ)
 """The jobs that come before mining, and need no lease on the course."""
+MINING = tuple(job for job in Job if job not in INTAKE)
 MAX_ATTEMPTS = 3
 OUTAGE = (OperationalError, InterfaceError)
 """What is raised when the database is down or busy, or has dropped the connection."""
 OUTAGES_PER_ATTEMPT = 10
 """An outage counts a little, since a row too large for its server drops the connection too."""
 FRESH_LIMIT: int = Pending._meta.get_field("batch_limit").get_default()
+_UNCLAIMED = {"claim": "", "claimed_until": None}
 
 work_queued = Signal()
 """Sent with `course_id` once a transaction that queued work has committed."""
@@ -59,6 +67,10 @@ def read_again(course_id: int, resource_ids: Collection[int]) -> None:
     enqueue(course_id, Job.READ, resource_ids)
 
 
+def holds(course_id: int, *jobs: str) -> bool:
+    return has_rows(Pending, course=course_id, job__in=jobs)
+
+
 def next_batch(rows: QuerySet[Pending], most: int = FRESH_LIMIT) -> list[Task]:
     """The oldest rows, as many as each of them allows."""
     batch: list[Task] = []
@@ -76,18 +88,16 @@ def resource_ids(batch: Sequence[Task]) -> set[int]:
 
 def count_attempt(batch: Sequence[Task], **values: object) -> None:
     """Committed before the work starts, since a worker that dies can record nothing."""
-    alone = OUTAGES_PER_ATTEMPT * (len(batch) == 1)
-    for rows in rows_of(batch):
-        rows.update(batch_limit=max(1, len(batch) // 8), attempts=F("attempts") + alone, **values)
+    attempts = {"attempts": batch[0].attempts + OUTAGES_PER_ATTEMPT} if len(batch) == 1 else {}
+    limit = max(1, len(batch) // 8)
+    set_rows(Pending, {"batch_limit": limit, **attempts, **values}, pk__in=_ids(batch))
 
 
 def excuse(batch: Sequence[Task], **held: object) -> None:
     """Take back most of an attempt that an outage cut short, from the rows that match `held`."""
-    attempts = batch[0].attempts + 1 if len(batch) == 1 else F("attempts")
-    for rows in rows_of(batch):
-        rows.filter(**held).update(
-            claim="", claimed_until=None, batch_limit=max(1, len(batch) // 2), attempts=attempts
-        )
+    attempts = {"attempts": batch[0].attempts + 1} if len(batch) == 1 else {}
+    new = {**_UNCLAIMED, "batch_limit": max(1, len(batch) // 2), **attempts}
+    set_rows(Pending, new, pk__in=_ids(batch), **held)
 
 
 def reconnect() -> None:
@@ -102,20 +112,16 @@ def is_spent(batch: Sequence[Task]) -> bool:
 
 def hand_back(batch: Sequence[Task], job: str | None = None) -> None:
     """Return rows as good as new, for the same job or the next."""
-    for rows in rows_of(batch):
-        rows.update(
-            job=job or F("job"), claim="", claimed_until=None, batch_limit=FRESH_LIMIT, attempts=0
-        )
+    new = {**_UNCLAIMED, "batch_limit": FRESH_LIMIT, "attempts": 0}
+    set_rows(Pending, {**new, "job": job} if job else new, pk__in=_ids(batch))
 
 
 def clear(batch: Sequence[Task]) -> None:
-    for rows in rows_of(batch):
-        rows.delete()
+    delete_rows(Pending, pk__in=_ids(batch))
 
 
-def rows_of(batch: Sequence[Task]) -> Iterator[QuerySet[Pending]]:
-    for some in chunks(task.id for task in batch):
-        yield Pending.objects.filter(pk__in=some)
+def _ids(batch: Sequence[Task]) -> list[int]:
+    return [task.id for task in batch]
 
 
 def lease_end() -> datetime:

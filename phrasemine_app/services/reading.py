@@ -20,7 +20,12 @@ from phrasemine_app.formats.isolation import on_disk, open_isolated, read_isolat
 from phrasemine_app.formats.packages import is_package
 from phrasemine_app.formats.reading import check_file, read_text
 from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
-from phrasemine_app.models.bulk import update_rows
+from phrasemine_app.models.bulk import (
+    delete_rows,
+    select_rows,
+    select_values,
+    update_rows,
+)
 from phrasemine_app.models.resources import TITLE_LENGTH, upload_storage
 from phrasemine_app.services import events, parts, queue
 from phrasemine_app.services.language import analysis_stamp, settle_language
@@ -67,6 +72,8 @@ class Reading:
 @collecting_seldom()
 def read_batch(course_id: int) -> int | None:
     """Read some of a course's unread resources. Returns how many, or None if none could be had."""
+    if not queue.holds(course_id, queue.Job.READ):
+        return None
     claim = secrets.token_hex(8)
     with transaction.atomic():
         state = MiningState.lock(course_id)
@@ -95,7 +102,7 @@ def _read(course: Course, state: MiningState, batch: list[queue.Task], claim: st
         with transaction.atomic():
             if MiningState.lock(course.pk) is None:
                 return None
-            mine = set(claimed.values_list("pk", flat=True))
+            mine = select_values(Pending, "pk", pk__in=[task.id for task in batch], claim=claim)
             queue.hand_back([task for task in unread if task.id in mine])
             mine -= {task.id for task in unread}
             done = [task for task in batch if task.id in mine]
@@ -108,8 +115,8 @@ def _take(course_id: int, claim: str) -> list[queue.Task]:
     batch = queue.next_batch(unread.exclude(claimed_until__gt=timezone.now()), BATCH_ROWS)
     if len(batch) > BATCH_FILES:
         # Files are slow to read, so most are left for other workers.
-        rows = Resource.objects.filter(pk__in=queue.resource_ids(batch))
-        files = set(rows.exclude(file="").values_list("pk", flat=True))
+        rows = select_rows(Resource, ["pk", "file"], pk__in=queue.resource_ids(batch))
+        files = {pk for pk, file in rows if file}
         places = [at for at, task in enumerate(batch) if task.resource_id in files]
         batch = batch[: places[BATCH_FILES]] if len(places) > BATCH_FILES else batch
     queue.count_attempt(batch, claim=claim, claimed_until=queue.lease_end())
@@ -118,8 +125,8 @@ def _take(course_id: int, claim: str) -> list[queue.Task]:
 
 def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue.Task]]:
     """The readings, and the tasks that there was no time for."""
-    rows = Resource.objects.filter(pk__in=queue.resource_ids(batch))
-    sources = {row[0]: Source._make(row) for row in rows.values_list(*Source._fields)}
+    rows = select_rows(Resource, Source._fields, pk__in=queue.resource_ids(batch))
+    sources = {row[0]: Source._make(row) for row in rows}
     limits, deadline = options().limits, time.monotonic() + BATCH_SECONDS
     readings: list[Reading] = []
     for task in batch:
@@ -229,9 +236,9 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     events.failed(fresh.keys() - good.keys())
     # A failed replacement leaves a book's parts, and the corrections made to them, as they were.
     lost = [pk for pk, reading in fresh.items() if pk not in good and not reading.source.part_of]
-    ResourceText.objects.filter(pk__in=lost).delete()
+    delete_rows(ResourceText, pk__in=lost)
     store_texts({pk: (r.source.version, r.text) for pk, r in good.items() if r.text}, stamp)
-    with_parts = set(Resource.objects.filter(part_of__in=good).values_list("part_of", flat=True))
+    with_parts = select_values(Resource, "part_of", part_of__in=good)
     for pk, reading in good.items():
         if reading.document and (reading.document.parts or pk in with_parts):
             parts.store_parts(pk, reading.document.parts, reading.part_texts, stamp)

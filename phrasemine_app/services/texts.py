@@ -11,7 +11,12 @@ from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import Analysis, analyse
 from phrasemine_app.formats.credits import split_credit
 from phrasemine_app.models import Course, Resource, ResourceText
-from phrasemine_app.models.bulk import chunks, insert_rows
+from phrasemine_app.models.bulk import (
+    chunks,
+    delete_rows,
+    insert_rows,
+    select_rows,
+)
 from phrasemine_app.services.language import analysis_stamp
 
 T = TypeVar("T")
@@ -51,8 +56,7 @@ def analyse_resource(title: str, blocks: list[Block], kind: str, language: str) 
 
 def store_texts(texts: Mapping[int, tuple[int, Text]], stamp: str) -> None:
     """Takes each resource's version and text, by its id."""
-    for some in chunks(texts):
-        ResourceText.objects.filter(pk__in=some).delete()
+    delete_rows(ResourceText, pk__in=texts)
     insert_rows(
         ResourceText,
         ["resource", "version", "packed_blocks", "analysis"],
@@ -65,11 +69,11 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
     """Those that were read and have not failed. An outdated analysis is made again."""
     stamp = analysis_stamp(language)
     for some in chunks(resource_ids, 1000):
-        texts = ResourceText.objects.filter(pk__in=some).order_by("pk")
-        rows = texts.exclude(resource__state=Resource.State.FAILED).values_list(
-            "pk", "version", "resource__published", "resource__restricted", "stamp", "analysis"
-        )
-        for pk, version, published, restricted, made_by, data in rows:
+        rows = select_rows(Resource, ["pk", "state", "published", "restricted"], pk__in=some)
+        sound = {row[0]: row[2:] for row in rows if row[1] != Resource.State.FAILED}
+        texts = select_rows(ResourceText, ["pk", "version", "stamp", "analysis"], pk__in=sound)
+        for pk, version, made_by, data in sorted(texts):
+            published, restricted = sound[pk]
             if data is None:
                 analysis = None
             elif made_by == stamp:
@@ -81,7 +85,7 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
 
 def load_blocks(resource_ids: Iterable[int]) -> Iterator[tuple[int, list[Block]]]:
     for some in chunks(resource_ids, 1000):
-        for pk, data in ResourceText.objects.filter(pk__in=some).values_list("pk", "packed_blocks"):
+        for pk, data in select_rows(ResourceText, ["pk", "packed_blocks"], pk__in=some):
             yield pk, codec.load(data, list[Block])
 
 

@@ -2,14 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Count, Q
 from django.utils import timezone
 
 from phrasemine_app.models import Citation, Keyphrase, Overlap, Placement, Topic
-from phrasemine_app.models.bulk import chunks, update_rows
+from phrasemine_app.models.bulk import (
+    chunks,
+    delete_rows,
+    select_rows,
+    select_values,
+    update_rows,
+)
 
 
 @dataclass(slots=True)
@@ -23,15 +31,12 @@ class _Tally:
 
 
 _TALLIED = [field.name for field in fields(_Tally)]
+_tallied = attrgetter(*_TALLIED)
 _FEW = 50
 
 
 def homes_of(resource_ids: Iterable[int]) -> set[int]:
-    homes: set[int] = set()
-    for some in chunks(resource_ids):
-        placed = Placement.objects.filter(pk__in=some, topic__isnull=False)
-        homes.update(placed.values_list("topic", flat=True))
-    return homes
+    return select_values(Placement, "topic", pk__in=resource_ids) - {None}
 
 
 def subtrees(course_id: int) -> dict[int, list[int]]:
@@ -58,9 +63,12 @@ def outdated_tallies(
 ) -> list[tuple[Any, ...]]:
     """The right values, and then the id, of each topic that holds wrong ones."""
     doubted = None if reshaped or len(touched) > _FEW else _lineages(touched)
-    near = Q(course=course_id) if doubted is None else Q(pk__in=doubted) | Q(parent__in=doubted)
-    live = Topic.objects.filter(near, retired=False)
-    rows = {row[0]: row for row in live.values_list("pk", "parent", "hidden", *_TALLIED)}
+    live = partial(select_rows, Topic, ["pk", "parent", "hidden", *_TALLIED], retired=False)
+    if doubted is None:
+        near = live(course=course_id)
+    else:
+        near = live(pk__in=doubted) + live(parent__in=doubted)
+    rows = {row[0]: row for row in near}
     tallies = {pk: _Tally(*row[3:]) for pk, row in rows.items()}
     for pk, (own, staff_own) in _count_members(rows.keys() & touched).items():
         tallies[pk].own_size, tallies[pk].staff_own_size = own, staff_own
@@ -82,17 +90,16 @@ def outdated_tallies(
         if above := tallies.get(row[1]):
             above.size += 0 if row[2] else tally.size
             above.staff_size += tally.staff_size
-        if tally != _Tally(*row[3:]):
-            changed.append((*astuple(tally), pk))
+        if _tallied(tally) != row[3:]:
+            changed.append((*_tallied(tally), pk))
     return changed
 
 
 def retire(successors: Mapping[int, int | None]) -> None:
     """Strip topics of every word, and lead their addresses, and those that led to them, onwards."""
+    for model in (Keyphrase, Citation, Overlap):
+        delete_rows(model, topic__in=successors)
     for some in chunks(successors):
-        Keyphrase.objects.filter(topic__in=some).delete()
-        Citation.objects.filter(topic__in=some).delete()
-        Overlap.objects.filter(topic__in=some).delete()
         earlier = Topic.objects.filter(successor__in=some).values_list("pk", "successor")
         leads = {**dict(earlier), **{pk: successors[pk] for pk in some}}
         update_rows(Topic, ["successor"], [(_last(to, successors), pk) for pk, to in leads.items()])
@@ -111,8 +118,8 @@ def retire(successors: Mapping[int, int | None]) -> None:
 
 
 def _lineages(topic_ids: Collection[int]) -> set[int]:
-    topics = Topic.objects.filter(pk__in=topic_ids).only("path")
-    return {pk for topic in topics for pk in (*topic.ancestor_ids, topic.pk)}
+    paths = select_values(Topic, "path", pk__in=topic_ids)
+    return {*topic_ids, *(int(pk) for path in paths for pk in path.split("/")[:-1])}
 
 
 def _last(topic: int | None, successors: Mapping[int, int | None]) -> int | None:

@@ -12,7 +12,10 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.changes import Phrase
 from phrasemine_app.models import Citation, Mention, Placement, Resource, ResourceText, Term, Topic
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import (
+    chunks,
+    select_rows,
+)
 from phrasemine_app.services import phrases, tree
 from phrasemine_app.services.folding import folded
 
@@ -24,11 +27,9 @@ _OPEN = {"resource__published": True, "resource__restricted": False}
 
 def withdraw(resource_ids: Collection[int]) -> None:
     """The resources are already unpublished, restricted or gone, and their course is locked."""
-    topics, terms = set(), set()
-    for some in chunks(resource_ids):
-        citations = Citation.objects.filter(resource_id__in=some)
-        for topic, term in citations.values_list("topic", "term"):
-            topics.add(topic) if term is None else terms.add(term)
+    citations = select_rows(Citation, ["topic", "term"], resource_id__in=resource_ids)
+    topics = {topic for topic, term in citations if term is None}
+    terms = {term for _, term in citations if term is not None}
     succession = _Succession(set(resource_ids))
     _reword_topics(topics, succession)
     _reword_terms(terms, succession)

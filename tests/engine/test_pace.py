@@ -34,9 +34,11 @@ def test_splitting_sentences_loads_little_and_leaves_nltk_whole_for_the_host():
     script = """
 import sys
 from phrasemine_app.engine.sentences import split
-print(len(split("It rains. We stay in.", "en")), "scipy" in sys.modules)
+seen = set()
+sys.addaudithook(lambda event, _: event == "exec" and seen.update(sys.modules))
+print(len(split("It rains. We stay in.", "en")), "math" in seen, seen & {"nltk", "scipy"})
 import nltk
 print(nltk.wordpunct_tokenize("It rains."), len(split("It rains. We stay in.", "en")))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.splitlines() == ["2 False", "['It', 'rains', '.'] 2"], done.stderr
+    assert done.stdout.splitlines() == ["2 True set()", "['It', 'rains', '.'] 2"], done.stderr

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.db import OperationalError
@@ -89,15 +90,52 @@ def test_a_cold_worker_catches_up_without_a_rebuild(logged, add_lesson, mine):
     assert logged.placements.count() == 17
 
 
-def test_a_long_log_gives_way_to_a_snapshot(logged, add_lesson, mine, monkeypatch):
-    monkeypatch.setattr(engines, "REPLAY_SECONDS", 0)
-    monkeypatch.setattr(engines, "PART_BYTES", 2000)
-    add_lesson("motion", 5)
-    mine(logged)
-    assert not LoggedUpdate.objects.exists()
-    assert set(SnapshotPart.objects.values_list("tag", flat=True)) == {state_of(logged).snapshot}
+def test_a_long_log_gives_way_to_a_snapshot_after_the_save(logged, add_lesson, monkeypatch):
+    before = state_of(logged).snapshot
+    MiningState.objects.update(replay_seconds=engines.REPLAY_SECONDS)
+    monkeypatch.setattr(engines, "PART_BYTES", 4000)
+    added = add_lesson("motion", 5)
+    reading.read_batch(logged.pk)
+    assert mine_batch(logged.pk) == 1
+    saved = state_of(logged)
+    assert logged.resources.get(pk=added.pk).state == "ready"
+    assert saved.snapshot == before
+
+    monkeypatch.setattr(batches.events, "mined", pytest.fail)
+    work.take_turn(logged.pk)
+    state = state_of(logged)
+    assert (state.revision, state.mined, state.replay_seconds) == (saved.revision, saved.mined, 0)
+    assert set(SnapshotPart.objects.values_list("tag", flat=True)) == {state.snapshot} != {before}
+    assert not logged.pending.exists()
     engines.forget_all()
-    assert len(engines.take(state_of(logged)).resources) == 17
+    assert len(engines.take(state).resources) == 17
+
+
+def test_waiting_saves_put_a_snapshot_off_but_not_for_ever(logged):
+    before = state_of(logged).snapshot
+    for times, stands in ((1, True), (2, True), (engines.PUT_OFF, False)):
+        MiningState.objects.update(replay_seconds=times * engines.REPLAY_SECONDS)
+        queue.enqueue(logged.pk, queue.Job.MINE)
+        mine_batch(logged.pk)
+        assert (state_of(logged).snapshot == before) is stands
+        assert logged.pending.count() == stands
+    assert not LoggedUpdate.objects.exists()
+
+
+@pytest.mark.parametrize(("snapshots", "loads"), [(1, 0), (2, 1)])
+def test_a_worker_catches_up_by_the_log_across_one_snapshot(
+    logged, mine, monkeypatch, snapshots, loads
+):
+    behind = engines._cache.pop(logged.pk)
+    for _ in range(snapshots):
+        MiningState.objects.update(replay_seconds=engines.REPLAY_SECONDS)
+        queue.enqueue(logged.pk, queue.Job.MINE)
+        mine(logged)
+    engines._cache[logged.pk] = behind
+    load = Mock(wraps=engines._load_snapshot)
+    monkeypatch.setattr(engines, "_load_snapshot", load)
+    assert len(engines.take(state_of(logged)).resources) == 16
+    assert load.call_count == loads
 
 
 @pytest.mark.parametrize(

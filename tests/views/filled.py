@@ -15,6 +15,7 @@ from django.utils import timezone
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine import codec, corrections
 from phrasemine_app.engine.analysis import ANALYSER_VERSION, analyse
+from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import (
     Concept,
     Correction,
@@ -30,7 +31,7 @@ from phrasemine_app.models import (
     Term,
     Topic,
 )
-from phrasemine_app.services.mining.search_index import index_changes, store_index
+from phrasemine_app.services.mining.search_index import IndexChanges, store_index, to_index
 
 TEXT = "The net force sets the acceleration. Kinetic friction lowers the net force on a sledge."
 
@@ -108,7 +109,8 @@ def add_correction(topic, instruction):
 
 def index(course):
     """Make all that has been read searchable."""
-    store_index(course.pk, index_changes(course.pk, {}, "en", whole=True))
+    sources, dropped = to_index(course.pk, {}, "en", whole=True)
+    store_index(course.pk, IndexChanges(build(sources), dropped))
 
 
 def filled_course(slug="science", more=0):

@@ -1,7 +1,7 @@
 """Analyses to segments, by one sort of all their words."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, count, pairwise
 from typing import Any, NamedTuple
 
@@ -40,19 +40,19 @@ class Packed(NamedTuple):
     leaves: list[bytes]
 
 
-def build(sources: Iterable[Source]) -> Iterator[Packed]:
+def build(sources: list[Source]) -> list[Packed]:
     """As few segments as will hold them."""
+    segments = []
     held: list[Source] = []
     total = 0
     for source in sources:
         size = max(_SMALLEST_RESOURCE, len(source.analysis.text) // _CHARACTERS_PER_TOKEN)
         if held and total + size > LARGEST:
-            yield _segment(held, total)
+            segments.append(_segment(held, total))
             held, total = [], 0
         held.append(source)
         total += size
-    if held:
-        yield _segment(held, total)
+    return [*segments, _segment(held, total)] if held else []
 
 
 def _segment(sources: Sequence[Source], size: int) -> Packed:

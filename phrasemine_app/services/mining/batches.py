@@ -18,7 +18,11 @@ from phrasemine_app.models import (
     ResourceText,
     Topic,
 )
-from phrasemine_app.models.bulk import chunks, update_rows
+from phrasemine_app.models.bulk import (
+    select_values,
+    set_rows,
+    update_rows,
+)
 from phrasemine_app.services import curate, events, queue, tree, withdrawal
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.computing import Outcome, compute
@@ -37,9 +41,9 @@ def mine_batch(course_id: int) -> int | None:
 
     A batch that fails stays pending, and is taken again in smaller pieces.
     """
-    waiting = Pending.objects.filter(course=course_id).exclude(job__in=queue.INTAKE)
-    if not waiting.exists():
+    if not queue.holds(course_id, *queue.MINING):
         return None
+    waiting = Pending.objects.filter(course=course_id).exclude(job__in=queue.INTAKE)
     with transaction.atomic():
         state, now = MiningState.lock(course_id), timezone.now()
         if state is None or (state.leased_until and state.leased_until > now):
@@ -51,7 +55,8 @@ def mine_batch(course_id: int) -> int | None:
             return 0
         queue.count_attempt(batch)
         state.fence, state.leased_until = state.fence + 1, queue.lease_end()
-        state.save(update_fields=["fence", "leased_until"])
+        taken = {"fence": state.fence, "leased_until": state.leased_until}
+        set_rows(MiningState, taken, pk=course_id)
         course = Course.objects.get(pk=course_id)
     lease = MiningState.objects.filter(course=course_id, fence=state.fence)
     try:
@@ -81,7 +86,8 @@ def mine_batch(course_id: int) -> int | None:
         return None
     if outcome.engine is not None:
         engines.keep(committed, outcome.engine)
-    events.mined(course, queue.resource_ids(outcome.done))
+    if outcome.record is None or outcome.record.is_news:
+        events.mined(course, queue.resource_ids(outcome.done))
     return len(queue.resource_ids(outcome.done))
 
 
@@ -97,7 +103,11 @@ def _commit(fence: int, course_id: int, outcome: Outcome) -> MiningState | None:
     store_index(course_id, outcome.index)
     if outcome.record is not None:
         engines.commit(state, outcome.record)
-        state.language, state.mined, state.error = outcome.language, timezone.now(), ""
+        if outcome.record.is_news:
+            state.language, state.mined, state.error = outcome.language, timezone.now(), ""
+    if engines.wants_snapshot(state):
+        # With no wake-up: this worker, which holds the engine, looks for another batch anyway.
+        Pending.objects.create(course_id=course_id, job=queue.Job.SNAPSHOT)
     likely = ids_of(Topic, course_id, outcome.previews.values())
     previews = [(likely.get(number), pk) for pk, number in outcome.previews.items()]
     update_rows(ResourceText, ["likely_topic"], previews)
@@ -111,14 +121,14 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     reshaped = store_topics(course_id, outcome)
     touched = store_placements(course_id, outcome)
     if outcome.whole:
-        touched.update(Topic.objects.filter(course=course_id).values_list("pk", flat=True))
+        touched |= select_values(Topic, "pk", course=course_id)
     store_concepts(course_id, outcome.changes.concepts, outcome.whole)
     if reshaped or touched:
         tree.recount(course_id, touched, reshaped=reshaped or outcome.whole)
 
     # The engine has not seen what was withdrawn or corrected while it worked.
-    late = Pending.objects.filter(course=course_id, job=queue.Job.WITHDRAW)
-    withdrawal.withdraw({pk for pk in late.values_list("resource_id", flat=True) if pk})
+    late = select_values(Pending, "resource_id", course=course_id, job=queue.Job.WITHDRAW)
+    withdrawal.withdraw(late - {None})
     corrections = Correction.objects.filter(course=course_id)
     if outcome.first_seen:
         corrections.filter(pk__in=outcome.first_seen).update(mined=True)
@@ -129,15 +139,14 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
 
 
 def _mark_ready(versions: dict[int, int]) -> None:
+    """Those that are as they were mined, and owe no other work."""
+    owed = select_values(Pending, "resource_id", resource_id__in=versions)
     by_version = defaultdict(list)
-    for pk, version in versions.items():
-        by_version[version].append(pk)
+    for pk in versions.keys() - owed:
+        by_version[versions[pk]].append(pk)
+    ready, pending = {"state": Resource.State.READY}, Resource.State.PENDING
     for version, ids in by_version.items():
-        for some in chunks(ids):
-            owed = Pending.objects.filter(resource_id__in=some).values("resource_id")
-            Resource.objects.filter(
-                pk__in=some, version=version, state=Resource.State.PENDING
-            ).exclude(pk__in=owed).update(state=Resource.State.READY)
+        set_rows(Resource, ready, pk__in=ids, version=version, state=pending)
 
 
 def _give_up(state: MiningState, task: queue.Task) -> None:

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from phrasemine_app.engine.changes import Changes, KnownTopic, Phrase, ResourceState
 from phrasemine_app.engine.corrections import Correction
 from phrasemine_app.engine.course import Engine, Entry, Update
+from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import Course, MiningState, Pending, Placement, Resource
 from phrasemine_app.services import queue
+from phrasemine_app.services.aside import aside
 from phrasemine_app.services.language import language_of
 from phrasemine_app.services.mining import engines
-from phrasemine_app.services.mining.search_index import IndexChanges, index_changes
-from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
+from phrasemine_app.services.mining.search_index import IndexChanges, to_index
+from phrasemine_app.services.mining.summaries import summarise_topics, summarising_resources
 from phrasemine_app.services.texts import Analysed, load_analysed
 
 BATCH_CHARACTERS = 150_000_000
@@ -50,9 +52,26 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
     asked = any(task.job == queue.Job.REBUILD for task in batch)
     engine = None if asked or state.language != outcome.language else engines.take(state)
     outcome.whole = engine is None
+    if engine is not None and all(task.job == queue.Job.SNAPSHOT for task in batch):
+        outcome.engine, outcome.record = engine, engines.snapshot(state, engine, is_news=False)
+        return outcome
     loaded = _load_all(course, outcome) if engine is None else _load_batch(outcome)
     outcome.versions = {pk: resource.version for pk, resource in loaded.items()}
-    outcome.index = index_changes(course.pk, loaded, outcome.language, whole=outcome.whole)
+    sources, dropped = to_index(course.pk, loaded, outcome.language, whole=outcome.whole)
+    with aside(build, sources, sum(len(each.analysis.text) for each in sources)) as segments:
+        outcome.engine = _mine(course, state, engine, loaded, outcome)
+        outcome.index = IndexChanges(segments(), dropped)
+    return outcome
+
+
+def _mine(
+    course: Course,
+    state: MiningState,
+    engine: Engine | None,
+    loaded: dict[int, Analysed],
+    outcome: Outcome,
+) -> Engine:
+    """Bring the engine, or else a new one, up to date with the loaded resources."""
     entries = {
         pk: Entry(resource.analysis, resource.restricted)
         for pk, resource in loaded.items()
@@ -66,20 +85,22 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
     else:
         removed = _removals(engine, entries, outcome)
 
-    if entries or removed or outcome.whole or any(t.resource_id is None for t in outcome.done):
+    corrected = any(t.resource_id is None and t.job != queue.Job.SNAPSHOT for t in outcome.done)
+    if entries or removed or outcome.whole or corrected:
         update = Update(entries, removed, _corrections(course, state, outcome), course.title)
         start = time.thread_time()
         outcome.changes = engine.update(update)
         seconds = time.thread_time() - start
         outcome.entered = list(entries)
-        outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
         if outcome.first_seen:
             _restate(course, engine, outcome.changes)
         languages = {pk: entry.analysis.language for pk, entry in entries.items()}
-        outcome.resource_summaries = summarise_resources(outcome.changes, languages)
-        outcome.topic_summaries = summarise_topics(
-            course.pk, outcome.changes, languages, outcome.language
-        )
+        with summarising_resources(outcome.changes, languages) as summaries:
+            outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
+            outcome.topic_summaries = summarise_topics(
+                course.pk, outcome.changes, languages, outcome.language
+            )
+            outcome.resource_summaries = summaries()
     _add_unmined(outcome, wordless)
     if engine.resources:
         outcome.previews = {
@@ -87,8 +108,7 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
             for pk, resource in loaded.items()
             if not resource.published and resource.analysis is not None
         }
-    outcome.engine = engine
-    return outcome
+    return engine
 
 
 def _restate(course: Course, engine: Engine, changes: Changes) -> None:

@@ -1,10 +1,8 @@
 """Write the concepts, terms and mentions that an update changed."""
 
-from collections import defaultdict
-
 from phrasemine_app.engine.changes import ConceptChanges
-from phrasemine_app.models import Concept, Mention, Term
-from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
+from phrasemine_app.models import Citation, Concept, Mention, Term
+from phrasemine_app.models.bulk import chunks, delete_rows, insert_rows, select_rows, update_rows
 from phrasemine_app.services.mining.numbers import ids_of, surviving
 from phrasemine_app.services.phrases import relabel_concepts, store_terms
 
@@ -21,8 +19,10 @@ def store_concepts(course_id: int, changes: ConceptChanges, whole: bool) -> None
     rows = [(concepts.get(c.parent), c.heads, concepts[c.number]) for c in changes.concepts]
     update_rows(Concept, ["parent", "heads"], rows)
 
-    for some in chunks(changes.gone_terms):
-        Term.objects.filter(course=course_id, number__in=some).delete()
+    gone = ids_of(Term, course_id, changes.gone_terms).values()
+    delete_rows(Mention, term__in=gone)
+    delete_rows(Citation, term__in=gone)
+    delete_rows(Term, pk__in=gone)
     _store_mentions(changes, _store_terms(course_id, changes, concepts))
     # Last, so that the terms that have moved out of them do not go with them.
     for some in chunks(set(changes.gone_concepts).difference(listed)):
@@ -46,14 +46,9 @@ def _store_terms(
 
 
 def _store_mentions(changes: ConceptChanges, terms: dict[int | None, int]) -> None:
-    gone = defaultdict(list)
-    for term, resource in changes.gone_mentions:
-        if term in terms:
-            gone[resource].append(terms[term])
-    for some in chunks(gone):
-        rows = Mention.objects.filter(resource__in=some).values_list("pk", "resource", "term")
-        for doomed in chunks([pk for pk, resource, term in rows if term in gone[resource]]):
-            Mention.objects.filter(pk__in=doomed).delete()
+    gone = {(pk, terms.get(term)) for term, pk in changes.gone_mentions}
+    rows = select_rows(Mention, ["pk", "resource", "term"], resource__in=[pk for pk, _ in gone])
+    delete_rows(Mention, pk__in=[row[0] for row in rows if row[1:] in gone])
     present = surviving(resource for _, resource in changes.mentions)
     added = sorted((pk, terms[term]) for term, pk in changes.mentions if pk in present)
     insert_rows(Mention, ["resource", "term"], added)

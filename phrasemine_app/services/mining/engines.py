@@ -3,6 +3,8 @@
 import logging
 import secrets
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -17,12 +19,19 @@ from phrasemine_app.engine.analysis import ANALYSER_VERSION
 from phrasemine_app.engine.course import ENGINE_VERSION, Engine, Update
 from phrasemine_app.engine.methods import Methods
 from phrasemine_app.models import LoggedUpdate, MiningState, SnapshotPart
+from phrasemine_app.models.bulk import (
+    insert_rows,
+    select_rows,
+    select_values,
+)
 
 logger = logging.getLogger(__name__)
 
 PART_BYTES = 4 * 1024 * 1024
-REPLAY_SECONDS = 1.0
-"""The most that a cold worker should spend on the log."""
+REPLAY_SECONDS = 0.5
+"""A log that would take longer to replay calls for a snapshot, once no save is waiting."""
+PUT_OFF = 4
+"""In a course that is never idle, it grows to so many times that."""
 
 
 @dataclass
@@ -47,6 +56,8 @@ class Record:
     seconds: float = 0
     snapshot: str = ""
     update: bytes = b""
+    is_news: bool = True
+    """False for a snapshot of the engine as it already stood."""
 
 
 _cache: dict[int, Held] = {}
@@ -76,25 +87,19 @@ def take(state: MiningState) -> Engine | None:
         return None
     if held and held == Held(held.engine, state.snapshot, state.revision, state.fingerprint):
         return held.engine
-    return restore(state, held)
+    if held and held.revision < state.revision and _catch_up(held.engine, held.revision, state):
+        return held.engine
+    del held  # or there would be two in memory
+    return restore(state)
 
 
-def restore(state: MiningState, held: Held | None = None) -> Engine | None:
-    """The stored engine, or None if it is damaged. One that is only behind saves some work."""
-    try:
-        if held is None or held.snapshot != state.snapshot or held.revision > state.revision:
-            held = Held(_load_snapshot(state), state.snapshot, 0)
-        if held.revision < state.revision:
-            log = LoggedUpdate.objects.filter(course=state.pk, revision__gt=held.revision)
-            for data in log.order_by("revision").values_list("data", flat=True):
-                held.engine.update(codec.load(data, Update))
-        if held.engine.fingerprint() == state.fingerprint:
-            return held.engine
+def restore(state: MiningState) -> Engine | None:
+    """The stored engine, or None if it is damaged."""
+    with _noting_damage(state):
+        engine = _load_snapshot(state)
+        if _catch_up(engine, state.snapshot_revision, state):
+            return engine
         logger.warning("The replayed engine of course %s differs from the one stored", state.pk)
-    except (DatabaseError, InterfaceError):
-        raise
-    except Exception:
-        logger.exception("The stored engine of course %s is damaged", state.pk)
     return None
 
 
@@ -116,34 +121,74 @@ def forget_all() -> None:
 def record(
     state: MiningState, engine: Engine, update: Update, seconds: float, is_new: bool
 ) -> Record:
+    """A line of the log, unless that would be too slow to replay or too large to store."""
+    overdue = state.replay_seconds + seconds > PUT_OFF * REPLAY_SECONDS
+    if not (is_new or engine.just_refitted or overdue):
+        data = codec.dump(update)
+        if len(data) <= PART_BYTES:
+            return Record(engine.fingerprint(), seconds, update=data)
+    return snapshot(state, engine, is_news=True)
+
+
+def snapshot(state: MiningState, engine: Engine, *, is_news: bool) -> Record:
     """Before the commit, so that a large snapshot's parts hold no lock for long.
 
     They count for nothing until a commit names their tag.
     """
-    if not (is_new or engine.just_refitted or state.replay_seconds + seconds > REPLAY_SECONDS):
-        data = codec.dump(update)
-        if len(data) <= PART_BYTES:
-            return Record(engine.fingerprint(), seconds, update=data)
     tag, whole = secrets.token_hex(8), codec.dump(engine)
     for start in range(0, len(whole), PART_BYTES):
         part = whole[start : start + PART_BYTES]
         SnapshotPart.objects.create(course_id=state.pk, tag=tag, data=part)
-    return Record(engine.fingerprint(), snapshot=tag)
+    return Record(engine.fingerprint(), snapshot=tag, is_news=is_news)
 
 
 def commit(state: MiningState, made: Record) -> None:
     """In the commit's transaction. The caller saves `state`."""
-    state.revision += 1
+    state.revision += made.is_news
     state.fingerprint, state.stamp = made.fingerprint, current_stamp()
-    if made.snapshot:
-        state.snapshot, state.replay_seconds = made.snapshot, 0
-        SnapshotPart.objects.filter(course=state.pk).exclude(tag=made.snapshot).delete()
-        LoggedUpdate.objects.filter(course=state.pk).delete()
-    else:
+    if not made.snapshot:
         state.replay_seconds += made.seconds
-        LoggedUpdate.objects.create(course_id=state.pk, revision=state.revision, data=made.update)
+        row = (state.revision, made.update)
+        insert_rows(LoggedUpdate, ["revision", "data"], [row], course=state.pk)
+        return
+    SnapshotPart.objects.filter(course=state.pk).exclude(tag=made.snapshot).delete()
+    # A log that leads up to the snapshot stays until the next, for other workers to catch up by.
+    useless = state.revision if made.is_news else state.snapshot_revision
+    LoggedUpdate.objects.filter(course=state.pk, revision__lte=useless).delete()
+    state.snapshot, state.snapshot_revision = made.snapshot, state.revision
+    state.replay_seconds = 0
+
+
+def wants_snapshot(state: MiningState) -> bool:
+    return bool(state.snapshot) and state.replay_seconds > REPLAY_SECONDS
 
 
 def _load_snapshot(state: MiningState) -> Engine:
-    parts = SnapshotPart.objects.filter(course=state.pk, tag=state.snapshot).order_by("pk")
-    return codec.load(b"".join(parts.values_list("data", flat=True)), Engine)
+    """A part at a time, so that the bytes are in memory only once."""
+    whole = bytearray()
+    for pk in sorted(select_values(SnapshotPart, "pk", course=state.pk, tag=state.snapshot)):
+        for (data,) in select_rows(SnapshotPart, ["data"], pk=pk):
+            whole += data
+    return codec.load(memoryview(whole), Engine)
+
+
+def _catch_up(engine: Engine, revision: int, state: MiningState) -> bool:
+    """Replay the log from an engine's revision. Returns whether that brings it to `state`."""
+    wanted = range(revision + 1, state.revision + 1)
+    log = select_rows(LoggedUpdate, ["revision", "data"], course=state.pk, revision__in=wanted)
+    if len(log) == len(wanted):
+        with _noting_damage(state):
+            for _, data in sorted(log):
+                engine.update(codec.load(data, Update))
+            return engine.fingerprint() == state.fingerprint
+    return False
+
+
+@contextmanager
+def _noting_damage(state: MiningState) -> Iterator[None]:
+    try:
+        yield
+    except (DatabaseError, InterfaceError):
+        raise
+    except Exception:
+        logger.exception("The stored engine of course %s is damaged", state.pk)

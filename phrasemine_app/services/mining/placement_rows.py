@@ -2,7 +2,13 @@
 
 from phrasemine_app.engine.changes import ResourceState
 from phrasemine_app.models import Mention, Overlap, Placement, Topic
-from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
+from phrasemine_app.models.bulk import (
+    delete_rows,
+    insert_rows,
+    select_rows,
+    select_values,
+    update_rows,
+)
 from phrasemine_app.services import tree
 from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of, surviving
@@ -17,16 +23,11 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
     listed = {*states, *changes.keyphrases, *outcome.entered}
     removed = set(changes.removed) - listed
     if outcome.whole:
-        placed = Placement.objects.filter(course=course_id).values_list("pk", flat=True)
-        removed |= set(placed) - listed
+        removed |= select_values(Placement, "pk", course=course_id) - listed
     touched = _remove(removed)
 
     present = surviving([*listed, *(state.duplicate_of for state in states.values())])
-    homes = {
-        pk: topic
-        for some in chunks(listed)
-        for pk, topic in Placement.objects.filter(pk__in=some).values_list("pk", "topic")
-    }
+    homes = dict(select_rows(Placement, ["pk", "topic"], pk__in=listed))
     numbers = (number for state in states.values() for number in (state.home, *state.also))
     topics = ids_of(Topic, course_id, numbers)
     added, moved = [], []
@@ -51,8 +52,7 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
     update_rows(Placement, ["keyphrases"], rephrased)
     update_rows(Placement, ["summary"], [(s, pk) for pk, s in summaries.items() if pk in homes])
 
-    for some in chunks(states.keys() & homes.keys()):
-        Overlap.objects.filter(resource__in=some).delete()
+    delete_rows(Overlap, resource__in=states.keys() & homes.keys())
     overlaps = [(pk, topics[n]) for pk in states.keys() & present for n in states[pk].also]
     insert_rows(Overlap, ["resource", "topic"], overlaps)
     return touched
@@ -60,7 +60,6 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
 
 def _remove(resource_ids: set[int]) -> set[int]:
     homes = tree.homes_of(resource_ids)
-    for some in chunks(resource_ids):
-        for model in (Placement, Overlap, Mention):
-            model.objects.filter(resource__in=some).delete()
+    for model in (Placement, Overlap, Mention):
+        delete_rows(model, resource__in=resource_ids)
     return homes

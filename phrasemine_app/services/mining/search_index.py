@@ -15,10 +15,15 @@ import numpy as np
 
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import analyse
-from phrasemine_app.engine.search.building import LARGEST, Packed, Source, build
+from phrasemine_app.engine.search.building import LARGEST, Packed, Source
 from phrasemine_app.engine.search.segments import Contents
 from phrasemine_app.models import IndexLeaf, IndexSegment, Pending, Resource
-from phrasemine_app.models.bulk import insert_rows
+from phrasemine_app.models.bulk import (
+    delete_rows,
+    insert_rows,
+    select_rows,
+    select_values,
+)
 from phrasemine_app.services.texts import Analysed, load_analysed
 
 MERGED_AT = 8
@@ -40,46 +45,46 @@ class _Stored(NamedTuple):
     resources: int
     contents: Contents
 
-    def entries(self, among: Iterable[int] | None = None) -> set[tuple[int, int]]:
+    def entries(self) -> Iterator[tuple[int, int]]:
         """Ids with their versions."""
-        ids = np.frombuffer(self.contents.ids, np.int64)
-        versions = np.frombuffer(self.contents.versions, np.uint32)
-        chosen = slice(None) if among is None else np.isin(ids, list(among))
-        return set(zip(ids[chosen].tolist(), versions[chosen].tolist(), strict=True))
+        return zip(self.contents.ids.cast("q"), self.contents.versions.cast("I"), strict=True)
 
 
-def index_changes(
+def to_index(
     course_id: int, loaded: Mapping[int, Analysed], language: str, *, whole: bool
-) -> IndexChanges:
-    """Index what a batch has loaded or, if `whole`, the course anew. It writes nothing."""
-    rows = IndexSegment.objects.filter(course=course_id).order_by("pk")
-    indexed: set[tuple[int, int]] = set()
+) -> tuple[list[Source], list[int]]:
+    """What to index of a batch or, if `whole`, of the course, and the segments that it replaces."""
     if whole:
-        dropped = list(rows.values_list("pk", flat=True))
-        again = set(Resource.objects.filter(course=course_id).values_list("pk", flat=True))
-        again -= set(Pending.objects.filter(course=course_id).values_list("resource_id", flat=True))
+        dropped, kept = select_values(IndexSegment, "pk", course=course_id), []
+        again = select_values(Resource, "pk", course=course_id)
+        again -= select_values(Pending, "resource_id", course=course_id)
     else:
-        stored = [
-            _Stored(pk, size, resources, codec.load(contents, Contents))
-            for pk, size, resources, contents in rows.values_list(*_Stored._fields)
-        ]
-        dropped = [each.id for each in (*_crowded(stored), *_outdated(course_id, stored))]
+        rows = select_rows(IndexSegment, _Stored._fields, course=course_id)
+        stored = [_Stored._make((*row[:-1], codec.load(row[-1], Contents))) for row in rows]
+        dropped = {each.id for each in (*_crowded(stored), *_outdated(course_id, stored))}
         again = {pk for each in stored if each.id in dropped for pk, _ in each.entries()}
-        for each in stored:
-            if each.id not in dropped:
-                indexed |= each.entries(among=again | loaded.keys())
+        kept = [each.contents for each in stored if each.id not in dropped]
+    indexed = _entries_among(kept, [*again, *loaded])
     earlier = load_analysed(sorted(again - loaded.keys()), language)
     unindexed = (r for r in chain(loaded.values(), earlier) if (r.id, r.version) not in indexed)
-    return IndexChanges(list(build(_sources(unindexed, language))), dropped)
+    return list(_sources(unindexed, language)), sorted(dropped)
 
 
 def store_index(course_id: int, changes: IndexChanges) -> None:
-    IndexSegment.objects.filter(pk__in=changes.dropped).only("pk").delete()
+    delete_rows(IndexLeaf, segment__in=changes.dropped)
+    delete_rows(IndexSegment, pk__in=changes.dropped)
     for size, resources, contents, leaves in changes.added:
         segment = IndexSegment.objects.create(
             course_id=course_id, size=size, resources=resources, contents=contents
         )
         insert_rows(IndexLeaf, ["number", "data"], enumerate(leaves), segment=segment.pk)
+
+
+def _entries_among(segments: list[Contents], wanted: list[int]) -> set[tuple[int, int]]:
+    ids = np.frombuffer(b"".join(each.ids for each in segments), np.int64)
+    versions = np.frombuffer(b"".join(each.versions for each in segments), np.uint32)
+    chosen = np.isin(ids, wanted)
+    return set(zip(ids[chosen].tolist(), versions[chosen].tolist(), strict=True))
 
 
 def _crowded(stored: list[_Stored]) -> list[_Stored]:
@@ -93,11 +98,11 @@ def _crowded(stored: list[_Stored]) -> list[_Stored]:
 
 def _outdated(course_id: int, stored: list[_Stored]) -> list[_Stored]:
     """Versions are compared only once the counts alone show that some segment must be."""
-    resources = Resource.objects.filter(course=course_id)
-    if resources.count() >= (1 - MOST_OUTDATED) * sum(each.resources for each in stored):
+    resources = Resource.objects.filter(course=course_id).count()
+    if resources >= (1 - MOST_OUTDATED) * sum(each.resources for each in stored):
         return []
-    current = set(resources.values_list("pk", "version"))
-    return [s for s in stored if len(s.entries() - current) > MOST_OUTDATED * s.resources]
+    current = set(select_rows(Resource, ["pk", "version"], course=course_id))
+    return [s for s in stored if len(set(s.entries()) - current) > MOST_OUTDATED * s.resources]
 
 
 def _sources(resources: Iterable[Analysed], language: str) -> Iterator[Source]:

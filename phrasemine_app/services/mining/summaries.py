@@ -1,12 +1,17 @@
 """Summaries of the resources and topics that an update has changed."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 
 from phrasemine_app.engine.changes import Changes, Phrase
-from phrasemine_app.engine.summary import summarise
-from phrasemine_app.models import Citation, Topic
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.engine.summary import Subject, summarise, summarise_all
+from phrasemine_app.models import Citation, ResourceText, Topic
+from phrasemine_app.models.bulk import (
+    select_rows,
+    select_values,
+)
+from phrasemine_app.services.aside import aside
 from phrasemine_app.services.mining.numbers import ids_of
 from phrasemine_app.services.phrases import NO_PHRASE, Wording, load_wordings
 from phrasemine_app.services.texts import load_blocks
@@ -17,12 +22,15 @@ TERSE = 40
 """Characters. A link's "Read this page." is too short, with no keyphrase, to describe a topic."""
 
 
-def summarise_resources(changes: Changes, languages: Mapping[int, str]) -> dict[int, str]:
+def summarising_resources(
+    changes: Changes, languages: Mapping[int, str]
+) -> AbstractContextManager[Callable[[], dict[int, str]]]:
     """`languages` has the language of each resource that was added or edited."""
-    return {
-        pk: summarise(blocks, changes.keyphrases.get(pk, ()), languages[pk])
-        for pk, blocks in load_blocks(languages)
+    subjects = {
+        pk: Subject(packed, changes.keyphrases.get(pk, ()), languages[pk])
+        for pk, packed in select_rows(ResourceText, ["pk", "packed_blocks"], pk__in=languages)
     }
+    return aside(summarise_all, subjects, sum(len(s.packed_blocks) for s in subjects.values()))
 
 
 def summarise_topics(
@@ -59,8 +67,6 @@ def summarise_topics(
 
 def _led_by(resources: Mapping[int, object]) -> dict[int, int]:
     """Ids by number of the topics whose summaries come from these resources."""
-    found: dict[int, int] = {}
-    for some in chunks(resources):
-        citations = Citation.objects.filter(resource_id__in=some, topic__summary_source__in=some)
-        found.update(citations.values_list("topic__number", "topic"))
-    return found
+    citing = select_values(Citation, "topic", resource_id__in=resources) - {None}
+    rows = select_rows(Topic, ["number", "pk", "summary_source"], pk__in=citing)
+    return {number: pk for number, pk, lead in rows if lead in resources}

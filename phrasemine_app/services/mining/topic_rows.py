@@ -1,12 +1,15 @@
 """Write the topics that an update changed."""
 
 from dataclasses import replace
-from typing import Any
 
 from django.utils import timezone
 
 from phrasemine_app.models import Topic
-from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
+from phrasemine_app.models.bulk import (
+    insert_rows,
+    select_rows,
+    update_rows,
+)
 from phrasemine_app.models.topics import PHRASE_LENGTH, new_address
 from phrasemine_app.services import tree
 from phrasemine_app.services.mining.computing import Outcome
@@ -37,7 +40,8 @@ def store_topics(course_id: int, outcome: Outcome) -> bool:
     wordings = {pk: replace(wording) for pk, wording in old.items()}
     for number, summary in outcome.topic_summaries.items():
         wordings[ids[number]].summary = summary
-    stored = _load_rows([ids[number] for number in (*topics, *retired) if number in ids])
+    described = [ids[number] for number in (*topics, *retired) if number in ids]
+    stored = {row[0]: row[1:] for row in select_rows(Topic, ["pk", *_FIELDS], pk__in=described)}
     now, changed, reshaped = timezone.now(), [], bool(new or retired)
     for number, topic in topics.items():
         pk = ids[number]
@@ -68,11 +72,3 @@ def store_topics(course_id: int, outcome: Outcome) -> bool:
         }
     )
     return reshaped
-
-
-def _load_rows(topic_ids: list[int]) -> dict[int, tuple[Any, ...]]:
-    return {
-        row[0]: row[1:]
-        for some in chunks(topic_ids)
-        for row in Topic.objects.filter(pk__in=some).values_list("pk", *_FIELDS)
-    }

@@ -1,0 +1,37 @@
+from django.utils import timezone
+
+from phrasemine_app.models import Pending, Topic
+from phrasemine_app.models.bulk import (
+    delete_rows,
+    has_rows,
+    insert_rows,
+    select_rows,
+    select_values,
+    set_rows,
+)
+
+
+def test_rows_are_written_and_read_as_a_queryset_would(course):
+    names = ["number", "address", "hidden", "changed", "histogram", "parent"]
+    rows = [
+        (1, "a", True, timezone.now(), ['é 细 😀 \\ " %s', 0.25], None),
+        (2, "b", False, None, [], None),
+    ]
+    insert_rows(Topic, names, rows, course=course.pk)
+    assert list(Topic.objects.order_by("number").values_list(*names)) == rows
+    found = sorted(select_rows(Topic, names, course=course.pk))
+    assert found == rows
+    assert found[0][2] is True
+    assert select_values(Topic, "number", hidden=False, address__in=["a", "b"]) == {2}
+
+
+def test_a_condition_takes_any_number_of_values(course):
+    many = range(12_000)
+    insert_rows(Pending, ["resource_id"], zip(many), course=course.pk, job="read")
+    set_rows(Pending, {"job": "mine"}, resource_id__in=many[1:])
+    assert select_values(Pending, "resource_id", job="read", resource_id__in=many) == {0}
+    delete_rows(Pending, resource_id__in=[])
+    delete_rows(Pending, job="mine", resource_id__in=many[:-1])
+    assert sorted(Pending.objects.values_list("resource_id", flat=True)) == [0, many[-1]]
+    assert has_rows(Pending, job="mine", resource_id__in=many)
+    assert not has_rows(Pending, job="mine", resource_id__in=many[:-1])
