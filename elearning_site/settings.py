@@ -75,7 +75,8 @@ database: dict[str, Any] = (
 if database["ENGINE"] == "django.db.backends.sqlite3":
     # Readers never wait for the one writer, and writers queue for the lock instead of failing.
     database["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
+        # Large pages suit stored texts and engines. Only a new database takes the size.
+        "init_command": "PRAGMA page_size=16384; PRAGMA cache_size=1000; PRAGMA journal_mode=WAL",
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
     }

@@ -8,7 +8,7 @@ second kind, with any number of values.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -19,8 +19,10 @@ Model = type[models.Model]
 Row = Any
 """A tuple, with an item for each field that was named."""
 
+_MOST_PARAMETERS = 5000
 
-def chunks(items: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
+
+def chunks(items: Iterable[T], size: int = _MOST_PARAMETERS) -> Iterator[list[T]]:
     """Lists short enough for any database's limit on the parameters of a query."""
     rest = iter(items)
     while chunk := list(islice(rest, size)):
@@ -58,9 +60,14 @@ def insert_rows(
     fields = _fields(model, names)
     others = [f for f in model._meta.concrete_fields if f not in fields and not f.primary_key]
     same = _saved(others, [fixed[f.name] if f.name in fixed else f.get_default() for f in others])
-    slots = _slots(len(fields) + len(others))
-    sql = f"INSERT INTO {_table(model)} ({_columns([*fields, *others])}) VALUES ({slots})"
-    _execute(sql, ([*row, *same] for row in _prepared(fields, rows)))
+    sql = f"INSERT INTO {_table(model)} ({_columns([*fields, *others])}) VALUES "
+    slots = f"({_slots(len(fields) + len(others))})"
+    whole = ([*row, *same] for row in _prepared(fields, rows))
+    if any(isinstance(field, models.TextField | models.BinaryField) for field in fields):
+        _execute(sql + slots, whole)  # a statement of many such rows could be too long to send
+        return
+    for some in chunks(whole, _MOST_PARAMETERS // (len(fields) + len(others))):
+        _execute(sql + ", ".join([slots] * len(some)), [list(chain.from_iterable(some))])
 
 
 def update_rows(model: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -156,6 +163,10 @@ def _converted(fields: Sequence[Any], rows: list[Row]) -> list[Row]:
 
 
 def _execute(sql: str, rows: Iterable[list[Any]]) -> None:
-    for some in chunks(rows):
+    """The last row goes alone, since psycopg's `executemany` ends in a way that leaves PostgreSQL's
+    `idle_in_transaction_session_timeout` off. A worker paused then would keep its locks."""
+    for *some, last in chunks(rows):
         with connection.cursor() as cursor:
-            cursor.executemany(sql, some)
+            if some:
+                cursor.executemany(sql, some)
+            cursor.execute(sql, last)

@@ -1,3 +1,4 @@
+from django.db import connection
 from django.utils import timezone
 
 from phrasemine_app.models import Pending, Topic
@@ -8,6 +9,7 @@ from phrasemine_app.models.bulk import (
     select_rows,
     select_values,
     set_rows,
+    update_rows,
 )
 
 
@@ -23,6 +25,22 @@ def test_rows_are_written_and_read_as_a_queryset_would(course):
     assert found == rows
     assert found[0][2] is True
     assert select_values(Topic, "number", hidden=False, address__in=["a", "b"]) == {2}
+
+
+def test_a_write_of_many_rows_ends_with_a_plain_statement(course):
+    """Only that starts PostgreSQL's clock on an idle transaction."""
+
+    def note(execute, sql, parameters, many, context):
+        calls.append(many)
+        return execute(sql, parameters, many, context)
+
+    calls = []
+    insert_rows(Pending, ["resource_id"], zip(range(3)), course=course.pk, job="read")
+    rows = [("mine", pk) for pk in select_values(Pending, "pk", course=course.pk)]
+    with connection.execute_wrapper(note):
+        update_rows(Pending, ["job"], rows)
+    assert calls == [True, False]
+    assert select_values(Pending, "job", course=course.pk) == {"mine"}
 
 
 def test_a_condition_takes_any_number_of_values(course):
