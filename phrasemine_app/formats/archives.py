@@ -9,7 +9,6 @@ import posixpath
 import re
 import shutil
 import tarfile
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -21,6 +20,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
+from phrasemine_app.formats.characters import composed
 from phrasemine_app.formats.document import MB, Limits, ReadError, check_size
 from phrasemine_app.formats.xml import Element, parse
 
@@ -31,6 +31,8 @@ _FAULTS = (
 _DAMAGED = "The file is damaged or cut short. Save or export it again, and upload the new copy."
 _LITTER = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX/|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 _INDEX_BYTES_PER_MEMBER = 250
+_HARMLESS = 64 * MB
+"""However small the file that it comes from."""
 
 
 class Member(NamedTuple):
@@ -56,7 +58,7 @@ class Budget:
         if self.members > self.limits.members:
             raise self.too_many()
         check_size(self.unpacked, self.limits.unpacked_size, "Unpacked, the archive")
-        if self.packed and self.unpacked > max(self.packed * self.limits.expansion, 64 * MB):
+        if self.packed and self.unpacked > max(self.packed * self.limits.expansion, _HARMLESS):
             raise ReadError(
                 f"The file unpacks to more than the limit of {self.limits.expansion} times its "
                 "size, which real course material does not. Upload its documents by themselves."
@@ -73,12 +75,17 @@ class Budget:
 class Archive:
     members: dict[str, Member]
     limits: Limits
+    spent: int = 0
+    """Bytes read so far. A manifest can name one large member any number of times."""
 
     def read(self, name: str, limit: int | None = None) -> bytes:
         if name not in self.members:
             raise ReadError(f"{name} is missing from the file. Save or export it again.")
         size, load = self.members[name]
         check_size(size, limit or self.limits.file_size, name)
+        self.spent += size
+        if self.spent > max(self._size * self.limits.expansion, _HARMLESS):
+            raise ReadError(f"The file refers to {name} over and over. Export it again.")
         try:
             return load()
         except PermissionError:
@@ -97,6 +104,10 @@ class Archive:
             if name in self.members:
                 return name
         return self._by_lower_case.get(name.lower(), name)
+
+    @cached_property
+    def _size(self) -> int:
+        return sum(member.size for member in self.members.values())
 
     @cached_property
     def _by_lower_case(self) -> dict[str, str]:
@@ -192,7 +203,7 @@ def _normal(name: str) -> str:
     # A name that is not UTF-8 comes as surrogates, which no database stores.
     name = re.sub(r"[\x00-\x1f\ud800-\udfff]", "\ufffd", name).replace("\\", "/")
     steps = (step for step in name.split("/") if step not in ("", ".", ".."))
-    return unicodedata.normalize("NFC", "/".join(steps))
+    return composed("/".join(steps))
 
 
 class _Capped:

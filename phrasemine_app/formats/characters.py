@@ -15,6 +15,11 @@ _CONTROLS = r"\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
 _INVISIBLE = r"\xad\u200b\u2060-\u2064\ud800-\uf8ff\ufeff\ufffe\uffff"
 _COLOUR_CODE = r"\x1b\[[0-9;]{0,20}m"
 _ODD = re.compile(rf"{_COLOUR_CODE}|[{_CONTROLS}{_INVISIBLE}\ufb00-\ufb06]")
+_MOST_MARKS = 30
+"""On one letter, as in Unicode's stream-safe format. Sorting them takes quadratic time."""
+_LONG_RUN_OF_SIGNS = re.compile(
+    rf"[^\0-\u02ff](?:[^\w\s\0-\u02ff]|[\uff9e\uff9f]){{{_MOST_MARKS},}}"
+)
 
 
 def decode(data: bytes) -> str:
@@ -65,7 +70,18 @@ def _refuse_damaged_utf8(data: bytes) -> None:
 
 def mend(text: str) -> str:
     """Spell ligatures out, compose accents and drop invisible characters."""
-    return unicodedata.normalize("NFC", _ODD.sub(lambda odd: _LIGATURES.get(odd[0], ""), text))
+    return composed(_ODD.sub(lambda odd: _LIGATURES.get(odd[0], ""), text))
+
+
+def composed(text: str) -> str:
+    """In Unicode's form NFC, without the marks of a pile that no script has."""
+    return unicodedata.normalize("NFC", _LONG_RUN_OF_SIGNS.sub(_thinned, text))
+
+
+def _thinned(run: re.Match[str]) -> str:
+    kept, rest = run[0][:_MOST_MARKS], run[0][_MOST_MARKS:]
+    signs = (c for c in rest if not unicodedata.combining(unicodedata.normalize("NFKD", c)[0]))
+    return kept + "".join(signs)
 
 
 def tidy(text: str) -> str:

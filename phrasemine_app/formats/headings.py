@@ -28,7 +28,7 @@ def unnumbered(title: str) -> str:
 
 def slug(title: str) -> str:
     """A title as part of a key: its words in any script, without case or punctuation."""
-    folded = unicodedata.normalize("NFKC", title).casefold()
+    folded = unicodedata.normalize("NFKC", title[:1000]).casefold()
     kept = (c if unicodedata.category(c)[0] in "LMN" or c in "+#" else " " for c in folded[:200])
     return "-".join("".join(kept).split())[:60].rstrip("-")
 

@@ -1,6 +1,7 @@
 """An HTML file, which may be a page saved from a site with its navigation around it."""
 
 import re
+from collections.abc import Callable, Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -31,6 +32,9 @@ _FURNITURE_UNLESS_PROSE = re.compile(
     r"(?:^|[\s_-])(?:nav|navigation|menu|toc|skip|share|sharing|pagination|ads)(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_HOLDERS = {"footer", "header", "aside", "div", "section", "ul", "ol", "table", "p", "a"}
+_MOST_ACQUITTED = 20
+"""Suspects inside one another. Each test reads all that is inside, so the rest count as content."""
 
 
 def read(data: bytes, limits: Limits) -> Document:
@@ -54,25 +58,41 @@ def extract(markup: str) -> tuple[str, LexborNode | None]:
         if len(found) == 1 and _length(found[0]) > whole / 2:
             content = found[0]
             break
-    # A wrapper may be called "has-menu", so nothing that holds much of the text is furniture.
-    most = _length(content) / 2
-    candidates = content.css("footer, header, aside, div, section, ul, ol, table, p, a")
-    html.remove([node for node in candidates if _is_furniture(node) and _length(node) < most])
+    html.remove(list(_furniture(content)))
     return name, content
 
 
-def _is_furniture(node: LexborNode) -> bool:
+def _furniture(content: LexborNode) -> Iterator[LexborNode]:
+    # A wrapper may be called "has-menu", so nothing that holds much of the text is furniture.
+    most = _length(content) / 2
+    waiting = [(content, 0)]
+    while waiting:
+        parent, acquitted = waiting.pop()
+        for node in parent.iter():
+            test = _test_for(node) if node.tag in _HOLDERS else None
+            if test and test(node) and _length(node) < most:
+                yield node
+            elif (nested := acquitted + bool(test)) < _MOST_ACQUITTED:
+                waiting.append((node, nested))
+
+
+def _test_for(node: LexborNode) -> Callable[[LexborNode], bool] | None:
+    """What tells whether it is furniture, if its tag or its names suggest that."""
     attributes = node.attributes
     names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
     if node.tag == "footer" or (node.tag != "section" and _FURNITURE.search(names)):
-        return True
+        return lambda _: True
     if node.tag != "section" and _FURNITURE_UNLESS_PROSE.search(names):
-        sentences = any(p.text().rstrip().endswith((".", "。")) for p in node.css("p"))
-        return not sentences or _is_mostly_links(node)
+        return _is_not_prose
     # A sidebar or header may hold a lesson's key points, so it goes only if it is mostly links.
     if node.tag in ("aside", "header") or "sidebar" in names.lower() or "header" in names.lower():
-        return _is_mostly_links(node)
-    return False
+        return _is_mostly_links
+    return None
+
+
+def _is_not_prose(node: LexborNode) -> bool:
+    sentences = any(p.text().rstrip().endswith((".", "。")) for p in node.css("p"))
+    return not sentences or _is_mostly_links(node)
 
 
 def _is_mostly_links(node: LexborNode) -> bool:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from phrasemine_app.formats import webpage
 from phrasemine_app.formats.reading import EXTENSIONS, Limits, ReadError, read_file, read_text
 from tests.formats.samples import items, prose, shapes, texts, zipped
 
@@ -197,3 +198,17 @@ def test_front_matter_gives_the_title_and_may_keep_a_page_a_draft(front, hidden)
     assert (document.title, texts(document)) == ("Root hairs", ["They grow."])
     found = items("a.md", page) + items("site.zip", zipped({"a.md": page}))
     assert [item.hidden for item in found] == [hidden, hidden]
+
+
+def test_nested_suspects_are_not_each_read_to_their_end(monkeypatch):
+    tested = []
+    monkeypatch.setattr(webpage, "_is_mostly_links", tested.append)
+    page = "<div id='menu-costs'><p>Prices are dear to change.</p>" * 200
+    assert len(read_file("a.html", page.encode()).blocks) == 200
+    assert len(tested) < 50
+
+
+def test_a_pile_of_accents_is_cut_short_but_a_rule_of_signs_stays():
+    rule = "─" * 80 + "❤️" * 40
+    [pile, kept] = texts(read_file("a.txt", ("x" + "\u0301\u0316" * 500 + f"\n\n{rule}").encode()))
+    assert (len(pile), kept) == (31, rule)

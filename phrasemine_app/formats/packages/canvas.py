@@ -14,7 +14,7 @@ class Withheld:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._ids: set[str] = set()
-        self._folders: tuple[str, ...] = ()
+        self._folders: set[str] = set()
         modules = source.optional_xml("course_settings/module_meta.xml")
         for element in () if modules is None else modules.iter("{*}module", "{*}item"):
             if is_withheld(element) or element.find("{*}assignment_overrides/*") is not None:
@@ -24,16 +24,19 @@ class Withheld:
             # For a file, "locked" is Canvas's word for unpublished.
             if is_withheld(element) or xml.text(element, "locked") == "true":
                 if path := element.get("path"):
-                    self._folders += (source.archive.locate(path, "web_resources") + "/",)
+                    self._folders.add(source.archive.locate(path, "web_resources"))
                 self._ids.add(element.get("identifier", ""))
         self._ids.discard("")
 
     def has_id(self, identifier: str) -> bool:
         return identifier in self._ids
 
-    def has_file(self, name: str, beside: list[str]) -> bool:
-        settings = [other for other in beside if other.endswith("assignment_settings.xml")]
-        return name.startswith(self._folders) or self.by_settings(settings)
+    def has_file(self, name: str) -> bool:
+        above = (name[: slash.start()] for slash in re.finditer("/", name[:1000]))
+        return not self._folders.isdisjoint(above)
+
+    def has_assignment(self, files: list[str]) -> bool:
+        return self.by_settings([f for f in files if f.endswith("assignment_settings.xml")])
 
     def by_settings(self, names: list[str]) -> bool:
         roots = (self._source.optional_xml(name) for name in names if name.endswith(".xml"))

@@ -115,6 +115,7 @@ class _Cartridge:
         elif self.scorm:
             yield from self._scorm_pages(files, item)
         elif kind == "webcontent" or (kind.startswith("associatedcontent") and _is_page(files[0])):
+            withheld = item.hidden or self.withheld.has_assignment(files)
             for name in files:
                 opens = name == files[0]
                 if name in self.seen or not (opens or is_document(name)):
@@ -122,7 +123,7 @@ class _Cartridge:
                 self.seen.add(name)
                 if kind != "webcontent" and name not in self.source.archive.members:
                     continue  # Canvas lists a syllabus even when the course has none
-                hidden = item.hidden or self.withheld.has_file(name, files)
+                hidden = withheld or self.withheld.has_file(name)
                 key = item.key if opens else f"{item.key}/{posixpath.basename(name)}"
                 for file in self.source.file(name, key, item.title if opens else "", hidden):
                     yield _as_shown(file) if _is_page(file.filename) else file

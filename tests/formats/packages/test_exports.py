@@ -2,6 +2,8 @@ import io
 
 import pytest
 
+from phrasemine_app.formats.archives import Archive
+from phrasemine_app.formats.document import MB, Limits
 from phrasemine_app.formats.packages import open_package
 from phrasemine_app.formats.reading import ReadError
 from tests.formats.samples import items, prose, tarred, zipped
@@ -313,3 +315,22 @@ def test_an_open_edx_section_stays_a_draft_until_its_release_date(start, hidden)
     )
     files["about/overview.html"] = "<p>All about plants.</p>"
     assert summary(items("a.tgz", tarred(files)))[:2] == [("Botany", False), ("Roots", hidden)]
+
+
+def test_an_assignments_settings_are_read_once_for_all_its_files(monkeypatch):
+    read, asked = Archive.read, []
+    monkeypatch.setattr(Archive, "read", lambda *a: asked.append(a[1]) or read(*a))
+    files = {f"{number}.txt": "Tides." for number in range(9)}
+    files["assignment_settings.xml"] = "<a><workflow_state>unpublished</workflow_state></a>"
+    listed = "".join(f'<file href="{name}"/>' for name in files)
+    files["imsmanifest.xml"] = manifest("", resource("r", "0.txt", more=listed))
+    assert [item.hidden for item in items("a.imscc", zipped(files))] == [True] * 9
+    assert asked.count("assignment_settings.xml") == 1
+
+
+def test_a_member_that_is_named_over_and_over_is_not_read_without_end():
+    links = "".join(resource(f"r{number}", "link.xml", "imswl") for number in range(80))
+    files = {"link.xml": f"<webLink>{' ' * MB}</webLink>", "imsmanifest.xml": manifest("", links)}
+    found = items("a.imscc", zipped(files), limits=Limits(expansion=10))
+    assert not found[0].error
+    assert "over and over" in found[-1].error
