@@ -29,7 +29,9 @@ def grown(values: NDArray[Any], size: int) -> NDArray[Any]:
     """An array of at least this size. A new one ends in zeros, with room to spare."""
     if size <= len(values):
         return values
-    return np.append(values, np.zeros(size + size // 8 - len(values), values.dtype))
+    larger = np.zeros(size + size // 16, values.dtype)
+    larger[: len(values)] = values
+    return larger
 
 
 def pieces(values: NDArray[Any], bounds: Ints) -> list[NDArray[Any]]:
@@ -48,9 +50,21 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
     return places
 
 
+def bounds_of(sizes: Ints) -> Ints:
+    """Where each of some stretches starts if they lie end to end, and where the last one ends."""
+    bounds = np.zeros(len(sizes) + 1, np.intp)
+    sizes.cumsum(out=bounds[1:])
+    return bounds
+
+
+def owners(sizes: Ints) -> Ints:
+    """For each place in such stretches, which of them it is in."""
+    return np.arange(len(sizes)).repeat(sizes)
+
+
 def run_starts(values: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
-    return _opens_run(values).nonzero()[0]
+    return opens_run(values).nonzero()[0]
 
 
 def run_sizes(starts: Ints, length: int) -> Ints:
@@ -61,7 +75,7 @@ def run_sizes(starts: Ints, length: int) -> Ints:
     return sizes
 
 
-def _opens_run(values: NDArray[Any]) -> Bools:
+def opens_run(values: NDArray[Any]) -> Bools:
     changed = np.empty(len(values), bool)
     changed[:1] = True
     np.not_equal(values[1:], values[:-1], out=changed[1:])
@@ -72,34 +86,24 @@ def sorting_order(keys: Ints) -> Ints:
     """A stable `argsort` of integers, several times as fast on long arrays.
 
     NumPy sorts values far faster than it orders places, so each place rides in the low bits of its
-    key. Keys too wide for that take two passes, as in a radix sort.
+    key. Keys too wide for that lose their own low bits, which leaves them all but in order.
 
     >>> sorting_order(np.repeat([2**62, -5, 7], 1000))[::1000].tolist()
     [1000, 2000, 0]
     """
     if len(keys) < _LONG:
         return keys.argsort(kind="stable")
-    places, bits = np.arange(len(keys), dtype=np.uint64), len(keys).bit_length()
-    if keys.itemsize <= 4:
-        unsigned, width = np.add(keys, 1 << 31, dtype=np.int64).view(np.uint64), 32
-    else:
-        unsigned = (keys - keys.min()).view(np.uint64)
-        width = int(unsigned.max()).bit_length()
-    order = places.view(np.int64)
-    for shift in range(0, width, 64 - bits):
-        packed = (unsigned[order] >> shift if shift else unsigned) << bits
-        packed |= places
-        packed.sort()
-        packed &= (1 << bits) - 1
-        order = order[packed.view(np.int64)] if shift else packed.view(np.int64)
-    return order
-
-
-def highest(values: Floats, most: int) -> Ints:
-    """The places of the highest values, in falling order. Of equals, the first comes first."""
-    least = np.partition(values, -most)[-most] if len(values) > most else -np.inf
-    places = (values >= least).nonzero()[0]
-    return places[(-values[places]).argsort(kind="stable")[:most]]
+    bits = len(keys).bit_length()
+    packed = np.subtract(keys, keys.min(), dtype=np.int64).view(np.uint64)
+    lost = max(0, int(packed.max()).bit_length() + bits - 64)
+    if lost:
+        packed >>= lost
+    packed <<= bits
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= (1 << bits) - 1
+    order = packed.view(np.int64)
+    return np.asarray(order[keys[order].argsort(kind="stable")] if lost else order)
 
 
 def falling_order(groups: Ints, values: Floats) -> Ints:
@@ -124,7 +128,7 @@ def numbered(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys in order, and each key's place among them."""
     order = sorting_order(keys)
     ordered = keys[order]
-    first = _opens_run(ordered)
+    first = opens_run(ordered)
     places = np.empty(len(keys), np.int32)
     places[order] = np.cumsum(first, dtype=np.int32) - 1
     return ordered[first], places

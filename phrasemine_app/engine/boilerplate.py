@@ -1,14 +1,27 @@
 """Passages that recur across a course, such as footers and licences, and so say nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from enum import IntEnum
+from itertools import compress
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from phrasemine_app.engine.analysis import Level
-from phrasemine_app.engine.arrays import Bools, Floats, Ints, joined, mix, pieces, run_starts
+from phrasemine_app.engine.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    among,
+    mix,
+    owners,
+    run_sizes,
+    run_starts,
+    spans,
+)
+from phrasemine_app.engine.pace import side_by_side
+from phrasemine_app.engine.shelf import Shelf
 from phrasemine_app.engine.tally import Tally
 from phrasemine_app.engine.walk import Walk
 
@@ -46,70 +59,77 @@ class _Passages(NamedTuple):
         return _Passages(self.start[kept], self.size[kept], self.key[kept])
 
 
-class _Body(msgspec.Struct, array_like=True):
-    """The passages of one text. Copies share a body, and count once."""
-
-    keys: Ints
-    documents: list[int]
-
-
 class Boilerplate(msgspec.Struct):
     """Counts the distinct texts that hold each passage."""
 
     course_title: list[tuple[int, ...]] = []
     """Its stems, in each language. It is boilerplate however seldom it occurs."""
     spread: Tally = msgspec.field(default_factory=Tally)
-    bodies: dict[int, _Body] = {}
+    bodies: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    """The passages of each distinct text, by its digest. Copies share a body, and count once."""
     body_of: dict[int, int] = {}
+    copies: dict[int, int] = {}
+    """How many documents have each body."""
 
-    def learn(self, documents: Sequence[int], walk: Walk) -> list[int]:
-        """Count new documents. Returns the older ones that turn out to hold boilerplate."""
-        found = _passages(walk)
-        rows = walk.row[found.start]
-        order = rows.argsort(kind="stable")
-        held = pieces(found.key[order], rows[order].searchsorted(np.arange(len(documents) + 1)))
-        older = list(self.bodies.values())
-        new = []
-        for document, digest, keys in zip(
-            documents, _digests(walk, len(documents)), held, strict=True
-        ):
-            if digest not in self.bodies:
-                new.append(np.fromiter(dict.fromkeys(keys.tolist()), np.int64))
-                self.bodies[digest] = _Body(new[-1], [])
-            self.bodies[digest].documents.append(document)
-            self.body_of[document] = digest
-        keys = joined(new, np.int64)
-        ids = self.spread.ids(keys)
+    def learn(self, documents: Sequence[int], walk: Walk) -> tuple[list[int], Walk]:
+        """Count new documents.
+
+        Returns the older ones that turn out to hold boilerplate, and the walk without any.
+        """
+        found, texts = _passages(walk), len(self.bodies)
+        ids = self.spread.ids(found.key)
         before = self.spread.at(ids)
-        self.spread.add(ids, 1)
-        was_rare = (before > 0) & (before < self._limit(keys, len(older)))
-        crossed = keys[was_rare & (self.spread.at(ids) >= self._limit(keys, len(self.bodies)))]
-        if not len(crossed):
-            return []
-        holds = np.isin(joined((body.keys for body in older), np.int64), crossed)
-        holders = np.repeat(np.arange(len(older)), [len(body.keys) for body in older])[holds]
-        arrived = set(documents)
-        return [d for at in np.unique(holders) for d in older[at].documents if d not in arrived]
+        self._count(documents, _digests(walk, len(documents)), walk.row[found.start], ids)
+        spread = self.spread.at(ids)
+        was_rare = (before > 0) & (before < self._limit(found.key, texts))
+        crossed = ids[was_rare & (spread >= self._limit(found.key, len(self.bodies)))]
+        return self._holders(crossed, set(documents)), self._without(found, spread, walk)
 
     def forget(self, documents: Iterable[int]) -> None:
-        for document in documents:
-            digest = self.body_of.pop(document)
-            body = self.bodies[digest]
-            body.documents.remove(document)
-            if not body.documents:
-                self.spread.add(self.spread.ids(self.bodies.pop(digest).keys), -1)
+        for digest in map(self.body_of.pop, documents):
+            self.copies[digest] -= 1
+            if not self.copies[digest]:
+                self.spread.add(self.bodies.row(digest)[0], -1)
+                self.bodies.drop([digest])
+                del self.copies[digest]
 
     def strip(self, walk: Walk) -> Walk:
         """The walk without its boilerplate."""
-        found, texts = _passages(walk), len(self.bodies)
-        spread = self.spread.of(found.key)
+        found = _passages(walk)
+        return self._without(found, self.spread.of(found.key), walk)
+
+    def _count(self, documents: Sequence[int], digests: list[int], rows: Ints, ids: Ints) -> None:
+        """`rows` says which of the documents each passage is in."""
+        self.body_of.update(zip(documents, digests, strict=True))
+        is_new = np.zeros(len(documents), bool)
+        for row, digest in enumerate(digests):
+            is_new[row] = digest not in self.copies
+            self.copies[digest] = self.copies.get(digest, 0) + 1
+        pairs = np.sort((rows.astype(np.int64) << 32 | ids)[is_new[rows]])
+        pairs = pairs[run_starts(pairs)]
+        bounds = np.append(pairs.searchsorted(is_new.nonzero()[0] << 32), len(pairs))
+        self.bodies.put([*compress(digests, is_new)], bounds, pairs & 0xFFFFFFFF)
+        self.spread.add(pairs & 0xFFFFFFFF, 1)
+
+    def _holders(self, passages: Ints, beside: Container[int]) -> list[int]:
+        if not len(passages):
+            return []
+        digests = [*self.bodies]
+        sizes, held = self.bodies.gather(digests)
+        holding = {digests[at] for at in owners(sizes)[np.isin(held, passages)].tolist()}
+        return [d for d, digest in self.body_of.items() if digest in holding and d not in beside]
+
+    def _without(self, found: _Passages, spread: Floats, walk: Walk) -> Walk:
+        texts = len(self.bodies)
         common = spread >= self._limit(found.key, texts)
         widespread = common & (spread >= _MANY * texts)
         everywhere = _cover(found.only(widespread), walk) | self._title_in(walk)
         if (runs := found.key[common & (found.key & 3 == _Kind.RUN)]).size:
             all_runs = _runs(walk, np.arange(len(walk.stem)))
-            everywhere |= _cover(all_runs.only(np.isin(all_runs.key, runs)), walk)
+            everywhere |= _cover(all_runs.only(among(all_runs.key, runs)), walk)
         among_few = _cover(found.only(common & ~widespread), walk) & ~everywhere
+        if not (everywhere | among_few).any():
+            return walk
 
         def words(marked: Bools) -> Floats:
             return np.bincount(walk.row, marked).clip(1e-9)
@@ -127,9 +147,8 @@ class Boilerplate(msgspec.Struct):
             starts = np.flatnonzero(walk.stem[: max(0, len(marked) - len(stems) + 1)] == stems[0])
             places = starts[:, None] + np.arange(len(stems))
             whole = (walk.stem[places] == stems).all(axis=1)
-            marked[places[whole & ((walk.level[starts] >= Level.HEADING) | (len(stems) > 1))]] = (
-                True
-            )
+            whole &= (walk.level[starts] >= Level.HEADING) | (len(stems) > 1)
+            marked[places[whole]] = True
         return marked
 
     @staticmethod
@@ -144,8 +163,19 @@ class Boilerplate(msgspec.Struct):
 
 
 def _passages(walk: Walk) -> _Passages:
+    def within(part: slice) -> _Passages:
+        return _joined(p._replace(start=p.start + part.start) for p in _kinds(walk.within(part)))
+
+    return _joined(side_by_side(within, walk.parts()))
+
+
+def _joined(some: Iterable[_Passages]) -> _Passages:
+    return _Passages._make(map(np.concatenate, zip(*some, strict=True)))
+
+
+def _kinds(walk: Walk) -> list[_Passages]:
     starts = run_starts(walk.sentence)
-    size = np.diff(starts, append=len(walk.stem))
+    size = run_sizes(starts, len(walk.stem))
     generic = 2 * np.add.reduceat(walk.generic, starts, dtype=np.int32) >= size
     place = np.arange(len(walk.stem)) - np.repeat(starts, size)
     key = np.add.reduceat(mix(place << 32, walk.stem), starts) & ~3 | ((size >= _LONG) | generic)
@@ -153,12 +183,11 @@ def _passages(walk: Walk) -> _Passages:
     counted = size >= np.where(walk.level[starts] == Level.EMPHASIS, _LONG, _SHORT)
     sentences = _Passages(starts, size, key).only(counted)
 
-    padded = np.pad(walk.row, _MARGIN, constant_values=-1)
-    near_an_end = (padded[: -2 * _MARGIN] != walk.row) | (padded[2 * _MARGIN :] != walk.row)
+    near_an_end = np.ones(len(walk.row), bool)
+    near_an_end[_MARGIN:-_MARGIN] = walk.row[: -2 * _MARGIN] != walk.row[2 * _MARGIN :]
     titled = np.flatnonzero(walk.level == Level.TITLE)
     title_words = _Passages(titled, np.ones_like(titled), mix(titled * 0, walk.stem[titled]) | 3)
-    kinds = (sentences, _runs(walk, np.flatnonzero(near_an_end)), title_words)
-    return _Passages._make(map(np.concatenate, zip(*kinds, strict=True)))
+    return [sentences, _runs(walk, near_an_end.nonzero()[0]), title_words]
 
 
 def _runs(walk: Walk, starts: Ints) -> _Passages:
@@ -173,8 +202,7 @@ def _runs(walk: Walk, starts: Ints) -> _Passages:
 def _cover(passages: _Passages, walk: Walk) -> Bools:
     """Which words lie in any of the passages."""
     marked = np.zeros(len(walk.stem), bool)
-    firsts = passages.start - np.cumsum(passages.size) + passages.size
-    marked[np.repeat(firsts, passages.size) + np.arange(passages.size.sum())] = True
+    marked[spans(passages.start, passages.size)] = True
     return marked
 
 

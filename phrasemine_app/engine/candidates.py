@@ -70,7 +70,7 @@ class _Occurrences(NamedTuple):
 
 def extract(dig: DIG, found: Subgraphs) -> Extracted:
     use = uses(found.walk, dig.vocabulary)
-    chinese = [dig.texts[document].language == "zh" for document in found.documents]
+    chinese = [dig.languages[document] == "zh" for document in found.documents]
     most_tokens = np.where(chinese, _MOST_CHINESE_TOKENS, _MOST_TOKENS)
 
     def extract_part(part: slice) -> Extracted:

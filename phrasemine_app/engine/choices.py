@@ -39,7 +39,7 @@ def clustering(methods: Methods, inherited: Outline, last_number: int) -> Cluste
     return chosen
 
 
-def ranking(methods: Methods, dig: DIG) -> Callable[..., Ranking]:
+def ranking(methods: Methods, dig: DIG) -> Callable[..., list[Ranking]]:
     if methods.keyphrases == "default":
         return rank
     return partial(printed_corephrase.rank, methods.keyphrases, paths_in(dig))

@@ -6,6 +6,9 @@ import msgspec
 
 T = TypeVar("T")
 
+_DTYPES = ("|b1", "|i1", "<i2", "<i4", "<i8", "<f4", "<f8")
+"""By their MessagePack extension codes."""
+
 
 def dump(value: object) -> bytes:
     """Bytes for an analysis, an update, a whole engine or any part of one."""
@@ -14,16 +17,19 @@ def dump(value: object) -> bytes:
 
 def load(data: bytes | memoryview, kind: type[T]) -> T:
     """The value that `dump` was given."""
-    return msgspec.msgpack.decode(data, type=kind, dec_hook=_restore_array)
+    return msgspec.msgpack.decode(data, type=kind, ext_hook=_restore_array, dec_hook=_as_it_is)
 
 
-def _flatten_array(array: Any) -> tuple[str, memoryview]:
+def _flatten_array(array: Any) -> msgspec.msgpack.Ext:
     """State holds one-dimensional arrays only."""
-    return array.dtype.str, array.ravel().data
+    return msgspec.msgpack.Ext(_DTYPES.index(array.dtype.str), array.ravel().data.cast("B"))
 
 
-def _restore_array(_kind: type, flat: tuple[str, bytes]) -> Any:
+def _restore_array(code: int, data: memoryview) -> Any:
     import numpy as np
 
-    dtype, data = flat
-    return np.frombuffer(bytearray(data), dtype)
+    return np.frombuffer(data, _DTYPES[code]).copy()
+
+
+def _as_it_is(_kind: type, array: Any) -> Any:
+    return array

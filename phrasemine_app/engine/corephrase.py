@@ -7,16 +7,28 @@ share of the phrase's strength in the whole course that lies in this cluster.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.arrays import Floats, Ints, highest, run_sizes, run_starts, sorting_order
+from phrasemine_app.engine.arrays import (
+    Floats,
+    Ints,
+    best_of_each,
+    owners,
+    run_sizes,
+    run_starts,
+    sorting_order,
+    spans,
+)
 from phrasemine_app.engine.candidates import CAPITALISED
 from phrasemine_app.engine.changes import Phrase
 from phrasemine_app.engine.dig import DIG
 from phrasemine_app.engine.histogram import sample
+from phrasemine_app.engine.pace import side_by_side
 from phrasemine_app.engine.phrases import Phrases, forms_at, stems_at, wording
 
 Banned = Collection[tuple[int, ...]]
@@ -26,6 +38,7 @@ _SAMPLE = 150
 _CONTRAST = 0.35
 _RANKED = 40
 _VOTERS = 4
+_AT_ONCE = 50
 
 _Use = tuple[float, int, int]
 """Strength, document and place."""
@@ -47,14 +60,15 @@ class Ranking:
     documents: Sequence[int]
     """Those that were read."""
     uses: Uses
-    spans: list[slice]
-    """Each phrase's stretch of the uses."""
+    starts: Ints
+    ends: Ints
+    """Of each phrase's stretch of the uses."""
     scores: Floats
     stems: Ints
     """As `Phrases.stems_of` gives them."""
 
     def __len__(self) -> int:
-        return len(self.spans)
+        return len(self.starts)
 
     def worded(self, at: int, dig: DIG) -> Phrase:
         """In the wording that its strongest uses favour, with a document that words it so."""
@@ -71,32 +85,57 @@ class Ranking:
             for at, (_, *use) in enumerate(examples)
             if not is_banned(stems_at(dig, *use), banned)
         ]
-        spans = [self.spans[at] for at in kept]
-        return replace(self, spans=spans, scores=self.scores[kept], stems=self.stems[kept])
+        starts, ends, scores = self.starts[kept], self.ends[kept], self.scores[kept]
+        return Ranking(self.documents, self.uses, starts, ends, scores, self.stems[kept])
+
+    def strengths(self) -> Floats:
+        """Phrases by documents."""
+        sizes = self.ends - self.starts
+        at, strengths = spans(self.starts, sizes), np.zeros((len(self), len(self.documents)))
+        strengths[owners(sizes), self.uses.row[at]] = self.uses.strength[at]
+        return strengths
 
     def _uses_of(self, at: int) -> Iterator[_Use]:
-        span, (strengths, rows, places) = self.spans[at], self.uses
+        span = slice(self.starts.item(at), self.ends.item(at))
+        strengths, rows, places = self.uses
         documents = map(self.documents.__getitem__, rows[span].tolist())
         return zip(strengths[span].tolist(), documents, places[span].tolist(), strict=True)
 
 
-def rank(dig: DIG, phrases: Phrases, documents: Sequence[int], banned: Banned) -> Ranking:
-    read = sample(documents, _SAMPLE)
-    held, rows = phrases.of(read)
-    order = sorting_order(held.phrases)
-    uses = Uses(held.strengths[order], rows[order], held.places[order])
-    numbers = held.phrases[order]
-    starts = run_starts(numbers)
-    numbers, sizes = numbers[starts], run_sizes(starts, len(order))
+def rank(
+    dig: DIG, phrases: Phrases, clusters: Sequence[Sequence[int]], banned: Banned
+) -> list[Ranking]:
+    parts = [clusters[at : at + _AT_ONCE] for at in range(0, len(clusters), _AT_ONCE)]
+    rankings = chain.from_iterable(side_by_side(partial(_rank, phrases), parts))
+    return [ranking.without(banned, dig) for ranking in rankings]
+
+
+def _rank(phrases: Phrases, clusters: Sequence[Sequence[int]]) -> list[Ranking]:
+    read = [sample(documents, _SAMPLE) for documents in clusters]
+    counts = np.array([*map(len, read)])
+    held = phrases.of([*chain.from_iterable(read)])
+    keys = (owners(counts) << 32).repeat(held.sizes) | held.phrases
+    rows = spans(counts * 0, counts).repeat(held.sizes)
+    order = sorting_order(keys)
+    keys, uses = keys[order], Uses(held.strengths[order], rows[order], held.places[order])
+
+    # From here, an element for each phrase of each cluster.
+    starts = run_starts(keys)
+    holders, cluster = run_sizes(starts, len(keys)), keys[starts] >> 32
+    number = keys[starts] & 0xFFFFFFFF
     strength = np.add.reduceat(uses.strength, starts)
-    count = max(1, len(read))
-    inside = strength * (len(documents) / count)
-    contrast = inside / np.maximum(phrases.mass.counts.take(numbers), inside)
-    scores = _score(strength, sizes, count, contrast)
-    best = highest(scores, _RANKED)
-    spans = [*map(slice, starts[best].tolist(), (starts[best] + sizes[best]).tolist())]
-    ranking = Ranking(read, uses, spans, scores[best], phrases.stems_of(numbers[best]))
-    return ranking.without(banned, dig)
+    inside = strength * ([*map(len, clusters)] / counts.clip(1))[cluster]
+    contrast = inside / np.maximum(phrases.mass.counts[number], inside)
+    scores = _score(strength, holders, counts[cluster], contrast)
+
+    best = best_of_each(cluster, scores, _RANKED)
+    starts, ends = starts[best], starts[best] + holders[best]
+    scores, stems = scores[best], phrases.stems_of(number[best])
+    bounds = cluster[best].searchsorted(np.arange(len(clusters) + 1)).tolist()
+    return [
+        Ranking(documents, uses, starts[own], ends[own], scores[own], stems[own])
+        for documents, own in zip(read, map(slice, bounds, bounds[1:]), strict=True)
+    ]
 
 
 def _vote(uses: list[_Use], dig: DIG) -> _Use:
@@ -112,7 +151,7 @@ def _vote(uses: list[_Use], dig: DIG) -> _Use:
     return examples[max(votes, key=votes.__getitem__)]
 
 
-def _score(strength: Floats, holders: Ints, documents: int, contrast: Floats) -> Floats:
+def _score(strength: Floats, holders: Ints, documents: Ints, contrast: Floats) -> Floats:
     # Equation 12, with df out of n + 1 so that a phrase in every document does not score infinity.
     spread = -np.log1p(-holders / (documents + 1))
     shared = np.where((holders > 1) | (documents == 1), 1, 0.5)

@@ -31,7 +31,7 @@ from phrasemine_app.engine.printed.clustering import PrintedClustering
 from phrasemine_app.engine.report import Report
 from phrasemine_app.engine.similarity import words_only
 
-ENGINE_VERSION = "3"
+ENGINE_VERSION = "4"
 """Changes whenever a stored engine would no longer load, or an update would replay differently."""
 
 _NEAR_COPY = 0.75
@@ -91,7 +91,7 @@ class Engine(msgspec.Struct):
 
     @property
     def resources(self) -> KeysView[int]:
-        return self.dig.texts.keys()
+        return self.dig.languages.keys()
 
     @property
     def weight(self) -> int:
@@ -122,10 +122,8 @@ class Engine(msgspec.Struct):
             review_all=rephrased or self.just_refitted,
         )
         rebanned = _bans(update.corrections) != _bans(self.corrections)
-        for resource in self.resources if rebanned else [*update.entries, *found.reread]:
-            changes.keyphrases[resource] = keyphrases.of_resource(
-                self.dig, self.phrases, resource, corpus.banned
-            )
+        due = [*self.resources] if rebanned else [*update.entries, *found.reread]
+        changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, corpus.banned)
         self.report.on_resources(changes, [*touched, *changes.keyphrases], curated, self.clustering)
         self.report.on_topics(
             changes, set(reviewed), curated, self.clustering, self.naming, self.restricted
@@ -185,7 +183,7 @@ class Engine(msgspec.Struct):
         """A topic of one resource is worth showing only if it can have a label."""
         if resource in self.restricted:
             return resource in self.clustering.original_of.values()
-        return bool(len(self.phrases.candidates[resource].phrases))
+        return self.phrases.candidates.sizes[resource] > 0
 
     def _corpus(self, update: Update) -> Corpus:
         readings, compounds = self.dig.vocabulary.readings, self.dig.vocabulary.compounds

@@ -24,9 +24,10 @@ import numpy as np
 from scipy import sparse
 
 from phrasemine_app.engine.analysis import Analysis, Level
-from phrasemine_app.engine.arrays import Bools, Floats, Ints, Sparse, joined, pieces
+from phrasemine_app.engine.arrays import Bools, Floats, Ints, Sparse, bounds_of, grown
 from phrasemine_app.engine.boilerplate import Boilerplate
 from phrasemine_app.engine.matches import Match, maximal_matches
+from phrasemine_app.engine.shelf import Shelf
 from phrasemine_app.engine.tally import Tally
 from phrasemine_app.engine.vocabulary import Vocabulary
 from phrasemine_app.engine.walk import Walk, walk
@@ -55,20 +56,18 @@ class Subgraphs(NamedTuple):
     """Older documents in which more, or less, is now boilerplate."""
 
 
-class Text(msgspec.Struct, array_like=True, gc=False):
-    language: str
-    forms: Ints
-
-
 class DIG(msgspec.Struct):
     vocabulary: Vocabulary = msgspec.field(default_factory=Vocabulary)
-    texts: dict[int, Text] = {}
+    languages: dict[int, str] = {}
+    texts: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    """Each document's tokens, by the ids of their forms."""
     boilerplate: Boilerplate = msgspec.field(default_factory=Boilerplate)
     features: Tally = msgspec.field(default_factory=Tally)
     """How many documents hold each node and edge."""
     is_edge: Bools = msgspec.field(default_factory=lambda: np.zeros(0, bool))
     """For each feature."""
-    subgraphs: dict[int, Ints] = {}
+    subgraphs: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    """Each document's features."""
 
     def learn(
         self, analyses: Mapping[int, Analysis], *, afresh: bool = False, course_title: str = ""
@@ -79,42 +78,39 @@ class DIG(msgspec.Struct):
         boilerplate, or all of them if `afresh`, which also drops what no document holds any more.
         """
         self.forget(analyses)
-        for (document, analysis), forms in zip(
-            analyses.items(), self.vocabulary.encode([*analyses.values()]), strict=True
-        ):
-            self.texts[document] = Text(analysis.language, forms)
-        sizes = {d: len(subgraph) for d, subgraph in self.subgraphs.items()} if afresh else {}
+        self.languages.update((key, analysis.language) for key, analysis in analyses.items())
+        self.texts.put([*analyses], *self.vocabulary.encode([*analyses.values()]))
+        sizes = self.subgraphs.sizes if afresh else {}
         if afresh:
-            self.boilerplate, self.features, self.subgraphs = Boilerplate(), Tally(), {}
-            self.is_edge = np.zeros(0, bool)
+            self.boilerplate, self.features = Boilerplate(), Tally()
+            self.is_edge, self.subgraphs = np.zeros(0, bool), Shelf.of(np.int32)
         self.boilerplate.course_title = sorted(self.vocabulary.readings(course_title))
         documents = list(self.texts if afresh else analyses)
         words = self._walk(documents)
-        if stale := self.boilerplate.learn(documents, words):
-            sizes = {document: len(self.subgraphs[document]) for document in stale}
+        stale, stripped = self.boilerplate.learn(documents, words)
+        if stale:
+            sizes = {document: self.subgraphs.sizes[document] for document in stale}
             self._withdraw(stale)
             documents += stale
-            words = self._walk(documents)
-        found = self._subgraphs(documents, self.boilerplate.strip(words), keep=True)
+            stripped = self.boilerplate.strip(self._walk(documents))
+        found = self._subgraphs(documents, stripped, keep=True)
         self.features.add(found.counts.indices, 1)
-        rows = pieces(found.counts.indices, found.counts.indptr)
-        self.subgraphs.update(zip(documents, rows, strict=True))
-        reread = (
-            document for document, size in sizes.items() if size != len(self.subgraphs[document])
-        )
+        self.subgraphs.put(documents, found.counts.indptr, found.counts.indices)
+        reread = (d for d, size in sizes.items() if size != self.subgraphs.sizes[d])
         return found._replace(reread=tuple(reread))
 
     def forget(self, documents: Collection[int]) -> None:
-        known = [document for document in documents if document in self.texts]
-        self._withdraw(known)
-        self.boilerplate.forget(known)
-        for document in known:
-            del self.texts[document]
+        if known := [document for document in documents if document in self.languages]:
+            self._withdraw(known)
+            self.boilerplate.forget(known)
+            self.texts.drop(known)
+            for document in known:
+                del self.languages[document]
 
     def trial(self, analysis: Analysis) -> Subgraphs:
         """The subgraph that a document would have. Nothing is changed."""
         own, known = Vocabulary(), self.vocabulary.stem_ids
-        words = walk(own.encode([analysis]), own)
+        words = walk(*own.encode([analysis]), own)
         stems = [known.get(stem, len(known) + at) for stem, at in own.stem_ids.items()]
         words = words._replace(stem=np.array(stems, np.int32)[words.stem])
         return self._subgraphs([0], self.boilerplate.strip(words), keep=False)
@@ -138,29 +134,25 @@ class DIG(msgspec.Struct):
             a.stem.tolist(), a.follows.tolist(), b.stem.tolist(), b.follows.tolist()
         )
 
-    def holds(self, document: int, phrase: str) -> bool:
-        return document in self.holders(phrase, [document])
-
     def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
         """Those of the documents that have these very words in a row, in any case."""
         spell = cache(partial(self.vocabulary.spell, phrase))
         dot = self.vocabulary.spelling_ids.get(".")
         for document in documents:
-            text = self.texts[document]
-            wanted = spell(text.language)
-            spellings = self.vocabulary.spelling_of[text.forms]
-            if len(wanted) and wanted[0] in spellings:
+            wanted = spell(self.languages[document])
+            spellings = self.vocabulary.spelling_of.take(self.texts.row(document)[0])
+            if len(wanted) > 1:
                 spellings = spellings[spellings != dot]
-                starts = np.flatnonzero(spellings == wanted[0])
-                starts = starts[starts + len(wanted) <= len(spellings)]
-                if (spellings[starts[:, None] + np.arange(len(wanted))] == wanted).all(1).any():
-                    yield document
+            if len(wanted) and _within(wanted.tobytes(), spellings.tobytes()):
+                yield document
 
     def _walk(self, documents: Sequence[int]) -> Walk:
-        return walk([self.texts[document].forms for document in documents], self.vocabulary)
+        sizes, forms = self.texts.gather(documents)
+        return walk(bounds_of(sizes), forms, self.vocabulary)
 
     def _withdraw(self, documents: Sequence[int]) -> None:
-        self.features.add(joined(map(self.subgraphs.pop, documents), np.int32), -1)
+        self.features.add(self.subgraphs.gather(documents)[1], -1)
+        self.subgraphs.drop(documents)
 
     def _subgraphs(self, documents: list[int], words: Walk, *, keep: bool) -> Subgraphs:
         stems = words.stem.astype(np.int64)
@@ -171,9 +163,16 @@ class DIG(msgspec.Struct):
         at = np.concatenate([np.arange(len(stems)), heads])
         shape = (len(documents), max(self.features.size, int(ids.max(initial=0)) + 1))
         counts = sparse.csr_matrix((LEVEL_WEIGHTS[words.level[at]], (words.row[at], ids)), shape)
-        edges = np.zeros(shape[1], bool)
-        edges[ids] = np.arange(len(ids)) >= len(stems)
+        edges = grown(self.is_edge if keep else self.is_edge.copy(), shape[1])
+        edges[ids[len(stems) :]] = True
         if keep:
-            edges[: len(self.is_edge)] |= self.is_edge
             self.is_edge = edges
-        return Subgraphs(documents, words, counts, edges[counts.indices], ids[: len(stems)])
+        return Subgraphs(documents, words, counts, edges.take(counts.indices), ids[: len(stems)])
+
+
+def _within(wanted: bytes, text: bytes) -> bool:
+    """Whether some four-byte integers are in a row among others."""
+    at = text.find(wanted)
+    while at > 0 and at % 4:
+        at = text.find(wanted, at + 1)
+    return at >= 0

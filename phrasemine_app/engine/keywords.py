@@ -28,6 +28,7 @@ from phrasemine_app.engine.arrays import (
     falling_order,
     mix,
     no_ints,
+    owners,
     run_sizes,
     run_starts,
     sorting_order,
@@ -103,8 +104,8 @@ def choose(
     restricted: Collection[int] = (),
 ) -> Keywords:
     """The keywords of some of the documents found. A term has the number of its phrase."""
-    held, row = phrases.of(resources)
-    term, strength, place = held.phrases, held.strengths, held.places
+    sizes, term, strength, place = phrases.of(resources)
+    row = owners(sizes)
     resource = np.array(resources, np.int64)[row]
     walk_row = _rows_of(found, np.array(resources, np.int64))[row]
 

@@ -63,7 +63,7 @@ class Option(NamedTuple):
         """None for a pair that would read badly, such as "Stress and Stressors"."""
         parts = tuple(ranking.worded(part, dig) for part in self.parts)
         texts = [part.text for part in parts]
-        languages = [dig.texts[part.sources[0]].language for part in parts]
+        languages = [dig.languages[part.sources[0]] for part in parts]
         if len(parts) > 1:
             first, second = ({word[:_ROOT] for word in text.lower().split()} for text in texts)
             conjunction = describe(languages[0]).conjunction
@@ -88,7 +88,8 @@ def options(ranking: Ranking, chances: Floats, *, broad: bool) -> Iterator[Optio
     columns = (best, stems[best], merits[best], hits[best], keyness[best])
     pairs = _pairs([*map(_Single, *(column.tolist() for column in columns))], style)
     if broad:
-        about = _strengths(ranking)
+        # A label covers each document by the stronger of its parts there.
+        about = ranking.strengths()
         both = np.array([pair.parts for pair in pairs], int).reshape(-1, 2)
         covers = np.append(about.sum(axis=1), about[both].max(axis=1).sum(axis=1))
         covers = (covers / covers.max()) ** _COVERAGE
@@ -112,14 +113,6 @@ def _pairs(best: list[_Single], style: _Style) -> list[Option]:
             merit *= style.pair_factor * (_WEAK_PAIR if weak else 1)
             found.append(Option(merit, (a.rank, b.rank), a_stems | b_stems))
     return found
-
-
-def _strengths(ranking: Ranking) -> Floats:
-    """Phrases by documents. A label covers a document by the stronger of its parts there."""
-    strengths, uses = np.zeros((len(ranking), len(ranking.documents))), ranking.uses
-    for row, span in zip(strengths, ranking.spans, strict=True):
-        row[uses.row[span]] = uses.strength[span]
-    return strengths
 
 
 def _overlap(hits: Number, words: Number) -> Number:

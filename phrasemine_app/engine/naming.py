@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, takewhile, tee
+from itertools import chain, filterfalse, takewhile, tee
 from typing import NamedTuple
 
 import msgspec
@@ -29,7 +29,7 @@ class Corpus(NamedTuple):
     banned: Banned
     reserved: Collection[frozenset[int]]
     """The stems of names that no label may repeat."""
-    ranking: Callable[..., Ranking] = rank
+    ranking: Callable[..., list[Ranking]] = rank
 
 
 class Name(msgspec.Struct):
@@ -72,11 +72,11 @@ class Naming(msgspec.Struct):
             if review_all or _has_changed(name, members[topic], withdrawn)
         ]
         unnamed: list[tuple[labels.Option, Iterator[labels.Option], Ranking, Name]] = []
-        for topic in due:
+        usable = [[*filterfalse(corpus.restricted.__contains__, members[topic])] for topic in due]
+        rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.banned)
+        for topic, sources, ranking in zip(due, usable, rankings, strict=True):
             name = self.names[topic]
             name.members = members[topic]
-            sources = [member for member in name.members if member not in corpus.restricted]
-            ranking = corpus.ranking(corpus.dig, corpus.phrases, sources, corpus.banned)
             options = partial(_options, ranking, corpus, broad=topic in broad)
             name.keyphrases = keyphrases.of_topic(corpus.dig, ranking)
             if name.before_ban and not _is_banned(name.before_ban, corpus):

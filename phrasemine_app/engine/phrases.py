@@ -6,29 +6,34 @@ cluster's candidates are found by counting.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from phrasemine_app.engine import words
-from phrasemine_app.engine.arrays import Floats, Ints, grown, joined, no_ints, pieces
+from phrasemine_app.engine.arrays import Floats, Ints, grown, no_ints
 from phrasemine_app.engine.candidates import CAPITALISED, MOST_WORDS, extract
 from phrasemine_app.engine.dig import DIG, Subgraphs
 from phrasemine_app.engine.prominence import Prominence
+from phrasemine_app.engine.shelf import Shelf
 from phrasemine_app.engine.tally import Tally
 
 
-class Candidates(msgspec.Struct, array_like=True, gc=False):
-    """Some phrases by number, with what `candidates.Extracted` says of each."""
+class Candidates(NamedTuple):
+    """Those of several documents in turn, each one's best first: see `candidates.Extracted`."""
 
+    sizes: Ints
+    """How many each document has."""
     phrases: Ints
     strengths: Floats
     places: Ints
 
 
 class Phrases(msgspec.Struct):
-    candidates: dict[int, Candidates] = {}
-    """Each document's, best first."""
+    candidates: Shelf = msgspec.field(
+        default_factory=lambda: Shelf.of(np.int32, np.float32, np.int32)
+    )
     mass: Tally = msgspec.field(default_factory=Tally)
     """Gives each phrase its lasting number, and sums its strength over the course."""
     stems: Ints = msgspec.field(default_factory=no_ints)
@@ -50,27 +55,19 @@ class Phrases(msgspec.Struct):
         self.stems[MOST_WORDS * known :][: at.size] = np.sort(found.walk.stem[at]).ravel()
 
         bounds = found.walk.row[new.first].searchsorted(np.arange(len(found.documents) + 1))
-        columns = (pieces(column, bounds) for column in (numbers, new.strength, new.place))
-        self.candidates.update(zip(found.documents, map(Candidates, *columns), strict=True))
+        self.candidates.put(found.documents, bounds, numbers, new.strength, new.place)
 
     def forget(self, documents: Iterable[int]) -> None:
         if known := [document for document in documents if document in self.candidates]:
             self.prominence.forget(known)
-            gone, _ = self.of(known)
+            gone = self.of(known)
             self.mass.add(gone.phrases, -gone.strengths)
-            for document in known:
-                del self.candidates[document]
+            self.candidates.drop(known)
             if not self.candidates:
                 self.mass.counts[:] = 0  # clear of rounding errors
 
-    def of(self, documents: Sequence[int]) -> tuple[Candidates, Ints]:
-        """The candidates of each document in turn, and for each, which of the documents has it."""
-        held = [self.candidates[document] for document in documents]
-        return Candidates(
-            joined([each.phrases for each in held], np.int32),
-            joined([each.strengths for each in held], np.float32),
-            joined([each.places for each in held], np.int32),
-        ), np.arange(len(held)).repeat([len(each.places) for each in held])
+    def of(self, documents: Sequence[int]) -> Candidates:
+        return Candidates(*self.candidates.gather(documents))
 
     def stems_of(self, phrases: Ints) -> Ints:
         """A row for each phrase: its stems in rising order, with repeats to fill the row."""
@@ -78,8 +75,8 @@ class Phrases(msgspec.Struct):
 
 
 def forms_at(dig: DIG, document: int, place: int) -> list[int]:
-    start = place >> 4
-    forms: list[int] = dig.texts[document].forms[start : start + (place & 7)].tolist()
+    start = dig.texts.starts[document] + (place >> 4)
+    forms: list[int] = dig.texts.columns[0][start : start + (place & 7)].tolist()
     return forms
 
 
@@ -90,8 +87,6 @@ def stems_at(dig: DIG, document: int, place: int) -> tuple[int, ...]:
 
 def wording(dig: DIG, document: int, place: int) -> str:
     """A candidate as it would be written in the middle of a sentence."""
-    vocabulary, text = dig.vocabulary, dig.texts[document]
+    vocabulary = dig.vocabulary
     spell = vocabulary.in_running_text if place & CAPITALISED else vocabulary.forms.__getitem__
-    if place & 7 == 1 and "." not in (word := spell(text.forms.item(place >> 4))):
-        return word
-    return words.join([*map(spell, forms_at(dig, document, place))], text.language)
+    return words.join([*map(spell, forms_at(dig, document, place))], dig.languages[document])

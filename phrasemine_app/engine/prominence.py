@@ -11,11 +11,11 @@ import msgspec
 import numpy as np
 
 from phrasemine_app.engine.analysis import Level
-from phrasemine_app.engine.arrays import Floats, Ints, joined, pieces
+from phrasemine_app.engine.arrays import Floats, Ints, run_starts, sorting_order
 from phrasemine_app.engine.dig import Subgraphs
+from phrasemine_app.engine.shelf import Shelf
 
 _TITLE, _HEADING, _OPENING = range(3)
-_KINDS = np.arange(3)
 _OPENING_WORDS = 60
 """The credit for a word's first use falls by a factor of e over this many content words, or
 a quarter of the text if that is less."""
@@ -25,14 +25,9 @@ _BIAS = 1.9
 _UNSEEN = 0.05
 
 
-class _Cues(msgspec.Struct, array_like=True, gc=False):
-    keys: Ints
-    """Three times a stem, plus the kind of cue."""
-    values: Floats
-
-
 class Prominence(msgspec.Struct):
-    cues: dict[int, _Cues] = {}
+    cues: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32, np.int8, np.float32))
+    """The stem, the kind and the strength of each document's cues."""
 
     def learn(self, found: Subgraphs) -> None:
         walk, count = found.walk, len(found.documents)
@@ -51,25 +46,20 @@ class Prominence(msgspec.Struct):
         kinds[: len(marked)] = np.where(walk.level[marked] == Level.TITLE, _TITLE, _HEADING)
         values = np.ones(len(at))
         values[len(at) - len(early) :] = np.exp(-depth[early] / reach[rows[early]])
-        keys = 3 * walk.stem[at] + kinds
-        _, first = np.unique(walk.row[at].astype(np.int64) << 32 | keys, return_index=True)
-        keys, values = keys[first].astype(np.int32), values[first].astype(np.float32)
+        keys = walk.row[at].astype(np.int64) << 32 | 3 * walk.stem[at] + kinds
+        order = sorting_order(keys)
+        first = order[run_starts(keys[order])]
         ends = walk.row[at[first]].searchsorted(np.arange(count + 1))
-        cues = map(_Cues, pieces(keys, ends), pieces(values, ends))
-        self.cues.update(zip(found.documents, cues, strict=True))
+        self.cues.put(found.documents, ends, walk.stem[at[first]], kinds[first], values[first])
 
     def forget(self, documents: Iterable[int]) -> None:
-        for document in documents:
-            del self.cues[document]
+        self.cues.drop(documents)
 
     def chances(self, documents: Sequence[int], stems: Ints) -> Floats:
         """For each of the stems, in an array of any shape."""
-        held = [self.cues[document] for document in documents]
-        keys = joined([each.keys for each in held], np.int32)
-        wanted = 3 * stems[..., None] + _KINDS
-        slots = np.zeros(wanted.max() + 2, np.int16)  # 0 for any key that is not wanted
-        slots[wanted.ravel()] = np.arange(1, wanted.size + 1)
-        values = joined([each.values for each in held], np.float32)
-        sums = np.bincount(slots.take(keys, mode="clip"), values, wanted.size + 1)
-        odds = np.log(sums[slots[wanted]] / len(documents) + _UNSEEN) @ _CUE_WEIGHTS + _BIAS
-        return np.asarray(1 / (1 + np.exp(-odds)))
+        _, cued, kinds, values = self.cues.gather(documents)
+        slots = np.zeros(stems.max() + 2, np.int16)  # 0 for any stem that is not wanted
+        slots[stems.ravel()] = np.arange(1, stems.size + 1)
+        sums = np.bincount(3 * slots.take(cued, mode="clip") + kinds, values, 3 * stems.size + 3)
+        odds = np.log(sums.reshape(-1, 3) / len(documents) + _UNSEEN) @ _CUE_WEIGHTS + _BIAS
+        return np.asarray(1 / (1 + np.exp(-odds)))[slots[stems]]

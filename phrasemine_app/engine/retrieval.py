@@ -120,11 +120,15 @@ def _word(uses: list[_Use], former: Phrase | None, dig: DIG) -> tuple[Phrase, tu
 def _retrieved(uses: list[_Use], known: Container[int], text: str, dig: DIG) -> Iterator[int]:
     """The resources that fit and have the text, as those that are `known` do."""
     has_text: dict[tuple[int, ...], bool] = {}
+    doubtful = []
     for resource, place, _, fits in uses:
         if fits and resource not in known:
             forms = tuple(forms_at(dig, resource, place))
             if forms not in has_text:
                 has_text[forms] = text.lower() in wording(dig, resource, place).lower()
-            fits = has_text[forms] or dig.holds(resource, text)
+            if not (fits := has_text[forms]):
+                doubtful.append(resource)
         if fits:
             yield resource
+    if doubtful:
+        yield from dig.holders(text, doubtful)

@@ -18,7 +18,8 @@ import numpy as np
 
 from phrasemine_app.engine import words
 from phrasemine_app.engine.analysis import MARKS, Analysis
-from phrasemine_app.engine.arrays import Ints, joined, pieces, spans
+from phrasemine_app.engine.arrays import Ints, bounds_of, spans
+from phrasemine_app.engine.shelf import Shelf
 
 
 class Tokens(NamedTuple):
@@ -35,13 +36,15 @@ def tokenise(analyses: Sequence[Analysis]) -> Tokens:
     for at, analysis in enumerate(analyses):
         by_language[analysis.language].append(at)
     forms: dict[str, list[str]] = {}
-    texts: dict[int, Ints] = {}
+    texts = Shelf.of(np.int32)
     for language, places in by_language.items():
         earlier = sum(map(len, forms.values()))
         forms[language], numbers, bounds = _split([analyses[at].text for at in places], language)
-        texts.update(zip(places, pieces(numbers + earlier, bounds), strict=True))
-    ordered = [texts[at] for at in range(len(analyses))]
-    return Tokens(forms, joined(ordered, np.int32), np.cumsum([0, *map(len, ordered)]))
+        if len(by_language) == 1:
+            return Tokens(forms, numbers, bounds)
+        texts.put(places, bounds, numbers + earlier)
+    sizes, numbers = texts.gather(range(len(analyses)))
+    return Tokens(forms, numbers, bounds_of(sizes))
 
 
 def _split(texts: Sequence[str], language: str) -> tuple[list[str], Ints, Ints]:
@@ -54,5 +57,5 @@ def _split(texts: Sequence[str], language: str) -> tuple[list[str], Ints, Ints]:
     sizes = np.diff(ends, prepend=np.int32(-1)) - 1
     in_order = np.concatenate(by_text)
     starts, sizes = (ends - sizes).take(in_order), sizes.take(in_order)
-    bounds = np.append(0, np.cumsum(sizes)).take(np.cumsum([0, *map(len, by_text)]))
+    bounds = bounds_of(sizes).take(np.cumsum([0, *map(len, by_text)]))
     return list(forms)[1:], tokens.take(spans(starts, sizes)), bounds

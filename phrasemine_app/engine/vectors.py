@@ -1,7 +1,7 @@
 """Sparse unit vectors for any items, and the search for an item's nearest neighbours."""
 
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Sequence
+from itertools import count, pairwise
 
 import msgspec
 import numpy as np
@@ -9,17 +9,17 @@ from scipy import sparse
 
 from phrasemine_app.engine.arrays import (
     Floats,
-    Ints,
     Sparse,
-    joined,
+    bounds_of,
     numbered,
-    pieces,
+    owners,
     run_sizes,
     run_starts,
     sorting_order,
     spans,
 )
 from phrasemine_app.engine.products import best_products
+from phrasemine_app.engine.shelf import Shelf
 
 Nearest = dict[int, float]
 """Items by falling similarity."""
@@ -29,19 +29,19 @@ _LONGEST_POSTINGS = 1200
 """A feature that more items share adds little to a similarity and much to the cost of a search."""
 
 
-class _Vector(msgspec.Struct, array_like=True, gc=False):
-    features: Ints
-    weights: Floats
+def _no_vectors() -> Shelf:
+    """For features and their weights."""
+    return Shelf.of(np.int32, np.float32)
 
 
 class Vectors(msgspec.Struct, dict=True):
     """An inverted index that is rebuilt now and then, and a few recent items searched directly."""
 
-    rows: dict[int, _Vector] = {}
+    rows: Shelf = msgspec.field(default_factory=_no_vectors)
     width: int = 1
     indexed: list[int] = []
     """The item in each column of the inverted index."""
-    withdrawn: dict[int, _Vector] = {}
+    withdrawn: Shelf = msgspec.field(default_factory=_no_vectors)
     """Indexed items that must no longer be found, with the vectors that the index holds."""
     recent: list[int] = []
 
@@ -51,15 +51,10 @@ class Vectors(msgspec.Struct, dict=True):
     def learn(self, items: Sequence[int], matrix: Sparse) -> None:
         """Keep a row for each new item. They are not found until they are offered."""
         self.width = max(self.width, matrix.shape[1])
-        features, weights = (
-            pieces(matrix.indices, matrix.indptr),
-            pieces(matrix.data, matrix.indptr),
-        )
-        self.rows.update(zip(items, map(_Vector, features, weights), strict=True))
+        self.rows.put(items, matrix.indptr, matrix.indices, matrix.data)
 
     def forget(self, items: Iterable[int]) -> None:
-        for item in items:
-            del self.rows[item]
+        self.rows.drop(items)
 
     def offer(self, items: Iterable[int]) -> None:
         """Let searches find these items."""
@@ -69,32 +64,31 @@ class Vectors(msgspec.Struct, dict=True):
     def withdraw(self, items: Iterable[int]) -> None:
         """Keep offered items from searches."""
         gone = set(items)
-        self.withdrawn.update((item, self.rows[item]) for item in sorted(gone - set(self.recent)))
+        if indexed := sorted(gone.difference(self.recent)):
+            sizes, *columns = self.rows.gather(indexed)
+            self.withdrawn.put(indexed, bounds_of(sizes), *columns)
         self.recent = [item for item in self.recent if item not in gone]
         self._reindex()
 
-    def matrix(self, items: Iterable[int]) -> Sparse:
-        return self._stack([self.rows[item] for item in items])
+    def matrix(self, items: Collection[int]) -> Sparse:
+        return self._stack(self.rows, items)
 
     def between(self, items: Sequence[int]) -> Floats:
         """The similarity of each of a few items to each other one. The diagonal means nothing."""
-        rows = [self.rows[item] for item in items]
-        features = joined([row.features for row in rows], np.int32)
+        lengths, features, weights = self.rows.gather(items)
         order = sorting_order(features)
         starts = run_starts(features[order])
         sizes = run_sizes(starts, len(order))
         shared = (sizes > 1).nonzero()[0]
         starts, sizes = starts[shared], sizes[shared]
         at = order[spans(starts, sizes)]
-        holders = np.arange(len(rows)).repeat([len(row.features) for row in rows])[at]
-        weights = joined([row.weights for row in rows], np.float32)[at]
-        dense = np.zeros((len(shared), len(rows)), np.float32)
-        dense[np.arange(len(shared)).repeat(sizes), holders] = weights
+        dense = np.zeros((len(shared), len(items)), np.float32)
+        dense[owners(sizes), owners(lengths)[at]] = weights[at]
         return dense.T @ dense
 
-    def nearest(self, queries: Sparse, count: int, floor: float) -> list[Nearest]:
+    def nearest(self, queries: Sparse, most: int, floor: float) -> list[Nearest]:
         """For each row, the most similar offered items that are above the floor."""
-        found = self._search_index(queries, count + len(self.withdrawn), floor)
+        found = self._search_index(queries, most + len(self.withdrawn), floor)
         if self.recent or self.withdrawn:
             recent = self.matrix(self.recent)
             for row, nearest in enumerate(found):
@@ -104,21 +98,20 @@ class Vectors(msgspec.Struct, dict=True):
                 pairs = [pair for pair in nearest.items() if pair[0] not in self.withdrawn]
                 pairs += zip(self.recent, (recent @ query[: self.width]).tolist(), strict=True)
                 pairs.sort(key=lambda pair: -pair[1])
-                found[row] = {item: value for item, value in pairs[:count] if value > floor}
+                found[row] = {item: value for item, value in pairs[:most] if value > floor}
         return found
 
     def _reindex(self) -> None:
         if len(self.recent) + len(self.withdrawn) > _MOST_CHANGES:
             self.indexed = [item for item in self.indexed if item not in self.withdrawn]
             self.indexed += self.recent
-            self.recent, self.withdrawn, self._postings = [], {}, None
+            self.recent, self.withdrawn, self._postings = [], _no_vectors(), None
 
-    def _search_index(self, queries: Sparse, count: int, floor: float) -> list[Nearest]:
+    def _search_index(self, queries: Sparse, most: int, floor: float) -> list[Nearest]:
         if not self.indexed:
             return [{} for _ in range(queries.shape[0])]
         if self._postings is None:
-            held = [self.withdrawn.get(item) or self.rows[item] for item in self.indexed]
-            self._postings = self._stack(held).T.tocsr()
+            self._postings = self._as_indexed().T.tocsr()
         postings = self._postings
         queries = queries.copy()
         queries.resize(queries.shape[0], postings.shape[0])
@@ -129,18 +122,25 @@ class Vectors(msgspec.Struct, dict=True):
         share = np.bincount(rows, queries.data**2 * common, queries.shape[0])
         queries.data[(lengths == 0) | common & (share[rows] < 0.25)] = 0
         queries.eliminate_zeros()
-        best = best_products(queries, postings, count, floor)
+        best = best_products(queries, postings, most, floor)
         items, values = [*map(self.indexed.__getitem__, best.indices.tolist())], best.data.tolist()
         return [
             dict(zip(items[start:end], values[start:end], strict=True))
             for start, end in pairwise(best.indptr.tolist())
         ]
 
-    def _stack(self, rows: Sequence[_Vector]) -> Sparse:
-        bounds = np.cumsum([0, *(len(row.features) for row in rows)], dtype=np.int32)
-        weights = joined((row.weights for row in rows), np.float32)
-        features = joined((row.features for row in rows), np.int32)
-        return sparse.csr_matrix((weights, features, bounds), (len(rows), self.width))
+    def _as_indexed(self) -> Sparse:
+        if not self.withdrawn:
+            return self.matrix(self.indexed)
+        kept = [item for item in self.indexed if item not in self.withdrawn]
+        both = sparse.vstack([self.matrix(kept), self._stack(self.withdrawn, self.withdrawn)])
+        row_of = dict(zip([*kept, *self.withdrawn], count()))
+        return both[[row_of[item] for item in self.indexed]]
+
+    def _stack(self, shelf: Shelf, items: Collection[int]) -> Sparse:
+        sizes, features, weights = shelf.gather(items)
+        bounds = bounds_of(sizes).astype(np.int32)
+        return sparse.csr_matrix((weights, features, bounds), (len(items), self.width))
 
 
 def compact(matrix: Sparse) -> Sparse:

@@ -8,7 +8,7 @@ import numpy as np
 
 from phrasemine_app.engine import words
 from phrasemine_app.engine.analysis import MARKS, Analysis
-from phrasemine_app.engine.arrays import Ints, joined, no_ints, pieces
+from phrasemine_app.engine.arrays import Ints, joined, no_ints
 from phrasemine_app.engine.generic_words import Use, use_of
 from phrasemine_app.engine.languages import ARTICLES, VERB_CUES, describe
 from phrasemine_app.engine.tokens import tokenise
@@ -39,11 +39,11 @@ class Vocabulary(msgspec.Struct):
     use: Ints = msgspec.field(default_factory=lambda: np.zeros(len(MARKS), np.int8))
     """For each form, its `generic_words.Use`."""
 
-    def encode(self, analyses: Sequence[Analysis]) -> list[Ints]:
-        """Each text as the ids of its forms."""
+    def encode(self, analyses: Sequence[Analysis]) -> tuple[Ints, Ints]:
+        """The bounds of each text among the tokens, and the id of each token's form."""
         found = tokenise(analyses)
         ids = joined([self._ids(*each) for each in found.forms.items()], np.int32)
-        return pieces(ids.take(found.numbers), found.bounds)
+        return found.bounds, ids.take(found.numbers)
 
     def in_running_text(self, form: int) -> str:
         """A form without the capitals that a title or the start of a sentence gave it."""

@@ -1,13 +1,12 @@
 """Documents as paths of content words: the form in which the DIG and CorePhrase read them."""
 
-from collections.abc import Sequence
 from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from phrasemine_app.engine.analysis import MARKS
-from phrasemine_app.engine.arrays import Bools, Ints, joined
+from phrasemine_app.engine.arrays import Bools, Ints, opens_run
 from phrasemine_app.engine.generic_words import Use
 from phrasemine_app.engine.vocabulary import ARTICLE, BREAK, END, JOINER, STOP, VERB_CUE, Vocabulary
 
@@ -44,9 +43,9 @@ class Walk(NamedTuple):
         """The walk with some words left out. No path crosses the place where they were."""
         if kept.all():
             return self
-        unbroken = np.roll(kept, 1)
+        unbroken, at = np.append(False, kept[:-1]), kept.nonzero()[0]
         whole = self._replace(follows=self.follows & unbroken, joined=self.joined & unbroken)
-        return Walk._make(column[kept] for column in whole)
+        return Walk._make(column.take(at) for column in whole)
 
     def within(self, part: slice) -> "Walk":
         return Walk._make(column[part] for column in self)
@@ -57,35 +56,33 @@ class Walk(NamedTuple):
         return [*starmap(slice, pairwise([*dict.fromkeys([0, *starts]), len(self.row)]))]
 
 
-def walk(texts: Sequence[Ints], vocabulary: Vocabulary) -> Walk:
-    """Each text is an array of form ids that starts with a mark."""
-    forms = joined(texts, np.int32)
-    stems = vocabulary.stem_of[forms]
-    at = np.flatnonzero(stems >= 0)
+def walk(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> Walk:
+    """Of texts as `Vocabulary.encode` gives them. Each starts with a mark."""
+    stems = vocabulary.stem_of.take(forms)
+    at = (stems >= 0).nonzero()[0]
 
     def count_before(tokens: Bools) -> Ints:
-        return np.cumsum(tokens, dtype=np.int32)[at]
+        return tokens.cumsum(dtype=np.int32).take(at)
 
     def none_since_last_word(tokens: Bools) -> Bools:
-        return np.asarray(np.diff(count_before(tokens), prepend=-1) == 0)
+        return ~opens_run(count_before(tokens))
 
-    starts = np.cumsum([0, *map(len, texts)])
-    row = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(at.searchsorted(starts)))
-    is_mark = forms < len(MARKS)
-    follows = none_since_last_word(stems <= BREAK)
-    before = stems[at - 1]
+    words = np.diff(at.searchsorted(bounds))
+    is_mark, form, before = forms < len(MARKS), forms.take(at), stems.take(at - 1)
     parted = stems <= STOP
     parted[1:] |= (stems[1:] == ARTICLE) & (stems[:-1] >= 0)
+    gap = at.astype(np.int32)
+    gap[1:] -= gap[:-1] + 1
     return Walk(
-        row=row,
-        position=(at - starts[row]).astype(np.int32),
-        form=forms[at],
-        stem=stems[at],
-        level=forms[is_mark].astype(np.int8)[count_before(is_mark) - 1],
-        generic=vocabulary.use[forms[at]] > Use.FREE,
+        row=np.arange(len(words), dtype=np.int32).repeat(words),
+        position=(at - bounds[:-1].repeat(words)).astype(np.int32),
+        form=form,
+        stem=stems.take(at),
+        level=forms[is_mark].astype(np.int8).take(count_before(is_mark) - 1),
+        generic=vocabulary.use.take(form) > Use.FREE,
         sentence=count_before(stems == END),
-        follows=follows,
-        gap=(np.diff(at, prepend=-1) - 1).astype(np.int32),
+        follows=none_since_last_word(stems <= BREAK),
+        gap=gap,
         joined=none_since_last_word(parted),
         introduced=(before == JOINER) | (before == ARTICLE),
         after_verb_cue=before == VERB_CUE,

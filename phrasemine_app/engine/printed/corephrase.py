@@ -75,10 +75,20 @@ def rank(
     paths: Callable[[int], Paths],
     dig: DIG,
     phrases: Phrases,
-    documents: Sequence[int],
+    clusters: Sequence[Sequence[int]],
     banned: Banned,
-) -> Ranking:
+) -> list[Ranking]:
     """Documents that share no phrase get the default ranking, so that their topic has a label."""
+    defaults = corephrase.rank(dig, phrases, clusters, banned)
+    return [
+        _rank(variant, paths, documents, banned) or default
+        for documents, default in zip(clusters, defaults, strict=True)
+    ]
+
+
+def _rank(
+    variant: Variant, paths: Callable[[int], Paths], documents: Sequence[int], banned: Banned
+) -> Ranking | None:
     read = {document: paths(document) for document in sample(documents, SAMPLE)}
     master = candidates(read)
     best = []
@@ -90,10 +100,10 @@ def rank(
             if len(best) == _RANKED:
                 break
     if not best:
-        return corephrase.rank(dig, phrases, documents, banned)
+        return None
     scored, rows, places, stem_rows = map(np.array, zip(*best, strict=True))
-    spans = [slice(at, at + 1) for at in range(len(best))]
-    return Ranking([*read], Uses(scored, rows, places), spans, scored, stem_rows)
+    starts = np.arange(len(best))
+    return Ranking([*read], Uses(scored, rows, places), starts, starts + 1, scored, stem_rows)
 
 
 def _shortest(phrase: Stems, holders: Mapping[int, Paths]) -> tuple[int, int | None]:

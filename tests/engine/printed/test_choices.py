@@ -85,7 +85,7 @@ def test_phrases_come_from_unrestricted_resources_that_hold_them(engine):
     assert all({0, 1, 4, 7}.isdisjoint(phrase.sources) for phrase in phrases(engine))
     for topic in engine.report.topics.values():
         assert topic.label
-        assert all(engine.dig.holds(each.sources[0], each.text) for each in topic.keyphrases)
+        assert all([*engine.dig.holders(each.text, each.sources)] for each in topic.keyphrases)
 
 
 def test_corrections_apply(engine):
