@@ -138,7 +138,7 @@ class Clustering(msgspec.Struct, tag=True):
         self._arrange(broad, stands_alone, replant=replant)
         self.outline = self.identities.name(self.nodes, self.outline, anchors)
         self.inherited = False
-        return touched
+        return [*touched, *orphans]
 
     def also(self, item: int) -> list[int]:
         """The clusters that would admit an item, which may include its home."""

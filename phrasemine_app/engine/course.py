@@ -115,8 +115,10 @@ class Engine(msgspec.Struct):
         curated = Curated(self.clustering, update.corrections)
         corpus = self._corpus(update)
         rephrased = _wording(update.corrections) != _wording(self.corrections)
+        moved = curated.outline.moved_since(self.report.outline)
         reviewed = self.naming.update(
             curated.outline,
+            self.report.disturbed(curated.outline, {*moved, *withdrawn, *found.reread}),
             withdrawn | set(found.reread),
             corpus,
             review_all=rephrased or self.just_refitted,
@@ -124,7 +126,9 @@ class Engine(msgspec.Struct):
         rebanned = _bans(update.corrections) != _bans(self.corrections)
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, corpus.banned)
-        self.report.on_resources(changes, [*touched, *changes.keyphrases], curated, self.clustering)
+        self.report.on_resources(
+            changes, [*touched, *changes.keyphrases], moved, curated, self.clustering
+        )
         self.report.on_topics(
             changes, set(reviewed), curated, self.clustering, self.naming, self.restricted
         )

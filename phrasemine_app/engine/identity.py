@@ -29,16 +29,20 @@ class Identities(msgspec.Struct):
         """
         gone = [number for node, number in self.number_of.items() if node not in nodes.parent]
         if gone:
-            members = before.members()
+            members = before.members(gone)
             self.retired.update((number, members[number]) for number in gone)
         number_of = {node: n for node, n in self.number_of.items() if node in nodes.parent}
         if len(number_of) < len(nodes.parent) and (self.retired or anchors):
-            members = nodes.members()
+            members = nodes.members(
+                None if anchors else [n for n in nodes.parent if n not in number_of]
+            )
             _follow(anchors or {}, members, number_of)
             # Items that arrive with a new node are no evidence against its being an old one.
-            known = {*before.home, *(item for items in self.retired.values() for item in items)}
+            remembered = {item for items in self.retired.values() for item in items}
             new = {
-                n: [*filter(known.__contains__, members[n])] for n in members if n not in number_of
+                node: [item for item in items if item in before.home or item in remembered]
+                for node, items in members.items()
+                if node not in number_of
             }
             number_of |= self._inherit(new, set(gone))
         for node in nodes.parent:
@@ -49,7 +53,7 @@ class Identities(msgspec.Struct):
         self.number_of = number_of
         return Outline(
             {number_of[n]: p if p is None else number_of[p] for n, p in nodes.parent.items()},
-            {item: number_of[node] for item, node in nodes.home.items()},
+            dict(zip(nodes.home, map(number_of.__getitem__, nodes.home.values()), strict=True)),
         )
 
     def _inherit(self, new: Mapping[int, list[int]], just_gone: Collection[int]) -> dict[int, int]:

@@ -20,8 +20,9 @@ dendrogram. The departures from the paper:
 """
 
 from collections import defaultdict
-from collections.abc import Collection, KeysView, Sequence
+from collections.abc import Iterable, KeysView, Sequence
 from functools import cached_property
+from itertools import filterfalse, permutations
 
 import msgspec
 import numpy as np
@@ -37,31 +38,29 @@ _LOW = 0xFFFFFFFF
 
 
 class _Neighbours:
-    """Each term's neighbours as the bits of an integer, which makes equation 2 two operations."""
+    def __init__(self, pairs: Iterable[int]) -> None:
+        self.of: dict[int, set[int]] = defaultdict(set)
+        """Each term's, without itself."""
+        self.add(pairs)
 
-    def __init__(self, pairs: Collection[int]) -> None:
-        self.of: dict[int, int] = {}
-        self._bit: dict[int, int] = {}
-        self.toggle(pairs)
-
-    def toggle(self, pairs: Collection[int]) -> None:
-        """Add the edges that are absent and drop those that are present."""
-        of, bit = self.of, self._bit
-        terms = dict.fromkeys(term for pair in pairs for term in (pair >> 32, pair & _LOW))
-        for term in terms:
-            of.setdefault(term, bit.setdefault(term, 1 << len(bit)))
+    def add(self, pairs: Iterable[int]) -> None:
+        of = self.of
         for pair in pairs:
             first, second = pair >> 32, pair & _LOW
-            of[first] ^= bit[second]
-            of[second] ^= bit[first]
-        for term in terms:
-            if of[term] == bit[term]:
-                del of[term]
+            of[first].add(second)
+            of[second].add(first)
+
+    def drop(self, pair: int) -> None:
+        for term, other in permutations([pair >> 32, pair & _LOW]):
+            self.of[term].remove(other)
+            if not self.of[term]:
+                del self.of[term]
 
     def snn(self, pair: int) -> float:
-        """Equation 2."""
+        """Equation 2, for an edge."""
         first, second = self.of[pair >> 32], self.of[pair & _LOW]
-        return (first & second).bit_count() / (first | second).bit_count()
+        shared = len(first & second)
+        return (shared + 2) / (len(first) + len(second) - shared)
 
 
 class IHTC(msgspec.Struct, dict=True):
@@ -119,7 +118,7 @@ class IHTC(msgspec.Struct, dict=True):
     def _strengthen(self, pairs: Ints) -> None:
         """Figure 3's `updateGraph` and `updateDendrogram`."""
         listed, edges, neighbours = pairs.tolist(), self.edges, self._neighbours
-        neighbours.toggle([pair for pair in listed if pair not in edges])
+        neighbours.add(filterfalse(edges.__contains__, listed))
         similarities = np.fromiter(map(neighbours.snn, listed), float)
         risen = similarities > [edges.get(pair, 0.0) for pair in listed]
         pairs, similarities = pairs[risen], similarities[risen]
@@ -128,8 +127,8 @@ class IHTC(msgspec.Struct, dict=True):
 
     def _drop(self, pairs: Ints) -> None:
         """Remove edges, and note the first merge that rested on one of them."""
-        self._neighbours.toggle(pairs.tolist())
         for pair in pairs.tolist():
+            self._neighbours.drop(pair)
             similarity = self.edges.pop(pair)
             if self.unsound < similarity >= self.merges.similarity(pair >> 32, pair & _LOW):
                 self.unsound = similarity

@@ -64,7 +64,7 @@ class Keywords(msgspec.Struct):
     """The resource is not restricted."""
 
     def only(self, rows: Bools | Ints) -> "Keywords":
-        return Keywords(*(column[rows] for column in msgspec.structs.astuple(self)))
+        return Keywords(*[column[rows] for column in msgspec.structs.astuple(self)])
 
     def plus(self, more: "Keywords") -> "Keywords":
         columns = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(more), strict=True)

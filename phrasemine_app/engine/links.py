@@ -6,7 +6,8 @@ twelfth. A link is the mean of what two items give each other.
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import filterfalse, islice
+from itertools import compress, cycle, filterfalse, islice
+from operator import contains
 
 import msgspec
 
@@ -56,7 +57,12 @@ class Links(msgspec.Struct):
         for item in items:
             del self.nearest[item], self.scales[item]
             self._share(item, {})
-        changed = [item for item, near in self.nearest.items() if not near.keys().isdisjoint(gone)]
+        # To look one item up in each list is far quicker than to read them all.
+        lists = self.nearest.values()
+        hits = (
+            map(contains, lists, cycle(gone)) if len(gone) == 1 else map(gone.intersection, lists)
+        )
+        changed = [*compress(self.nearest, hits)]
         for item in changed:
             self.nearest[item] = {k: v for k, v in self.nearest[item].items() if k not in gone}
         touched = self._calibrate(changed)

@@ -43,6 +43,8 @@ class Name(msgspec.Struct):
     keyphrases: tuple[Phrase, ...] = ()
     members: list[int] = []
     """Those that the keyphrases were drawn from."""
+    sources: frozenset[int] = frozenset()
+    """Of the label and the keyphrases."""
 
     def shown(self) -> Phrase | None:
         sources = dict.fromkeys(source for part in self.parts for source in part.sources)
@@ -55,6 +57,7 @@ class Naming(msgspec.Struct):
     def update(
         self,
         outline: Outline,
+        disturbed: Collection[int],
         withdrawn: set[int],
         corpus: Corpus,
         *,
@@ -62,14 +65,24 @@ class Naming(msgspec.Struct):
     ) -> list[int]:
         """Name the topics of an outline. Returns those that it looked at afresh.
 
-        `withdrawn` holds the resources whose earlier text may no longer be quoted.
+        The `disturbed` topics may have other members. `withdrawn` holds the resources whose earlier
+        text may no longer be quoted.
         """
-        members, broad = outline.members(), set(outline.parent.values())
-        self.names = {topic: self.names.get(topic) or Name() for topic in members}
+        self.names = {topic: self.names.get(topic) or Name() for topic in outline.parent}
+        sizes, broad = outline.sizes(), set(outline.parent.values())
+        suspects = {
+            topic: sure
+            for topic, name in self.names.items()
+            if (sure := review_all or not withdrawn.isdisjoint(name.sources))
+            or (topic in disturbed and _may_have_changed(name, sizes[topic]))
+        }
+        members = outline.members(suspects)
         due = [
             topic
-            for topic, name in self.names.items()
-            if review_all or _has_changed(name, members[topic], withdrawn)
+            for topic, sure in suspects.items()
+            if sure
+            or members[topic] != self.names[topic].members
+            or not withdrawn.isdisjoint(members[topic])
         ]
         unnamed: list[tuple[labels.Option, Iterator[labels.Option], Ranking, Name]] = []
         usable = [[*filterfalse(corpus.restricted.__contains__, members[topic])] for topic in due]
@@ -97,16 +110,15 @@ class Naming(msgspec.Struct):
                 )
                 name.size_when_labelled = len(name.members)
                 taken.add(name.stems)
+        for name in map(self.names.__getitem__, due):
+            name.sources = frozenset(
+                s for each in name.parts + name.keyphrases for s in each.sources
+            )
         return due
 
 
-def _has_changed(name: Name, members: list[int], withdrawn: set[int]) -> bool:
-    for phrase in name.parts + name.keyphrases if withdrawn else ():
-        if not withdrawn.isdisjoint(phrase.sources):
-            return True
-    if len(members) * _REVIEW_AFTER > 2:
-        return abs(len(members) - len(name.members)) > _REVIEW_AFTER * len(members)
-    return members != name.members or not withdrawn.isdisjoint(members)
+def _may_have_changed(name: Name, size: int) -> bool:
+    return size * _REVIEW_AFTER <= 2 or abs(size - len(name.members)) > _REVIEW_AFTER * size
 
 
 def _is_banned(label: str, corpus: Corpus) -> bool:

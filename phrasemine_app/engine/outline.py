@@ -1,7 +1,9 @@
 """A tree of topics with a home for each item."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import compress, filterfalse
+from operator import ne
 
 import msgspec
 
@@ -35,23 +37,43 @@ class Outline(msgspec.Struct):
             yield topic
             topic = self.parent[topic]
 
-    def members(self) -> dict[int, list[int]]:
-        """The items at or below each topic."""
-        members: dict[int, list[int]] = {topic: [] for topic in self.parent}
-        for item, topic in self.home.items():
-            members[topic].append(item)
-        for topic in reversed(self.top_down()):
-            if (parent := self.parent[topic]) is not None:
+    def members(self, topics: Collection[int] | None = None) -> dict[int, list[int]]:
+        """The items at or below each topic, or only each of these and their subtopics."""
+        children = self.children()
+        members: dict[int, list[int]] = {t: [] for t in (self.parent if topics is None else topics)}
+        order = [t for t in members if members.keys().isdisjoint(self.lineage(self.parent[t]))]
+        for topic in order:
+            order += children.get(topic, ())
+        members.update((topic, []) for topic in order)
+        for item in compress(self.home, map(members.__contains__, self.home.values())):
+            members[self.home[item]].append(item)
+        for topic in reversed(order):
+            if (parent := self.parent[topic]) in members:
                 members[parent] += members[topic]
         return members
+
+    def sizes(self) -> Counter[int]:
+        """How many items are at or below each topic."""
+        sizes = Counter(self.home.values())
+        for topic in reversed(self.top_down()):
+            if (parent := self.parent[topic]) is not None:
+                sizes[parent] += sizes[topic]
+        return sizes
+
+    def moved_since(self, before: "Outline") -> list[int]:
+        """The items that have come, gone or changed their home."""
+        home, was = self.home, before.home
+        moved = [*compress(home, map(ne, home.values(), map(was.get, home)))]
+        stayed = len(home) - sum(item not in was for item in moved)
+        return sorted([*moved, *filterfalse(home.__contains__, was if stayed < len(was) else ())])
 
     def prune(self, kept: frozenset[int] = frozenset()) -> None:
         """Drop empty topics and, unless they are `kept`, those that only wrap one subtopic."""
         homes = set(self.home.values())
-        children = self.children()
-        widths = Counter({topic: len(below) for topic, below in children.items()})
-        if all(topic in homes or widths[topic] > 1 for topic in self.parent):
+        widths = Counter(self.parent.values())
+        if all(widths[topic] > 1 for topic in self.parent.keys() - homes):
             return
+        children = self.children()
         for topic in reversed(self.top_down()):
             below = children[topic]
             if topic not in homes and len(below) <= (topic not in kept):

@@ -24,14 +24,25 @@ class Report(msgspec.Struct):
     topics: dict[int, TopicState] = {}
     resources: dict[int, ResourceState] = {}
 
+    def disturbed(self, outline: Outline, resources: Collection[int]) -> Collection[int]:
+        """The topics that hold or held any of the resources, or all if the tree has a new shape."""
+        if outline.parent != self.outline.parent:
+            return outline.parent
+        homes = {each.home.get(r) for each in (outline, self.outline) for r in resources}
+        return {topic for home in homes for topic in outline.lineage(home)}
+
     def on_resources(
-        self, changes: Changes, touched: Iterable[int], curated: Curated, clustering: Clustering
+        self,
+        changes: Changes,
+        touched: Iterable[int],
+        moved: list[int],
+        curated: Curated,
+        clustering: Clustering,
     ) -> None:
-        """Add those of the touched resources, and of any that have moved, that differ now."""
-        before, outline = self.outline.home, curated.outline
+        """Add those of the touched and the moved resources that differ now."""
+        outline = curated.outline
         for resource in changes.removed:
             del self.resources[resource]
-        moved = sorted({item for item, _ in before.items() ^ outline.home.items()})
         present = clustering.vectors.rows
         due = dict.fromkeys([*touched, *moved])
         if len(due) < len(present):
@@ -41,14 +52,10 @@ class Report(msgspec.Struct):
             due.update(
                 (c, None) for c, original in clustering.original_of.items() if original in due
             )
-        gone = self.outline.parent.keys() - outline.parent.keys()
-        if gone or changes.removed:
-            gone_resources = set(changes.removed)
-            for resource, state in self.resources.items():
-                if (
-                    state.also and not gone.isdisjoint(state.also)
-                ) or state.duplicate_of in gone_resources:
-                    due[resource] = None
+        if gone := self.outline.parent.keys() - outline.parent.keys():
+            due.update(
+                (r, None) for r, state in self.resources.items() if not gone.isdisjoint(state.also)
+            )
         for resource in due:
             if resource in present:
                 state = _resource_state(resource, curated, clustering)
@@ -68,7 +75,7 @@ class Report(msgspec.Struct):
         """Add the topics that differ now, and those that have gone."""
         outline = curated.outline
         if gone := [topic for topic in self.outline.parent if topic not in outline.parent]:
-            members = self.outline.members()
+            members = self.outline.members(gone)
             for topic in gone:
                 self.topics.pop(topic, None)
                 heir = curated.current(topic)

@@ -1,8 +1,8 @@
 """The tree of broader topics above the clusters: planted at once, then tended as they change."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 
 import numpy as np
 from scipy import sparse
@@ -50,19 +50,19 @@ class Tree:
         outline = self._outline
         if new := set(outline.home.values()).difference(outline.parent):
             pulls: dict[int, dict[int | None, float]] = {c: defaultdict(float) for c in sorted(new)}
-            for item, cluster in outline.home.items():
-                if cluster in new:
-                    for other, weight in self._links.weights.get(item, {}).items():
-                        if (neighbour := outline.home.get(other)) in outline.parent:
-                            pulls[cluster][outline.parent[neighbour]] += weight
+            for item in compress(outline.home, map(new.__contains__, outline.home.values())):
+                for other, weight in self._links.weights.get(item, {}).items():
+                    if (neighbour := outline.home.get(other)) in outline.parent:
+                        pulls[outline.home[item]][outline.parent[neighbour]] += weight
             for cluster, pull in pulls.items():
                 outline.parent[cluster] = max(pull, key=pull.__getitem__, default=None)
         outline.prune()
         while wide := [
-            (p, below) for p, below in outline.children().items() if len(below) > WIDEST
+            p for p, width in Counter(outline.parent.values()).items() if width > WIDEST
         ]:
-            members = outline.members()
-            for parent, below in wide:
+            members, children = outline.members(), outline.children()
+            for parent in wide:
+                below = children[parent]
                 units = self._units([members[topic] for topic in below])
                 self._branch(parent, np.array(below), units, deep=False)
 

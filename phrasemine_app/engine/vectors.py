@@ -82,9 +82,12 @@ class Vectors(msgspec.Struct, dict=True):
         shared = (sizes > 1).nonzero()[0]
         starts, sizes = starts[shared], sizes[shared]
         at = order[spans(starts, sizes)]
+        holders, weights = owners(lengths)[at], weights[at]
         dense = np.zeros((len(shared), len(items)), np.float32)
-        dense[owners(sizes), owners(lengths)[at]] = weights[at]
-        return dense.T @ dense
+        dense[owners(sizes), holders] = weights
+        # A dense product would start threads, which spin on a busy machine.
+        rows = sparse.csc_array((weights, holders, bounds_of(sizes)), dense.T.shape)
+        return np.asarray(rows @ dense)
 
     def nearest(self, queries: Sparse, most: int, floor: float) -> list[Nearest]:
         """For each row, the most similar offered items that are above the floor."""
