@@ -10,7 +10,8 @@ from phrasemine_app.engine.sentences import UNSPACED, split
 
 _LONGEST = 300
 _ENOUGH = 140
-_SHORTEST_SENTENCE = 30
+_FULL = 60
+"""Bytes. A shorter sentence counts for less."""
 _BLOCKS_READ = 40
 _CHARACTERS_READ = 900
 _LEANS_ON_THE_LAST = tuple(
@@ -44,12 +45,8 @@ def summarise(blocks: Sequence[Block], phrases: Sequence[str], language: str) ->
         lower = text.lower()
         about = 0.05 + sum([weight for phrase, weight in wanted if phrase in lower])
         leans = lower.startswith(_LEANS_ON_THE_LAST)
-        return (
-            about
-            / (1 + leans)
-            * min(1, len(text.encode()) / (2 * _SHORTEST_SENTENCE)) ** 2
-            / (1 + place / 3)
-        )
+        fullness = 1 if len(text) >= _FULL else min(1, len(text.encode()) / _FULL)
+        return about / (1 + leans) * fullness**2 / (1 + place / 3)
 
     prose = [block for block in blocks[:_BLOCKS_READ] if block.kind not in ("heading", "code")]
     if not prose:

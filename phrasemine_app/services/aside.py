@@ -10,10 +10,10 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from tempfile import TemporaryFile
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.pace import collecting_seldom
@@ -37,35 +37,29 @@ def aside(function: Callable[[T], R], argument: T, characters: int) -> Iterator[
     if characters < WORTH_A_PROCESS:
         yield lambda: function(argument)
         return
-    name, request = f"{function.__module__}:{function.__name__}", codec.dump(argument)
-    with (
-        TemporaryFile() as answer,  # not a pipe, so that the child can end and free its memory
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, name, str(len(request))],
+    name = f"{function.__module__}:{function.__name__}"
+    # A file takes the argument and then the result, so that neither side waits to hand one over.
+    with TemporaryFile() as file:
+        start = file.write(codec.dump(argument))
+        file.flush()
+        with subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, name],
             stdin=subprocess.PIPE,
-            stdout=answer,
+            stdout=file,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        ) as child,
-    ):
+        ) as child:
 
-        def result() -> R:
-            if child.wait():
-                logger.warning("The process for %s failed, so the worker does its work", name)
-                return function(argument)
-            answer.seek(0)
-            return codec.load(answer.read(), _types(function)[1])  # type: ignore[no-any-return]
+            def result() -> R:
+                if child.wait():
+                    logger.warning("The process for %s failed, so the worker does its work", name)
+                    return function(argument)
+                file.seek(start)
+                return cast(R, codec.load(file.read(), _types(function)[1]))
 
-        assert child.stdin
-        try:
-            with suppress(OSError):  # it has died already
-                child.stdin.write(request)
-                child.stdin.flush()
-            del request
-            yield result
-        finally:
-            child.kill()
-            with suppress(OSError):
-                child.stdin.close()
+            try:
+                yield result
+            finally:
+                child.kill()
 
 
 def _types(function: Callable[..., Any]) -> tuple[Any, Any]:
@@ -74,18 +68,17 @@ def _types(function: Callable[..., Any]) -> tuple[Any, Any]:
 
 
 @collecting_seldom()
-def _serve(name: str, size: int) -> None:
-    # Whatever a library reads or prints must not touch the parent's two ends.
-    parent, answer = os.dup(0), os.fdopen(os.dup(1), "wb")
+def _serve(name: str) -> None:
+    # Whatever a library reads or prints must not touch the parent's pipe or file.
+    parent, file = os.dup(0), os.fdopen(os.dup(1), "r+b")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    request = os.fdopen(parent, "rb", closefd=False).read(size)
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     function = resolve_name(name)
-    argument = codec.load(request, _types(function)[0])
-    del request
-    with answer:
-        answer.write(codec.dump(function(argument)))
+    with file:
+        file.seek(0)
+        argument = codec.load(file.read(), _types(function)[0])
+        file.write(codec.dump(function(argument)))
 
 
 def _end_with(parent: int) -> None:
@@ -95,4 +88,4 @@ def _end_with(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1], int(sys.argv[2]))
+    _serve(sys.argv[1])

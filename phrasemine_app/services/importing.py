@@ -174,8 +174,7 @@ class _Import:
         return {source for source, size in shared.items() if 2 * size > sizes[source]}
 
     def _add(self, item: Item, source: str, scope: str, by_path: bool, position: int) -> str:
-        content = [item.title, item.filename, item.body, item.format, item.url, item.error]
-        digest = sha256(repr(content).encode() + item.data).hexdigest()
+        digest = _digest(item)
         key = self._key(item, digest, source, scope, by_path)
         was = self.known.get(key)
         self.seen.add(key)
@@ -311,6 +310,13 @@ class _Batch:
             for some in chunks(ids):
                 others = Resource.objects.filter(pk__in=some, published=not published)
                 others.update(published=published)
+
+
+def _digest(item: Item) -> str:
+    labels = [item.title, item.filename, item.format, item.url, item.error, len(item.body)]
+    digest = sha256(f"{labels}{item.body}".encode(errors="surrogatepass"))
+    digest.update(item.data)
+    return digest.hexdigest()
 
 
 def _original(path: Path) -> bytes:

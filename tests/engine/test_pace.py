@@ -36,9 +36,9 @@ import sys
 from phrasemine_app.engine.sentences import split
 seen = set()
 sys.addaudithook(lambda event, _: event == "exec" and seen.update(sys.modules))
-print(len(split("It rains. We stay in.", "en")), "math" in seen, seen & {"nltk", "scipy"})
+print(len(split("It rains, Dr. Who. We stay in.", "en")), "math" in seen, seen & {"nltk", "scipy"})
 import nltk
-print(nltk.wordpunct_tokenize("It rains."), len(split("It rains. We stay in.", "en")))
+print(nltk.wordpunct_tokenize("It rains."), len(split("It rains, Dr. Who. We stay in.", "en")))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.splitlines() == ["2 True set()", "['It', 'rains', '.'] 2"], done.stderr

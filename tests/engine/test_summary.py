@@ -2,7 +2,6 @@ import random
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine import sentences
-from phrasemine_app.engine.private_import import import_privately
 from phrasemine_app.engine.summary import summarise
 
 
@@ -25,14 +24,12 @@ def test_text_without_sentences_is_cut_short_and_text_without_prose_has_none():
 
 
 def test_plain_stops_are_judged_as_punkt_judges_them():
-    punkt = import_privately("nltk.tokenize.punkt").PunktSentenceTokenizer()
-    punkt._params.abbrev_types = set(sentences._ABBREVIATIONS.split())
     words = ["cell", "Cell", "Dr", "no", "e.g", "J", "12", "x-fig", "(so", "é", "_", ""]
     ends = ["", "", ".", ".", "?", "!", "...", '."', ".)", ",", "?!"]
     chance = random.Random(1)
     for _ in range(500):
         text = " ".join(chance.choice(words) + chance.choice(ends) for _ in range(8))
-        assert sentences.split(text, "en") == punkt.tokenize(text)
+        assert sentences.split(text, "en") == sentences._punkt().tokenize(text)
 
 
 def test_chinese_sentences_end_at_their_own_full_stop():

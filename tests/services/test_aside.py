@@ -52,12 +52,9 @@ def test_only_much_text_goes_to_a_child_which_loads_no_django(jobs):
     assert not has_django
 
 
-def test_the_caller_does_the_work_of_a_child_that_died(jobs, monkeypatch):
+def test_the_caller_does_the_work_of_a_child_that_died(jobs):
     with aside(jobs.die_unless, os.getpid(), WORTH_A_PROCESS) as result:
         assert result() == "done"
-    monkeypatch.setenv("PYTHONHASHSEED", "wrong")  # so it ends before it has read its request
-    with aside(jobs.whose, "x" * 1_000_000, WORTH_A_PROCESS) as result:
-        assert result()[0] == os.getpid()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Signal 0 is not a question there.")

@@ -19,6 +19,7 @@ from phrasemine_app.models import (
     Topic,
 )
 from phrasemine_app.models.bulk import (
+    has_rows,
     select_values,
     set_rows,
     update_rows,
@@ -134,8 +135,9 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
         corrections.filter(pk__in=outcome.first_seen).update(mined=True)
     if outcome.released:
         corrections.filter(pk__in=outcome.released).delete()
-    for correction in corrections.filter(mined=False, undone=False):
-        curate.show_at_once(correction)
+    if has_rows(Correction, course=course_id, mined=False):
+        for correction in corrections.filter(mined=False, undone=False):
+            curate.show_at_once(correction)
 
 
 def _mark_ready(versions: dict[int, int]) -> None:

@@ -62,7 +62,8 @@ def store_topics(course_id: int, outcome: Outcome) -> bool:
     update_rows(Topic, _FIELDS, changed)
     store_wordings(wordings, old)
     if outcome.whole:
-        cite_topics(wordings)
+        # The others have just been cited.
+        cite_topics({pk: w for pk, w in wordings.items() if w.sources == old[pk].sources})
     # An emptied topic leads to its parent. One that a merge has retired already keeps its way.
     tree.retire(
         {
