@@ -17,12 +17,12 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
-from sparse_dot_topn import sp_matmul_topn
 
 from phrasemine_app.engine.arrays import Floats, Ints, Sparse, run_starts
 from phrasemine_app.engine.dendrogram import Dendrogram
 from phrasemine_app.engine.keywords import Keywords
 from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.products import best_products, gram
 from phrasemine_app.engine.vectors import compact
 
 Words = Callable[[list[int]], Sparse]
@@ -62,13 +62,13 @@ def arrange(
 
     reach = _unit(membership(groups, strengths.shape[0]) @ strengths)  # groups by resources
     strays = sorted(wanted.difference(*groups))
-    nearest = sp_matmul_topn(strengths[strays], reach.T.tocsr(), top_n=1).tocoo()
+    nearest = best_products(strengths[strays], reach.T.tocsr(), 1).tocoo()
     for stray, group in zip(nearest.row.tolist(), nearest.col.tolist(), strict=True):
         groups[group].append(strays[stray])
 
     reach = membership(groups, strengths.shape[0]) @ strengths
     resources = _unit(sparse.csr_matrix((weights, places[::-1])))
-    profiles = _unit(sp_matmul_topn(reach, resources, top_n=_PROFILE_KEYWORDS))
+    profiles = _unit(best_products(reach, resources, _PROFILE_KEYWORDS))
     similarity = _similarity(reach, keywords.resource[run_starts(keywords.resource)], words)
     home = {term: first + at for at, group in enumerate(groups) for term in group}
     return Outline(_parents(similarity, first), home), profiles
@@ -98,11 +98,11 @@ def _unit(matrix: Sparse) -> Sparse:
 def _similarity(reach: Sparse, resources: Ints, words: Words) -> Floats:
     """Of each narrow concept to each, by the words of the resources that have most of its terms."""
     identity = sparse.identity(len(resources), np.float32, "csr")
-    typical = sp_matmul_topn(reach.power(2), identity, top_n=_TYPICAL_RESOURCES)
+    typical = best_products(reach.power(2), identity, _TYPICAL_RESOURCES)
     used = np.unique(typical.indices)
     vectors = compact(words(resources[used].tolist())).astype(np.float32)
-    subjects = _unit(sp_matmul_topn(typical[:, used], vectors, top_n=_SUBJECT_WORDS))
-    return np.asarray((subjects @ subjects.T).toarray())
+    subjects = _unit(best_products(typical[:, used], vectors, _SUBJECT_WORDS))
+    return gram(subjects)
 
 
 def _parents(similarity: Floats, first: int) -> dict[int, int | None]:

@@ -1,7 +1,7 @@
-"""The highest entries in each row of a sparse product.
+"""Products of sparse matrices, by dense blocks where those are quicker.
 
 >>> rows = sparse.csr_matrix([[1, 0], [0.6, 0.8], [0, 1]], dtype=np.float32)
->>> best_products(rows, rows.T.tocsr(), count=2, floor=0).indices.tolist()
+>>> best_products(rows, rows.T.tocsr(), count=2).indices.tolist()
 [0, 1, 1, 2, 2, 1]
 """
 
@@ -20,7 +20,14 @@ _BLOCK = 1_000_000
 _CELLS_PER_MULTIPLICATION = 4
 
 
-def best_products(left: Sparse, right: Sparse, count: int, floor: float) -> Sparse:
+def gram(rows: Sparse) -> Floats:
+    """The dot product of each row with each."""
+    shared = np.bincount(rows.indices, minlength=rows.shape[1]) > max(8, rows.shape[0] // 12)
+    dense, rest = rows[:, shared].toarray(), rows[:, ~shared]
+    return np.asarray(dense @ dense.T + (rest @ rest.T).toarray())
+
+
+def best_products(left: Sparse, right: Sparse, count: int, floor: float = 0) -> Sparse:
     """`left @ right`, with up to `count` entries above the floor in a row, highest first.
 
     Where most rows and columns have something in common, dense blocks take a third of the time.

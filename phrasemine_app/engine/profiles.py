@@ -23,8 +23,10 @@ from phrasemine_app.engine.arrays import (
     spans,
 )
 from phrasemine_app.engine.keywords import Keywords
+from phrasemine_app.engine.pace import side_by_side
 
 _END = np.iinfo(np.int64).max
+_AT_ONCE = 5000
 
 
 class Profiles(msgspec.Struct):
@@ -59,11 +61,17 @@ class Profiles(msgspec.Struct):
             return fits
         pairs, pair_of = numbered(concepts[placed] << 32 | rows[placed])
         # Each pair of a resource and a concept is spread over all the keywords of the resource.
-        starts, row = run_starts(rows), pairs & 0xFFFFFFFF
-        sizes = run_sizes(starts, len(rows))[row]
-        at = spans(starts[row], sizes)
-        wanted = (pairs - row).repeat(sizes) | keywords.term[at]
-        found = self.keys.searchsorted(wanted)
-        products = weights[at] * self.weights[found] * (self.keys[found] == wanted)
-        fits[placed] = np.add.reduceat(products, sizes.cumsum() - sizes)[pair_of] + 1e-9
+        starts = run_starts(rows)
+        lengths = run_sizes(starts, len(rows))
+
+        def products(pairs: Ints) -> Floats:
+            row = pairs & 0xFFFFFFFF
+            sizes = lengths[row]
+            at = spans(starts[row], sizes)
+            wanted = (pairs - row).repeat(sizes) | keywords.term[at]
+            found = self.keys.searchsorted(wanted)
+            terms = weights[at] * self.weights[found] * (self.keys[found] == wanted)
+            return np.add.reduceat(terms, sizes.cumsum() - sizes)
+
+        fits[placed] = np.concatenate(side_by_side(products, np.array_split(pairs, 1 + len(pairs) // _AT_ONCE)))[pair_of] + 1e-9
         return np.asarray(fits / np.maximum.reduceat(fits, starts).clip(1e-9)[rows])

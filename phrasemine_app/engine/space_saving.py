@@ -44,7 +44,7 @@ class SpaceSaving(msgspec.Struct):
         sure[monitored] = self.counts[at[monitored]] - self.errors[at[monitored]]
         new = ~monitored
         if len(keys) > _OVERFLOW * self.capacity + monitored.sum():  # the rest would go at once
-            new = strongest(times * new, self.capacity)
+            new = strongest((times * new).astype(np.int32), self.capacity)
         lost = times[~new & ~monitored].max(initial=0)
         self._start(keys[new], times[new])
         self.floor += int(lost)
@@ -83,7 +83,7 @@ class SpaceSaving(msgspec.Struct):
 
 def strongest(values: Ints, most: int) -> Bools:
     """Marks the `most` highest of more values than that. Of equals, the first are taken."""
-    lowest = np.partition(values, -most)[-most]
+    lowest = np.sort(values)[-most]  # a partition is slow on values that are mostly equal
     marked: Bools = values > lowest
     marked[np.flatnonzero(values == lowest)[: most - marked.sum()]] = True
     return marked

@@ -19,8 +19,10 @@ class _Sorted(msgspec.Struct):
         return np.where(self.keys[at] == keys, self.ids[at], np.int32(-1))
 
     def insert(self, keys: Ints, ids: Ints) -> None:
-        at = self.keys.searchsorted(keys)
-        self.keys, self.ids = np.insert(self.keys, at, keys), np.insert(self.ids, at, ids)
+        if len(self.keys):
+            at = self.keys.searchsorted(keys)
+            keys, ids = np.insert(self.keys, at, keys), np.insert(self.ids, at, ids)
+        self.keys, self.ids = keys, ids
 
 
 class Tally(msgspec.Struct):
@@ -43,17 +45,16 @@ class Tally(msgspec.Struct):
         ids[new] = np.arange(self.size, self.size + len(new))
         if keep and len(new):
             self._keep(distinct[new], ids[new])
-        return ids[inverse]
+        return ids.take(inverse)
 
     def add(self, ids: Ints, amounts: Floats | float) -> None:
         np.add.at(self.counts, ids, np.asarray(amounts, np.float32))
 
     def at(self, ids: Ints) -> Floats:
         """The count at each id, which is zero for one on loan."""
-        known = (ids >= 0) & (ids < self.size)
-        counts = np.zeros(len(ids), np.float32)
-        counts[known] = self.counts[ids[known]]
-        return counts
+        if not self.size:
+            return np.zeros(len(ids), np.float32)
+        return self.counts.take(ids, mode="clip") * ((ids >= 0) & (ids < self.size))
 
     def of(self, keys: Ints) -> Floats:
         """The count for each key."""

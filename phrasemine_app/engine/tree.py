@@ -11,6 +11,7 @@ from phrasemine_app.engine.arrays import Floats, Ints, Sparse
 from phrasemine_app.engine.histogram import sample
 from phrasemine_app.engine.links import Links
 from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.products import gram
 from phrasemine_app.engine.subjects import WIDEST, Units, divide
 from phrasemine_app.engine.vectors import compact
 
@@ -141,11 +142,4 @@ class Tree:
         cells = np.repeat(unit, degrees) * links.shape[1] + ends % links.shape[1]
         np.add.at(links.reshape(-1), cells, (values * np.repeat(scale, degrees)).astype(np.float32))
         links = links[:, :-1]
-        return Units(_gram(compact(sums)), (links + links.T) / 2, sizes)
-
-
-def _gram(rows: Sparse) -> Sparse:
-    """Dot products of all rows. The columns that many rows share go faster as a dense block."""
-    shared = np.bincount(rows.indices, minlength=rows.shape[1]) > max(8, rows.shape[0] // 12)
-    dense, rest = rows[:, shared].toarray(), rows[:, ~shared]
-    return dense @ dense.T + (rest @ rest.T).toarray()
+        return Units(gram(compact(sums)), (links + links.T) / 2, sizes)
