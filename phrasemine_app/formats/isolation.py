@@ -28,8 +28,8 @@ from phrasemine_app.formats.reading import check_file
 T = TypeVar("T")
 
 _COMMAND = [sys.executable, "-m", child.__name__]
-_HEAVY = 20 * MB
-"""A child that has read a larger file is ended, to give its memory back."""
+_HEAVY = {child.Read: 20 * MB, child.Unpack: 5 * MB}
+"""A child that has had a larger file is ended, to give its memory back."""
 
 _idle: list["subprocess.Popen[bytes]"] = []
 
@@ -79,7 +79,7 @@ def _ask(request: child.Read | child.Unpack, kind: type[T], size: int) -> T:
     finally:
         timer.cancel()
         late = time.monotonic() >= deadline
-        if answer and not late and size < _HEAVY:
+        if answer and not late and size < _HEAVY[type(request)]:
             _idle.append(process)
         else:
             _end(process)
