@@ -56,7 +56,7 @@ def _keyphrases(
         return _centroids(trial, groups, keyphrases.FOR_A_TOPIC if as_shown else TOP)
     engine = trial.mined(Methods()).engine
     rank = choices.ranking(Methods(keyphrases=method), engine.dig)  # type: ignore[arg-type]
-    rankings = rank(engine.dig, engine.phrases, groups, ())
+    rankings = rank(engine.dig, engine.phrases, groups, engine.bans)
     lists = (
         keyphrases.of_topic(engine.dig, ranking)
         if as_shown

@@ -50,7 +50,7 @@ def spans(starts: Ints, sizes: Ints) -> Ints:
     return places
 
 
-def bounds_of(sizes: Ints) -> Ints:
+def bounds_of(sizes: Ints | Bools) -> Ints:
     """Where each of some stretches starts if they lie end to end, and where the last one ends."""
     bounds = np.zeros(len(sizes) + 1, np.intp)
     sizes.cumsum(out=bounds[1:])

@@ -10,12 +10,11 @@ deep, so broader concepts are made by average-link over the words of the narrow 
 """
 
 from collections.abc import Callable, Sequence
-from heapq import heappop, heappush
 from itertools import count, pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
 from phrasemine_app.engine.arrays import Floats, Ints, Sparse, run_starts
@@ -126,35 +125,35 @@ def _divide(similarity: Floats, room: int) -> list[Ints]:
     """The most natural parts of which none has more than `room` members."""
     size = len(similarity)
     merges = linkage(squareform(1 - similarity, checks=False).clip(0), "average")
-    members = [[at] for at in range(size)]
-    for left, right in merges[:, :2].astype(int).tolist():
-        members.append(members[left] + members[right])
-    for cut in _cuts(merges, members):
+    order = leaves_list(merges)
+    for cut in _cuts(merges, order):
         part_of = np.array([similarity[part].mean(0) for part in cut]).argmax(0)
         for at, part in enumerate(cut):
             part_of[part] = at
         if np.bincount(part_of).max() <= room:
             return sorted((np.flatnonzero(part_of == at) for at in range(len(cut))), key=min)
-    return np.array_split(np.array(members[-1]), max(2, -(-size // room)))
+    return np.array_split(order, max(2, -(-size // room)))
 
 
-def _cuts(merges: Floats, members: list[list[int]]) -> list[list[list[int]]]:
+def _cuts(merges: Floats, order: Ints) -> list[list[Ints]]:
     """Ways to cut a linkage into parts, slivers left out. The best ends at the widest gap."""
-    size = len(merges) + 1
+    size = len(order)
     least, most = max(2, _SLIVER * size), min(WIDTH, int(size**0.5))
-    nodes = [1 - len(members)]  # negated, so that the heap gives the last merge first
-    cuts: list[tuple[float, list[list[int]]]] = []
-    while len(cuts) < most and -nodes[0] >= size:
-        left, right, distance, _ = merges[-heappop(nodes) - size].tolist()
-        heappush(nodes, -int(left))
-        heappush(nodes, -int(right))
-        parts = [members[-node] for node in nodes if len(members[-node]) >= least]
-        if len(parts) > len(cuts) + 1:
-            cuts.append((max(1 - distance, 1e-3), parts))
+    sizes = [1] * size + merges[:, 3].astype(int).tolist()
+    starts = {2 * size - 2: 0}  # of each part's members in the order
+    cuts: list[tuple[float, list[Ints]]] = []
+    while starts and len(cuts) < most:
+        node = max(starts)
+        start, (left, right) = starts.pop(node), merges[node - size, :2].astype(int).tolist()
+        halves = {left: start, right: start + sizes[left]}
+        starts |= {half: at for half, at in halves.items() if sizes[half] >= least}
+        if len(starts) > len(cuts) + 1:
+            parts = [order[at : at + sizes[part]] for part, at in starts.items()]
+            cuts.append((max(1 - merges[node - size, 2], 1e-3), parts))
     if cuts and len(cuts) < most:  # nothing more comes apart, so the last cut has no gap
         cuts.append(cuts[-1])
     merits = [
-        (len(parts) >= min(_FEWEST_PARTS, most), finer / similarity, parts)
-        for (similarity, parts), (finer, _) in pairwise(cuts)
+        (len(parts) >= min(_FEWEST_PARTS, most), finer / similarity, at)
+        for at, ((similarity, parts), (finer, _)) in enumerate(pairwise(cuts))
     ]
-    return [parts for *_, parts in sorted(merits, reverse=True)]
+    return [cuts[at][1] for *_, at in sorted(merits, reverse=True)]

@@ -24,14 +24,12 @@ from phrasemine_app.engine import concept_labels, concept_tree, keywords
 from phrasemine_app.engine.arrays import Floats, Ints, grown, no_ints, pieces, run_starts
 from phrasemine_app.engine.changes import ConceptChanges, ConceptState
 from phrasemine_app.engine.concept_tree import FEWEST_TERMS
-from phrasemine_app.engine.corephrase import is_banned
 from phrasemine_app.engine.dig import DIG, Subgraphs
 from phrasemine_app.engine.identity import Identities
 from phrasemine_app.engine.ihtc import IHTC
 from phrasemine_app.engine.keywords import Keywords
 from phrasemine_app.engine.naming import Corpus
 from phrasemine_app.engine.outline import Outline
-from phrasemine_app.engine.phrases import stems_at
 from phrasemine_app.engine.profiles import Profiles
 from phrasemine_app.engine.retrieval import Retrieval
 
@@ -185,12 +183,8 @@ class Concepts(msgspec.Struct):
 
 def _banned(rows: Keywords, corpus: Corpus) -> set[int]:
     """Those of the keywords' terms that are banned."""
-    if not corpus.banned:
+    if not corpus.bans.stems:
         return set()
-    one_each = rows.only(np.unique(rows.term, return_index=True)[1])
-    columns = (one_each.term.tolist(), one_each.resource.tolist(), one_each.place.tolist())
-    return {
-        term
-        for term, resource, place in zip(*columns, strict=True)
-        if is_banned(stems_at(corpus.dig, resource, place), corpus.banned)
-    }
+    each = rows.only(np.unique(rows.term, return_index=True)[1])
+    stems = corpus.phrases.stems_of(each.term)
+    return set(each.term[~corpus.bans.allow(corpus.dig, stems, each.resource, each.place)].tolist())

@@ -2,9 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from phrasemine_app.engine.arrays import Sparse, mix
 from phrasemine_app.engine.vectors import Nearest
 
 IDENTICAL = 0.98
+
+
+def find_twins(items: Sequence[int], rows: Sparse) -> dict[int, int]:
+    """For each item whose row is exactly another's, the lowest such item.
+
+    Many of these would cost a search the square of their number.
+    """
+    filled = np.diff(rows.indptr).nonzero()[0]
+    entries = mix(rows.indices.astype(np.int64) << 32, rows.data.astype(np.float32).view(np.int32))
+    digests = np.add.reduceat(entries, rows.indptr[filled]).tolist()
+    first: dict[int, int] = {}
+    pairs = sorted(zip([items[at] for at in filled.tolist()], digests, strict=True))
+    return {item: first[key] for item, key in pairs if first.setdefault(key, item) != item}
 
 
 def find_copies(

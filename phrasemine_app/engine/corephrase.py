@@ -6,7 +6,7 @@ share of the phrase's strength in the whole course that lies in this cluster.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -24,15 +24,13 @@ from phrasemine_app.engine.arrays import (
     sorting_order,
     spans,
 )
+from phrasemine_app.engine.bans import Bans
 from phrasemine_app.engine.candidates import CAPITALISED
 from phrasemine_app.engine.changes import Phrase
 from phrasemine_app.engine.dig import DIG
 from phrasemine_app.engine.histogram import sample
 from phrasemine_app.engine.pace import side_by_side
-from phrasemine_app.engine.phrases import Phrases, forms_at, stems_at, wording
-
-Banned = Collection[tuple[int, ...]]
-"""The stems of each phrase that is not to be shown."""
+from phrasemine_app.engine.phrases import Phrases, forms_at, wording
 
 _SAMPLE = 150
 _CONTRAST = 0.35
@@ -76,18 +74,6 @@ class Ranking:
         _, document, place = uses[0] if len(uses) == 1 else _vote(uses, dig)
         return Phrase(wording(dig, document, place), (document,))
 
-    def without(self, banned: Banned, dig: DIG) -> "Ranking":
-        if not banned:
-            return self
-        examples = (next(self._uses_of(at)) for at in range(len(self)))
-        kept = [
-            at
-            for at, (_, *use) in enumerate(examples)
-            if not is_banned(stems_at(dig, *use), banned)
-        ]
-        starts, ends, scores = self.starts[kept], self.ends[kept], self.scores[kept]
-        return Ranking(self.documents, self.uses, starts, ends, scores, self.stems[kept])
-
     def strengths(self) -> Floats:
         """Phrases by documents."""
         sizes = self.ends - self.starts
@@ -103,17 +89,18 @@ class Ranking:
 
 
 def rank(
-    dig: DIG, phrases: Phrases, clusters: Sequence[Sequence[int]], banned: Banned
+    dig: DIG, phrases: Phrases, clusters: Sequence[Sequence[int]], bans: Bans
 ) -> list[Ranking]:
     parts = [clusters[at : at + _AT_ONCE] for at in range(0, len(clusters), _AT_ONCE)]
-    rankings = chain.from_iterable(side_by_side(partial(_rank, phrases), parts))
-    return [ranking.without(banned, dig) for ranking in rankings]
+    return [*chain.from_iterable(side_by_side(partial(_rank, dig, phrases, bans), parts))]
 
 
-def _rank(phrases: Phrases, clusters: Sequence[Sequence[int]]) -> list[Ranking]:
+def _rank(
+    dig: DIG, phrases: Phrases, bans: Bans, clusters: Sequence[Sequence[int]]
+) -> list[Ranking]:
     read = [sample(documents, _SAMPLE) for documents in clusters]
     counts = np.array([*map(len, read)])
-    held = phrases.of([*chain.from_iterable(read)])
+    held = phrases.of(every := [*chain.from_iterable(read)])
     keys = (owners(counts) << 32).repeat(held.sizes) | held.phrases
     rows = spans(counts * 0, counts).repeat(held.sizes)
     order = sorting_order(keys)
@@ -129,6 +116,10 @@ def _rank(phrases: Phrases, clusters: Sequence[Sequence[int]]) -> list[Ranking]:
     scores = _score(strength, holders, counts[cluster], contrast)
 
     best = best_of_each(cluster, scores, _RANKED)
+    if bans.stems:
+        example = order[starts[best]]
+        holder = np.repeat(every, held.sizes)[example]
+        best = best[bans.allow(dig, phrases.stems_of(number[best]), holder, held.places[example])]
     starts, ends = starts[best], starts[best] + holders[best]
     scores, stems = scores[best], phrases.stems_of(number[best])
     bounds = cluster[best].searchsorted(np.arange(len(clusters) + 1)).tolist()
@@ -156,10 +147,3 @@ def _score(strength: Floats, holders: Ints, documents: Ints, contrast: Floats) -
     spread = -np.log1p(-holders / (documents + 1))
     shared = np.where((holders > 1) | (documents == 1), 1, 0.5)
     return np.asarray(strength / holders * spread * shared * contrast**_CONTRAST)
-
-
-def is_banned(stems: tuple[int, ...], banned: Banned) -> bool:
-    """Whether a phrase is, or holds, a banned one."""
-    return bool(banned) and any(
-        stems[start:end] in banned for end in range(len(stems) + 1) for start in range(end)
-    )

@@ -16,6 +16,7 @@ import msgspec
 from phrasemine_app.engine import choices, codec, keyphrases
 from phrasemine_app.engine.analysis import Analysis
 from phrasemine_app.engine.arrays import Sparse
+from phrasemine_app.engine.bans import Bans
 from phrasemine_app.engine.changes import Changes, KnownTopic
 from phrasemine_app.engine.clustering import Clustering
 from phrasemine_app.engine.concepts import Concepts
@@ -66,7 +67,7 @@ class Engine(msgspec.Struct):
     concepts: Concepts = msgspec.field(default_factory=Concepts)
     report: Report = msgspec.field(default_factory=Report)
     restricted: set[int] = set()
-    corrections: list[Correction] = []
+    bans: Bans = msgspec.field(default_factory=Bans)
     course_title: str = ""
     first_number: int | None = 1
     """The number for the first new topic, until the first update."""
@@ -113,19 +114,18 @@ class Engine(msgspec.Struct):
 
         found, touched = self._cluster(update, changes.removed)
         curated = Curated(self.clustering, update.corrections)
+        rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
         corpus = self._corpus(update)
-        rephrased = _wording(update.corrections) != _wording(self.corrections)
         moved = curated.outline.moved_since(self.report.outline)
         reviewed = self.naming.update(
             curated.outline,
             self.report.disturbed(curated.outline, {*moved, *withdrawn, *found.reread}),
             withdrawn | set(found.reread),
             corpus,
-            review_all=rephrased or self.just_refitted,
+            review_all=rebanned or self.just_refitted,
         )
-        rebanned = _bans(update.corrections) != _bans(self.corrections)
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
-        changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, corpus.banned)
+        changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
         self.report.on_resources(
             changes, [*touched, *changes.keyphrases], moved, curated, self.clustering
         )
@@ -135,7 +135,6 @@ class Engine(msgspec.Struct):
         changes.concepts = self.concepts.update(
             found, update.entries, withdrawn, corpus, words=self._words, rebanned=rebanned
         )
-        self.corrections = update.corrections
         return changes
 
     def preview(self, analysis: Analysis) -> int | None:
@@ -190,17 +189,12 @@ class Engine(msgspec.Struct):
         return self.phrases.candidates.sizes[resource] > 0
 
     def _corpus(self, update: Update) -> Corpus:
-        readings, compounds = self.dig.vocabulary.readings, self.dig.vocabulary.compounds
-        banned = {s for ban in _bans(update.corrections) for s in readings(ban) | compounds(ban)}
+        readings = self.dig.vocabulary.readings
         names = [each.name for each in update.corrections if isinstance(each, Rename)]
         reserved = {frozenset(s) for name in (update.course_title, *names) for s in readings(name)}
         ranking = choices.ranking(self.methods, self.dig)
-        return Corpus(self.dig, self.phrases, self.restricted, banned, reserved, ranking)
+        return Corpus(self.dig, self.phrases, self.restricted, self.bans, reserved, ranking)
 
 
-def _bans(corrections: Sequence[Correction]) -> list[str]:
+def _banned(corrections: Sequence[Correction]) -> list[str]:
     return [each.phrase for each in corrections if isinstance(each, Ban)]
-
-
-def _wording(corrections: Sequence[Correction]) -> list[Correction]:
-    return [each for each in corrections if isinstance(each, Ban | Rename)]

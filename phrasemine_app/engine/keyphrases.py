@@ -1,14 +1,16 @@
 """Lists of keyphrases that do not repeat each other, for a topic or for one resource."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, starmap
+
+import numpy as np
 
 from phrasemine_app.engine.arrays import bounds_of
-from phrasemine_app.engine.candidates import MOST_WORDS
+from phrasemine_app.engine.bans import Bans
 from phrasemine_app.engine.changes import Phrase
-from phrasemine_app.engine.corephrase import Banned, Ranking, is_banned
+from phrasemine_app.engine.corephrase import Ranking
 from phrasemine_app.engine.dig import DIG
-from phrasemine_app.engine.phrases import Phrases, stems_at, wording
+from phrasemine_app.engine.phrases import Phrases, wording
 
 FOR_A_TOPIC, FOR_A_RESOURCE = 8, 6
 _MOST_USES = 3
@@ -20,21 +22,19 @@ def of_topic(dig: DIG, ranking: Ranking) -> tuple[Phrase, ...]:
 
 
 def of_resources(
-    dig: DIG, phrases: Phrases, documents: Sequence[int], banned: Banned
+    dig: DIG, phrases: Phrases, documents: Sequence[int], bans: Bans
 ) -> dict[int, tuple[str, ...]]:
     held = phrases.of(documents)
-    every_stem, every_place = phrases.stems_of(held.phrases).ravel().data, held.places.data
+    stems, places, bounds = phrases.stems_of(held.phrases), held.places, bounds_of(held.sizes)
+    if bans.stems:
+        allowed = bans.allow(dig, stems, np.repeat(documents, held.sizes), places)
+        stems, places, bounds = stems[allowed], places[allowed], bounds_of(allowed)[bounds]
+    # Few of a document's candidates are ever read, so they become Python's numbers only then.
+    columns = [column.data for column in (places, *stems.T)]
     found = {}
-    for document, (start, end) in zip(
-        documents, pairwise(bounds_of(held.sizes).tolist()), strict=True
-    ):
-        places = every_place[start:end]
-        stems = zip(
-            *[iter(every_stem[MOST_WORDS * start : MOST_WORDS * end])] * MOST_WORDS, strict=True
-        )
-        ranked: Iterable[tuple[int, Iterable[int]]] = zip(places, stems, strict=True)
-        if banned:
-            ranked = [e for e in ranked if not is_banned(stems_at(dig, document, e[0]), banned)]
+    for document, own in zip(documents, starmap(slice, pairwise(bounds.tolist())), strict=True):
+        its_places, *its_stems = [column[own] for column in columns]
+        ranked = zip(its_places, zip(*its_stems, strict=True), strict=True)
         chosen = islice(_varied(ranked), FOR_A_RESOURCE)
         found[document] = tuple([wording(dig, document, place) for place in chosen])
     return found

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from phrasemine_app.engine import keyphrases, labels
+from phrasemine_app.engine.bans import Bans
 from phrasemine_app.engine.changes import Phrase
-from phrasemine_app.engine.corephrase import Banned, Ranking, is_banned, rank
+from phrasemine_app.engine.corephrase import Ranking, rank
 from phrasemine_app.engine.dig import DIG
 from phrasemine_app.engine.outline import Outline
 from phrasemine_app.engine.phrases import Phrases
@@ -26,8 +27,8 @@ class Corpus(NamedTuple):
     dig: DIG
     phrases: Phrases
     restricted: Collection[int]
-    banned: Banned
-    reserved: Collection[frozenset[int]]
+    bans: Bans
+    reserved: set[frozenset[int]]
     """The stems of names that no label may repeat."""
     ranking: Callable[..., list[Ranking]] = rank
 
@@ -53,6 +54,8 @@ class Name(msgspec.Struct):
 
 class Naming(msgspec.Struct):
     names: dict[int, Name] = {}
+    reserved: frozenset[frozenset[int]] = frozenset()
+    """As the corpus had them at the last update."""
 
     def update(
         self,
@@ -69,52 +72,75 @@ class Naming(msgspec.Struct):
         text may no longer be quoted.
         """
         self.names = {topic: self.names.get(topic) or Name() for topic in outline.parent}
-        sizes, broad = outline.sizes(), set(outline.parent.values())
-        suspects = {
-            topic: sure
-            for topic, name in self.names.items()
-            if (sure := review_all or not withdrawn.isdisjoint(name.sources))
-            or (topic in disturbed and _may_have_changed(name, sizes[topic]))
-        }
-        members = outline.members(suspects)
-        due = [
-            topic
-            for topic, sure in suspects.items()
-            if sure
-            or members[topic] != self.names[topic].members
-            or not withdrawn.isdisjoint(members[topic])
-        ]
-        unnamed: list[tuple[labels.Option, Iterator[labels.Option], Ranking, Name]] = []
-        usable = [[*filterfalse(corpus.restricted.__contains__, members[topic])] for topic in due]
-        rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.banned)
+        due = outline.members() if review_all else self._due(outline, disturbed, withdrawn, corpus)
+        self.reserved = frozenset(corpus.reserved)
+        usable = [[*filterfalse(corpus.restricted.__contains__, each)] for each in due.values()]
+        rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.bans)
+        broad, unnamed = set(outline.parent.values()), []
         for topic, sources, ranking in zip(due, usable, rankings, strict=True):
-            name = self.names[topic]
-            name.members = members[topic]
-            options = partial(_options, ranking, corpus, broad=topic in broad)
-            name.keyphrases = keyphrases.of_topic(corpus.dig, ranking)
-            if name.before_ban and not _is_banned(name.before_ban, corpus):
-                name.label, name.parts, name.before_ban = name.before_ban, (), ""
-            elif _is_banned(name.label, corpus):
-                name.before_ban, name.label = name.before_ban or name.label, ""
+            name, options = (
+                self.names[topic],
+                partial(_options, ranking, corpus, broad=topic in broad),
+            )
+            name.members, name.keyphrases = due[topic], keyphrases.of_topic(corpus.dig, ranking)
+            _heed_bans(name, corpus)
             if not _support(name, sources, withdrawn, corpus) or _outgrown(name, options):
                 name.label, name.parts, name.stems = "", (), frozenset()
                 if ranking:
                     offered = options()
-                    unnamed.append((next(offered), offered, ranking, name))
-
+                    unnamed.append(_Unnamed(name, ranking, next(offered), offered))
         if unnamed:
-            taken = {name.stems for name in self.names.values()} | set(corpus.reserved)
-            for best, rest, ranking, name in sorted(unnamed, key=lambda each: -each[0].merit):
-                name.label, name.parts, name.stems = _label(
-                    chain([best], rest), ranking, taken, corpus.dig
-                )
-                name.size_when_labelled = len(name.members)
-                taken.add(name.stems)
+            taken = {name.stems for name in self.names.values()} | self.reserved
+            for each in sorted(unnamed, key=lambda each: -each.best.merit):
+                taken.add(each.label(taken, corpus.dig))
         for name in map(self.names.__getitem__, due):
-            name.sources = frozenset(
-                s for each in name.parts + name.keyphrases for s in each.sources
-            )
-        return due
+            name.sources = frozenset().union(*(p.sources for p in name.parts + name.keyphrases))
+        return [*due]
+
+    def _due(
+        self, outline: Outline, disturbed: Collection[int], withdrawn: set[int], corpus: Corpus
+    ) -> dict[int, list[int]]:
+        """The topics to look at afresh, with their members."""
+        names, sizes, clashing = self.names, outline.sizes(), corpus.reserved - self.reserved
+        unsound = {
+            topic
+            for topic, name in names.items()
+            if name.stems in clashing or not withdrawn.isdisjoint(name.sources)
+        }
+        suspects = unsound.union(
+            t for t in disturbed if t in names and _may_have_changed(names[t], sizes[t])
+        )
+        members = outline.members(suspects)
+        return {
+            topic: members[topic]
+            for topic in filter(suspects.__contains__, names)
+            if topic in unsound
+            or members[topic] != names[topic].members
+            or not withdrawn.isdisjoint(members[topic])
+        }
+
+
+class _Unnamed(NamedTuple):
+    name: Name
+    ranking: Ranking
+    best: labels.Option
+    others: Iterator[labels.Option]
+
+    def label(self, taken: Collection[frozenset[int]], dig: DIG) -> frozenset[int]:
+        """Returns the stems of the label. One that repeats another is still better than none."""
+        name, (options, repeats) = self.name, tee(chain([self.best], self.others))
+        unused = (option for option in options if option.stems not in taken)
+        written = (option.label(self.ranking, dig) for option in chain(unused, repeats))
+        name.label, name.parts, name.stems = next(filter(None, written))
+        name.size_when_labelled = len(name.members)
+        return name.stems
+
+
+def _heed_bans(name: Name, corpus: Corpus) -> None:
+    if name.before_ban and not _is_banned(name.before_ban, corpus):
+        name.label, name.parts, name.before_ban = name.before_ban, (), ""
+    elif _is_banned(name.label, corpus):
+        name.before_ban, name.label = name.before_ban or name.label, ""
 
 
 def _may_have_changed(name: Name, size: int) -> bool:
@@ -122,8 +148,8 @@ def _may_have_changed(name: Name, size: int) -> bool:
 
 
 def _is_banned(label: str, corpus: Corpus) -> bool:
-    readings = corpus.dig.vocabulary.readings(label) if corpus.banned else ()
-    return any(is_banned(stems, corpus.banned) for stems in readings)
+    readings = corpus.dig.vocabulary.readings(label) if corpus.bans.stems else ()
+    return any(map(corpus.bans.cover, readings))
 
 
 def _support(name: Name, members: Sequence[int], withdrawn: set[int], corpus: Corpus) -> bool:
@@ -177,12 +203,3 @@ def _outgrown(name: Name, offer: Callable[[], Iterator[labels.Option]]) -> bool:
         return False
     good = takewhile(lambda option: option.merit >= _RENAME_BELOW * best.merit, options)
     return not any(option.stems <= name.stems for option in chain([best], good))
-
-
-def _label(
-    options: Iterator[labels.Option], ranking: Ranking, taken: set[frozenset[int]], dig: DIG
-) -> labels.Label:
-    # A label that repeats another is still better than none.
-    options, repeats = tee(options)
-    unused = (option for option in options if option.stems not in taken)
-    return next(filter(None, (option.label(ranking, dig) for option in chain(unused, repeats))))

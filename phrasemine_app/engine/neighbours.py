@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from phrasemine_app.engine.copies import find_copies
+from phrasemine_app.engine.copies import find_copies, find_twins
 from phrasemine_app.engine.links import KEPT, Links
 from phrasemine_app.engine.vectors import Nearest, Vectors
 
@@ -50,9 +50,10 @@ def _search(
     vectors: Vectors, items: list[int], count: int, floor: float, copy_from: float
 ) -> tuple[dict[int, Nearest], dict[int, int]]:
     """An item whose list was crowded with copies is searched for again once they are out."""
+    original_of = find_twins(items, vectors.matrix(items)) if len(items) > 1 else {}
+    items = [item for item in items if item not in original_of]
     vectors.offer(items)
     found: dict[int, Nearest] = {}
-    original_of: dict[int, int] = {}
     while items:
         found.update(zip(items, vectors.nearest(vectors.matrix(items), count, floor), strict=True))
         copies = find_copies(items, found, copy_from)

@@ -73,5 +73,10 @@ class Profiles(msgspec.Struct):
             terms = weights[at] * self.weights[found] * (self.keys[found] == wanted)
             return np.add.reduceat(terms, sizes.cumsum() - sizes)
 
-        fits[placed] = np.concatenate(side_by_side(products, np.array_split(pairs, 1 + len(pairs) // _AT_ONCE)))[pair_of] + 1e-9
+        fits[placed] = (
+            np.concatenate(
+                side_by_side(products, np.array_split(pairs, 1 + len(pairs) // _AT_ONCE))
+            )[pair_of]
+            + 1e-9
+        )
         return np.asarray(fits / np.maximum.reduceat(fits, starts).clip(1e-9)[rows])

@@ -66,12 +66,13 @@ class Vocabulary(msgspec.Struct):
         found = (tuple(self.stem_ids.get(stem, -1) for stem in stems) for stems in stemmed)
         return {ids for ids in found if ids and -1 not in ids}
 
-    def compounds(self, text: str) -> set[tuple[int, ...]]:
-        """The stems of the hyphenated words that hold a phrase, as "work-energy" holds "energy"."""
+    def compounds(self, text: str, hyphenated: Sequence[str]) -> set[tuple[int, ...]]:
+        """The stems of those of the forms that hold a phrase, as "work-energy" holds "energy"."""
         found: set[tuple[int, ...]] = set()
         for language, known in self.form_ids.items():
             wanted = " ".join(words.content_stems(text, language))
-            for form in (form for form in known if "-" in form and wanted[:3] in form.lower()):
+            likely = (form for form in hyphenated if wanted[:3] in form.lower())
+            for form in filter(known.__contains__, likely):
                 parts = " ".join(words.content_stems(form.replace("-", " "), language))
                 if wanted and f" {wanted} " in f" {parts} ":
                     found.add((self.stem_of.item(known[form]),))

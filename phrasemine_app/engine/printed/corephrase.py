@@ -10,7 +10,8 @@ import numpy as np
 
 from phrasemine_app.engine import corephrase
 from phrasemine_app.engine.analysis import Level
-from phrasemine_app.engine.corephrase import Banned, Ranking, Uses, is_banned
+from phrasemine_app.engine.bans import Bans
+from phrasemine_app.engine.corephrase import Ranking, Uses
 from phrasemine_app.engine.dig import DIG, WEIGHTS
 from phrasemine_app.engine.histogram import sample
 from phrasemine_app.engine.methods import Variant
@@ -76,25 +77,25 @@ def rank(
     dig: DIG,
     phrases: Phrases,
     clusters: Sequence[Sequence[int]],
-    banned: Banned,
+    bans: Bans,
 ) -> list[Ranking]:
     """Documents that share no phrase get the default ranking, so that their topic has a label."""
-    defaults = corephrase.rank(dig, phrases, clusters, banned)
+    defaults = corephrase.rank(dig, phrases, clusters, bans)
     return [
-        _rank(variant, paths, documents, banned) or default
+        _rank(variant, paths, documents, bans) or default
         for documents, default in zip(clusters, defaults, strict=True)
     ]
 
 
 def _rank(
-    variant: Variant, paths: Callable[[int], Paths], documents: Sequence[int], banned: Banned
+    variant: Variant, paths: Callable[[int], Paths], documents: Sequence[int], bans: Bans
 ) -> Ranking | None:
     read = {document: paths(document) for document in sample(documents, SAMPLE)}
     master = candidates(read)
     best = []
     for phrase, score in sorted(scores(master, len(read), variant).items(), key=lambda p: -p[1]):
         source, place = _shortest(phrase, {d: read[d] for d in master[phrase]})
-        if place is not None and not is_banned(phrase, banned):
+        if place is not None and not bans.cover(phrase):
             stems = sorted(np.resize(phrase, _MOST_TOKENS))
             best.append((score, [*read].index(source), place, stems))
             if len(best) == _RANKED:

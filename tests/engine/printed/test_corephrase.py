@@ -33,7 +33,7 @@ def ranked(texts, variant):
     entries = {key: Entry(analyse("", [Block(text)], "en")) for key, text in enumerate(texts)}
     engine.update(Update(entries))
     rank = choices.ranking(Methods(keyphrases=variant), engine.dig)
-    [ranking] = rank(engine.dig, engine.phrases, [list(entries)], ())
+    [ranking] = rank(engine.dig, engine.phrases, [list(entries)], engine.bans)
     return {ranking.worded(at, engine.dig).text.lower(): s for at, s in enumerate(ranking.scores)}
 
 
