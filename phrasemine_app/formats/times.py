@@ -36,7 +36,7 @@ class TimeReader:
         self._day_first = day_first is not False
 
     def read(self, text: str) -> datetime | None:
-        with suppress(ValueError, OverflowError, OSError):
+        with suppress(ValueError, ArithmeticError, OSError):
             if _NUMBER.fullmatch(text) and not (len(text) == 8 and text[:2] in ("19", "20")):
                 return _from_number(float(text.replace(",", ".")))
             with suppress(ValueError):

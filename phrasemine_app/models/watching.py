@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 resources_changed = Signal()
 """Sent with `changes`, a list of `Change`, after resources are added or changed."""
 resources_deleting = Signal()
-"""Sent with `ids` before resources are deleted."""
+"""Sent with `ids` before resources are deleted, once they have been unpublished."""
 
 CONTENT = ("title", "body", "format", "file")
 VISIBILITY = ("published", "restricted")
@@ -104,6 +104,11 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
             self._lock_courses()
             # Named by id, since the receivers change what a filter may have looked at.
             ids = list(self.values_list("pk", flat=True))
+            # Their words are withdrawn while the rows still exist. It is done for all at once, so
+            # that no phrase is handed on to another of them.
+            with self._watching(ids, VISIBILITY):
+                for some in chunks(ids):
+                    models.QuerySet.update(self._all().filter(pk__in=some), published=False)
             resources_deleting.send(self.model, ids=ids)
             counts: dict[str, int] = {}
             for some in chunks(ids):

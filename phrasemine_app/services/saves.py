@@ -23,10 +23,9 @@ def resources_changed(changes: Iterable[Change]) -> None:
 
 
 def resources_deleting(ids: Collection[int]) -> None:
-    """Unpublishing withdraws their words, and their parts' words, while the rows still exist."""
+    """Unpublishing withdraws the words of any parts that are left, while the rows still exist."""
     for some in chunks(ids):
         doomed = Resource.objects.filter(pk__in=some)
-        doomed.update(published=False)
         Resource.objects.filter(part_of__in=some).update(published=False)
         discard_files(doomed.exclude(file="").values_list("file", flat=True))
 

@@ -78,3 +78,7 @@ def test_a_moodle_log_gives_views_under_the_keys_of_its_backup():
 def test_a_file_with_no_header_says_which_columns_it_needs():
     with pytest.raises(ReadError, match="learner, resource and time"):
         read("ana,cells,2024-03-25")
+
+
+def test_a_minute_of_forty_digits_is_not_a_time():
+    assert times("25/03/24 0:" + "9" * 40) == [None]

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from phrasemine_app.models import Concept, Keyphrase, Placement, Resource, Term, Topic
-from phrasemine_app.services import ingest, reading
+from phrasemine_app.models.bulk import chunks
+from phrasemine_app.services import ingest, reading, withdrawal
 from phrasemine_app.services.mining import batches
 from tests.conftest import lesson_text
 
@@ -152,3 +153,11 @@ def test_a_resource_opened_with_an_edit_that_changes_no_phrase_gets_its_phrases_
     after = Placement.objects.values_list("keyphrases", "summary").get(pk=quiz.pk)
     assert set(after[0]) & set(before[0])
     assert after[1]
+
+
+def test_no_phrase_is_handed_on_to_a_resource_that_is_deleted_with_it(mined_course, monkeypatch):
+    withdrawn = []
+    monkeypatch.setattr(chunks, "__defaults__", (4,))
+    monkeypatch.setattr(withdrawal, "withdraw", withdrawn.append)
+    mined_course.resources.all().delete()
+    assert [len(ids) for ids in withdrawn] == [15]
