@@ -37,7 +37,7 @@ ENGINE_VERSION = "4"
 
 _NEAR_COPY = 0.75
 """The similarity from which one resource is flagged as another's duplicate."""
-_BYTES_PER_FEATURE, _BYTES_PER_RESOURCE, _BYTES_PER_FORM, _BYTES_PER_PAIR = 50, 14_500, 400, 600
+_BYTES_PER_FEATURE, _BYTES_PER_RESOURCE, _BYTES_PER_FORM, _BYTES_PER_PAIR = 48, 9_000, 400, 600
 """Fitted to what tracemalloc counts in courses of 88 to 18,281 resources, to within a tenth."""
 
 

@@ -3,7 +3,7 @@ from copy import deepcopy
 import pytest
 
 from phrasemine_app.engine.corrections import Ban, Hide, Merge, Pin, Regrain, Rename, Split, Subject
-from tests.engine.lessons import lesson, sample_course
+from tests.engine.lessons import entry, lesson, sample_course
 
 LATER = range(3, 60, 6)
 FIRST = [number for number in range(60) if number not in LATER]
@@ -165,3 +165,17 @@ def test_topics_get_finer_and_every_resource_keeps_a_home():
     course.correct(Regrain(1), Regrain(1))
     assert len(set(course.homes().values())) > len(set(homes.values()))
     assert all(course.homes().values())
+
+
+def test_a_ban_covers_words_that_the_course_first_meets_later(course):
+    course.correct(Ban("zymurgy"))
+    course.update({900: entry("Zymurgy", "Zymurgy, home-zymurgy, barley. Home-zymurgy, barley.")})
+    assert course.keyphrases[900] == ("barley",)
+
+
+def test_a_name_that_is_another_topics_label_changes_that_label_alone(course):
+    before = course.labels()
+    renamed, other = sorted(set(course.homes().values()))[:2]
+    course.correct(Rename(subject(course, renamed), before[other]))
+    changed = {number for number, label in course.labels().items() if label != before[number]}
+    assert changed - {renamed} == {other}
