@@ -28,7 +28,7 @@ MARKS = tuple(chr(1 + level) for level in Level)
 _NO_MARKS = dict.fromkeys(map(ord, MARKS), " ")
 _BLOCK_LEVELS = {"heading": Level.HEADING, "code": Level.CODE}
 _SAMPLE_BLOCKS = 30
-_OPENING = 60
+_OPENING = 30
 
 
 class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):

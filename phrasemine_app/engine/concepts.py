@@ -14,7 +14,7 @@ that a save is quick and moves nothing.
 """
 
 from collections.abc import Collection
-from itertools import repeat
+from itertools import filterfalse, repeat
 from operator import countOf
 
 import msgspec
@@ -81,7 +81,7 @@ class Concepts(msgspec.Struct):
             self._redraw(corpus, words)
             founded = {}
         else:
-            for term in self.outline.home.keys() - self.ihtc.terms:
+            for term in [*filterfalse(self.ihtc.terms.__contains__, self.outline.home)]:
                 del self.outline.home[term]
             founded = self._place(new, corpus)
         unsettled = self.retrieval.withdraw(changes, old, self.outline.home)

@@ -117,20 +117,16 @@ class Engine(msgspec.Struct):
         rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
         corpus = self._corpus(update)
         moved = curated.outline.moved_since(self.report.outline)
+        outdated = withdrawn.union(found.reread)
+        disturbed = self.report.disturbed(curated.outline, moved, outdated)
         reviewed = self.naming.update(
-            curated.outline,
-            self.report.disturbed(curated.outline, {*moved, *withdrawn, *found.reread}),
-            withdrawn | set(found.reread),
-            corpus,
-            review_all=rebanned or self.just_refitted,
+            curated.outline, disturbed, outdated, corpus, review_all=rebanned or self.just_refitted
         )
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
-        self.report.on_resources(
-            changes, [*touched, *changes.keyphrases], moved, curated, self.clustering
-        )
+        self.report.on_resources(changes, [*touched, *due], moved, curated, self.clustering)
         self.report.on_topics(
-            changes, set(reviewed), curated, self.clustering, self.naming, self.restricted
+            changes, disturbed, set(reviewed), curated, self.clustering, self.naming, self.restricted
         )
         changes.concepts = self.concepts.update(
             found, update.entries, withdrawn, corpus, words=self._words, rebanned=rebanned

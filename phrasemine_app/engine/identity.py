@@ -27,6 +27,17 @@ class Identities(msgspec.Struct):
 
         A number also passes to a new node that has more of its `anchors` than its own node has.
         """
+        if self.number_of.keys() != nodes.parent.keys():
+            self._renumber(nodes, before, anchors)
+        number_of = self.number_of
+        return Outline(
+            {number_of[n]: p if p is None else number_of[p] for n, p in nodes.parent.items()},
+            dict(zip(nodes.home, map(number_of.__getitem__, nodes.home.values()), strict=True)),
+        )
+
+    def _renumber(
+        self, nodes: Outline, before: Outline, anchors: Mapping[int, Collection[int]] | None
+    ) -> None:
         gone = [number for node, number in self.number_of.items() if node not in nodes.parent]
         if gone:
             members = before.members(gone)
@@ -51,10 +62,6 @@ class Identities(msgspec.Struct):
         for number in list(self.retired)[:-_MOST_REMEMBERED]:
             del self.retired[number]
         self.number_of = number_of
-        return Outline(
-            {number_of[n]: p if p is None else number_of[p] for n, p in nodes.parent.items()},
-            dict(zip(nodes.home, map(number_of.__getitem__, nodes.home.values()), strict=True)),
-        )
 
     def _inherit(self, new: Mapping[int, list[int]], just_gone: Collection[int]) -> dict[int, int]:
         nodes_of = defaultdict(list)

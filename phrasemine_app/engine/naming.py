@@ -1,6 +1,6 @@
 """Keeps each topic's label and keyphrases: distinct, supported by a source, and seldom changed."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, filterfalse, takewhile, tee
 from typing import NamedTuple
@@ -60,7 +60,7 @@ class Naming(msgspec.Struct):
     def update(
         self,
         outline: Outline,
-        disturbed: Collection[int],
+        disturbed: Mapping[int, int],
         withdrawn: set[int],
         corpus: Corpus,
         *,
@@ -68,10 +68,11 @@ class Naming(msgspec.Struct):
     ) -> list[int]:
         """Name the topics of an outline. Returns those that it looked at afresh.
 
-        The `disturbed` topics may have other members. `withdrawn` holds the resources whose earlier
-        text may no longer be quoted.
+        `disturbed` has the size of each topic that may have other members. `withdrawn` holds the
+        resources whose earlier text may no longer be quoted.
         """
-        self.names = {topic: self.names.get(topic) or Name() for topic in outline.parent}
+        if self.names.keys() != outline.parent.keys():
+            self.names = {topic: self.names.get(topic) or Name() for topic in outline.parent}
         due = outline.members() if review_all else self._due(outline, disturbed, withdrawn, corpus)
         self.reserved = frozenset(corpus.reserved)
         usable = [[*filterfalse(corpus.restricted.__contains__, each)] for each in due.values()]
@@ -98,17 +99,17 @@ class Naming(msgspec.Struct):
         return [*due]
 
     def _due(
-        self, outline: Outline, disturbed: Collection[int], withdrawn: set[int], corpus: Corpus
+        self, outline: Outline, disturbed: Mapping[int, int], withdrawn: set[int], corpus: Corpus
     ) -> dict[int, list[int]]:
         """The topics to look at afresh, with their members."""
-        names, sizes, clashing = self.names, outline.sizes(), corpus.reserved - self.reserved
+        names, clashing = self.names, corpus.reserved - self.reserved
         unsound = {
             topic
             for topic, name in names.items()
             if name.stems in clashing or not withdrawn.isdisjoint(name.sources)
         }
         suspects = unsound.union(
-            t for t in disturbed if t in names and _may_have_changed(names[t], sizes[t])
+            t for t, size in disturbed.items() if _may_have_changed(names[t], size)
         )
         members = outline.members(suspects)
         return {

@@ -1,7 +1,7 @@
 """What has been reported of a course's topics and resources, and so what is news."""
 
 from collections.abc import Collection, Iterable
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 
@@ -21,15 +21,29 @@ _LEAD_SAMPLE = 24
 
 class Report(msgspec.Struct):
     outline: Outline = msgspec.field(default_factory=Outline)
+    sizes: dict[int, int] = {}
+    """How many resources are at or below each topic."""
+    corrected: set[int] = set()
+    """The topics that are named or hidden."""
     topics: dict[int, TopicState] = {}
     resources: dict[int, ResourceState] = {}
 
-    def disturbed(self, outline: Outline, resources: Collection[int]) -> Collection[int]:
-        """The topics that hold or held any of the resources, or all if the tree has a new shape."""
-        if outline.parent != self.outline.parent:
-            return outline.parent
-        homes = {each.home.get(r) for each in (outline, self.outline) for r in resources}
-        return {topic for home in homes for topic in outline.lineage(home)}
+    def disturbed(
+        self, outline: Outline, moved: Collection[int], withdrawn: Iterable[int]
+    ) -> dict[int, int]:
+        """The size of each topic that holds or held any of the resources.
+
+        If the tree has a new shape, that of every topic.
+        """
+        if outline.parent != self.outline.parent or not self.sizes:
+            self.sizes = dict.fromkeys(outline.parent, 0) | outline.sizes()
+            return self.sizes
+        topics = {topic for r in withdrawn for topic in outline.lineage(outline.home.get(r))}
+        for each, step in ((self.outline, -1), (outline, 1)):
+            for topic in chain.from_iterable(each.lineage(each.home.get(r)) for r in moved):
+                self.sizes[topic] += step
+                topics.add(topic)
+        return {topic: self.sizes[topic] for topic in topics}
 
     def on_resources(
         self,
@@ -66,6 +80,7 @@ class Report(msgspec.Struct):
     def on_topics(
         self,
         changes: Changes,
+        disturbed: Iterable[int],
         reviewed: Collection[int],
         curated: Curated,
         clustering: Clustering,
@@ -93,8 +108,10 @@ class Report(msgspec.Struct):
             suspect = reshaped or old.lead in moved
             return suspect and old.lead is not None and not holds(old.number, old.lead)
 
-        for topic, parent in outline.parent.items():
-            old = self.topics.get(topic)
+        due = {*disturbed, *reviewed, *self.corrected, *curated.names, *curated.hidden}
+        self.corrected = {*curated.names, *curated.hidden}
+        for topic in filter(due.__contains__, outline.parent):
+            parent, old = outline.parent[topic], self.topics.get(topic)
             given, hidden = curated.names.get(topic, ""), topic in curated.hidden
             if old is None or topic in reviewed or old.lead in withdrawn or left(old):
                 name = naming.names[topic]

@@ -7,7 +7,7 @@ resource must have the term as it is shown.
 """
 
 from collections.abc import Container, Iterator, Mapping
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 
 import msgspec
 import numpy as np
@@ -38,11 +38,11 @@ class Retrieval(msgspec.Struct):
 
     def withdraw(self, changes: ConceptChanges, old: Keywords, home: Mapping[int, int]) -> set[int]:
         """Drop the terms that have no concept. Returns those that need a source, new or not."""
-        changes.gone_terms = sorted(self.terms.keys() - home.keys())
+        changes.gone_terms = sorted(filterfalse(home.__contains__, self.terms))
         for term in changes.gone_terms:
             del self.terms[term]
         uses = zip(old.term.tolist(), old.resource.tolist(), strict=True)
-        new = home.keys() - self.terms.keys() if len(home) > len(self.terms) else set()
+        new = set(filterfalse(self.terms.__contains__, home if len(home) > len(self.terms) else ()))
         return new | {
             term
             for term, resource in uses

@@ -94,8 +94,8 @@ class SHC(msgspec.Struct):
     def _lodge(self, items: Iterable[int], new: Collection[int], links: Links) -> None:
         """Find hosts for the items' clusters if they are too small, or if their host now is."""
         hosts = self.hosts
-        lost = {host for host in set(hosts.values()) if self._size(host) < self.smallest}
-        homeless = [item for item, host in hosts.items() if host in lost]
+        lost = {h for h in set(hosts.values()) if len(self.members.get(h, ())) < self.smallest}
+        homeless = [item for item, host in hosts.items() if host in lost] if lost else []
         for cluster in dict.fromkeys(map(self.cluster_of.__getitem__, [*items, *homeless])):
             members = self.members[cluster]
             former = [hosts.pop(item) for item in members if item in hosts]
