@@ -1577,7 +1577,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="resource",
-            index=models.Index(fields=["course", "state", "published"], name="phrasemine_by_state"),
+            index=models.Index(
+                fields=["course", "state", "published", "restricted"], name="phrasemine_by_state"
+            ),
         ),
         migrations.AddConstraint(
             model_name="resource",

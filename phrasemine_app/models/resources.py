@@ -135,7 +135,9 @@ class Resource(models.Model):
             models.Index(fields=["course", "position"], name="phrasemine_reading_order"),
             models.Index(fields=["course", "-created", "id"], name="phrasemine_newest"),
             models.Index(fields=["course", "source"], name="phrasemine_by_source"),
-            models.Index(fields=["course", "state", "published"], name="phrasemine_by_state"),
+            models.Index(
+                fields=["course", "state", "published", "restricted"], name="phrasemine_by_state"
+            ),
         ]
         verbose_name = _("resource")
         verbose_name_plural = _("resources")

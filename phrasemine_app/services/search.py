@@ -138,7 +138,7 @@ def _languages(segments: Iterable[Segment]) -> Counter[str]:
 def _best(viewer: Viewer, segments: dict[int, Segment], query: Query, most: int) -> list[Ranked]:
     if not (segments and query.wanted):
         return []
-    ranking = Ranking(list(segments.values()), query)
+    ranking = Ranking(list(segments.values()), query, viewer.withheld_ids())
     needed = {pk: ranking.leaves_needed(segment) for pk, segment in segments.items()}
     wanted = reduce(or_, (Q(segment=pk, number__in=numbers) for pk, numbers in needed.items()))
     for pk, number, data in IndexLeaf.objects.filter(wanted).values_list(

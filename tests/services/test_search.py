@@ -195,3 +195,11 @@ def test_keyphrases_and_titles_are_suggested_from_their_first_letters(mined_cour
     phrases, resources = suggest(Viewer(mined_course), typed)
     assert "kinetic energy" in map(str.lower, phrases)
     assert [resource.title for resource in resources] == ["Kinetic energy"]
+
+
+@pytest.mark.parametrize("fields", [{"published": False}, {"restricted": True}])
+def test_no_score_tells_of_what_a_learner_may_not_see(add, course, fields):
+    add(One="Read about mitosis here.", Two="Read about meiosis here.")
+    before = search(Viewer(course), "mitosis meiosis").ranked
+    add(fields, Exam="Explain mitosis in a few words of your own.")
+    assert search(Viewer(course), "mitosis meiosis").ranked == before

@@ -27,6 +27,7 @@ READING = {
 QUERIES = {
     # More for the learner's suggestions, what they follow or what they have marked.
     "learner": READING
+    | {name: READING[name] + 1 for name in ("search", "no results", "suggestions")}
     | {name: READING[name] + 4 for name in ("home", "zoomed")}
     | {name: READING[name] + 1 for name in ("broad topic", "topic", "resource", "book", "chapter")},
     "instructor": {

@@ -1,7 +1,7 @@
 """Rank by BM25F (Robertson, Zaragoza and Taylor, 2004), with the title scored on its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from heapq import heapify, heappop
 from itertools import chain
 from math import log
@@ -31,10 +31,22 @@ class Ranked(NamedTuple):
 class Ranking:
     """The segments of one course. A resource's key is its segment and then its place there."""
 
-    def __init__(self, segments: Sequence[Segment], query: Query) -> None:
+    def __init__(
+        self, segments: Sequence[Segment], query: Query, withheld: Collection[int] = ()
+    ) -> None:
+        """Resources whose ids are `withheld` count for nothing: no score tells of them."""
         self.segments, self.query = segments, query
-        self._size = sum(sum(each.contents.languages.values()) for each in segments)
-        self._mean_length = max(1, sum(each.contents.words for each in segments) / self._size)
+        self._withheld = {
+            at * MOST_RESOURCES + place: each.contents.lengths.cast("I")[place]
+            for at, each in enumerate(segments if withheld else ())
+            for place, pk in enumerate(each.contents.ids.cast("q"))
+            if pk in withheld
+        }
+        """Their lengths, by key."""
+        size = sum(sum(each.contents.languages.values()) for each in segments)
+        words = sum(each.contents.words for each in segments)
+        self._size = size - len(self._withheld)
+        self._mean_length = max(1, (words - sum(self._withheld.values())) / max(1, self._size))
 
     def leaves_needed(self, segment: Segment) -> set[int]:
         """Which leaves must be fetched before `ranked` is called."""
@@ -53,6 +65,8 @@ class Ranking:
         required = []
         for wanted in self.query.wanted:
             found = self._scores(wanted)
+            for key in found.keys() & self._withheld.keys():
+                del found[key]
             rarity = log(1 + (self._size - len(found) + 0.5) / (len(found) + 0.5))
             for key, score in found.items():
                 scores[key] += rarity * score
