@@ -69,7 +69,7 @@ class Concepts(msgspec.Struct):
             stale = [resource for resource in suspect if resource not in entered]
         read = [*entered, *stale]
         new = keywords.choose(read, found, corpus.phrases, corpus.restricted)
-        old = self.ihtc.update(new, sorted([*withdrawn, *stale]))
+        old, weakened = self.ihtc.update(new, sorted([*withdrawn, *stale]))
         self.holders = grown(self.holders, corpus.phrases.mass.size)
         np.add.at(self.holders, new.term, np.int32(1))
         np.subtract.at(self.holders, old.term, np.int32(1))
@@ -79,12 +79,12 @@ class Concepts(msgspec.Struct):
         redraw = self.changes_left < 0 or rebanned
         if redraw:
             self._redraw(corpus, words)
-            founded = {}
+            founded, doubtful = {}, {*self.retrieval.terms, *self.outline.home}
         else:
-            for term in [*filterfalse(self.ihtc.terms.__contains__, self.outline.home)]:
-                del self.outline.home[term]
-            founded = self._place(new, corpus)
-        unsettled = self.retrieval.withdraw(changes, old, self.outline.home)
+            for term in filterfalse(self.ihtc.terms.__contains__, weakened):
+                self.outline.home.pop(term, None)
+            founded, doubtful = self._place(new, corpus), weakened.union(new.term.tolist())
+        unsettled = self.retrieval.withdraw(changes, old, self.outline.home, doubtful)
         complete = set(self.outline.home) if redraw else unsettled
         rows = self.ihtc.keywords if redraw else self._holders(new, unsettled)
         concepts, fits = self._fit(rows, corpus.dig)

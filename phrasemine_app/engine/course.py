@@ -126,7 +126,13 @@ class Engine(msgspec.Struct):
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
         self.report.on_resources(changes, [*touched, *due], moved, curated, self.clustering)
         self.report.on_topics(
-            changes, disturbed, set(reviewed), curated, self.clustering, self.naming, self.restricted
+            changes,
+            disturbed,
+            set(reviewed),
+            curated,
+            self.clustering,
+            self.naming,
+            self.restricted,
         )
         changes.concepts = self.concepts.update(
             found, update.entries, withdrawn, corpus, words=self._words, rebanned=rebanned

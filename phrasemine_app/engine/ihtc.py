@@ -94,26 +94,26 @@ class IHTC(msgspec.Struct, dict=True):
             self.unsound = 0.0
         return self.merges
 
-    def update(self, new: Keywords, withdrawn: Sequence[int]) -> Keywords:
-        """Forget the withdrawn resources and learn new keywords. Returns the keywords that went."""
-        old = Keywords()
-        if withdrawn:
-            going = np.isin(self.keywords.resource, withdrawn)
-            old, self.keywords = self.keywords.only(going), self.keywords.only(~going)
-        self.keywords = self.keywords.plus(new)
+    def update(self, new: Keywords, withdrawn: Sequence[int]) -> tuple[Keywords, set[int]]:
+        """Forget the withdrawn resources and learn new keywords.
+
+        Returns the keywords that went, and the terms that lost an edge.
+        """
+        old, self.keywords = self.keywords.replacing(withdrawn, new)
+        weakened: set[int] = set()
         if withdrawn:
             pairs = old.pairs()
             self.counters.remove(pairs)
             doubtful = [pair for pair in np.unique(pairs).tolist() if pair in self.edges]
-            self._drop(np.array(doubtful, np.int64)[self._support(doubtful) == 0])
+            weakened |= self._drop(np.array(doubtful, np.int64)[self._support(doubtful) == 0])
         self._strengthen(self.counters.add(new.pairs(), self.least))
         if len(self.edges) > _EDGES_PER_COUNTER * self.counters.capacity:
             pairs = np.fromiter(self.edges, np.int64)
             support = self._support(list(self.edges))
             kept = strongest(support, self.counters.capacity)
             self.least = max(2, int(support[kept].min()))
-            self._drop(pairs[~kept])
-        return old
+            weakened |= self._drop(pairs[~kept])
+        return old, weakened
 
     def _strengthen(self, pairs: Ints) -> None:
         """Figure 3's `updateGraph` and `updateDendrogram`."""
@@ -125,13 +125,14 @@ class IHTC(msgspec.Struct, dict=True):
         edges.update(zip(pairs.tolist(), similarities.tolist(), strict=True))
         self.merges.link_all(pairs >> 32, pairs & _LOW, similarities)
 
-    def _drop(self, pairs: Ints) -> None:
-        """Remove edges, and note the first merge that rested on one of them."""
+    def _drop(self, pairs: Ints) -> set[int]:
+        """Remove edges, and note the first merge that rested on one. Returns their terms."""
         for pair in pairs.tolist():
             self._neighbours.drop(pair)
             similarity = self.edges.pop(pair)
             if self.unsound < similarity >= self.merges.similarity(pair >> 32, pair & _LOW):
                 self.unsound = similarity
+        return {*(pairs >> 32).tolist(), *(pairs & _LOW).tolist()}
 
     def _support(self, pairs: list[int]) -> Ints:
         """How many public resources have both terms of each pair."""

@@ -66,9 +66,14 @@ class Keywords(msgspec.Struct):
     def only(self, rows: Bools | Ints) -> "Keywords":
         return Keywords(*[column[rows] for column in msgspec.structs.astuple(self)])
 
-    def plus(self, more: "Keywords") -> "Keywords":
-        columns = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(more), strict=True)
-        return Keywords(*map(np.concatenate, columns))
+    def replacing(self, resources: Sequence[int], new: "Keywords") -> tuple["Keywords", "Keywords"]:
+        """The rows of some resources, and the table without them but with new ones at its end."""
+        going = np.flatnonzero(np.isin(self.resource, resources, kind="sort"))
+        starts, ends = np.append(0, going + 1), np.append(going, len(self.term))
+        kept = [*map(slice, starts[starts < ends].tolist(), ends[starts < ends].tolist())]
+        columns = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(new), strict=True)
+        joined = [np.concatenate([*map(old.__getitem__, kept), more]) for old, more in columns]
+        return self.only(going), Keywords(*joined)
 
     def of_terms(self, terms: Collection[int]) -> "Keywords":
         wanted = np.fromiter(terms, np.int32, len(terms))

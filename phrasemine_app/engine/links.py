@@ -5,9 +5,9 @@ Here each item shares out a weight of 1 among its nearest neighbours, by their m
 twelfth. A link is the mean of what two items give each other.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from itertools import compress, cycle, filterfalse, islice
-from operator import contains
+from itertools import filterfalse, islice
 
 import msgspec
 
@@ -20,7 +20,7 @@ _SCALE_FROM = 10
 _SOFTENING = 0.7
 
 
-class Links(msgspec.Struct):
+class Links(msgspec.Struct, dict=True):
     floor: float = 0.0
     """Items that are no more alike than this are strangers, however they rank."""
     stranger_below: float = 0.0
@@ -33,6 +33,10 @@ class Links(msgspec.Struct):
     shares: dict[int, dict[int, float]] = {}
     weights: dict[int, dict[int, float]] = {}
     """Symmetric."""
+
+    def __post_init__(self) -> None:
+        self._known_by: dict[int, list[int]] | None = None
+        """The items that have, or once had, each item among their nearest. Made when needed."""
 
     def learn(self, found: Mapping[int, Nearest]) -> list[int]:
         """Add items with their nearest neighbours. Returns the items whose links have changed."""
@@ -47,6 +51,7 @@ class Links(msgspec.Struct):
                 for other, similarity in nearest.items():
                     if other not in found and self._introduce(item, other, similarity):
                         changed[other] = None
+        self._note(changed)
         return self._calibrate(changed)
 
     def forget(self, items: Collection[int]) -> list[int]:
@@ -54,15 +59,14 @@ class Links(msgspec.Struct):
         gone = set(items)
         if not gone:
             return []
+        if self._known_by is None:
+            self._known_by = defaultdict(list)
+            self._note(self.nearest)
         for item in items:
             del self.nearest[item], self.scales[item]
             self._share(item, {})
-        # To look one item up in each list is far quicker than to read them all.
-        lists = self.nearest.values()
-        hits = (
-            map(contains, lists, cycle(gone)) if len(gone) == 1 else map(gone.intersection, lists)
-        )
-        changed = [*compress(self.nearest, hits)]
+        suspects = {other for item in items for other in self._known_by.pop(item, ())} - gone
+        changed = [o for o in sorted(suspects) if not gone.isdisjoint(self.nearest.get(o, ()))]
         for item in changed:
             self.nearest[item] = {k: v for k, v in self.nearest[item].items() if k not in gone}
         touched = self._calibrate(changed)
@@ -88,6 +92,12 @@ class Links(msgspec.Struct):
             margins = {k: ((v - self.floor) / scales[k]) ** _SOFTENING for k, v in nearest.items()}
         total = sum(margins.values())
         return {other: margin / total for other, margin in margins.items()}
+
+    def _note(self, items: Iterable[int]) -> None:
+        if (known_by := self._known_by) is not None:
+            for item in items:
+                for other in self.nearest[item]:
+                    known_by[other].append(item)
 
     def _introduce(self, item: int, other: int, similarity: float) -> bool:
         nearest = self.nearest[other]

@@ -6,8 +6,8 @@ only resources that fit its concept, while a phrase is exact enough by itself. E
 resource must have the term as it is shown.
 """
 
-from collections.abc import Container, Iterator, Mapping
-from itertools import chain, filterfalse, pairwise
+from collections.abc import Container, Iterator, Mapping, Set
+from itertools import chain, pairwise
 
 import msgspec
 import numpy as np
@@ -36,13 +36,18 @@ _Use = tuple[int, int, bool, bool]
 class Retrieval(msgspec.Struct):
     terms: dict[int, _Term] = {}
 
-    def withdraw(self, changes: ConceptChanges, old: Keywords, home: Mapping[int, int]) -> set[int]:
-        """Drop the terms that have no concept. Returns those that need a source, new or not."""
-        changes.gone_terms = sorted(filterfalse(home.__contains__, self.terms))
+    def withdraw(
+        self, changes: ConceptChanges, old: Keywords, home: Mapping[int, int], doubtful: Set[int]
+    ) -> set[int]:
+        """Drop the terms that have no concept. Returns those that need a source, new or not.
+
+        Only `doubtful` terms may have gained or lost a concept.
+        """
+        changes.gone_terms = sorted(t for t in doubtful if t in self.terms and t not in home)
         for term in changes.gone_terms:
             del self.terms[term]
         uses = zip(old.term.tolist(), old.resource.tolist(), strict=True)
-        new = set(filterfalse(self.terms.__contains__, home if len(home) > len(self.terms) else ()))
+        new = {term for term in doubtful if term in home and term not in self.terms}
         return new | {
             term
             for term, resource in uses

@@ -194,6 +194,7 @@ class SHC(msgspec.Struct):
     ) -> list[int]:
         """Merge each cluster with its best match, if it has one. Returns the items affected."""
         affected: list[int] = []
+        widened: dict[int, None] = {}
         for cluster in clusters:
             totals = self._weights_from(self.members.get(cluster, ()), links)
             totals.pop(cluster, None)
@@ -216,10 +217,13 @@ class SHC(msgspec.Struct):
             affected += self.members[smaller]
             self._move(self.members[smaller], larger)
             if gains[best] <= 0:
-                self.accept(larger, links)
-                # Its histogram is now a wider one, which the clusters around it may match.
-                around = self._weights_from(self.members[larger], links)
-                affected += [self.members[other][0] for other in around]
+                widened[larger] = None
+        # Once for each, since a large cluster may take in thousands of small ones.
+        for cluster in (each for each in widened if each in self.members):
+            self.accept(cluster, links)
+            # Its histogram is now a wider one, which the clusters around it may match.
+            around = self._weights_from(self.members[cluster], links)
+            affected += [self.members[other][0] for other in around]
         return list(dict.fromkeys(affected))
 
     def _by_size(self, a: int, b: int) -> list[int]:
