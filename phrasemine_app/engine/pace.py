@@ -15,7 +15,7 @@ _MOST_THREADS = 4
 
 
 def side_by_side(work: Callable[[T], R], parts: Sequence[T]) -> list[R]:
-    """The result for each part. Only what NumPy and SciPy do runs in parallel."""
+    """The result for each part. Only what libraries such as NumPy do runs in parallel."""
     if len(parts) < 2:
         return [*map(work, parts)]
     with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as threads:

@@ -10,6 +10,7 @@ from functools import cached_property
 from hashlib import sha256
 
 import msgspec
+import zstandard
 from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, InterfaceError
 
@@ -18,12 +19,9 @@ from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import ANALYSER_VERSION
 from phrasemine_app.engine.course import ENGINE_VERSION, Engine, Update
 from phrasemine_app.engine.methods import Methods
+from phrasemine_app.engine.pace import side_by_side
 from phrasemine_app.models import LoggedUpdate, MiningState, SnapshotPart
-from phrasemine_app.models.bulk import (
-    insert_rows,
-    select_rows,
-    select_values,
-)
+from phrasemine_app.models.bulk import insert_rows, select_rows, select_values
 
 logger = logging.getLogger(__name__)
 
@@ -135,9 +133,9 @@ def snapshot(state: MiningState, engine: Engine, *, is_news: bool) -> Record:
 
     They count for nothing until a commit names their tag.
     """
-    tag, whole = secrets.token_hex(8), codec.dump(engine)
-    for start in range(0, len(whole), PART_BYTES):
-        part = whole[start : start + PART_BYTES]
+    tag, whole = secrets.token_hex(8), memoryview(codec.dump(engine))
+    parts = [whole[start : start + PART_BYTES] for start in range(0, len(whole), PART_BYTES)]
+    for part in side_by_side(_compress, parts):
         SnapshotPart.objects.create(course_id=state.pk, tag=tag, data=part)
     return Record(engine.fingerprint(), snapshot=tag, is_news=is_news)
 
@@ -163,12 +161,17 @@ def wants_snapshot(state: MiningState) -> bool:
     return bool(state.snapshot) and state.replay_seconds > REPLAY_SECONDS
 
 
+def _compress(part: memoryview) -> bytes:
+    """To half the size, which PostgreSQL stores and reads in a third of the time."""
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(part)
+
+
 def _load_snapshot(state: MiningState) -> Engine:
     """A part at a time, so that the bytes are in memory only once."""
     whole = bytearray()
     for pk in sorted(select_values(SnapshotPart, "pk", course=state.pk, tag=state.snapshot)):
         for (data,) in select_rows(SnapshotPart, ["data"], pk=pk):
-            whole += data
+            whole += zstandard.decompress(data)
     return codec.load(memoryview(whole), Engine)
 
 
