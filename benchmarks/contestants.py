@@ -7,7 +7,7 @@ import json
 import sys
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 from benchmarks.stopwatch import summed_up, timed
 
@@ -70,7 +70,8 @@ def engine(records, *, one_by_one=False):
 def worker(records):
     """The median task after each kind of save, in the site's one course, which holds the records.
 
-    A cold task finds no engine in memory. The first one also has the libraries to load.
+    A cold task finds no engine in memory. The first one also has the libraries to load. The mean
+    is of all warm tasks, with the snapshots that some go on to write.
     """
     import django
 
@@ -106,7 +107,8 @@ def worker(records):
         if turn % COLD_EVERY == 0:
             engines.forget_all()
             times["cold"].append(edit(edited))
-    return {kind: summed_up(median, spent) for kind, spent in times.items()}
+    medians = {kind: summed_up(median, spent) for kind, spent in times.items()}
+    return medians | {"mean": summed_up(fmean, [*times["add"], *times["edit"], *times["delete"]])}
 
 
 def _plain(record):

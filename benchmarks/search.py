@@ -61,7 +61,7 @@ def seconds_to_index(course, ids):
     """What a mining batch spends on the index. It has loaded the analyses for the engine."""
     loaded = {resource.id: resource for resource in load_analysed(ids, course.language)}
     start = process_time()
-    sources, dropped = to_index(course.pk, loaded, course.language, whole=False)
+    sources, dropped = to_index(course.pk, loaded, course.language, mined=0)
     store_index(course.pk, IndexChanges(build(sources), dropped))
     return process_time() - start
 

@@ -97,6 +97,7 @@ def saves(large: Files, tenth: Files, rounds: int) -> None:
         show(f"One {kind}, to the same in a tenth", worker.output[kind], smaller[kind], 1 / 3)
     show("Cold worker, to the refit", worker.output["cold"], refit, 10)
     show("The same in a new process", worker.output["first"], refit, 10)
+    print(f"The mean save, with its share of snapshots: {worker.output['mean'][0]:.3f} s")
     print(
         f"Peak memory: {worker.megabytes:.0f} MB in saves, {importer.megabytes:.0f} in the import"
     )

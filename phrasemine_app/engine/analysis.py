@@ -28,7 +28,7 @@ MARKS = tuple(chr(1 + level) for level in Level)
 _NO_MARKS = dict.fromkeys(map(ord, MARKS), " ")
 _BLOCK_LEVELS = {"heading": Level.HEADING, "code": Level.CODE}
 _SAMPLE_BLOCKS = 30
-_OPENING = 30
+_OPENING = 12
 
 
 class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -43,12 +43,11 @@ class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
     @property
     def has_content(self) -> bool:
         """Whether some token is neither a stop word nor punctuation."""
-        opening = self.text[:_OPENING].rpartition(" ")[0]
         stem_of = words.stems_of(self.language)
-        return any(
-            stem_of[token] not in words.NO_CONTENT
-            for text in (opening, self.text)
-            for token in words.split_spaced(text, self.language)
+        # A run of plain letters is a token as it stands, and one of the first nearly always tells.
+        plain = (run for run in self.text.split(" ", _OPENING) if run.isascii() and run.isalpha())
+        return any(stem_of[run] not in words.NO_CONTENT for run in plain) or any(
+            stem_of[token] not in words.NO_CONTENT for token in self.tokens()
         )
 
 

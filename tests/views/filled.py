@@ -109,7 +109,7 @@ def add_correction(topic, instruction):
 
 def index(course):
     """Make all that has been read searchable."""
-    sources, dropped = to_index(course.pk, {}, "en", whole=True)
+    sources, dropped = to_index(course.pk, {}, "en", mined=None)
     store_index(course.pk, IndexChanges(build(sources), dropped))
 
 

@@ -57,7 +57,8 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
         return outcome
     loaded = _load_all(course, outcome) if engine is None else _load_batch(outcome)
     outcome.versions = {pk: resource.version for pk, resource in loaded.items()}
-    sources, dropped = to_index(course.pk, loaded, outcome.language, whole=outcome.whole)
+    mined = None if engine is None else len(engine.resources) - len(batch)
+    sources, dropped = to_index(course.pk, loaded, outcome.language, mined)
     with aside(build, sources, sum(len(each.analysis.text) for each in sources)) as segments:
         outcome.engine = _mine(course, state, engine, loaded, outcome)
         outcome.index = IndexChanges(segments(), dropped)

@@ -51,17 +51,20 @@ class _Stored(NamedTuple):
 
 
 def to_index(
-    course_id: int, loaded: Mapping[int, Analysed], language: str, *, whole: bool
+    course_id: int, loaded: Mapping[int, Analysed], language: str, mined: int | None
 ) -> tuple[list[Source], list[int]]:
-    """What to index of a batch or, if `whole`, of the course, and the segments that it replaces."""
-    if whole:
+    """What to index of a batch, and the segments that it replaces.
+
+    `mined` is how many resources the engine holds, or None if the whole course is to be indexed.
+    """
+    if mined is None:
         dropped, kept = select_values(IndexSegment, "pk", course=course_id), []
         again = select_values(Resource, "pk", course=course_id)
         again -= select_values(Pending, "resource_id", course=course_id)
     else:
         rows = select_rows(IndexSegment, _Stored._fields, course=course_id)
         stored = [_Stored._make((*row[:-1], codec.load(row[-1], Contents))) for row in rows]
-        dropped = {each.id for each in (*_crowded(stored), *_outdated(course_id, stored))}
+        dropped = {each.id for each in (*_crowded(stored), *_outdated(course_id, stored, mined))}
         again = {pk for each in stored if each.id in dropped for pk, _ in each.entries()}
         kept = [each.contents for each in stored if each.id not in dropped]
     indexed = _entries_among(kept, [*again, *loaded])
@@ -96,10 +99,10 @@ def _crowded(stored: list[_Stored]) -> list[_Stored]:
     return [segment for tier in tiers.values() if len(tier) >= MERGED_AT for segment in tier]
 
 
-def _outdated(course_id: int, stored: list[_Stored]) -> list[_Stored]:
+def _outdated(course_id: int, stored: list[_Stored], mined: int) -> list[_Stored]:
     """Versions are compared only once the counts alone show that some segment must be."""
-    resources = Resource.objects.filter(course=course_id).count()
-    if resources >= (1 - MOST_OUTDATED) * sum(each.resources for each in stored):
+    enough = (1 - MOST_OUTDATED) * sum(each.resources for each in stored)
+    if mined >= enough or Resource.objects.filter(course=course_id).count() >= enough:
         return []
     current = set(select_rows(Resource, ["pk", "version"], course=course_id))
     return [s for s in stored if len(set(s.entries()) - current) > MOST_OUTDATED * s.resources]
