@@ -14,8 +14,6 @@ from itertools import count, pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import leaves_list, linkage
-from scipy.spatial.distance import squareform
 
 from phrasemine_app.engine.arrays import Floats, Ints, Sparse, run_starts
 from phrasemine_app.engine.dendrogram import Dendrogram
@@ -123,8 +121,11 @@ def _parents(similarity: Floats, first: int) -> dict[int, int | None]:
 
 def _divide(similarity: Floats, room: int) -> list[Ints]:
     """The most natural parts of which none has more than `room` members."""
+    # Slow to load, and a save seldom needs it.
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
     size = len(similarity)
-    merges = linkage(squareform(1 - similarity, checks=False).clip(0), "average")
+    merges = linkage((1 - similarity[~np.tri(size, dtype=bool)]).clip(0), "average")
     order = leaves_list(merges)
     for cut in _cuts(merges, order):
         part_of = np.array([similarity[part].mean(0) for part in cut]).argmax(0)

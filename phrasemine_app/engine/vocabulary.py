@@ -1,7 +1,7 @@
 """A course's words as integers."""
 
 from collections.abc import Sequence
-from itertools import count, filterfalse
+from itertools import compress, count, repeat
 
 import msgspec
 import numpy as np
@@ -80,36 +80,38 @@ class Vocabulary(msgspec.Struct):
 
     def _ids(self, language: str, forms: list[str]) -> Ints:
         known = self.form_ids.setdefault(language, dict(zip(MARKS, count())))
-        if new := list(filterfalse(known.__contains__, forms)):
+        ids = np.fromiter(map(known.get, forms, repeat(-1)), np.int32, len(forms))
+        if new := [*compress(forms, (ids < 0).tolist())]:
             known.update(zip(new, count(len(self.forms))))
-            stems = words.stems_of(language)
-            self._append([(form, stems[form], language) for form in new])
-        return np.fromiter(map(known.__getitem__, forms), np.int32, len(forms))
+            ids[ids < 0] = np.arange(len(self.forms), len(self.forms) + len(new))
+            self._append(new, language)
+        return ids
 
-    def _append(self, new: list[tuple[str, str, str]]) -> None:
-        stems, spellings = self.stem_ids, self.spelling_ids
-        stem_of = [
-            _kind(form, stem, language)
-            if stem in words.NO_CONTENT
-            else stems.setdefault(stem, len(stems))
-            for form, stem, language in new
-        ]
-        spelling_of = [spellings.setdefault(form.lower(), len(spellings)) for form, _, _ in new]
-        use = [Use.NEVER if entry[1] in words.NO_CONTENT else use_of(*entry) for entry in new]
-        self.in_lower_case += bytes(len(stems) - len(self.in_lower_case))
-        for (form, _, _), stem in zip(new, stem_of, strict=True):
-            if stem >= 0 and form.islower():
-                self.in_lower_case[stem] = 1
-        self.forms += [form for form, _, _ in new]
+    def _append(self, forms: list[str], language: str) -> None:
+        stem_ids, spelling_ids, stemmed = self.stem_ids, self.spelling_ids, words.stems_of(language).stem
+        stem_of, use = [], []
+        for form in forms:
+            if (stem := stemmed(form)) in words.NO_CONTENT:
+                stem_of.append(_kind(form, stem, language))
+                use.append(Use.NEVER)
+            else:
+                stem_of.append(stem_ids.setdefault(stem, len(stem_ids)))
+                use.append(use_of(form, stem, language))
+        spelling_of = [spelling_ids.setdefault(form.lower(), len(spelling_ids)) for form in forms]
+        self.in_lower_case += bytes(len(stem_ids) - len(self.in_lower_case))
+        for common in compress(stem_of, map(str.islower, forms)):
+            if common >= 0:
+                self.in_lower_case[common] = 1
+        self.forms += forms
         self.stem_of = np.append(self.stem_of, np.array(stem_of, np.int32))
         self.spelling_of = np.append(self.spelling_of, np.array(spelling_of, np.int32))
         self.use = np.append(self.use, np.array(use, np.int8))
 
 
 def _kind(form: str, stem: str, language: str) -> int:
-    word = form.lower()
     if stem == words.BREAK:
         return END if form in _ENDS else BREAK
+    word = form.lower()
     if stem == words.STOP:
         return VERB_CUE if word in VERB_CUES else STOP
     if word == describe(language).conjunction:

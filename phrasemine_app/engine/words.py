@@ -122,20 +122,26 @@ class Stems(dict[str, str]):
     def __missing__(self, token: str) -> str:
         if len(self) >= _MOST_CACHED:
             self.clear()
-        stem = self[token] = self._stem(token)
+        stem = self[token] = self.stem(token)
         return stem
 
-    def _stem(self, token: str) -> str:
-        if len(token) > _LONGEST_WORD or not (token.isalpha() or _WORD.fullmatch(token)):
+    def stem(self, token: str) -> str:
+        """Without remembering it."""
+        if len(token) > _LONGEST_WORD:
             return BREAK
-        word = token.lower().replace("’", "'").replace("œ", "oe")
+        word = token.lower()
+        if not (word.isascii() and word.isalpha()):
+            if not (token.isalpha() or _WORD.fullmatch(token)):
+                return BREAK
+            word = word.replace("’", "'").replace("œ", "oe")
+            if "'" in word and word.partition("'")[0] in self._stop_words:
+                return STOP
         if word in self._joiners or token in _FOREIGN_JOINERS:
             return JOINER
-        if len(token) == 1 and token.isupper() and token.isascii() and token not in "AIOEY":
-            return word  # as in "T cell" and "vitamin D"
-        if word.partition("'")[0] in self._stop_words or word in self._stop_words:
-            return STOP
-        if len(token) == 1 and token.lower() != token.upper():
+        if len(token) == 1 and word != token.upper():  # a lone letter
+            # It counts as in "T cell" and "vitamin D".
+            return word if token.isupper() and token.isascii() and token not in "AIOEY" else STOP
+        if word in self._stop_words:
             return STOP
         if self._stemmer is None:
             return word
