@@ -17,12 +17,12 @@ from phrasemine_app.engine.pace import side_by_side
 
 _BLOCK = 1_000_000
 """Multiplications and cells together, so that a block stays in a processor's cache."""
-_CELLS_PER_MULTIPLICATION = 4
+_CELLS_PER_MULTIPLICATION = 8
 
 
 def gram(rows: Sparse) -> Floats:
     """The dot product of each row with each."""
-    shared = np.bincount(rows.indices, minlength=rows.shape[1]) > max(8, rows.shape[0] // 12)
+    shared = np.bincount(rows.indices, minlength=rows.shape[1]) > max(8, rows.shape[0] // 32)
     dense, rest = rows[:, shared].toarray(), rows[:, ~shared]
     return np.asarray(dense @ dense.T + (rest @ rest.T).toarray())
 

@@ -11,7 +11,6 @@ from phrasemine_app.engine.arrays import (
     Floats,
     Sparse,
     bounds_of,
-    numbered,
     owners,
     run_sizes,
     run_starts,
@@ -148,9 +147,10 @@ class Vectors(msgspec.Struct, dict=True):
 
 def compact(matrix: Sparse) -> Sparse:
     """The matrix without its empty columns, which would cost time in any product."""
-    if matrix.nnz > matrix.shape[1] // 8:
-        return matrix
-    columns, indices = numbered(matrix.indices)
-    return sparse.csr_matrix(
-        (matrix.data, indices, matrix.indptr), (matrix.shape[0], max(1, len(columns)))
-    )
+    used = np.zeros(matrix.shape[1], bool)
+    used[matrix.indices] = True
+    columns = used.nonzero()[0]
+    renumbered = np.empty(len(used), np.int32)
+    renumbered[columns] = np.arange(len(columns))
+    shape = (matrix.shape[0], max(1, len(columns)))
+    return sparse.csr_matrix((matrix.data, renumbered[matrix.indices], matrix.indptr), shape)

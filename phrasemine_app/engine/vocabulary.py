@@ -88,7 +88,8 @@ class Vocabulary(msgspec.Struct):
         return ids
 
     def _append(self, forms: list[str], language: str) -> None:
-        stem_ids, spelling_ids, stemmed = self.stem_ids, self.spelling_ids, words.stems_of(language).stem
+        stem_ids, spelling_ids = self.stem_ids, self.spelling_ids
+        stemmed = words.stems_of(language).stem
         stem_of, use = [], []
         for form in forms:
             if (stem := stemmed(form)) in words.NO_CONTENT:
