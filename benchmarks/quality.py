@@ -28,7 +28,7 @@ def save_each(texts: corpus.Corpus, engine: Engine) -> dict[str, float]:
     """What a save does to the resources and topics that were there before it."""
     disturbed = []
     for key, entry in texts.entries.items():
-        before = Report(engine.report.outline, dict(engine.report.topics))
+        before = Report(outline=engine.report.outline, topics=dict(engine.report.topics))
         changes = engine.update(Update({key: entry}))
         if key >= SETTLED_FROM:
             disturbed.append(dict(_disturbance(before, changes, key)))
