@@ -122,6 +122,14 @@ def test_waiting_saves_put_a_snapshot_off_but_not_for_ever(logged):
     assert not LoggedUpdate.objects.exists()
 
 
+def test_a_worker_keeps_its_engine_when_another_only_stores_it(logged, mine):
+    ours = engines._cache.pop(logged.pk)
+    queue.enqueue(logged.pk, queue.Job.SNAPSHOT)
+    mine(logged)
+    engines._cache[logged.pk] = ours
+    assert engines.take(state_of(logged)) is ours.engine
+
+
 @pytest.mark.parametrize(("snapshots", "loads"), [(1, 0), (2, 1)])
 def test_a_worker_catches_up_by_the_log_across_one_snapshot(
     logged, mine, monkeypatch, snapshots, loads

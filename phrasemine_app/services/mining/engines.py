@@ -37,9 +37,8 @@ class Held:
     """An engine, and the stored state that it matches."""
 
     engine: Engine
-    snapshot: str
     revision: int
-    fingerprint: str = ""
+    fingerprint: str
 
     @cached_property
     def weight(self) -> int:
@@ -83,7 +82,7 @@ def take(state: MiningState) -> Engine | None:
         held = _cache.pop(state.pk, None)
     if not state.snapshot or state.stamp != current_stamp():
         return None
-    if held and held == Held(held.engine, state.snapshot, state.revision, state.fingerprint):
+    if held and (held.revision, held.fingerprint) == (state.revision, state.fingerprint):
         return held.engine
     if held and held.revision < state.revision and _catch_up(held.engine, held.revision, state):
         return held.engine
@@ -104,7 +103,7 @@ def restore(state: MiningState) -> Engine | None:
 def keep(state: MiningState, engine: Engine) -> None:
     """The newest engine stays even if it alone is over the limit."""
     with _cache_lock:
-        _cache[state.pk] = Held(engine, state.snapshot, state.revision, state.fingerprint)
+        _cache[state.pk] = Held(engine, state.revision, state.fingerprint)
         excess = sum(held.weight for held in _cache.values()) - options().engine_cache_bytes
         while excess > 0 and len(_cache) > 1:
             excess -= _cache.pop(next(iter(_cache))).weight
