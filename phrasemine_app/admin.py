@@ -120,11 +120,13 @@ class ResourceAdmin(OwnsDerivedRows):
 
     @admin.action(description=_("Publish selected resources"), permissions=["change"])
     def publish(self, request: HttpRequest, resources: QuerySet[Resource]) -> None:
-        self.message_user(request, _("Published: %d.") % ingest.publish(resources))
+        count = ingest.publish(resources.filter(part_of=None))
+        self.message_user(request, _("Published: %d.") % count)
 
     @admin.action(description=_("Unpublish selected resources"), permissions=["change"])
     def unpublish(self, request: HttpRequest, resources: QuerySet[Resource]) -> None:
-        self.message_user(request, _("Unpublished: %d.") % ingest.unpublish(resources))
+        count = ingest.unpublish(resources.filter(part_of=None))
+        self.message_user(request, _("Unpublished: %d.") % count)
 
     @admin.action(description=_("Retry selected failed resources"), permissions=["change"])
     def retry(self, request: HttpRequest, resources: QuerySet[Resource]) -> None:

@@ -47,3 +47,10 @@ def test_a_mirror_or_a_part_can_only_be_looked_at(admin_client, add_lesson, bond
     form = {"action": "delete_selected", "_selected_action": [bound.pk], "post": "yes"}
     admin_client.post(address("resource", "changelist"), form)
     assert Resource.objects.get(pk=bound.pk).body == bound.body
+
+
+def test_no_action_publishes_a_part_of_a_draft(admin_client, add_lesson):
+    part = add_lesson("cells", 1, published=False, part_of=add_lesson("cells", 0, published=False))
+    form = {"action": "publish", "_selected_action": [part.pk]}
+    assert admin_client.post(address("resource", "changelist"), form).status_code == 302
+    assert not Resource.objects.filter(published=True).exists()
