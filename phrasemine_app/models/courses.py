@@ -10,6 +10,8 @@ from django.dispatch import Signal
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from phrasemine_app.models.bulk import chunks
+
 roles_given = Signal()
 """Sent with `memberships` after they are added or changed, one at a time or in bulk."""
 
@@ -77,7 +79,8 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
 
     @transaction.atomic
     def update(self, **values: Any) -> int:
-        changed, count = list(self), super().update(**values)
+        ids, count = list(self.values_list("pk", flat=True)), super().update(**values)
+        changed = [row for some in chunks(ids) for row in Membership.objects.filter(pk__in=some)]
         roles_given.send(Membership, memberships=changed)
         return count
 

@@ -30,6 +30,12 @@ def test_enrolled_learners_with_no_activity_get_a_team(staff, me, opens):
     assert keys(staff, teams.build(staff, "Pairs", 2, "similar")) == [["ana", "learner"]]
 
 
+def test_a_membership_that_passes_to_another_account_lists_that_one(staff, me, django_user_model):
+    heir = django_user_model.objects.create_user("heir")
+    staff.course.memberships.filter(user=me.user).update(user=heir)
+    assert [learner.key for learner in staff.learners()] == ["heir"]
+
+
 def test_a_learner_sees_no_one_else(staff, me, a_class):
     teams.build(staff, "Projects", 4, "mixed", saved=True)
     assert [*me.learners(), *me.groups(), *me.team_sets()] == []
