@@ -8,7 +8,7 @@ import msgspec
 from django.apps import apps
 from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning, register
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, router
 from django.shortcuts import resolve_url
 from django.template import TemplateDoesNotExist, TemplateSyntaxError, engines
 from django.template.backends.django import DjangoTemplates
@@ -38,7 +38,7 @@ Faults = Iterator[CheckMessage]
 
 @register("phrasemine")
 def check_host(**_: Any) -> list[CheckMessage]:
-    parts = (_apps, _middleware, _templates, _policy, _methods, _urls, _celery, _files, _sqlite)
+    parts = (_apps, _middleware, _templates, _policy, _methods, _urls, _celery, _files, _database)
     return [fault for part in parts for fault in part()]
 
 
@@ -154,7 +154,12 @@ def _files() -> Faults:
         yield _warning(6, what, "Set MEDIA_ROOT to a folder that no web server publishes.")
 
 
-def _sqlite() -> Faults:
+def _database() -> Faults:
+    models = apps.get_app_config("phrasemine_app").get_models()
+    used = {ask(model) for model in models for ask in (router.db_for_read, router.db_for_write)}
+    if others := ", ".join(sorted(used - {DEFAULT_DB_ALIAS})):
+        what = f"A router sends PhraseMine's queries to {others}, where its locks do not reach."
+        yield _error(7, what, 'Have it choose "default" to read and write phrasemine_app.')
     mode = connection.settings_dict["OPTIONS"].get("transaction_mode") or ""
     if connection.vendor == "sqlite" and mode.upper() not in ("IMMEDIATE", "EXCLUSIVE"):
         what = 'With a worker running, SQLite will refuse some saves as "database is locked".'

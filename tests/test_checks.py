@@ -23,6 +23,16 @@ class OwnCsrf(CsrfViewMiddleware):
     pass
 
 
+class ReadsReplica:
+    def db_for_read(self, model, **hints):
+        return "replica"
+
+
+class MovesAnotherApp:
+    def db_for_write(self, model, **hints):
+        return "other" if model._meta.app_label == "school" else None
+
+
 class NoPages:
     urlpatterns = []
 
@@ -45,6 +55,8 @@ def test_the_bundled_site_is_sound():
         ("PHRASEMINE", {"ACCESS_POLICY": "pathlib.Path"}, "E005"),
         ("PHRASEMINE", {"METHODS": {"unheard_of": 1}}, "E006"),
         ("PHRASEMINE", {"ACCESS_POLICY": f"{__name__}.HalfDone"}, "W002"),
+        ("DATABASE_ROUTERS", [ReadsReplica()], "E007"),
+        ("DATABASE_ROUTERS", [MovesAnotherApp()], ""),
         ("TEMPLATES", [], "E002 E003"),
         ("MIDDLEWARE", [], "W001"),
         ("ROOT_URLCONF", NoPages, "W003 W004"),
