@@ -1578,7 +1578,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="resource",
             index=models.Index(
-                fields=["course", "state", "published", "restricted"], name="phrasemine_by_state"
+                fields=["course", "state", "published", "restricted", "version"],
+                name="phrasemine_by_state",
             ),
         ),
         migrations.AddConstraint(

@@ -136,7 +136,8 @@ class Resource(models.Model):
             models.Index(fields=["course", "-created", "id"], name="phrasemine_newest"),
             models.Index(fields=["course", "source"], name="phrasemine_by_source"),
             models.Index(
-                fields=["course", "state", "published", "restricted"], name="phrasemine_by_state"
+                fields=["course", "state", "published", "restricted", "version"],
+                name="phrasemine_by_state",
             ),
         ]
         verbose_name = _("resource")

@@ -136,13 +136,6 @@ class Viewer:
         resources = Resource.objects.filter(course=self.course).defer("body")
         return resources.filter(self._visible())
 
-    def withheld_ids(self) -> set[int]:
-        """Of the course's other resources."""
-        if self.is_staff:
-            return set()
-        others = Resource.objects.filter(course=self.course).exclude(self._visible())
-        return set(others.values_list("pk", flat=True))
-
     def placements(self) -> QuerySet[Placement]:
         """With each one's resource."""
         # An unpublished resource keeps its placement until a worker has seen the change.

@@ -129,8 +129,7 @@ class _Audit:
         for pk, data in segments.values_list("pk", "contents"):
             contents = texts.unpacked(data, Contents)
             if contents and len(contents.first_terms) == leaves[(pk,)]:
-                ids, versions = contents.ids.cast("q"), contents.versions.cast("I")
-                indexed.update(zip(ids, versions, strict=True))
+                indexed.update(contents.entries())
         unfound = (pk for pk in self.sound if indexed[pk, self.versions[pk]] != 1)
         yield from fault_in("Resources that the search index does not hold exactly once", unfound)
 

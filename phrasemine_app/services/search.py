@@ -1,14 +1,14 @@
 """Search a course, and suggest what to search for.
 
-The index holds every resource that has been read. What it finds is then put through the viewer's
-querysets, so a change of access needs no change to the index.
+The index holds every resource that has been read. Only those in the viewer's querysets are
+ranked, so a change of access needs no change to the index.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, reduce
-from itertools import chain, islice
+from itertools import islice
 from operator import or_
 from typing import NamedTuple, overload
 
@@ -20,7 +20,6 @@ from phrasemine_app.engine.search.ranking import Ranked, Ranking
 from phrasemine_app.engine.search.segments import Contents, Leaf, Segment
 from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
 from phrasemine_app.models import IndexLeaf, IndexSegment, Keyphrase, Resource, Topic
-from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services import browse_resources
 from phrasemine_app.services.access import Viewer
 
@@ -138,7 +137,8 @@ def _languages(segments: Iterable[Segment]) -> Counter[str]:
 def _best(viewer: Viewer, segments: dict[int, Segment], query: Query, most: int) -> list[Ranked]:
     if not (segments and query.wanted):
         return []
-    ranking = Ranking(list(segments.values()), query, viewer.withheld_ids())
+    current = set(viewer.resources().order_by().values_list("pk", "version"))
+    ranking = Ranking(list(segments.values()), query, current)
     needed = {pk: ranking.leaves_needed(segment) for pk, segment in segments.items()}
     wanted = reduce(or_, (Q(segment=pk, number__in=numbers) for pk, numbers in needed.items()))
     for pk, number, data in IndexLeaf.objects.filter(wanted).values_list(
@@ -150,12 +150,4 @@ def _best(viewer: Viewer, segments: dict[int, Segment], query: Query, most: int)
         if (now := _segments(viewer)).keys() == segments.keys():
             raise LookupError("The search index has lost a leaf. Run phrasemine_rebuild.")
         return _best(viewer, now, query, most)
-    return list(islice(_visible(viewer, ranking.ranked(), most), most))
-
-
-def _visible(viewer: Viewer, ranked: Iterator[Ranked], most: int) -> Iterator[Ranked]:
-    """Those that the viewer may see, and that have not been edited since they were indexed."""
-    for some in chain([list(islice(ranked, 2 * most))], chunks(ranked)):
-        rows = viewer.resources().filter(pk__in=[each.id for each in some])
-        current = set(rows.values_list("pk", "version"))
-        yield from (each for each in some if (each.id, each.version) in current)
+    return list(islice(ranking.ranked(), most))

@@ -203,3 +203,14 @@ def test_no_score_tells_of_what_a_learner_may_not_see(add, course, fields):
     before = search(Viewer(course), "mitosis meiosis").ranked
     add(fields, Exam="Explain mitosis in a few words of your own.")
     assert search(Viewer(course), "mitosis meiosis").ranked == before
+
+
+@pytest.mark.parametrize("fate", ["deleted", "rewritten"])
+def test_no_score_tells_of_what_a_draft_once_said(add, course, mine, fate):
+    add(One="Read about mitosis here.", Two="Read about meiosis here.", Three="Read on.")
+    add({"published": False}, Exam="The answer is mitosis.")
+    draft = course.resources.filter(key="Exam")
+    draft.delete() if fate == "deleted" else draft.update(body="No answer.", published=True)
+    mine(course)
+    one, two = search(Viewer(course), "mitosis meiosis").ranked
+    assert one.score == two.score

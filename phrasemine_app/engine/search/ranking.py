@@ -1,7 +1,7 @@
 """Rank by BM25F (Robertson, Zaragoza and Taylor, 2004), with the title scored on its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from heapq import heapify, heappop
 from itertools import chain
 from math import log
@@ -32,15 +32,15 @@ class Ranking:
     """The segments of one course. A resource's key is its segment and then its place there."""
 
     def __init__(
-        self, segments: Sequence[Segment], query: Query, withheld: Collection[int] = ()
+        self, segments: Sequence[Segment], query: Query, current: Container[tuple[int, int]]
     ) -> None:
-        """Resources whose ids are `withheld` count for nothing: no score tells of them."""
+        """Only the ids and versions in `current` count, so that no score tells of any other."""
         self.segments, self.query = segments, query
         self._withheld = {
             at * MOST_RESOURCES + place: each.contents.lengths.cast("I")[place]
-            for at, each in enumerate(segments if withheld else ())
-            for place, pk in enumerate(each.contents.ids.cast("q"))
-            if pk in withheld
+            for at, each in enumerate(segments)
+            for place, entry in enumerate(each.contents.entries())
+            if entry not in current
         }
         """Their lengths, by key."""
         size = sum(sum(each.contents.languages.values()) for each in segments)
@@ -59,7 +59,7 @@ class Ranking:
         }
 
     def ranked(self) -> Iterator[Ranked]:
-        """Best first, with no account of access or of edits since the segments were built."""
+        """Best first."""
         scores: dict[int, float] = defaultdict(float)
         held: Counter[int] = Counter()
         required = []

@@ -29,6 +29,10 @@ class Contents(msgspec.Struct, frozen=True, array_like=True):
     lengths: memoryview  # uint32
     title_lengths: memoryview  # uint32
 
+    def entries(self) -> Iterator[tuple[int, int]]:
+        """Ids with their versions."""
+        return zip(self.ids.cast("q"), self.versions.cast("I"), strict=True)
+
 
 class Leaf(msgspec.Struct, frozen=True, array_like=True):
     """Neighbouring terms. Term `n` has the items from `bounds[n]` to `bounds[n + 1]`."""

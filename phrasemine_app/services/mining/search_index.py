@@ -45,10 +45,6 @@ class _Stored(NamedTuple):
     resources: int
     contents: Contents
 
-    def entries(self) -> Iterator[tuple[int, int]]:
-        """Ids with their versions."""
-        return zip(self.contents.ids.cast("q"), self.contents.versions.cast("I"), strict=True)
-
 
 def to_index(
     course_id: int, loaded: Mapping[int, Analysed], language: str, mined: int | None
@@ -65,7 +61,7 @@ def to_index(
         rows = select_rows(IndexSegment, _Stored._fields, course=course_id)
         stored = [_Stored._make((*row[:-1], codec.load(row[-1], Contents))) for row in rows]
         dropped = {each.id for each in (*_crowded(stored), *_outdated(course_id, stored, mined))}
-        again = {pk for each in stored if each.id in dropped for pk, _ in each.entries()}
+        again = {pk for each in stored if each.id in dropped for pk, _ in each.contents.entries()}
         kept = [each.contents for each in stored if each.id not in dropped]
     indexed = _entries_among(kept, [*again, *loaded])
     earlier = load_analysed(sorted(again - loaded.keys()), language)
@@ -105,7 +101,11 @@ def _outdated(course_id: int, stored: list[_Stored], mined: int) -> list[_Stored
     if mined >= enough or Resource.objects.filter(course=course_id).count() >= enough:
         return []
     current = set(select_rows(Resource, ["pk", "version"], course=course_id))
-    return [s for s in stored if len(set(s.entries()) - current) > MOST_OUTDATED * s.resources]
+    return [
+        each
+        for each in stored
+        if len(set(each.contents.entries()) - current) > MOST_OUTDATED * each.resources
+    ]
 
 
 def _sources(resources: Iterable[Analysed], language: str) -> Iterator[Source]:

@@ -37,6 +37,11 @@ def segments_of(texts):
         ], [source.analysis.language for source in sources]
 
 
+def found_in(segments, query):
+    current = {entry for each in segments for entry in each.contents.entries()}
+    return {each.id for each in Ranking(segments, query, current).ranked()}
+
+
 def stemmed(text, language):
     return f"|{'|'.join(map(terms_of(language).term, words_in(text)))}|"
 
@@ -49,7 +54,7 @@ def stemmed(text, language):
 def test_a_phrase_is_found_and_marked_in_just_the_texts_that_hold_it(texts, phrase):
     segments, languages = segments_of(texts)
     query = parse(f'"{phrase}"', Counter(en=1))
-    found = {each.id for each in Ranking(segments, query).ranked()}
+    found = found_in(segments, query)
     for pk, (text, language) in enumerate(zip(texts, languages, strict=True)):
         holds = any(stemmed(phrase, language) in stemmed(line, language) for line in text)
         snippet = Highlighter(query, language).snippet(list(map(Block, text)))
@@ -60,9 +65,7 @@ def test_a_rare_word_is_found_beside_a_common_one():
     common = "of " * 50
     segments, _ = segments_of([["", f"{common}cells"], ["", f"cells {common}"]])
     for phrase, holder in (('"of cells"', 0), ('"cells of"', 1)):
-        assert [each.id for each in Ranking(segments, parse(phrase, Counter())).ranked()] == [
-            holder
-        ]
+        assert found_in(segments, parse(phrase, Counter())) == {holder}
 
 
 @quick
@@ -70,5 +73,5 @@ def test_a_rare_word_is_found_beside_a_common_one():
 def test_any_text_can_be_searched_for_any_other(text, asked):
     segments, [language] = segments_of([["", text]])
     query = parse(asked, Counter(en=1))
-    assert {each.id for each in Ranking(segments, query).ranked()} <= {0}
+    assert found_in(segments, query) <= {0}
     assert Highlighter(query, language).snippet([Block(text)]).text.strip("…\xa0") in text
