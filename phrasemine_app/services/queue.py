@@ -89,7 +89,9 @@ def resource_ids(batch: Sequence[Task]) -> set[int]:
 def count_attempt(batch: Sequence[Task], **values: object) -> None:
     """Committed before the work starts, since a worker that dies can record nothing."""
     attempts = {"attempts": batch[0].attempts + OUTAGES_PER_ATTEMPT} if len(batch) == 1 else {}
-    limit = max(1, len(batch) // 8)
+    # One large update gives better topics than its pieces, and most deaths are no fault of its own.
+    spared = all(task.job in MINING and task.batch_limit == FRESH_LIMIT for task in batch)
+    limit = min(len(batch), FRESH_LIMIT - 1) if spared else max(1, len(batch) // 8)
     set_rows(Pending, {"batch_limit": limit, **attempts, **values}, pk__in=_ids(batch))
 
 

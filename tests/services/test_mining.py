@@ -73,6 +73,21 @@ def test_a_worker_that_lost_its_lease_writes_nothing(mined_course, add_lesson, m
     assert sum(len(topic["resources"]) for topic in pages(mined_course)["topics"]) == 16
 
 
+def test_a_batch_is_cut_up_only_when_it_has_stopped_two_workers(course, add_lesson, monkeypatch):
+    def die(course, state, batch):
+        sizes.append(len(batch))
+        raise MemoryError
+
+    sizes = []
+    for number in range(16):
+        add_lesson("cells", number)
+    reading.read_batch(course.pk)
+    monkeypatch.setattr(batches, "compute", die)
+    for _ in range(4):
+        mine_batch(course.pk)
+    assert sizes == [16, 16, 2, 1]
+
+
 def test_a_course_may_be_deleted_while_it_is_mined(course, add_lesson, meanwhile):
     add_lesson("cells", 0)
     meanwhile(type(course).objects.all().delete)

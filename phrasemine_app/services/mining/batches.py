@@ -40,7 +40,7 @@ logger = logging.getLogger(__name__)
 def mine_batch(course_id: int) -> int | None:
     """Mine some of a course's pending work. Returns how many resources, or None if it had none.
 
-    A batch that fails stays pending, and is taken again in smaller pieces.
+    A batch that fails stays pending, and is taken again, in the end in smaller pieces.
     """
     if not queue.holds(course_id, *queue.MINING):
         return None
