@@ -8,7 +8,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from phrasemine_app.models import MiningState
+from phrasemine_app.models import MiningState, SnapshotPart
 from phrasemine_app.services import ingest, queue, uploads
 from tests.conftest import lesson_text
 from tests.servers.conftest import LEASE_SECONDS, ending_its_turn
@@ -40,6 +40,16 @@ def test_a_worker_is_killed_and_another_is_started(site, workers, trap, point):
 
 def test_a_process_is_killed_with_its_commit_half_written(site, trap):
     os.kill(caught_saving(site, trap, "in-commit")[1], signal.SIGKILL)
+    site.assert_recovers()
+
+
+def test_a_process_is_killed_with_a_snapshot_stored_but_not_committed(site, trap):
+    held = trap("before-commit")
+    queue.enqueue(site.course.pk, queue.Job.SNAPSHOT)
+    pid = held.caught()
+    assert len(set(SnapshotPart.objects.filter(course=site.course).values_list("tag"))) == 2
+    site.add(10)
+    os.kill(pid, signal.SIGKILL)
     site.assert_recovers()
 
 
