@@ -22,12 +22,11 @@ from tests.views.filled import (
 READING = {
     **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 22, "topic": 19, "resources": 7},
     **{"resource": 15, "book": 10, "chapter": 17, "concepts": 5, "concept": 13, "entry": 13},
-    **{"search": 10, "no results": 8, "suggestions": 10},
+    **{"search": 10, "no results": 9, "suggestions": 10},
 }
 QUERIES = {
     # More for the learner's suggestions, what they follow or what they have marked.
     "learner": READING
-    | {name: READING[name] + 1 for name in ("search", "no results", "suggestions")}
     | {name: READING[name] + 4 for name in ("home", "zoomed")}
     | {name: READING[name] + 1 for name in ("broad topic", "topic", "resource", "book", "chapter")},
     "instructor": {
