@@ -59,7 +59,7 @@ def bounds_of(sizes: Ints | Bools) -> Ints:
 
 def owners(sizes: Ints) -> Ints:
     """For each place in such stretches, which of them it is in."""
-    return np.arange(len(sizes)).repeat(sizes)
+    return np.arange(len(sizes), dtype=np.int64).repeat(sizes)
 
 
 def run_starts(values: NDArray[Any]) -> Ints:

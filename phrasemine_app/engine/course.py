@@ -37,7 +37,8 @@ ENGINE_VERSION = "4"
 
 _NEAR_COPY = 0.75
 """The similarity from which one resource is flagged as another's duplicate."""
-_BYTES_PER_FEATURE, _BYTES_PER_RESOURCE, _BYTES_PER_FORM, _BYTES_PER_PAIR = 48, 9_000, 400, 600
+_BYTES_PER_FEATURE, _BYTES_PER_FORM, _BYTES_PER_PHRASE, _BYTES_PER_PAIR = 48, 400, 35, 600
+_BYTES_PER_RESOURCE = 8_500
 """Fitted to what tracemalloc counts in courses of 88 to 18,281 resources, to within a tenth."""
 
 
@@ -101,6 +102,7 @@ class Engine(msgspec.Struct):
             _BYTES_PER_FEATURE * int(self.dig.features.counts.sum())
             + _BYTES_PER_RESOURCE * len(self.resources)
             + _BYTES_PER_FORM * len(self.dig.vocabulary.forms)
+            + _BYTES_PER_PHRASE * self.phrases.mass.size
             + _BYTES_PER_PAIR * len(self.concepts.ihtc.edges)
         )
 
@@ -118,7 +120,7 @@ class Engine(msgspec.Struct):
         corpus = self._corpus(update)
         moved = curated.outline.moved_since(self.report.outline)
         outdated = withdrawn.union(found.reread)
-        disturbed = self.report.disturbed(curated.outline, moved, outdated)
+        disturbed = self.report.recount(curated.outline, moved, outdated)
         reviewed = self.naming.update(
             curated.outline, disturbed, outdated, corpus, review_all=rebanned or self.just_refitted
         )

@@ -33,6 +33,7 @@ from phrasemine_app.engine.arrays import (
     run_starts,
     sorting_order,
 )
+from phrasemine_app.engine.candidates import CAPITALISED
 from phrasemine_app.engine.dig import Subgraphs
 from phrasemine_app.engine.phrases import Phrases
 
@@ -116,7 +117,7 @@ def choose(
 
     # A candidate's place is in running text if it has one there. If not, it is most often a
     # flourish in a heading, or the emphasised part of a sentence that is boilerplate.
-    level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(place & 8)
+    level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(place & CAPITALISED)
     level[unsure] = found.walk.level[_words_at(found, walk_row[unsure], place[unsure])[0]]
     emphasised = _emphasised(found, phrases, walk_row, term)
     headline = (level >= Level.HEADING) & ~emphasised

@@ -78,14 +78,12 @@ class Naming(msgspec.Struct):
         usable = [[*filterfalse(corpus.restricted.__contains__, each)] for each in due.values()]
         rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.bans)
         broad, unnamed = set(outline.parent.values()), []
-        for topic, sources, ranking in zip(due, usable, rankings, strict=True):
-            name, options = (
-                self.names[topic],
-                partial(_options, ranking, corpus, broad=topic in broad),
-            )
+        for topic, public, ranking in zip(due, usable, rankings, strict=True):
+            name = self.names[topic]
             name.members, name.keyphrases = due[topic], keyphrases.of_topic(corpus.dig, ranking)
             _heed_bans(name, corpus)
-            if not _support(name, sources, withdrawn, corpus) or _outgrown(name, options):
+            options = partial(_options, ranking, corpus, broad=topic in broad)
+            if not _support(name, public, withdrawn, corpus) or _outgrown(name, options):
                 name.label, name.parts, name.stems = "", (), frozenset()
                 if ranking:
                     offered = options()
@@ -129,7 +127,8 @@ class _Unnamed(NamedTuple):
 
     def label(self, taken: Collection[frozenset[int]], dig: DIG) -> frozenset[int]:
         """Returns the stems of the label. One that repeats another is still better than none."""
-        name, (options, repeats) = self.name, tee(chain([self.best], self.others))
+        name = self.name
+        options, repeats = tee(chain([self.best], self.others))
         unused = (option for option in options if option.stems not in taken)
         written = (option.label(self.ranking, dig) for option in chain(unused, repeats))
         name.label, name.parts, name.stems = next(filter(None, written))

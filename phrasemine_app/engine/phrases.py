@@ -35,7 +35,8 @@ class Phrases(msgspec.Struct):
         default_factory=lambda: Shelf.of(np.int32, np.float32, np.int32)
     )
     mass: Tally = msgspec.field(default_factory=Tally)
-    """Gives each phrase its lasting number, and sums its strength over the course."""
+    """Sums each phrase's strength over the course, and gives it a number that lasts, as a term's
+    must, even when no document offers it any more."""
     stems: Ints = msgspec.field(default_factory=no_ints)
     """The rows of `stems_of`, for all phrases."""
     prominence: Prominence = msgspec.field(default_factory=Prominence)

@@ -33,8 +33,8 @@ def best_products(left: Sparse, right: Sparse, count: int, floor: float = 0) -> 
     Where most rows and columns have something in common, dense blocks take a third of the time.
     """
     lengths = right.indptr[left.indices + 1] - right.indptr[left.indices]
-    multiplications = np.append(0, lengths.cumsum())[left.indptr]  # before each row
-    cells = np.arange(len(left.indptr)) * right.shape[1]
+    multiplications = np.append(0, lengths.cumsum(dtype=np.int64))[left.indptr]  # before each row
+    cells = np.arange(len(left.indptr), dtype=np.int64) * right.shape[1]
     if multiplications[-1] < max(_BLOCK, cells[-1] / _CELLS_PER_MULTIPLICATION):
         return sp_matmul_topn(left, right, top_n=count, threshold=floor, sort=True)
     starts = np.unique((multiplications + cells)[:-1] // _BLOCK, return_index=True)[1]

@@ -28,16 +28,17 @@ class Report(msgspec.Struct):
     topics: dict[int, TopicState] = {}
     resources: dict[int, ResourceState] = {}
 
-    def disturbed(
+    def recount(
         self, outline: Outline, moved: Collection[int], withdrawn: Iterable[int]
     ) -> dict[int, int]:
-        """The size of each topic that holds or held any of the resources.
+        """Bring the sizes up to date.
 
-        If the tree has a new shape, that of every topic.
+        Returns that of each topic that holds or held any of the resources, or of every topic if
+        the tree has a new shape.
         """
         if outline.parent != self.outline.parent or not self.sizes:
             self.sizes = dict.fromkeys(outline.parent, 0) | outline.sizes()
-            return self.sizes
+            return self.sizes.copy()
         topics = {topic for r in withdrawn for topic in outline.lineage(outline.home.get(r))}
         for each, step in ((self.outline, -1), (outline, 1)):
             for topic in chain.from_iterable(each.lineage(each.home.get(r)) for r in moved):
@@ -58,7 +59,7 @@ class Report(msgspec.Struct):
         for resource in changes.removed:
             del self.resources[resource]
         present = clustering.vectors.rows
-        due = dict.fromkeys([*touched, *moved])
+        due = dict.fromkeys(filter(present.__contains__, [*touched, *moved]))
         if len(due) < len(present):
             due.update(
                 (n, None) for item in moved if item in present for n in clustering.weights(item)
@@ -71,11 +72,10 @@ class Report(msgspec.Struct):
                 (r, None) for r, state in self.resources.items() if not gone.isdisjoint(state.also)
             )
         for resource in due:
-            if resource in present:
-                state = _resource_state(resource, curated, clustering)
-                if state != self.resources.get(resource) or resource in changes.keyphrases:
-                    self.resources[resource] = state
-                    changes.resources.append(state)
+            state = _resource_state(resource, curated, clustering)
+            if state != self.resources.get(resource) or resource in changes.keyphrases:
+                self.resources[resource] = state
+                changes.resources.append(state)
 
     def on_topics(
         self,

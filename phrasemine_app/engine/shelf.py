@@ -53,7 +53,7 @@ class Shelf(msgspec.Struct):
             column[start : self.end] = values
 
     def drop(self, items: Iterable[int]) -> None:
-        """Their values are wiped, so that a deleted text is not stored with the rest."""
+        """Their values are wiped, so that they are not stored with the rest."""
         for item in items:
             start, size = self.starts.pop(item), self.sizes.pop(item)
             self.unused += size

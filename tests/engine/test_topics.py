@@ -213,3 +213,12 @@ def test_a_preview_names_the_topic_that_a_draft_would_join_and_changes_nothing()
 
 def test_an_empty_engine_previews_nothing():
     assert Engine().preview(lesson(0).analysis) is None
+
+
+def test_a_copy_passes_to_a_new_original_when_many_resources_go_at_once():
+    course = Course(
+        {**{number: lesson(number) for number in range(12)}, 20: lesson(0), 21: lesson(0)}
+    )
+    course.update(removed=[0, 8, 9, 10, 11])
+    assert [course.resources[copy].duplicate_of for copy in (20, 21)] == [None, 20]
+    assert all(set(state.related) <= course.resources.keys() for state in course.resources.values())
