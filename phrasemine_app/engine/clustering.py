@@ -31,6 +31,8 @@ _YOUNG, _INERTIA_IF_YOUNG = 100, 0.1
 """While a small collection is filling up, a re-fit may undo early mistakes freely."""
 _SMALL = 64
 _REPLANT_SMALL, _REPLANT = 1.5, 3.0
+_FOREIGN = 0.25
+"""The share of items that may have no link to those that the tree was drawn from."""
 _MANY_COPIES = 2
 
 
@@ -55,7 +57,8 @@ class Clustering(msgspec.Struct, tag=True):
     identities: Identities = msgspec.field(default_factory=Identities)
     size_at_refit: int = 0
     changes_since_refit: int = 0
-    size_at_planting: int = 0
+    planted: set[int] = set()
+    """The items that the tree was last drawn from."""
     inherited: bool = False
 
     @classmethod
@@ -66,7 +69,7 @@ class Clustering(msgspec.Struct, tag=True):
             nodes=outline.copy(),
             shc=SHC(last_id=last_number),
             identities=Identities(last_number, {number: number for number in outline.parent}),
-            size_at_planting=len(outline.home),
+            planted=set(outline.home),
             inherited=bool(outline.home),
         )
 
@@ -133,8 +136,7 @@ class Clustering(msgspec.Struct, tag=True):
         self.shc.inertia = _INERTIA_IF_YOUNG if grown and size < _YOUNG else 1.0
         touched = self._cluster(touched, former, measure)
 
-        growth = _REPLANT_SMALL if size < _SMALL else _REPLANT
-        replant = regrained or bulk or size > growth * self.size_at_planting
+        replant = regrained or bulk or self._outgrown(refit=refit)
         self._arrange(broad, stands_alone, replant=replant)
         self.outline = self.identities.name(self.nodes, self.outline, anchors)
         self.inherited = False
@@ -203,6 +205,17 @@ class Clustering(msgspec.Struct, tag=True):
             shc.settle(touched, set(new), links, between)
         return touched
 
+    def _outgrown(self, *, refit: bool) -> bool:
+        """Whether the tree was drawn for far fewer items, or before whole subjects arrived."""
+        size, planted = len(self.vectors.rows), self.planted
+        if size > (_REPLANT_SMALL if size < _SMALL else _REPLANT) * len(planted):
+            return True
+        later = (
+            [w for item, w in self.links.weights.items() if item not in planted] if refit else []
+        )
+        foreign = sum(bool(weights) and planted.isdisjoint(weights) for weights in later)
+        return foreign > max(_SMALL, _FOREIGN * size)
+
     def _arrange(
         self,
         broad: Callable[[Sparse], Sparse],
@@ -226,6 +239,6 @@ class Clustering(msgspec.Struct, tag=True):
         tree = Tree(nodes, self.links, lambda items: broad(self.vectors.matrix(items)), shc.new_id)
         if replant:
             tree.plant()
-            self.size_at_planting = len(self.vectors.rows)
+            self.planted = set(self.vectors.rows)
         else:
             tree.tend()

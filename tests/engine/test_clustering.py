@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -100,3 +102,13 @@ def test_an_inherited_cluster_with_no_link_inside_is_kept():
     clustering.update(range(24), unit_rows(np.vstack([np.eye(12), np.eye(12) + 0.1])))
     assert clustering.outline.home == homes
     assert all(set(clustering.also(item)) <= {1, 2} for item in range(24))
+
+
+@pytest.mark.parametrize("new_subjects", [True, False])
+def test_the_tree_is_drawn_again_for_new_subjects_but_not_for_more_of_the_same(new_subjects):
+    rows, clustering = sparse.block_diag([planted(100, 4, 0.02)] * 4, "csr"), Clustering()
+    order = sorted(range(400), key=lambda item: item if new_subjects else item % 100)
+    for start, end in pairwise([0, *range(200, 401, 20)]):
+        items = order[:end] if clustering.needs_refit(end - start) else order[start:end]
+        clustering.update(items, rows[items])
+    assert (len(clustering.planted) > 200) == new_subjects
