@@ -9,6 +9,7 @@ and only the distinct ones are split into tokens.
 (['Cells', ',', 'cells'], [4, 5, 6, 7, 4, 5], [0, 4, 6])
 """
 
+import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
@@ -19,7 +20,10 @@ import numpy as np
 from phrasemine_app.engine import words
 from phrasemine_app.engine.analysis import MARKS, Analysis
 from phrasemine_app.engine.arrays import Ints, bounds_of, spans
+from phrasemine_app.engine.pace import side_by_side
 from phrasemine_app.engine.shelf import Shelf
+
+_RUNS_AT_ONCE = 100_000
 
 
 class Tokens(NamedTuple):
@@ -49,13 +53,29 @@ def tokenise(analyses: Sequence[Analysis]) -> Tokens:
 
 def _split(texts: Sequence[str], language: str) -> tuple[list[str], Ints, Ints]:
     runs: dict[str, int] = defaultdict(count().__next__)
-    by_text = [np.fromiter(map(runs.__getitem__, text.split()), np.int32) for text in texts]
+    by_text = [_numbers(runs, text.split()) for text in texts]
     forms = defaultdict(count(len(MARKS)).__next__, zip((words.AFTER_RUN, *MARKS), count(-1)))
-    tokens = np.fromiter(map(forms.__getitem__, words.split_runs(runs, language)), np.int32)
+    tokens = _numbers(forms, words.split_runs(runs, language))
 
-    ends = np.flatnonzero(tokens < 0).astype(np.int32)  # of each distinct run among the tokens
-    sizes = np.diff(ends, prepend=np.int32(-1)) - 1
-    in_order = np.concatenate(by_text)
-    starts, sizes = (ends - sizes).take(in_order), sizes.take(in_order)
-    bounds = bounds_of(sizes).take(np.cumsum([0, *map(len, by_text)]))
-    return list(forms)[1:], tokens.take(spans(starts, sizes)), bounds
+    ends = np.flatnonzero(tokens < 0)  # of each distinct run among the tokens
+    sizes = np.diff(ends, prepend=-1) - 1
+    starts = ends - sizes
+
+    def spell_out(some: list[Ints]) -> tuple[Ints, Ints]:
+        """How many tokens each of some texts has, and those tokens."""
+        in_order = np.concatenate(some, dtype=np.intp)
+        counts = sizes.take(in_order)
+        bounds = bounds_of(counts)[bounds_of(np.array([*map(len, some)]))]
+        return np.diff(bounds), tokens.take(spans(starts.take(in_order), counts))
+
+    step = 1 + _RUNS_AT_ONCE * len(texts) // max(1, sum(map(len, by_text)))
+    parts = [by_text[at : at + step] for at in range(0, len(texts), step)]
+    lengths, numbers = map(np.concatenate, zip(*side_by_side(spell_out, parts), strict=True))
+    return list(forms)[1:], numbers, bounds_of(lengths)
+
+
+def _numbers(numbering: dict[str, int], strings: list[str]) -> Ints:
+    """`struct` takes Python's integers faster than NumPy does."""
+    return np.frombuffer(
+        struct.pack(f"{len(strings)}i", *map(numbering.__getitem__, strings)), np.int32
+    )

@@ -33,7 +33,8 @@ _TOKEN = regex.compile(
 )
 _WORD = regex.compile(r"[\w'’.-]*\p{L}[\w'’.+#-]*")
 _INVISIBLE = re.compile(r"[\xad\u200b\u2060\ufeff\ud800-\udfff]")
-_COMMON_HAN = re.compile(r"[\u3400-\u9fff]")
+_NOT_HAN = bytes([*range(0xE3), *range(0xEA, 0x100)])
+"""In UTF-8, the usual Chinese characters start with one of the other bytes."""
 _HAN = regex.compile(r"\p{Han}")
 # Chinese has no spaces inside a phrase, and numbers its chapters in words.
 _HAN_BREAK = regex.compile(r"(?<=\p{Han}) +(?=\p{Han})|第[\d一二三四五六七八九十百]+[章节课讲篇周]")
@@ -71,7 +72,7 @@ def split_runs(runs: Iterable[str], language: str) -> list[str]:
 
 def spaced(text: str) -> str:
     """With spaces between any Chinese words."""
-    if text.isascii() or not _COMMON_HAN.search(text):
+    if text.isascii() or not text.encode(errors="ignore").translate(None, _NOT_HAN):
         return text
     runs = _TOKEN.findall(_HAN_BREAK.sub("·", _normalised(text)))
     return " ".join([word for run in runs for word in _segment(run)])

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from phrasemine_app.engine import codec, corephrase, products, profiles, subjects, walk
+from phrasemine_app.engine import codec, corephrase, products, profiles, subjects, tokens, walk
 from phrasemine_app.engine.arrays import bounds_of, sorting_order
 from phrasemine_app.engine.copies import find_twins
 from phrasemine_app.engine.course import Engine, Update
@@ -110,6 +110,7 @@ def test_subjects_merge_as_if_every_pair_were_scored_each_time(seed):
 def test_a_course_mined_in_many_parts_is_as_one_mined_whole(monkeypatch):
     update = Update({number: lesson(number, "Course footer") for number in range(40)})
     whole = Engine().update(update)
+    monkeypatch.setattr(tokens, "_RUNS_AT_ONCE", 500)
     monkeypatch.setattr(walk, "_PART", 300)
     monkeypatch.setattr(corephrase, "_AT_ONCE", 2)
     monkeypatch.setattr(profiles, "_AT_ONCE", 20)
