@@ -88,9 +88,14 @@ def set_rows(model: Model, new: Mapping[str, Any], **conditions: Any) -> None:
 
 def delete_rows(model: Model, **conditions: Any) -> None:
     """Any rows that refer to these must be gone already."""
+    sql = f"DELETE FROM {_table(model)}"
+    if connection.vendor == "mysql":
+        # It scans a small table, and waits for each locked row on the way, of any course.
+        sql = f"DELETE {_table(model)} FROM {_table(model)} FORCE INDEX (PRIMARY)"
+        conditions = {"pk__in": select_values(model, "pk", **conditions)}
     for where, values in _clauses(model, conditions):
         with connection.cursor() as cursor:
-            cursor.execute(f"DELETE FROM {_table(model)} WHERE {where}", values)
+            cursor.execute(f"{sql} WHERE {where}", values)
 
 
 def _clauses(model: Model, conditions: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:

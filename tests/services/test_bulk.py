@@ -1,7 +1,10 @@
-from django.db import connection
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 
-from phrasemine_app.models import Pending, Topic
+from phrasemine_app.models import Keyphrase, Pending, Topic
 from phrasemine_app.models.bulk import (
     delete_rows,
     has_rows,
@@ -53,3 +56,22 @@ def test_a_condition_takes_any_number_of_values(course):
     assert sorted(Pending.objects.values_list("resource_id", flat=True)) == [0, many[-1]]
     assert has_rows(Pending, job="mine", resource_id__in=many)
     assert not has_rows(Pending, job="mine", resource_id__in=many[:-1])
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+@pytest.mark.django_db(transaction=True)
+def test_a_delete_does_not_wait_for_rows_that_it_leaves(course):
+    mine, other = (Topic.objects.create(course=course, number=number) for number in (1, 2))
+    rows = [(topic.pk, rank, "text") for topic in (mine, other) for rank in range(8)]
+    insert_rows(Keyphrase, ["topic", "rank", "text"], rows)
+
+    def delete_mine():
+        try:
+            delete_rows(Keyphrase, topic__in=[mine.pk])
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as thread, transaction.atomic():
+        Keyphrase.objects.filter(topic=other).update(text="held")
+        thread.submit(delete_mine).result(timeout=10)
+    assert select_values(Keyphrase, "topic", rank=0) == {other.pk}
