@@ -90,9 +90,10 @@ def delete_rows(model: Model, **conditions: Any) -> None:
     """Any rows that refer to these must be gone already."""
     sql = f"DELETE FROM {_table(model)}"
     if connection.vendor == "mysql":
-        # It scans a small table, and waits for each locked row on the way, of any course.
-        sql = f"DELETE {_table(model)} FROM {_table(model)} FORCE INDEX (PRIMARY)"
-        conditions = {"pk__in": select_values(model, "pk", **conditions)}
+        # For several rows it may scan the table, and wait for each locked row of any other course.
+        keys = sorted(select_values(model, "pk", **conditions))
+        _execute(f"{sql} WHERE {_columns([model._meta.pk])} = %s", [[pk] for pk in keys])
+        return
     for where, values in _clauses(model, conditions):
         with connection.cursor() as cursor:
             cursor.execute(f"{sql} WHERE {where}", values)
