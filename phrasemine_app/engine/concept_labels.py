@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Bools
+from phrasemine_app.engine.arrays import Bools, owners
 from phrasemine_app.engine.concept_tree import membership
 from phrasemine_app.engine.keywords import Keywords
 from phrasemine_app.engine.outline import Outline
@@ -92,7 +92,7 @@ def _rank(
     inside = (belonging @ strengths).multiply(holds).tocsr()
     everywhere = np.bincount(keywords.term, keywords.strength**2)[inside.indices]
     scores = inside.data * (inside.data / everywhere) ** 0.25
-    concepts = np.repeat(np.arange(len(members)), np.diff(inside.indptr))
+    concepts = owners(np.diff(inside.indptr))
     order = np.lexsort((inside.indices, -scores, concepts))
     best = list(zip(inside.indices[order].tolist(), scores[order].tolist(), strict=True))
     return {

@@ -15,7 +15,7 @@ from itertools import count, pairwise
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Floats, Ints, Sparse, run_starts
+from phrasemine_app.engine.arrays import Floats, Ints, Sparse, owners, run_starts
 from phrasemine_app.engine.dendrogram import Dendrogram
 from phrasemine_app.engine.keywords import Keywords
 from phrasemine_app.engine.outline import Outline
@@ -87,7 +87,7 @@ def _one_concept(left: int, right: int, similarity: float) -> bool:
 
 def _unit(matrix: Sparse) -> Sparse:
     """Scale each row, in place, to a length of one."""
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    rows = owners(np.diff(matrix.indptr))
     matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2)).clip(1e-9)[rows]
     return matrix
 

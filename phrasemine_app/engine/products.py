@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from phrasemine_app.engine.arrays import Floats, Ints, Sparse, best_of_each
+from phrasemine_app.engine.arrays import Floats, Ints, Sparse, best_of_each, bounds_of
 from phrasemine_app.engine.pace import side_by_side
 
 _BLOCK = 1_000_000
@@ -42,7 +42,7 @@ def best_products(left: Sparse, right: Sparse, count: int, floor: float = 0) -> 
     found = side_by_side(partial(_in_dense_block, left, right, count, floor), blocks)
     sizes, columns, values = map(np.concatenate, zip(*found, strict=True))
     shape = (left.shape[0], right.shape[1])
-    return sparse.csr_matrix((values, columns, np.append(0, sizes.cumsum())), shape)
+    return sparse.csr_matrix((values, columns, bounds_of(sizes)), shape)
 
 
 def _in_dense_block(

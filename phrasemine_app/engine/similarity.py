@@ -8,7 +8,7 @@ the cosine of two documents' DIG edges, weighted by IDF: a longer match is more 
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Sparse
+from phrasemine_app.engine.arrays import Sparse, owners
 from phrasemine_app.engine.dig import DIG, Subgraphs
 
 PHRASE_SCALE = 16.0
@@ -26,7 +26,7 @@ def blended(dig: DIG, found: Subgraphs, blend: float) -> Sparse:
     """One row for each document. `blend` is the share of phrases: 0 gives equation 7 alone."""
     counts = found.counts
     sizes = np.diff(counts.indptr)
-    rows = np.repeat(np.arange(len(sizes)), sizes)
+    rows = owners(sizes)
     length = (sizes / (sizes + _HALF_LONG)).astype(np.float32)
     powers = _WORD_POWER_IF_SHORT + (_WORD_POWER_IF_LONG - _WORD_POWER_IF_SHORT) * length
     weights = counts.data ** np.where(found.is_edge, np.float32(_EDGE_POWER), powers[rows])
@@ -48,6 +48,6 @@ def words_only(dig: DIG, vectors: Sparse) -> Sparse:
     words.eliminate_zeros()
     idf = dig.idf(words.indices)
     words.data = (words.data / idf) ** _BROAD_POWER * idf
-    rows = np.repeat(np.arange(words.shape[0]), np.diff(words.indptr))
+    rows = owners(np.diff(words.indptr))
     words.data /= np.sqrt(np.bincount(rows, words.data**2))[rows]
     return words

@@ -118,7 +118,7 @@ class Vectors(msgspec.Struct, dict=True):
         queries = queries.copy()
         queries.resize(queries.shape[0], postings.shape[0])
         lengths = postings.indptr[queries.indices + 1] - postings.indptr[queries.indices]
-        rows = np.repeat(np.arange(queries.shape[0]), np.diff(queries.indptr))
+        rows = owners(np.diff(queries.indptr))
         # A common feature stays if it is much of the query, as for a learner with one interest.
         common = lengths > _LONGEST_POSTINGS
         share = np.bincount(rows, queries.data**2 * common, queries.shape[0])

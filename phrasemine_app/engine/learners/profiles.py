@@ -13,7 +13,7 @@ from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from phrasemine_app.engine.analysis import Analysis
-from phrasemine_app.engine.arrays import Floats, Ints, Sparse
+from phrasemine_app.engine.arrays import Floats, Ints, Sparse, owners
 from phrasemine_app.engine.dig import DIG
 from phrasemine_app.engine.histogram import sample
 from phrasemine_app.engine.learners import circles
@@ -159,6 +159,6 @@ def _heaviest(weights: Sparse, vectors: Sparse, count: int) -> Sparse:
 
 def _unit(rows: Sparse) -> Sparse:
     rows = sparse.csr_matrix(rows, dtype=np.float32, copy=True)
-    row = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    row = owners(np.diff(rows.indptr))
     rows.data /= np.sqrt(np.bincount(row, rows.data**2))[row]
     return rows

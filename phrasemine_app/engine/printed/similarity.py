@@ -12,7 +12,7 @@ from math import hypot
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Floats, Sparse
+from phrasemine_app.engine.arrays import Floats, Sparse, owners
 from phrasemine_app.engine.dig import DIG, Subgraphs
 from phrasemine_app.engine.methods import Printed
 from phrasemine_app.engine.printed.paths import Paths, paths_in
@@ -36,7 +36,7 @@ def tf_idf(dig: DIG, found: Subgraphs) -> Sparse:
     rows = sparse.csr_matrix((ones, (found.walk.row, found.nodes)), found.counts.shape)
     rows.data *= np.log(max(1, len(dig.texts)) / dig.features.at(rows.indices).clip(1))
     rows.eliminate_zeros()
-    row = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    row = owners(np.diff(rows.indptr))
     rows.data /= np.sqrt(np.bincount(row, rows.data**2))[row]
     return rows
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import MARKS, Analysis, Level
-from phrasemine_app.engine.arrays import spans
+from phrasemine_app.engine.arrays import run_sizes, spans
 from phrasemine_app.engine.search.segments import LEVEL_BITS, MOST_RESOURCES, Contents, Leaf
 from phrasemine_app.engine.search.terms import terms_of
 from phrasemine_app.engine.tokens import tokenise
@@ -112,7 +112,7 @@ def _tokens(
     marks = np.flatnonzero(level >= 0)
     owners = np.searchsorted(found.bounds[1:], marks, side="right")
     stretches = (owners << LEVEL_BITS | level[marks]).astype(np.uint16)
-    return found.numbers, np.repeat(stretches, np.diff(marks, append=len(level))), spelled
+    return found.numbers, np.repeat(stretches, run_sizes(marks, len(level))), spelled
 
 
 def _words(
