@@ -8,6 +8,8 @@ from phrasemine_app.blocks import Block
 
 Kind = Literal["page", "document", "slides", "captions", "notebook", "link"]
 TextFormat = Literal["text", "markdown", "html"]
+Withheld = Literal["notes", "comments", "hidden", "solutions"]
+"""Speaker's notes, reviewers' comments, hidden or deleted content, and marked solutions."""
 
 MB = 1024 * 1024
 
@@ -62,6 +64,8 @@ class Document(msgspec.Struct, frozen=True):
     blocks: list[Block]
     kind: Kind = "document"
     parts: list[Part] = []
+    withheld: frozenset[Withheld] = frozenset()
+    """What the file holds that is not for learners. Of these, only notes are in `blocks`."""
 
 
 def check_size(size: int, limit: int, what: str = "The file") -> None:
