@@ -37,6 +37,9 @@ class Unpack(msgspec.Struct, tag=True):
 class Unpacked(msgspec.Struct):
     title: str
     count: int
+    has_learner_data: bool
+    partial: set[str]
+    """The paths of the listings that turned out to be partial."""
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
@@ -90,11 +93,13 @@ def _unpack(request: Unpack) -> Unpacked:
         open_package(path, request.name, request.limits) as package,
         spool_path.open("wb") as spool,
     ):
-        count = 0
+        count, partial = 0, set()
         for item in package.items:
             send(spool, _packed(item))
             count += 1
-        return Unpacked(package.title, count)
+            if item.listing and item.listing.partial:
+                partial.add(item.listing.path)
+        return Unpacked(package.title, count, package.has_learner_data, partial)
 
 
 def _packed(item: Item) -> bytes:

@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TypeVar
@@ -23,6 +24,7 @@ import msgspec
 from phrasemine_app.formats import child
 from phrasemine_app.formats.document import DEFAULT_LIMITS, MB, Document, Limits, ReadError
 from phrasemine_app.formats.packages import Item, Package
+from phrasemine_app.formats.packages.listings import as_partial
 from phrasemine_app.formats.reading import check_file
 
 T = TypeVar("T")
@@ -47,10 +49,23 @@ def open_isolated(path: Path, name: str, limits: Limits = DEFAULT_LIMITS) -> Ite
         spool = Path(folder, "items")
         request = child.Unpack(name, bytes(path.absolute()), bytes(spool), limits)
         unpacked = _ask(request, child.Unpacked, path.stat().st_size)
+        yield Package(unpacked.title, _Spool(spool, unpacked), unpacked.has_learner_data)
+
+
+@dataclass(frozen=True)
+class _Spool:
+    """The items that the child wrote, which can be gone through any number of times."""
+
+    path: Path
+    unpacked: child.Unpacked
+
+    def __iter__(self) -> Iterator[Item]:
         decoder = msgspec.msgpack.Decoder(Item)
-        with spool.open("rb") as file:
-            items = (decoder.decode(child.receive(file)) for _ in range(unpacked.count))
-            yield Package(unpacked.title, items)
+        with self.path.open("rb") as file:
+            for _ in range(self.unpacked.count):
+                item = decoder.decode(child.receive(file))
+                partial = item.listing and item.listing.path in self.unpacked.partial
+                yield as_partial(item) if partial else item
 
 
 @contextmanager

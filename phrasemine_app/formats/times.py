@@ -1,11 +1,13 @@
-"""A column of times, as programs and spreadsheets write them."""
+"""Dates and times, as programs and spreadsheets write them."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
+from dateutil.parser import UnknownTimezoneWarning
 
 from phrasemine_app.formats.document import ReadError
 
@@ -49,6 +51,18 @@ class TimeReader:
             first.utcoffset()  # raises for an offset of a day or more
             return first if first == second else None
         return None
+
+
+def readings(text: str) -> list[datetime]:
+    """The moments that a date by itself may mean: none, one, or two for such as 03/04/2030."""
+    text = text.strip()
+    found = []
+    for day_first in (True, False):
+        with warnings.catch_warnings(), suppress(UnknownTimezoneWarning, OverflowError):
+            warnings.simplefilter("error", UnknownTimezoneWarning)
+            if moment := TimeReader((), day_first).read(text):
+                found.append(moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC))
+    return found
 
 
 def _from_number(number: float) -> datetime:

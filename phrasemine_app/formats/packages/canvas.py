@@ -8,6 +8,26 @@ from phrasemine_app.formats.packages.source import Source, is_future
 _STATES = ("unpublished", "deleted", "post_delayed")
 _FLAGS = ("hidden", "only_visible_to_overrides")
 _META = re.compile(r"""<meta\s+name=["'](\w+)["']\s+content=["']([^"']*)""")
+_COURSE = "course_settings/course_settings.xml"
+_MARKER = "course_settings/canvas_export.txt"
+
+
+def course_id(source: Source, manifest: xml.Element) -> str:
+    """Canvas makes it from the course's number, which is unique only within its account."""
+    settings = source.optional_xml(_COURSE)
+    marked = (
+        r.get("identifier", "") for r in manifest.iter("{*}resource") if r.get("href") == _MARKER
+    )
+    course = xml.attribute(settings, "identifier") or next(marked, "")
+    account = xml.text(settings, "root_account_uuid") or xml.text(
+        source.optional_xml("course_settings/context.xml"), "root_account_uuid"
+    )
+    return f"canvas:{account}/{course}" if course else ""
+
+
+def is_partial(source: Source) -> bool:
+    """An export of selected content comes without the course's settings."""
+    return _MARKER in source.archive.members and _COURSE not in source.archive.members
 
 
 class Withheld:

@@ -12,7 +12,7 @@ from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.headings import slug
 from phrasemine_app.formats.packages import canvas
-from phrasemine_app.formats.packages.item import Item, Package
+from phrasemine_app.formats.packages.item import Export, Item
 from phrasemine_app.formats.packages.source import Source, in_section, is_document, web_address
 from phrasemine_app.formats.reading import READERS, extension
 
@@ -31,7 +31,7 @@ class _Entry(NamedTuple):
     hidden: bool = False
 
 
-def read(source: Source) -> Package:
+def read(source: Source) -> Export:
     manifest = source.xml("imsmanifest.xml")
     organisations = manifest.findall("{*}organizations/{*}organization")
     default = xml.attribute(manifest.find("{*}organizations"), "default")
@@ -39,7 +39,8 @@ def read(source: Source) -> Package:
     title = xml.text(manifest, "metadata/lom/general/title/string")
     if organisations and not title:
         title = xml.text(organisations[0], "title")
-    return Package(tidy(title), _Cartridge(source, manifest).items(organisations))
+    items = _Cartridge(source, manifest).items(organisations)
+    return Export(tidy(title), items, canvas.course_id(source, manifest), canvas.is_partial(source))
 
 
 class _Cartridge:

@@ -10,11 +10,14 @@ from itertools import chain, islice
 
 from msgspec.structs import replace
 
+from phrasemine_app.formats import publication
+from phrasemine_app.formats.access import Access
 from phrasemine_app.formats.characters import decoded_lines, tidy
 from phrasemine_app.formats.document import Limits, ReadError, TextFormat, check_size
 from phrasemine_app.formats.headings import Keys, slug
 from phrasemine_app.formats.packages import tables
-from phrasemine_app.formats.packages.item import Item
+from phrasemine_app.formats.packages.item import Item, Listing
+from phrasemine_app.formats.packages.listings import listed
 from phrasemine_app.formats.packages.source import web_address
 
 
@@ -36,20 +39,21 @@ _NAMES = {
         *("beschreibung", "descripción", "descrição"),
     ),
     "url": ("url", "link", "address", "href", *_qualified("url", "link")),
-    "published": ("published", "visible", "status"),
-    "hidden": ("hidden", "draft", "unpublished", "restricted"),
 }
 _FORMATS: tuple[TextFormat, ...] = ("html", "markdown", "text")
-_NO = ("false", "no", "n", "0", "nein", "non", "falsch", "faux", "falso")
-_YES = ("true", "yes", "y", "1", "x", "ja", "oui", "sí", "si", "wahr", "vrai", "verdadero")
-_SHOWN = (*_YES, "published", "visible", "active", "live", "public")
 _CLOSING_TAG = re.compile(r"</(?:p|div|li|h[1-6])>")
 
-_Row = tuple[str, dict[str, str] | str]
-"""Where it is in its file, and its fields or else what is wrong with it."""
+_Record = tuple[dict[str, str], Access]
+"""A row's fields, and what its other columns say about publishing it."""
+_Row = tuple[str, _Record | str]
+"""Where it is in its file, and what it holds or else what is wrong with it."""
 
 
 def read(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
+    return listed(_items(name, data, limits), Listing("catalogue"))
+
+
+def _items(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
     lower = name.lower()
     if lower.endswith(".xlsx"):
         rows = _table_rows(tables.read_workbook(data, limits))
@@ -59,17 +63,18 @@ def read(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
         rows = _json_rows(_unzipped(data, limits) if lower.endswith(".gz") else data)
     keys = Keys()
     count = length = 0
-    for count, (where, fields) in enumerate(rows, 1):
+    for count, (where, record) in enumerate(rows, 1):
         if count > limits.rows:
             raise ReadError(f"It has more than the limit of {limits.rows:,} rows. Split it up.")
         # A row that cannot be taken must not replace the resource that an earlier import made.
         failed = Item(f"{name}, {where}", f"{name}, {where}")
-        if isinstance(fields, str):
-            yield replace(failed, error=f"{where.capitalize()} {fields}")
+        if isinstance(record, str):
+            yield replace(failed, error=f"{where.capitalize()} {record}")
             continue
+        fields, access = record
         length += sum(map(len, fields.values()))  # a workbook's rows can share one long text
         check_size(length, limits.file_size, "The catalogue's text")
-        item = _item(fields)
+        item = _item(fields).within(access)
         if not (item.title or item.body or item.url):
             yield replace(item, key=keys.claim(item.key or failed.key))
         elif item.key in keys:
@@ -89,15 +94,12 @@ def _item(fields: dict[str, str]) -> Item:
     format: TextFormat = filled[0] if filled else "text"
     body = fields.get(format, "")
     url = web_address(fields.get("url", ""))
-    published, hidden = (fields.get(flag, "").strip().lower() for flag in ("published", "hidden"))
     return Item(
         fields.get("id", ""),
         tidy(fields.get("title", "")) or ("" if body else url),
         body=body,
         format=format,
         url=url,
-        # A value that is not understood keeps the row a draft.
-        hidden=published not in ("", *_SHOWN) or hidden not in ("", *_NO),
     )
 
 
@@ -121,10 +123,8 @@ def _table_rows(sheets: Iterable[tables.Table]) -> Iterator[_Row]:
             if isinstance(cells, str):
                 yield where, cells
             elif cells != header and any(map(str.strip, cells)):
-                yield (
-                    where,
-                    _table_fields({f: cells[n] for f, n in columns.items() if n < len(cells)}),
-                )
+                fields = _table_fields({f: cells[n] for f, n in columns.items() if n < len(cells)})
+                yield where, (fields, publication.access(zip(header, cells, strict=False)))
     if not found:
         raise ReadError(
             "The table has no header row. Name its columns: title, text (or html or url), and id."
@@ -157,7 +157,7 @@ def _json_rows(data: bytes) -> Iterator[_Row]:
             yield f"line {number}", _json_fields(line, layouts)
 
 
-def _json_fields(line: str, layouts: dict[tuple[str, ...], dict[str, int]]) -> dict[str, str] | str:
+def _json_fields(line: str, layouts: dict[tuple[str, ...], dict[str, int]]) -> _Record | str:
     try:
         record = json.loads(line, strict=False, parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
@@ -177,7 +177,7 @@ def _json_fields(line: str, layouts: dict[tuple[str, ...], dict[str, int]]) -> d
         # JSON can spell a NUL or half a surrogate pair, which a database cannot store.
         text = "" if value is None else str(value).replace("\0", "")
         fields[field] = text.encode(errors="replace").decode()
-    return fields
+    return fields, publication.access(record.items())
 
 
 def _unzipped(data: bytes, limits: Limits) -> bytes:

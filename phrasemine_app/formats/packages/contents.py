@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import unescape
 from io import BytesIO
@@ -22,11 +22,20 @@ from phrasemine_app.formats.archives import (
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
 from phrasemine_app.formats.packages import cartridge, catalogue, moodle, olx
-from phrasemine_app.formats.packages.item import ARCHIVES, CATALOGUES, Item, Package
+from phrasemine_app.formats.packages.item import (
+    ARCHIVES,
+    CATALOGUES,
+    Export,
+    Item,
+    Listing,
+    Package,
+)
+from phrasemine_app.formats.packages.learner_data import holds_learner_data
+from phrasemine_app.formats.packages.listings import as_partial, listed, placed
 from phrasemine_app.formats.packages.source import Source, natural_order
 
 # The file that marks a folder as the root of a course export.
-_EXPORTS: dict[str, Callable[[Source], Package]] = {
+_EXPORTS: dict[str, Callable[[Source], Export]] = {
     "imsmanifest.xml": cartridge.read,
     "moodle_backup.xml": moodle.read,
     "moodle.xml": moodle.refuse_version_1,
@@ -41,14 +50,14 @@ _PAGE_ASSETS = re.compile(r"(.*?)[_-](?:files|Dateien|archivos|fichiers)/")
 
 def of_folder(folder: Path, limits: Limits) -> Package:
     budget = Budget(limits)
-    return _checked(_Level(open_folder(folder, budget), budget, 0).read())
+    return _package(open_folder(folder, budget), budget, 0)
 
 
 @contextmanager
 def of_archive(file: IO[bytes], size: int, limits: Limits) -> Iterator[Package]:
     budget = Budget(limits, size)
     with _opened(file, budget) as archive:
-        yield _checked(_Level(archive, budget, 1).read())
+        yield _package(archive, budget, 1)
 
 
 @contextmanager
@@ -63,24 +72,39 @@ def _opened(file: IO[bytes], budget: Budget) -> Iterator[Archive]:
             yield archive
 
 
-def _checked(package: Package) -> Package:
-    def items() -> Iterator[Item]:
+def _package(archive: Archive, budget: Budget, depth: int) -> Package:
+    def checked(items: Iterable[Item]) -> Iterator[Item]:
         keys = Keys()
         item = None
-        for item in package.items:
+        for item in items:
+            if item.error and item.filename.lower().endswith(ARCHIVES):
+                package.has_learner_data = True  # it may be a backup, whatever it is called
             title = _ENTITY.sub(lambda found: unescape(found[0]), _INLINE_TAG.sub("", item.title))
             yield replace(item, key=keys.claim(item.key), title=title)
         if item is None:
             raise ReadError("It holds no documents, pages or links. Check what was exported.")
 
-    return Package(package.title, items())
+    package = Package("", ())
+    package.title, items = _Level(archive, budget, depth, package).read()
+    package.items = checked(items)
+    return package
+
+
+def _failing_alone(items: Iterator[Item], failed: Item) -> Iterator[Item]:
+    """The items of one export or catalogue among others, and then `failed` if it breaks off."""
+    try:
+        for item in items:
+            failed = replace(failed, listing=item.listing, id=failed.key)
+            yield item
+    except ReadError as error:
+        yield as_partial(replace(failed, error=str(error)))
 
 
 class _Level:
     """One archive, `depth` archives deep in an upload."""
 
-    def __init__(self, archive: Archive, budget: Budget, depth: int) -> None:
-        self.archive, self.budget, self.depth = archive, budget, depth
+    def __init__(self, archive: Archive, budget: Budget, depth: int, upload: Package) -> None:
+        self.archive, self.budget, self.depth, self.upload = archive, budget, depth, upload
         self.exports: dict[str, dict[str, Member]] = {}
         self.loose: list[str] = []
         markers = {
@@ -105,25 +129,31 @@ class _Level:
             name == "moodle.xml" and "moodle_backup.xml" not in members
         )
 
-    def read(self) -> Package:
+    def read(self) -> tuple[str, Iterator[Item]]:
+        """Its title, if it is one course export, and its items."""
         if len(self.exports) == 1 and not self.loose:
             return self._export(next(iter(self.exports)))
-        return Package("", self._items())
+        return "", self._items()
 
-    def _export(self, marker: str) -> Package:
-        source = Source(Archive(self.exports[marker], self.archive.limits), self._unpack)
-        return _EXPORTS[posixpath.basename(marker)](source)
+    def _export(self, marker: str) -> tuple[str, Iterator[Item]]:
+        archive = Archive(self.exports[marker], self.archive.limits)
+        self.upload.has_learner_data = self.upload.has_learner_data or holds_learner_data(archive)
+        export = _EXPORTS[posixpath.basename(marker)](Source(archive, self._unpack))
+        return export.title, listed(
+            export.items, Listing("export", "", export.course, export.partial)
+        )
+
+    def _export_in_folder(self, marker: str) -> Iterator[Item]:
+        folder = posixpath.dirname(marker)
+        for item in self._export(marker)[1]:
+            yield placed(replace(item, key=f"{folder}/{item.key}"), folder)
 
     def _items(self) -> Iterator[Item]:
         source = Source(self.archive, self._unpack_loose)
         for name in sorted([*self.exports, *self.loose], key=natural_order):
             if name in self.exports:
                 folder = posixpath.dirname(name)
-                try:
-                    for item in self._export(name).items:
-                        yield replace(item, key=f"{folder}/{item.key}")
-                except ReadError as error:
-                    yield Item(folder, folder, error=str(error))
+                yield from _failing_alone(self._export_in_folder(name), Item(folder, folder))
             elif not self._is_page_asset(name):
                 yield from source.file(name, name)
 
@@ -138,10 +168,8 @@ class _Level:
         if not file.filename.lower().endswith(CATALOGUES):
             yield from self._unpack(file)
             return
-        try:
-            yield from catalogue.read(file.filename, file.data, self.budget.limits)
-        except ReadError as error:
-            yield replace(file, error=str(error))
+        rows = catalogue.read(file.filename, file.data, self.budget.limits)
+        yield from _failing_alone((placed(row, file.key) for row in rows), file)
 
     def _unpack(self, file: Item) -> Iterator[Item]:
         if not file.filename.lower().endswith(ARCHIVES):
@@ -149,6 +177,7 @@ class _Level:
             return
         # A folder has no size of its own, so each archive in it is an upload by itself.
         budget = self.budget if self.depth else Budget(self.budget.limits, len(file.data))
+        failed = replace(file, data=b"")  # it may be a backup, with learners' data
         try:
             if self.depth >= budget.limits.nesting:
                 raise ReadError(
@@ -156,10 +185,12 @@ class _Level:
                     "Unpack this one and upload what it holds."
                 )
             with _opened(BytesIO(file.data), budget) as archive:
-                for item in _Level(archive, budget, self.depth + 1).read().items:
-                    hidden = item.hidden or file.hidden
-                    yield replace(item, key=f"{file.key}/{item.key}", hidden=hidden)
+                for item in _Level(archive, budget, self.depth + 1, self.upload).read()[1]:
+                    item = placed(replace(item, key=f"{file.key}/{item.key}"), file.key)
+                    if item.listing and item.listing.path == file.key:
+                        failed = replace(failed, listing=item.listing, id=file.key)
+                    yield item.within(file.access)
         except ReadError as error:
             if self.depth and budget.exceeded:
                 raise
-            yield replace(file, error=str(error))
+            yield as_partial(replace(failed, error=str(error)))

@@ -1,12 +1,14 @@
 """What a package is made of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from phrasemine_app.formats.access import CLOSED, OPEN, Access, between
 from phrasemine_app.formats.document import TextFormat
 
 ARCHIVES = (".zip", ".imscc", ".mbz", ".tar.gz", ".tgz", ".tar")
@@ -22,7 +24,11 @@ class Listing(msgspec.Struct, frozen=True):
     course: str = ""
     """The same in every export of one course and in no other's. Blank if the format cannot tell."""
     partial: bool = False
-    """It says that it holds only some of its course, such as one section."""
+    """It holds only some of its course, such as one section, or some of it could not be read.
+
+    `open_package` can say the latter only from the item that failed onwards. `open_isolated` has
+    read them all, and says it in every item.
+    """
 
 
 class Item(msgspec.Struct, frozen=True):
@@ -48,12 +54,38 @@ class Item(msgspec.Struct, frozen=True):
     id: str = ""
     """Its id in its listing. Its `key` may also say where the listing is."""
     error: str = ""
-    """Why the item cannot be read. `data` still holds the original, if it is within the limits."""
+    """Why the item cannot be read. `data` holds the original, unless too large or an archive."""
+
+    @property
+    def access(self) -> Access:
+        return CLOSED if self.hidden and not self.opens else between(self.opens, self.closes)
+
+    def within(self, access: Access) -> "Item":
+        """The item, open only when it was before and `access` also allows it."""
+        if access is OPEN:
+            return self
+        hidden, opens, closes = (access & self.access).at_present()
+        return replace(self, hidden=hidden, opens=opens, closes=closes)
 
 
 @dataclass(frozen=True)
+class Export:
+    """What the reader of one kind of course export gives. `course` and `partial` are as above."""
+
+    title: str
+    items: Iterator[Item]
+    course: str = ""
+    partial: bool = False
+
+
+@dataclass
 class Package:
     title: str
     """The course's title, if the package states one."""
-    items: Iterator[Item]
+    items: Iterable[Item]
     """In reading order, each read as it is asked for. A package past a limit raises `ReadError`."""
+    has_learner_data: bool = False
+    """It holds learners' names, work, grades or logs, or an archive that could not be checked.
+
+    `open_package` finds the archives inside as their items are read, so ask after the last one.
+    """

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from phrasemine_app.formats import xml
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError, TextFormat
-from phrasemine_app.formats.packages.item import Item, Package
+from phrasemine_app.formats.packages.item import Export, Item
 from phrasemine_app.formats.packages.source import (
     Source,
     in_section,
@@ -47,14 +47,26 @@ class _File(NamedTuple):
     item_id: str
 
 
-def refuse_version_1(source: Source) -> Package:
+def refuse_version_1(source: Source) -> Export:
     raise ReadError("This backup is from Moodle 1.9. Restore it in a newer Moodle and export that.")
 
 
-def read(source: Source) -> Package:
+def read(source: Source) -> Export:
     backup = source.xml("moodle_backup.xml")
     title = xml.text(backup, "information/original_course_fullname")
-    return Package(tidy(title), _Backup(source).items(backup))
+    site = _field(backup, "information/original_site_identifier_hash")
+    course = _field(backup, "information/original_course_id")
+    identity = f"moodle:{site}/{course}" if site and course else ""
+    return Export(tidy(title), _Backup(source).items(backup), identity, _is_partial(backup))
+
+
+def _is_partial(backup: xml.Element) -> bool:
+    """Whether it is of one section or activity, or some were unticked when it was made."""
+    return _field(backup, "information/details/detail/type") in ("section", "activity") or any(
+        _field(setting, "value") == "0"
+        and re.fullmatch(r"activities|files|\w+_included", _field(setting, "name"))
+        for setting in backup.iterfind("information/settings/setting")
+    )
 
 
 class _Backup:

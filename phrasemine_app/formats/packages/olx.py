@@ -14,7 +14,7 @@ from phrasemine_app.formats import html, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError
-from phrasemine_app.formats.packages.item import Item, Package
+from phrasemine_app.formats.packages.item import Export, Item
 from phrasemine_app.formats.packages.source import Source, is_document, is_future, natural_order
 from phrasemine_app.formats.reading import extension
 
@@ -54,9 +54,9 @@ def is_course(archive: Archive, name: str) -> bool:
     return root.tag == "course" and bool(root.get("url_name") or root.get("org"))
 
 
-def read(source: Source) -> Package:
+def read(source: Source) -> Export:
     export = _Export(source)
-    return Package(export.course.title, export.items())
+    return Export(export.course.title, export.items(), export.identity)
 
 
 class _Export:
@@ -65,6 +65,8 @@ class _Export:
         self.members = source.archive.members
         pointer = source.xml("course.xml")
         self.run = pointer.get("url_name", "")
+        names = pointer.get("org"), pointer.get("course"), self.run
+        self.identity = "openedx:{}/{}/{}".format(*names) if all(names) else ""
         self.policy = self._json(f"policies/{self.run}/policy.json")
         self.seen: set[str] = set()
         self.course = self._load(pointer, "", "course")

@@ -89,3 +89,16 @@ def test_a_workbooks_links_give_their_addresses_and_not_their_words():
         "https://example.org/stems",
         "",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", "title,text,is_published,state\nA,a,0,Texas\nB,b,1,Texas\n"),
+        ("a.csv", "Titre;Texte;Publié;Statut\nA;a;oui;à publier\nB;b;oui;publié\n"),
+        ("a.csv", "title,text,visible,visible\nA,a,no,yes\nB,b,yes,yes\n"),
+        ("a.jsonl", '{"title": "A", "isPublished": false}\n{"title": "B", "isPublished": true}'),
+    ],
+)
+def test_every_column_about_publication_is_heeded(name, data):
+    assert [item.hidden for item in items(name, data.encode())] == [True, False]

@@ -58,7 +58,7 @@ def test_inner_archives_are_opened_up_to_the_limit_and_fail_alone():
     data = zipped({"bad.zip": "PK\x03\x04 cut", "inner.zip": inner})
     bad, good, deep = items("a.zip", data, limits=Limits(nesting=2))
     assert "damaged" in bad.error
-    assert bad.data == b"PK\x03\x04 cut"
+    assert bad.data == b""
     assert (good.key, good.data) == ("inner.zip/a.txt", b"A")
     assert "nested deeper than the limit of 2" in deep.error
 

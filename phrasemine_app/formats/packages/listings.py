@@ -1,0 +1,31 @@
+"""Tell each item of a course export or a catalogue which one it came from."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from phrasemine_app.formats.headings import Keys
+from phrasemine_app.formats.packages.item import Item, Listing
+from phrasemine_app.formats.reading import READERS, extension
+
+
+def listed(items: Iterable[Item], listing: Listing) -> Iterator[Item]:
+    """Any listing inside this one, such as a SCORM package in a backup, gives way to it."""
+    ids = Keys()
+    for item in items:
+        # A document that fails is still listed. Anything else may have stood for other items.
+        if item.error and extension(item.filename) not in READERS:
+            listing = replace(listing, partial=True)
+        yield replace(item, listing=listing, id=ids.claim(item.key))
+
+
+def placed(item: Item, path: str) -> Item:
+    """The item, with its listing inside `path`."""
+    if item.listing is None:
+        return item
+    inside = f"{path}/{item.listing.path}".strip("/")
+    return replace(item, listing=replace(item.listing, path=inside))
+
+
+def as_partial(item: Item) -> Item:
+    return replace(item, listing=replace(item.listing, partial=True)) if item.listing else item

@@ -1,0 +1,82 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+from phrasemine_app.formats.publication import access, is_unpublished
+
+SHOWING = [
+    *("published", "is_published", "isPublished", "ispublished", "Published?", "Published (Y/N)"),
+    *("Published yes/no", "visible", "Visible to students", "visibility", "status", "state"),
+    *("Lesson status", "workflow_state", "Publication status", "active", "IS_ACTIVE", "public"),
+    *("Veröffentlicht", "veroeffentlicht", "Sichtbar", "¿Publicado?", "Estado", "Visível"),
+    *("Publié", "Statut", "État", "En ligne"),
+]
+HIDING = [
+    *("draft", "isDraft", "hidden", "Hidden from students", "private", "unlisted", "unpublished"),
+    *("restricted", "archived", "Not published", "Do not publish", "staff_only", "Entwurf"),
+    *("Nicht veröffentlicht", "Borrador", "Oculto", "Rascunho", "Brouillon", "Masqué", "Caché"),
+]
+NO = [False, 0, 0.0, "0", "no", "N", "false", "FALSO", "Nein", "não", "non", "FAUX", "off"]
+YES = [True, 1, 1.0, "1", "yes", "Y", "TRUE", "x", "Ja", "Sí", "sim", "VERDADEIRO", "oui", "✓"]
+CLOSED = [
+    *("not published", "Not yet published", "unpublished", "draft", "archived", "private"),
+    *("à publier", "to be published", "In review", "staff only", "nicht veröffentlicht"),
+    *("no publicado", "borrador", "não publicado", "non publié", "Entwurf", "not available"),
+]
+
+
+@pytest.mark.parametrize("name", SHOWING)
+def test_a_name_that_shows_is_read_however_it_and_its_value_are_spelt(name):
+    assert [v for v in (*NO, *CLOSED) if not is_unpublished({name: v})] == []
+    shown = [*YES, "Published", "public", "publié", "Veröffentlicht", "publicada", "", None]
+    assert [v for v in shown if is_unpublished({name: v})] == []
+
+
+@pytest.mark.parametrize("name", HIDING)
+def test_a_name_that_hides_works_the_other_way_round(name):
+    assert [v for v in (*YES, "maybe") if not is_unpublished({name: v})] == []
+    assert [v for v in (*NO, "", None) if is_unpublished({name: v})] == []
+
+
+@pytest.mark.parametrize("value", ["maybe", "?", "-", "2", -1, "31/31/2020", {"a": 1}])
+def test_a_value_that_is_not_understood_closes(value):
+    assert is_unpublished({"published": value})
+    assert is_unpublished({"status": value})
+
+
+def test_fields_about_other_things_close_nothing():
+    fields = {
+        "state": "Texas",
+        "Estado": "Jalisco",
+        "Public": "Terminale",
+        "Show": "Nature",
+        "publisher": "No Starch",
+        "Published by": "Anon",
+        "Published in": "Nature",
+        "marital status": "no",
+        "title": "Draft",
+        "date": "2999-01-01",
+        "cache": True,
+        "hide_toc": True,
+    }
+    assert [name for name, value in fields.items() if is_unpublished({name: value})] == []
+
+
+def test_any_one_of_several_fields_closes():
+    assert is_unpublished({"published": True, "visible": "yes", "status": "archived"})
+    assert not is_unpublished({"published": True, "hidden": False, "state": "ready"})
+
+
+@pytest.mark.parametrize("name", ["published", "publishDate", "available_from", "Hidden until"])
+def test_a_date_opens_once_it_has_passed(name):
+    assert not is_unpublished({name: date(2001, 2, 3)})
+    assert not is_unpublished({name: "03/02/2001"})
+    later = datetime(2999, 3, 2, tzinfo=UTC)
+    assert access([(name, "03/02/2999")]).at_present() == (True, later, None)
+
+
+@pytest.mark.parametrize("name", ["expiryDate", "Visible until", "deleted_at"])
+def test_a_date_closes_once_it_has_passed(name):
+    assert is_unpublished({name: "2001-02-03 10:00 UTC"})
+    earlier = datetime(2999, 2, 3, tzinfo=UTC)
+    assert access([(name, "03/02/2999")]).at_present() == (False, None, earlier)
