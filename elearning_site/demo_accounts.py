@@ -1,12 +1,13 @@
-"""The demo's three accounts. Their generated passwords are kept, so that each run can tell them."""
+"""The demo's three accounts, which work only in the demo until someone changes their passwords."""
 
-import json
 import secrets
-from pathlib import Path
 from typing import NamedTuple
 
+from django.contrib.auth.hashers import check_password
 from django.contrib.auth.models import User
 from django.db import transaction
+
+from elearning_site.models import DemoAccount
 
 FLAGS = {
     "admin": {"is_staff": True, "is_superuser": True},
@@ -22,19 +23,29 @@ class Account(NamedTuple):
 
 
 @transaction.atomic
-def demo_accounts(store: Path) -> list[Account]:
+def demo_accounts() -> list[Account]:
     """Make those that are missing. An account that someone else made is left out, and untouched."""
-    made = json.loads(store.read_text()) if store.exists() else {}
     accounts = []
     for name, flags in FLAGS.items():
         user = User.objects.filter(username=name).first()
         if user is None:
             password = secrets.token_hex(8)
             user = User.objects.create_user(name, None, password, **flags)
-            made[name] = {"password": password, "hash": user.password}
-        if name in made:
-            unchanged = made[name]["hash"] == user.password
-            accounts.append(Account(name, made[name]["password"] if unchanged else None))
-    store.touch(mode=0o600)
-    store.write_text(json.dumps(made))
+            DemoAccount.objects.create(user=user, password=password, checked_hash=user.password)
+        if made := DemoAccount.objects.filter(user=user).first():
+            accounts.append(Account(name, made.password if is_demo_account(user) else None))
     return accounts
+
+
+def is_demo_account(user: User) -> bool:
+    """Whether the demo made it, and it still has the password that the demo printed."""
+    made = DemoAccount.objects.filter(user=user).exclude(password="").first()
+    if made is None:
+        return False
+    # A new hash need not mean a new password: Django hashes it again when its hasher changes.
+    if made.checked_hash != user.password:
+        made.checked_hash = user.password
+        if not check_password(made.password, user.password):
+            made.password = ""
+        made.save()
+    return bool(made.password)

@@ -1,5 +1,6 @@
 """Settings of the bundled site. The defaults need no server; the environment swaps in real ones."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,13 @@ DEBUG = env.bool("DJANGO_DEBUG", False)
 SECRET_KEY = env.str("DJANGO_SECRET_KEY", "") or stored_secret_key(DATA_DIR / "secret_key")
 ALLOWED_HOSTS = env.list("DJANGO_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 
-if env.bool("DJANGO_HTTPS", False):
+HTTPS = env.bool("DJANGO_HTTPS", False)
+# How many proxies add to X-Forwarded-For. With none, the header is a visitor's own word.
+PROXIES = env.int("DJANGO_PROXIES", 1 if HTTPS else 0)
+# Only `manage.py demo` turns this on, for its own process. It lets the demo's accounts in.
+DEMO = False
+
+if HTTPS:
     # The site then stands behind a proxy that ends TLS and sets this header itself.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -27,6 +34,7 @@ if env.bool("DJANGO_HTTPS", False):
 INSTALLED_APPS = [
     "elearning_site",
     "phrasemine_app",
+    "axes",
     "django_htmx",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -47,6 +55,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "elearning_site.urls"
@@ -101,6 +110,26 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
+
+# A name is counted for each address apart, so that no stranger can lock its owner out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = "elearning_site.sign_in.failure_limit"
+AXES_USERNAME_CALLABLE = "elearning_site.sign_in.counted_name"
+AXES_CLIENT_IP_CALLABLE = "elearning_site.sign_in.client_address"
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_LOCKOUT_TEMPLATE = "429.html"
+AXES_ENABLE_RETRY_AFTER_HEADER = True
+# Axes would keep every sign-in for ever, and these fields of each form that fails.
+AXES_DISABLE_ACCESS_LOG = True
+AXES_SENSITIVE_PARAMETERS = [
+    "username",
+    "old_password",
+    "new_password1",
+    "new_password2",
+    "csrfmiddlewaretoken",
+]
 
 LANGUAGE_CODE = "en"
 TIME_ZONE = env.str("DJANGO_TIME_ZONE", "UTC")

@@ -4,16 +4,14 @@ from django.contrib import admin
 from django.contrib.auth import views as auth
 from django.urls import include, path
 
-from elearning_site.sign_in import SignInForm
-
-change_password = auth.PasswordChangeView.as_view(
-    template_name="registration/change_password.html", success_url="/"
-)
+from elearning_site.sign_in import ChangePassword
 
 urlpatterns = [
-    path("accounts/login/", auth.LoginView.as_view(form_class=SignInForm), name="login"),
+    path("accounts/login/", auth.LoginView.as_view(), name="login"),
     path("accounts/logout/", auth.LogoutView.as_view(), name="logout"),
-    path("accounts/password/", change_password, name="password_change"),
+    path("accounts/password/", ChangePassword.as_view(), name="password_change"),
+    # The admin's own form would not count wrong passwords.
+    path("admin/password_change/", ChangePassword.as_view()),
     path("admin/", admin.site.urls),
     path("", include("phrasemine_app.urls")),
 ]

@@ -5,6 +5,7 @@ from datetime import timedelta
 from hashlib import sha256
 from typing import Any
 
+from django.contrib.auth import get_backends
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -27,14 +28,20 @@ def owned_by(user: Any) -> QuerySet[Token]:
 
 
 def owner(secret: str) -> Any:
-    """The active user whose token it is, or None."""
+    """The user whose token it is, or None if there is none who may sign in."""
     token = Token.objects.select_related("user").filter(digest=_digest(secret)).first()
-    if token is None or not token.user.is_active:
+    if token is None or not _may_sign_in(token.user):
         return None
     now = timezone.now()
     if token.used is None or now - token.used > USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(used=now)
     return token.user
+
+
+def _may_sign_in(user: Any) -> bool:
+    """A token is no way in for an account that the site's authentication backends all refuse."""
+    rules = [rule for b in get_backends() if (rule := getattr(b, "user_can_authenticate", None))]
+    return bool(user.is_active) and (not rules or any(rule(user) for rule in rules))
 
 
 def _digest(secret: str) -> str:

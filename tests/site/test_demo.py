@@ -14,12 +14,14 @@ import pytest
 from django.conf import settings
 from django.core.management import CommandError, call_command
 
-from elearning_site.demo_accounts import demo_accounts
+from tests.servers.processes import Server, answers, free_port
 
 SERVE_PAGES = """
 import sys
 import django
 django.setup()
+from django.conf import settings
+settings.DEMO = True
 from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
@@ -116,18 +118,19 @@ def test_a_later_run_keeps_the_data_and_the_passwords_and_loads_given_files(firs
     assert "My notes" in page
 
 
+def test_a_production_start_on_the_same_data_refuses_the_printed_passwords(first_run, tmp_path):
+    data, said, _ = first_run
+    port = free_port()
+    command = [sys.executable, "-m", "gunicorn", "elearning_site.wsgi", f"--bind=127.0.0.1:{port}"]
+    command.append("--no-control-socket")
+    with Server(command, tmp_path / "log", environment(data), lambda: answers(port)) as server:
+        server.start()
+        page = first_page(re.sub(r"127\.0\.0\.1:\d+", f"127.0.0.1:{port}", said), "admin")
+    assert "Please enter a correct username and password" in page
+
+
 def test_a_missing_path_or_a_port_in_use_is_named():
     with pytest.raises(CommandError, match="No such file or folder: nowhere"):
         call_command("demo", "nowhere")
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(CommandError, match="port"):
         call_command("demo", port=taken.getsockname()[1])
-
-
-def test_passwords_that_people_have_set_are_left_alone(django_user_model, tmp_path):
-    django_user_model.objects.create_user("admin", password="their own")
-    assert dict(demo_accounts(tmp_path / "kept")).keys() == {"instructor", "learner"}
-    learner = django_user_model.objects.get(username="learner")
-    learner.set_password("changed")
-    learner.save()
-    assert dict(demo_accounts(tmp_path / "kept"))["learner"] is None
-    assert django_user_model.objects.get(username="admin").check_password("their own")

@@ -57,5 +57,12 @@ def test_an_alias_still_names_its_resource_and_an_erased_learner_stays_erased(si
     assert site.now["activity"] == {"added": 1, "repeated": 0, "ignored": 1, "refused": []}
 
 
+def test_the_accounts_that_its_demo_made_work_in_the_demo_alone(site):
+    assert site.now["demo accounts"] == {
+        "in production": {"admin": [], "learner": []},
+        "in the demo": {name: ["password", "session", "token"] for name in ("admin", "learner")},
+    }
+
+
 def test_no_migration_is_missing(db):
     call_command("makemigrations", "--check", "--dry-run")

@@ -17,7 +17,7 @@ from django.core.management import call_command
 from django.test import Client
 
 from tests.lti.lms import LTI, Lms, key, query
-from tests.upgrade.survey import Survey
+from tests.upgrade.survey import Caller, Survey, browser
 
 
 def command(*arguments):
@@ -77,6 +77,24 @@ def send_activity(notes):
     return Survey(notes).staff.send("post", "activity/", events=events)
 
 
+def try_the_demo_accounts(notes):
+    """Of each one's password, session and token, those that get in."""
+    return {
+        name: [
+            way
+            for way, response in {
+                "password": Client().post(
+                    "/accounts/login/?next=/", {"username": name, **own}, follow=True
+                ),
+                "session": browser(own["session"]).get("/", follow=True),
+                "token": Caller(own["token"]).client.get("/api/v1/courses/"),
+            }.items()
+            if "Science" in response.text
+        ]
+        for name, own in notes["demo"].items()
+    }
+
+
 def main():
     django.setup()
     notes = json.loads((settings.DATA_DIR / "notes.json").read_text())
@@ -94,6 +112,9 @@ def main():
         found["rebuilt"] = Survey(notes).lasting()
         found["activity"] = send_activity(notes)
         lms.shutdown()
+    found["demo accounts"] = {"in production": try_the_demo_accounts(notes)}
+    settings.DEMO = True
+    found["demo accounts"]["in the demo"] = try_the_demo_accounts(notes)
     print(json.dumps(found))
 
 

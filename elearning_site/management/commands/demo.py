@@ -38,10 +38,11 @@ class Command(BaseCommand):
             raise CommandError(f"No such file or folder: {', '.join(missing)}")
         with self._listen(port) as listener:
             call_command("migrate", verbosity=0)
-            accounts = demo_accounts(settings.DATA_DIR / "demo_accounts.json")
+            accounts = demo_accounts()
             course = self._load(paths)
             for name, role in (("instructor", Role.INSTRUCTOR), ("learner", Role.LEARNER)):
                 enrol(course, [account.name for account in accounts if account.name == name], role)
+            settings.DEMO = True
             server = waitress.create_server(
                 get_wsgi_application(),
                 sockets=[listener],
@@ -85,6 +86,7 @@ class Command(BaseCommand):
         for name in FLAGS:
             forgotten = f"(set by someone; to reset it, run manage.py changepassword {name})"
             lines.append(f"  {name:<10}  {passwords.get(name) or forgotten}")
-        lines.append(f"\nIts data is in {settings.DATA_DIR}. Press Ctrl+C to stop.")
+        lines.append("\nThese passwords work in the demo only.")
+        lines.append(f"Its data is in {settings.DATA_DIR}. Press Ctrl+C to stop.")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
