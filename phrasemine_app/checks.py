@@ -2,19 +2,22 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from django.apps import apps
 from django.conf import settings
+from django.contrib.staticfiles.finders import get_finders
 from django.core.checks import CheckMessage, Error, Warning, register
+from django.core.files.storage import FileSystemStorage, Storage, storages
 from django.db import DEFAULT_DB_ALIAS, connection, router
 from django.shortcuts import resolve_url
 from django.template import TemplateDoesNotExist, TemplateSyntaxError, engines
 from django.template.backends.django import DjangoTemplates
 from django.template.loader import get_template
 from django.template.loader_tags import BlockNode, ExtendsNode
-from django.urls import NoReverseMatch, Resolver404, resolve, reverse
+from django.urls import NoReverseMatch, Resolver404, get_script_prefix, resolve, reverse
 from django.utils.module_loading import import_string
 
 from phrasemine_app.conf import options
@@ -152,6 +155,60 @@ def _files() -> Faults:
     if on_disk and not (settings.MEDIA_ROOT or "location" in storage.get("OPTIONS", {})):
         what = "Uploads would be kept in whichever folder each process is started from."
         yield _warning(6, what, "Set MEDIA_ROOT to a folder that no web server publishes.")
+    uploads = storages[options().storage]
+    sign = (
+        _public_folder(uploads)
+        if isinstance(uploads, FileSystemStorage)
+        else _public_bucket(uploads)
+    )
+    if sign:
+        what = f"Uploads, drafts among them, can be fetched without signing in: {sign}."
+        fix = (
+            'Add a private folder or bucket to STORAGES, name it in PHRASEMINE["STORAGE"], '
+            "and move the phrasemine/ folder there."
+        )
+        yield _warning(8, what, fix)
+
+
+def _public_folder(uploads: FileSystemStorage) -> str:
+    """What shows that a web server publishes the folder, or ""."""
+    folder = Path(uploads.location, "phrasemine")
+    for root, setting in _published_folders():
+        # A link may lead into a published folder, or out of one.
+        if root and any(
+            f(folder).is_relative_to(f(Path(root))) for f in (Path.absolute, Path.resolve)
+        ):
+            return f"they are in {root}, which is published by {setting}"
+    return ""
+
+
+def _published_folders() -> Iterator[tuple[Any, str]]:
+    # Django reads a blank MEDIA_URL as the site's own prefix.
+    if settings.MEDIA_URL not in (None, "", get_script_prefix()):
+        yield settings.MEDIA_ROOT or ".", "MEDIA_URL"
+    for name in ("STATIC_ROOT", "WHITENOISE_ROOT"):
+        yield getattr(settings, name, None), name
+    for finder in get_finders():
+        for static in getattr(finder, "storages", {}).values():
+            yield static.location, "the static files"
+    for alias, storage in settings.STORAGES.items():
+        given = storage.get("OPTIONS", {})
+        if given.get("base_url"):
+            yield given.get("location", settings.MEDIA_ROOT), f'the base_url of STORAGES["{alias}"]'
+
+
+def _public_bucket(uploads: Storage) -> str:
+    """Which option of django-storages shows that the bucket is public, or "". No one is called."""
+    given = vars(uploads)
+    acl = str(given.get("object_parameters", {}).get("ACL") or given.get("default_acl"))
+    if acl.startswith(("public", "authenticated")):
+        return f"their storage's ACL is {acl}"
+    if given.get("querystring_auth") is False:
+        return "their storage's querystring_auth is off"
+    signed = given.get("cloudfront_signer") or given.get("expiration_secs")
+    if given.get("custom_domain") and not signed:
+        return "their storage has a custom_domain, and signs no address"
+    return ""
 
 
 def _database() -> Faults:

@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 from django.core.checks import run_checks
+from django.core.files.storage import Storage
 from django.middleware.csrf import CsrfViewMiddleware
 
+from phrasemine_app import checks
 from phrasemine_app.host import Policy
 
 CSRF = "django.middleware.csrf.CsrfViewMiddleware"
@@ -33,6 +37,13 @@ class MovesAnotherApp:
         return "other" if model._meta.app_label == "school" else None
 
 
+class Bucket(Storage):
+    """Keeps its options as attributes, as the backends of django-storages do."""
+
+    def __init__(self, **options):
+        vars(self).update({"default_acl": None, "querystring_auth": True} | options)
+
+
 class NoPages:
     urlpatterns = []
 
@@ -41,6 +52,11 @@ def found():
     faults = run_checks(tags=["phrasemine"])
     assert all(fault.hint for fault in faults)
     return {fault.id.removeprefix("phrasemine.") for fault in faults}
+
+
+def keep_uploads_in(settings, backend, options):
+    settings.STORAGES = {**settings.STORAGES, "uploads": {"BACKEND": backend, "OPTIONS": options}}
+    settings.PHRASEMINE = {"STORAGE": "uploads"}
 
 
 def test_the_bundled_site_is_sound():
@@ -68,6 +84,52 @@ def test_the_bundled_site_is_sound():
 def test_a_wrong_setting_is_explained(settings, name, value, ids):
     setattr(settings, name, value)
     assert found() == set(ids.split())
+
+
+@pytest.mark.parametrize(
+    ("served", "options", "public"),
+    [
+        ({"MEDIA_URL": "/media/"}, {}, True),
+        ({"MEDIA_URL": "https://cdn.example.org/"}, {"location": "media/private"}, True),
+        ({"MEDIA_URL": "/media/"}, {"location": "link-to-media"}, True),
+        ({"MEDIA_URL": "/media/"}, {"location": "media/link-to-private"}, True),
+        ({"MEDIA_URL": "/media/"}, {"location": "media-private"}, False),
+        ({}, {"location": "private", "base_url": "/files/"}, True),
+        ({"STATIC_ROOT": "static"}, {"location": "static/uploads"}, True),
+        ({"STATIC_ROOT": "static"}, {}, False),
+        ({"STATICFILES_DIRS": [("prefix", "media")]}, {}, True),
+        ({"WHITENOISE_ROOT": "."}, {}, True),
+        ({}, {"location": Path(checks.__file__).with_name("static")}, True),
+    ],
+)
+def test_uploads_in_a_published_folder(settings, tmp_path, monkeypatch, served, options, public):
+    monkeypatch.chdir(tmp_path)
+    Path("media").mkdir()
+    Path("link-to-media").symlink_to("media")
+    Path("media/link-to-private").symlink_to(tmp_path / "private")
+    for name, value in {"MEDIA_ROOT": "media", **served}.items():
+        setattr(settings, name, value)
+    keep_uploads_in(settings, "django.core.files.storage.FileSystemStorage", options)
+    assert found() == ({"W008"} if public else set())
+
+
+@pytest.mark.parametrize(
+    ("options", "public"),
+    [
+        ({}, False),
+        ({"default_acl": "private"}, False),
+        ({"default_acl": "public-read"}, True),
+        ({"default_acl": "publicRead"}, True),
+        ({"object_parameters": {"ACL": "public-read"}}, True),
+        ({"querystring_auth": False}, True),
+        ({"custom_domain": "cdn.example.org"}, True),
+        ({"custom_domain": "cdn.example.org", "cloudfront_signer": object()}, False),
+    ],
+)
+def test_uploads_in_a_public_bucket(settings, options, public):
+    settings.MEDIA_URL = "/media/"
+    keep_uploads_in(settings, f"{__name__}.Bucket", options)
+    assert found() == ({"W008"} if public else set())
 
 
 def test_a_missing_app_is_named(settings):
