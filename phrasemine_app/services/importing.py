@@ -131,7 +131,9 @@ class _Import:
         limits = options().limits
         if not (is_folder or is_package(name)):
             with open_package(path, name, limits) as document:
-                self._add(next(iter(document.items)), "", _storable(folder), False, self.next_position)
+                self._add(
+                    next(iter(document.items)), "", _storable(folder), False, self.next_position
+                )
             return
         source = fitted(name)[:255]
         earlier = [k.position for k in self.known.values() if k.source == source]

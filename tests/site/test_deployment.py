@@ -9,6 +9,7 @@ from http.client import HTTPConnection
 import pytest
 
 from elearning_site.management.commands.demo import SAMPLE
+from elearning_site.sign_in import FAILURES_FOR_A_NAME
 from tests.hosting.following import ROOT, Site, examples
 from tests.servers.processes import Redis, Server, answers, eventually, free_port
 
@@ -25,6 +26,21 @@ def health(port):
     connection = HTTPConnection("127.0.0.1", port, timeout=60)
     connection.request("GET", "/health/", headers={"X-Forwarded-Proto": "https"})
     return json.load(connection.getresponse())
+
+
+def guess(port, address):
+    """The status of a wrong password, sent on as the documented proxy would."""
+    headers = {
+        "X-Forwarded-Proto": "https",
+        "X-Forwarded-For": address,
+        "Origin": f"https://127.0.0.1:{port}",
+        "Cookie": f"csrftoken={'a' * 32}",
+        "X-CSRFToken": "a" * 32,
+        "Content-Type": "application/x-www-form-urlencoded",
+    }
+    connection = HTTPConnection("127.0.0.1", port, timeout=60)
+    connection.request("POST", "/accounts/login/", "username=ada&password=wrong", headers)
+    return connection.getresponse().status
 
 
 @pytest.mark.packaging
@@ -58,6 +74,8 @@ def test_the_documented_install_serves_and_mines_with_a_worker_on_redis(tmp_path
             site.run(f"uv run manage.py phrasemine_import --course c --publish '{SAMPLE}/biology'")
             assert health(port)["queue_depth"] > 0
             eventually(lambda: pool.start() and health(port)["queue_depth"] == 0, pause=0.5)
+            addresses = [*["192.0.2.1"] * FAILURES_FOR_A_NAME, "192.0.2.2"]
+            assert [guess(port, address) for address in addresses][-3:] == [200, 429, 200]
     mined = json.loads(site.run("uv run manage.py phrasemine_export --course c"))
     assert {resource["state"] for resource in mined["resources"]} == {"ready"}
     assert mined["topics"]
