@@ -39,8 +39,8 @@ def demo_accounts() -> list[Account]:
 
 def is_demo_account(user: User) -> bool:
     """Whether the demo made it, and it still has the password that the demo printed."""
-    made = DemoAccount.objects.filter(user=user).exclude(password="").first()
-    if made is None:
+    made: DemoAccount | None = getattr(user, "demo_account", None)
+    if made is None or not made.password:
         return False
     # A new hash need not mean a new password: Django hashes it again when its hasher changes.
     if made.checked_hash != user.password:

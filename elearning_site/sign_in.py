@@ -36,6 +36,11 @@ class ThrottledBackend(AxesStandaloneBackend, ModelBackend):
             AxesStandaloneBackend.authenticate(self, request, **credentials)
         return ModelBackend.authenticate(self, request, **credentials)
 
+    def get_user(self, user_id: int) -> User | None:
+        """As Django's own, in one query with what `user_can_authenticate` needs."""
+        user = User.objects.select_related("demo_account").filter(pk=user_id).first()
+        return user if user and self.user_can_authenticate(user) else None
+
     def user_can_authenticate(self, user: Any) -> bool:
         """Asked of a password, of a session and of an API token alike."""
         return super().user_can_authenticate(user) and (settings.DEMO or not is_demo_account(user))

@@ -11,7 +11,7 @@ urlpatterns = [
     path("accounts/logout/", auth.LogoutView.as_view(), name="logout"),
     path("accounts/password/", ChangePassword.as_view(), name="password_change"),
     # The admin's own form would not count wrong passwords.
-    path("admin/password_change/", ChangePassword.as_view()),
+    path("admin/password_change/", ChangePassword.as_view(), name="admin_password_change"),
     path("admin/", admin.site.urls),
     path("", include("phrasemine_app.urls")),
 ]

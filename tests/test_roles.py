@@ -73,7 +73,7 @@ def each(names, answers):
 SITE = {
     "login": page(anyone, patch=405, delete=405),
     "logout": only(post=anyone(SIGN_IN)),
-    "password_change": page(signed_in, patch=405, delete=405),
+    **each("password_change admin_password_change", page(signed_in, patch=405, delete=405)),
 }
 PAGES = {
     **each("courses tokens", page(signed_in)),
