@@ -8,8 +8,7 @@ import msgspec
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine import words
 from phrasemine_app.engine.languages import DEFAULT_LANGUAGE, detect
-
-ANALYSER_VERSION = f"2/{words.STEMMER_VERSION}"
+from phrasemine_app.engine.schema import schema_digest
 
 
 class Level(IntEnum):
@@ -49,6 +48,10 @@ class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return any(stem_of[run] not in words.NO_CONTENT for run in plain) or any(
             stem_of[token] not in words.NO_CONTENT for token in self.tokens()
         )
+
+
+ANALYSER_VERSION = f"2/{words.STEMMER_VERSION}/{schema_digest(Analysis)}"
+"""Raise the number when the same text would get another analysis, or other terms in the index."""
 
 
 def analyse(title: str, blocks: Sequence[Block], course_language: str) -> Analysis:

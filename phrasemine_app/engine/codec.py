@@ -1,6 +1,6 @@
 """Engine state to bytes and back, as MessagePack checked against its declared types."""
 
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -10,9 +10,9 @@ _DTYPES = ("|b1", "|i1", "<i2", "<i4", "<i8", "<f4", "<f8")
 """By their MessagePack extension codes."""
 
 
-def dump(value: object) -> bytes:
+def dump(value: object, order: Literal["deterministic"] | None = None) -> bytes:
     """Bytes for an analysis, an update, a whole engine or any part of one."""
-    return msgspec.msgpack.encode(value, enc_hook=_flatten_array)
+    return msgspec.msgpack.encode(value, enc_hook=_flatten_array, order=order)
 
 
 def load(data: bytes | memoryview, kind: type[T]) -> T:

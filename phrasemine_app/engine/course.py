@@ -33,7 +33,7 @@ from phrasemine_app.engine.report import Report
 from phrasemine_app.engine.similarity import words_only
 
 ENGINE_VERSION = "4"
-"""Changes whenever a stored engine would no longer load, or an update would replay differently."""
+"""Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
 """The similarity from which one resource is flagged as another's duplicate."""
@@ -150,9 +150,8 @@ class Engine(msgspec.Struct):
     def fingerprint(self) -> str:
         """A digest of the outcome, by which to tell that a replay has arrived at the same place."""
         names = [name.label for name in self.naming.names.values()]
-        return blake2b(
-            codec.dump((self.report.outline, names, self.concepts.reported)), digest_size=16
-        ).hexdigest()
+        outcome = (self.report.outline, names, self.concepts.reported, sorted(self.restricted))
+        return blake2b(codec.dump(outcome), digest_size=16).hexdigest()
 
     def _cluster(self, update: Update, removed: list[int]) -> tuple[Subgraphs, list[int]]:
         """Bring the index and the clusters up to date. Returns what was indexed, and the resources

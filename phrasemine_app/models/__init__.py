@@ -21,6 +21,7 @@ from phrasemine_app.models.mining import (
     MiningState,
     Pending,
     SnapshotPart,
+    WithheldLabel,
 )
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.search import IndexLeaf, IndexSegment
@@ -68,4 +69,5 @@ __all__ = [
     "Token",
     "Topic",
     "Upload",
+    "WithheldLabel",
 ]

@@ -27,6 +27,8 @@ class Correction(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="corrections")
     kind = models.CharField(max_length=10, choices=Kind)
     data = models.JSONField()
+    joined = models.JSONField(default=list)
+    """Ids of the resources that have joined a hidden topic since. They stay hidden too."""
     topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="corrections")
     """The topic that was renamed, hidden, split, merged into or pinned to."""
     resource = models.ForeignKey(Resource, models.SET_NULL, null=True, related_name="corrections")

@@ -61,7 +61,7 @@ class MiningState(models.Model):
     """What the updates since the snapshot took."""
     fingerprint = models.CharField(max_length=128, blank=True)
     stamp = models.CharField(max_length=64, blank=True)
-    """A digest of the versions and methods that the engine was built with."""
+    """A digest of the schemas, versions and methods that the engine was built with."""
     language = models.CharField(max_length=10, blank=True)
     """The course's language that the engine was built with."""
     found_language = models.CharField(max_length=10, blank=True)
@@ -70,6 +70,8 @@ class MiningState(models.Model):
     mined = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
     """Why the last rebuild was given up, if it was."""
+    purge_due = models.DateTimeField(null=True, db_index=True)
+    """When to rebuild, since the engine and the index hold words that were deleted or replaced."""
 
     def __str__(self) -> str:
         return f"Course {self.pk} at revision {self.revision}"
@@ -90,6 +92,9 @@ class SnapshotPart(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="+")
     tag = models.CharField(max_length=16)
     data = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["course", "tag"], name="phrasemine_snapshot_tags")]
 
     def __str__(self) -> str:
         return f"Part of snapshot {self.tag}"
@@ -120,6 +125,16 @@ class Citation(models.Model):
 
     def __str__(self) -> str:
         return f"Citation of resource {self.resource_id}"
+
+
+class WithheldLabel(models.Model):
+    """A label that an edit took off the pages. A rebuild inherits it, and not its stand-in."""
+
+    topic = models.OneToOneField("Topic", models.CASCADE, primary_key=True, related_name="+")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Withheld label of topic {self.pk}"
 
 
 class Heartbeat(models.Model):

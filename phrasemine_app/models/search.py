@@ -9,6 +9,8 @@ class IndexSegment(models.Model):
     """The index of some of a course's resources, each as it was at one version."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="+")
+    stamp = models.CharField(max_length=16)
+    """The `INDEX_STAMP` that it was written with."""
     size = models.PositiveIntegerField()
     resources = models.PositiveIntegerField()
     contents = models.BinaryField()

@@ -18,7 +18,7 @@ def new_address() -> str:
 
 
 class Topic(models.Model):
-    """A node of a course's topic tree. A retired one keeps only its address and its successor."""
+    """A node of a course's topic tree. A retired one keeps its address, but no words."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="topics", db_index=False)
     number = models.IntegerField()
@@ -42,6 +42,8 @@ class Topic(models.Model):
     """It is hidden, or below a topic that is."""
     retired = models.BooleanField(_("retired"), default=False)
     successor = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    last_members = models.JSONField(default=list)
+    """Ids of the resources that a retired topic had. If they gather again, it returns."""
 
     own_size = models.PositiveIntegerField(default=0)
     """Unrestricted resources whose home it is."""

@@ -1,5 +1,6 @@
 """Compare what is derived in a course with its resources. Work that is still owed is no fault."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -7,8 +8,11 @@ from itertools import chain
 from django.db import transaction
 from django.db.models import Q
 
-from phrasemine_app.engine.course import Engine
-from phrasemine_app.engine.search.segments import Contents
+from phrasemine_app.blocks import Block
+from phrasemine_app.engine import codec
+from phrasemine_app.engine.analysis import analyse
+from phrasemine_app.engine.course import Engine, Entry, Update
+from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents
 from phrasemine_app.models import (
     Citation,
     Course,
@@ -20,10 +24,14 @@ from phrasemine_app.models import (
     Resource,
 )
 from phrasemine_app.models.resources import upload_storage
-from phrasemine_app.services import phrases, texts, tree
+from phrasemine_app.services import phrases, queue, texts, tree
 from phrasemine_app.services.faults import Fault, differing, fault_in
 from phrasemine_app.services.learners import audit
 from phrasemine_app.services.mining import engines
+
+logger = logging.getLogger(__name__)
+
+_TRIAL_TITLE, _TRIAL_TEXT = "Ocean tides", "The moon raises ocean tides twice a day."
 
 
 def faults(course: Course) -> list[Fault]:
@@ -45,6 +53,7 @@ class _Audit:
     def __init__(self, course: Course) -> None:
         self.course, self.resources = course, course.resources.all()
         self.state = MiningState.objects.filter(course=course).first() or MiningState()
+        self.upgraded = self.state.stamp != engines.current_stamp()
         # Before the queue, since a new resource takes no lock and must not be seen without its row.
         self.versions = dict(self.resources.values_list("pk", "version"))
         self.owed = set(course.pending.values_list("resource_id", flat=True))
@@ -125,6 +134,9 @@ class _Audit:
     def index(self) -> Iterator[Fault]:
         indexed: Counter[tuple[int, int]] = Counter()
         segments = IndexSegment.objects.filter(course=self.course)
+        if self.upgraded and segments.exclude(stamp=INDEX_STAMP).exists():
+            return
+        segments = segments.filter(stamp=INDEX_STAMP)
         leaves = Counter(IndexLeaf.objects.filter(segment__in=segments).values_list("segment"))
         for pk, data in segments.values_list("pk", "contents"):
             contents = texts.unpacked(data, Contents)
@@ -137,15 +149,35 @@ class _Audit:
         """The pages run ahead of the engine while work is owed, so they are compared only after."""
         if self.state.error:
             yield Fault(self.state.error)
-        elif not self.owed and self.state.stamp == engines.current_stamp():
-            unapplied = self.course.corrections.filter(Q(mined=False) | Q(undone=True))
-            yield from fault_in(
-                "Corrections with no work queued", unapplied.values_list("pk", flat=True)
-            )
-            if engine := engines.restore(self.state):
-                yield from self._against(engine)
-            else:
+        elif not (self.upgraded or queue.holds(self.course.pk, queue.Job.REBUILD)):
+            if (engine := engines.restore(self.state)) is None:
                 yield Fault("The stored engine is damaged")
+                return
+            restricted = self._ids(restricted=True).intersection(engine.resources)
+            yield from fault_in(
+                "Resources that the engine is wrong to hold as restricted or as open",
+                (restricted ^ engine.restricted) & self.settled,
+            )
+            if not self.owed:
+                unapplied = self.course.corrections.filter(Q(mined=False) | Q(undone=True))
+                yield from fault_in(
+                    "Corrections with no work queued", unapplied.values_list("pk", flat=True)
+                )
+                yield from self._against(engine)
+            yield from self._trial_save(engine)
+
+    def _trial_save(self, engine: Engine) -> Iterator[Fault]:
+        """Add one resource and remove another, in a copy of the engine that is then dropped."""
+        trial = Entry(analyse(_TRIAL_TITLE, [Block(_TRIAL_TEXT)], self.state.language))
+        held = sorted(engine.resources)
+        standing = [each.instruction for each in self.course.corrections.filter(mined=True)]
+        update = Update({max(held, default=0) + 1: trial}, held[:1], standing, engine.course_title)
+        try:
+            engine.update(update)
+            codec.dump(engine)
+        except Exception:
+            logger.exception("A trial save failed in course %s", self.course.pk)
+            yield Fault("The stored engine cannot take a save")
 
     def _against(self, engine: Engine) -> Iterator[Fault]:
         held = engine.report.resources

@@ -112,6 +112,11 @@ def is_spent(batch: Sequence[Task]) -> bool:
     return batch[0].attempts >= MAX_ATTEMPTS * OUTAGES_PER_ATTEMPT
 
 
+def is_last_try(batch: Sequence[Task]) -> bool:
+    """Whether the batch is one row that is spent if this attempt fails."""
+    return batch[0].attempts >= (MAX_ATTEMPTS - 1) * OUTAGES_PER_ATTEMPT
+
+
 def hand_back(batch: Sequence[Task], job: str | None = None) -> None:
     """Return rows as good as new, for the same job or the next."""
     new = {**_UNCLAIMED, "batch_limit": FRESH_LIMIT, "attempts": 0}

@@ -17,7 +17,7 @@ from django.db.models import Q
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.search.query import Query, parse, unfinished, words_in
 from phrasemine_app.engine.search.ranking import Ranked, Ranking
-from phrasemine_app.engine.search.segments import Contents, Leaf, Segment
+from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents, Leaf, Segment
 from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
 from phrasemine_app.models import IndexLeaf, IndexSegment, Keyphrase, Resource, Topic
 from phrasemine_app.services import browse_resources
@@ -126,7 +126,8 @@ def suggest(viewer: Viewer, text: str) -> Suggestions:
 
 
 def _segments(viewer: Viewer) -> dict[int, Segment]:
-    rows = IndexSegment.objects.filter(course=viewer.course).values_list("pk", "contents")
+    readable = IndexSegment.objects.filter(course=viewer.course, stamp=INDEX_STAMP)
+    rows = readable.values_list("pk", "contents")
     return {pk: Segment(codec.load(contents, Contents)) for pk, contents in rows}
 
 

@@ -9,7 +9,14 @@ from django.db import transaction
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
+from phrasemine_app.models import (
+    Course,
+    GroupingState,
+    MiningState,
+    Pending,
+    Resource,
+    ResourceText,
+)
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services import queue
 from phrasemine_app.services.learners import schedule
@@ -120,11 +127,7 @@ def rebuild(course: Course) -> None:
 
 def courses_owed_work() -> list[int]:
     """Those with work that no one holds, after queuing those that an upgrade has outdated."""
-    from phrasemine_app.services.mining.engines import current_stamp
-
-    outdated = MiningState.objects.filter(error="").exclude(stamp__in=["", current_stamp()])
-    for course_id in outdated.filter(course__pending=None).values_list("course", flat=True):
-        Pending.objects.create(course_id=course_id, job=queue.Job.MINE)
+    _queue_upgrades()
     now = timezone.now()
     unread = Q(job__in=queue.INTAKE) & ~Q(claimed_until__gt=now)
     unmined = ~Q(job__in=queue.INTAKE) & ~Q(course__mining__leased_until__gt=now)
@@ -132,3 +135,15 @@ def courses_owed_work() -> list[int]:
     return sorted(
         {*owed.values_list("course", flat=True).distinct(), *schedule.courses_owed_grouping()}
     )
+
+
+def _queue_upgrades() -> None:
+    from phrasemine_app.services.learners import stored
+    from phrasemine_app.services.mining.engines import current_stamp
+
+    outdated = MiningState.objects.exclude(stamp__in=["", current_stamp()])
+    for course_id in outdated.filter(course__pending=None).values_list("course", flat=True):
+        Pending.objects.create(course_id=course_id, job=queue.Job.MINE)
+    groupings = GroupingState.objects.exclude(snapshot="").exclude(version=stored.VERSION)
+    for course_id in groupings.values_list("course", flat=True):
+        schedule.start_afresh(course_id)

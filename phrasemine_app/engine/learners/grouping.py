@@ -16,7 +16,7 @@ from phrasemine_app.engine.outline import Outline
 from phrasemine_app.engine.vectors import compact
 
 GROUPING_VERSION = "1"
-"""Changes whenever a stored grouping would no longer load, or would replay differently."""
+"""Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 Update = Mapping[int, Weights]
 """Learners' whole weights over resources, by id. With none, a learner is taken out."""

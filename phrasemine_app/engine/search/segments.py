@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from phrasemine_app.engine.schema import schema_digest
+
 LEVEL_BITS = 3
 MOST_RESOURCES = 1 << (16 - LEVEL_BITS)
 """A resource's place in its segment and a level share two bytes."""
@@ -41,6 +43,10 @@ class Leaf(msgspec.Struct, frozen=True, array_like=True):
     bounds: memoryview  # uint32
     positions: memoryview  # uint32
     holders: memoryview  # uint16
+
+
+INDEX_STAMP = schema_digest(Contents, Leaf)
+"""A segment that was stored with another is never read."""
 
 
 class Occurrences(NamedTuple):

@@ -4,6 +4,7 @@ import logging
 import secrets
 import threading
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import NamedTuple
 
 from django.db import DatabaseError
@@ -12,12 +13,14 @@ from phrasemine_app.engine import codec
 from phrasemine_app.engine.course import ENGINE_VERSION
 from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, Grouping
 from phrasemine_app.engine.learners.interests import Weights
+from phrasemine_app.engine.schema import schema_digest
 from phrasemine_app.models import GroupingPart, GroupingState
 from phrasemine_app.services.mining.engines import PART_BYTES, REPLAY_SECONDS
 
 logger = logging.getLogger(__name__)
 
-VERSION = f"{ENGINE_VERSION}.{GROUPING_VERSION}"
+_MADE_WITH = [ENGINE_VERSION, GROUPING_VERSION, schema_digest(Grouping, dict[int, Weights])]
+VERSION = blake2b(codec.dump(_MADE_WITH), digest_size=8).hexdigest()
 KEPT_IN_MEMORY = 4
 KEPT_SECONDS = 30
 """A worker does not hear of an erasure, so it lets go of any grouping that it is not using."""

@@ -166,6 +166,7 @@ def _give_up(state: MiningState, task: queue.Task) -> None:
         queue.hand_back([task], queue.Job.REBUILD)
     else:
         queue.clear([task])
-        state.snapshot = ""
+        # With the stamp, so that the next upgrade tries again and the next sweep does not.
+        state.snapshot, state.stamp = "", engines.current_stamp()
         state.error = _("The course could not be rebuilt. The worker's log says why.")
-        state.save(update_fields=["snapshot", "error"])
+        state.save(update_fields=["snapshot", "stamp", "error"])

@@ -49,7 +49,8 @@ class Outcome:
 
 def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outcome:
     outcome = Outcome(language_of(course, state), batch)
-    asked = any(task.job == queue.Job.REBUILD for task in batch)
+    # The stored engine may be what fails, so no resource is blamed until a new one has failed too.
+    asked = queue.is_last_try(batch) or any(task.job == queue.Job.REBUILD for task in batch)
     engine = None if asked or state.language != outcome.language else engines.take(state)
     outcome.whole = engine is None
     if engine is not None and all(task.job == queue.Job.SNAPSHOT for task in batch):

@@ -20,6 +20,8 @@ from phrasemine_app.engine.analysis import ANALYSER_VERSION
 from phrasemine_app.engine.course import ENGINE_VERSION, Engine, Update
 from phrasemine_app.engine.methods import Methods
 from phrasemine_app.engine.pace import side_by_side
+from phrasemine_app.engine.schema import schema_digest
+from phrasemine_app.engine.search.segments import INDEX_STAMP
 from phrasemine_app.models import LoggedUpdate, MiningState, SnapshotPart
 from phrasemine_app.models.bulk import insert_rows, select_rows, select_values
 
@@ -70,7 +72,9 @@ def methods() -> Methods:
 
 
 def current_stamp() -> str:
-    return sha256(codec.dump([ENGINE_VERSION, ANALYSER_VERSION, methods()])).hexdigest()
+    """A course that was mined with another is rebuilt, and its search index with it."""
+    forms = [schema_digest(Engine, Update), INDEX_STAMP]
+    return sha256(codec.dump([*forms, ENGINE_VERSION, ANALYSER_VERSION, methods()])).hexdigest()
 
 
 def take(state: MiningState) -> Engine | None:

@@ -16,7 +16,7 @@ import numpy as np
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import analyse
 from phrasemine_app.engine.search.building import LARGEST, Packed, Source
-from phrasemine_app.engine.search.segments import Contents
+from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents
 from phrasemine_app.models import IndexLeaf, IndexSegment, Pending, Resource
 from phrasemine_app.models.bulk import (
     delete_rows,
@@ -74,7 +74,11 @@ def store_index(course_id: int, changes: IndexChanges) -> None:
     delete_rows(IndexSegment, pk__in=changes.dropped)
     for size, resources, contents, leaves in changes.added:
         segment = IndexSegment.objects.create(
-            course_id=course_id, size=size, resources=resources, contents=contents
+            course_id=course_id,
+            stamp=INDEX_STAMP,
+            size=size,
+            resources=resources,
+            contents=contents,
         )
         insert_rows(IndexLeaf, ["number", "data"], enumerate(leaves), segment=segment.pk)
 
