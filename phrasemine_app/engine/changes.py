@@ -82,6 +82,8 @@ class Changes(msgspec.Struct):
     """New or changed topics, in no set order. A retired number may come back."""
     retired: dict[int, int | None] = {}
     """Topics that are no more, each with the topic that took most of its members, if any."""
+    last_members: dict[int, list[int]] = {}
+    """The resources that each retired topic had."""
     resources: list[ResourceState] = []
     keyphrases: dict[int, tuple[str, ...]] = {}
     """Resources' own keyphrases, best first: given for each resource that was added or edited."""
@@ -97,3 +99,12 @@ class KnownTopic(msgspec.Struct, frozen=True):
     label: str
     resources: tuple[int, ...]
     """Those whose home it is."""
+
+
+class KnownConcept(msgspec.Struct, frozen=True):
+    """A stored concept, from which a new engine inherits a number and a label."""
+
+    number: int
+    parent: int | None
+    terms: tuple[str, ...]
+    heads: tuple[str, ...]

@@ -13,7 +13,7 @@ that a save is quick and moves nothing.
 ['osmosis', 'salt', 'water']
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Set
 from itertools import filterfalse, repeat
 from operator import countOf
 
@@ -22,7 +22,7 @@ import numpy as np
 
 from phrasemine_app.engine import concept_labels, concept_tree, keywords
 from phrasemine_app.engine.arrays import Floats, Ints, grown, no_ints, pieces, run_starts
-from phrasemine_app.engine.changes import ConceptChanges, ConceptState
+from phrasemine_app.engine.changes import ConceptChanges, ConceptState, KnownConcept
 from phrasemine_app.engine.concept_tree import FEWEST_TERMS
 from phrasemine_app.engine.dig import DIG, Subgraphs
 from phrasemine_app.engine.identity import Identities
@@ -51,6 +51,8 @@ class Concepts(msgspec.Struct):
     reported: dict[int, ConceptState] = {}
     changes_left: float = 0
     """Until the tree is drawn afresh."""
+    known: list[KnownConcept] = []
+    """Those that the first update inherits from."""
 
     def update(
         self,
@@ -77,6 +79,7 @@ class Concepts(msgspec.Struct):
         changes = ConceptChanges()
         self.changes_left -= len({*entered, *withdrawn})
         redraw = self.changes_left < 0 or rebanned
+        inherited = self._inherit(corpus) if self.known else {}
         if redraw:
             self._redraw(corpus, words)
             founded, doubtful = {}, {*self.retrieval.terms, *self.outline.home}
@@ -95,8 +98,34 @@ class Concepts(msgspec.Struct):
             changes, rows.only(due), fits[due], complete, old, self.outline.home, corpus.dig
         )
         if redraw or changes.gone_terms or founded:
-            self._label(changes, founded, afresh=redraw)
+            self._label(changes, founded, inherited, afresh=redraw)
         return changes
+
+    def restate(self, changes: ConceptChanges, resources: Set[int]) -> None:
+        """Add to the changes each term that one of these resources is the source of."""
+        used = set(self.ihtc.keywords.of_resources(np.array(sorted(resources))).term.tolist())
+        terms = self.retrieval.terms
+        unlisted = (used & terms.keys()) - {term.number for term in changes.terms}
+        states = (terms[number].state for number in sorted(unlisted))
+        changes.terms += [each for each in states if not resources.isdisjoint(each.phrase.sources)]
+
+    def _inherit(self, corpus: Corpus) -> dict[int, concept_labels.Heads]:
+        """Take the known concepts for the last tree that was drawn. Returns their heads."""
+        known, self.known = self.known, []
+        terms = sorted(self.ihtc.terms)
+        if not terms:
+            return {}
+        stems = corpus.phrases.stems_of(np.array(terms)).tolist()
+        by_stems = dict(zip(map(frozenset, stems), terms, strict=True))
+
+        def numbers(texts: Iterable[str]) -> tuple[int, ...]:
+            readings = (r for text in texts for r in sorted(corpus.dig.vocabulary.readings(text)))
+            return tuple(by_stems[each] for each in map(frozenset, readings) if each in by_stems)
+
+        parents = {each.number: each.parent for each in known}
+        self.outline = Outline(parents, {t: c.number for c in known for t in numbers(c.terms)})
+        self.identities = Identities(max(parents), {-number: number for number in parents})
+        return {each.number: numbers(each.heads) for each in known}
 
     def _redraw(self, corpus: Corpus, words: concept_tree.Words) -> None:
         self.changes_left = _REDRAW_AFTER * len(corpus.dig.texts)
@@ -158,7 +187,12 @@ class Concepts(msgspec.Struct):
         return np.asarray(rows.strength * rarity, np.float32)
 
     def _label(
-        self, changes: ConceptChanges, founded: dict[int, list[int]], *, afresh: bool
+        self,
+        changes: ConceptChanges,
+        founded: dict[int, list[int]],
+        inherited: dict[int, concept_labels.Heads],
+        *,
+        afresh: bool,
     ) -> None:
         """Report the concepts that differ. Unless `afresh`, labels change only if they must."""
         if changes.gone_terms:
@@ -167,7 +201,7 @@ class Concepts(msgspec.Struct):
         changes.gone_concepts = [concept for concept in self.reported if concept not in parents]
         for concept in changes.gone_concepts:
             del self.reported[concept]
-        heads = {concept: state.heads for concept, state in self.reported.items()}
+        heads = inherited | {concept: state.heads for concept, state in self.reported.items()}
         heads |= {c: concept_labels.varied(own, self.retrieval) for c, own in founded.items()}
         if afresh:
             public = self.ihtc.keywords.only(self.ihtc.keywords.public)

@@ -7,7 +7,7 @@
 ['Cell Membranes', 'Market Price']
 """
 
-from collections.abc import KeysView, Sequence
+from collections.abc import KeysView, Mapping, Sequence, Set
 from functools import partial
 from hashlib import blake2b
 
@@ -17,12 +17,13 @@ from phrasemine_app.engine import choices, codec, keyphrases
 from phrasemine_app.engine.analysis import Analysis
 from phrasemine_app.engine.arrays import Sparse
 from phrasemine_app.engine.bans import Bans
-from phrasemine_app.engine.changes import Changes, KnownTopic
+from phrasemine_app.engine.changes import Changes, KnownConcept, KnownTopic
 from phrasemine_app.engine.clustering import Clustering
 from phrasemine_app.engine.concepts import Concepts
 from phrasemine_app.engine.corrections import Ban, Correction, Regrain, Rename
 from phrasemine_app.engine.curation import Curated, subjects, uncorrected
 from phrasemine_app.engine.dig import DIG, Subgraphs
+from phrasemine_app.engine.identity import Identities
 from phrasemine_app.engine.methods import Methods
 from phrasemine_app.engine.naming import Corpus, Name, Naming
 from phrasemine_app.engine.outline import Outline
@@ -77,15 +78,26 @@ class Engine(msgspec.Struct):
 
     @classmethod
     def inheriting(
-        cls, topics: Sequence[KnownTopic], next_number: int, methods: Methods | None = None
+        cls,
+        topics: Sequence[KnownTopic],
+        next_number: int,
+        methods: Methods | None = None,
+        *,
+        retired: Mapping[int, list[int]] | None = None,
+        concepts: Sequence[KnownConcept] = (),
     ) -> "Engine":
-        """An empty engine whose first update keeps these topics, given all their resources."""
+        """An empty engine whose first update keeps these topics, given all their resources.
+
+        `retired` has the last members of topics that return if those gather again.
+        """
         outline = Outline(
             {topic.number: topic.parent for topic in topics},
             {resource: topic.number for topic in topics for resource in topic.resources},
         )
         return cls(
             methods or Methods(),
+            clustering=Clustering(identities=Identities(retired=dict(retired or {}))),
+            concepts=Concepts(known=list(concepts)),
             naming=Naming({topic.number: Name(topic.label) for topic in topics}),
             report=Report(outline),
             first_number=next_number,
@@ -141,6 +153,19 @@ class Engine(msgspec.Struct):
         )
         return changes
 
+    def restate(self, changes: Changes, resources: Set[int]) -> None:
+        """Add to an update's changes all that quotes these resources, whether it differs or not."""
+        listed = {topic.number for topic in changes.topics}
+        changes.topics += [
+            topic
+            for number, topic in self.report.topics.items()
+            if number not in listed
+            and (topic.lead in resources or resources & self.naming.names[number].sources)
+        ]
+        self.concepts.restate(changes.concepts, resources)
+        if due := sorted(resources - changes.keyphrases.keys()):
+            changes.keyphrases |= keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
+
     def preview(self, analysis: Analysis) -> int | None:
         """The topic that a resource would join. Nothing is changed."""
         row = choices.vectors(self.methods, self.dig, self.dig.trial(analysis))
@@ -159,7 +184,11 @@ class Engine(msgspec.Struct):
         if self.first_number is not None:
             inherited, loose = uncorrected(self.report.outline, update.corrections)
             inherited.home = {r: t for r, t in inherited.home.items() if r in update.entries}
+            retired = self.clustering.identities.retired.items()
             self.clustering = choices.clustering(self.methods, inherited, self.first_number - 1)
+            self.clustering.identities.retired = {
+                number: members for number, members in retired if number not in inherited.parent
+            }
             self.clustering.detach(loose)
             self.first_number = None
         changed = len(update.entries) + len(removed)

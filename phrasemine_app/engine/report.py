@@ -93,6 +93,7 @@ class Report(msgspec.Struct):
             members = self.outline.members(gone)
             for topic in gone:
                 self.topics.pop(topic, None)
+                changes.last_members[topic] = members[topic]
                 heir = curated.current(topic)
                 changes.retired[topic] = (
                     heir if heir in outline.parent else successor(members[topic], outline)

@@ -104,11 +104,11 @@ def viewer_for(user: User, course: Course, *, as_learner: bool = False) -> "View
     return Viewer(course, user, is_staff=teaches and not as_learner, teaches=teaches)
 
 
-def teaching(course: Course, users: Collection[Any]) -> set[Any]:
-    """The ids of those accounts that are the course's staff."""
+def roles(course: Course, users: Collection[Any]) -> dict[Any, Role | None]:
+    """Each account's role in the course, by its id. An outsider has None."""
     policy = _policy()
     policy.expect(users, course)
-    return {u.pk for u in users if _is_superuser(u) or policy.role(u, course) == Role.INSTRUCTOR}
+    return {u.pk: Role.INSTRUCTOR if _is_superuser(u) else policy.role(u, course) for u in users}
 
 
 def person(user: Any, course: Course) -> Person:

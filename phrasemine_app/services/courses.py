@@ -95,7 +95,7 @@ def unenrol(course: Course, *users: Any) -> None:
         course.memberships.filter(user__in=some).delete()
 
 
-def accounts_named(names: list[str], by_email_among: Any = None) -> dict[str, list[Any]]:
+def accounts_named(names: list[str]) -> dict[str, list[Any]]:
     """For each name, the account with that user name, or else those with that e-mail address."""
     model = get_user_model()
     users, username = model._default_manager.all(), model.USERNAME_FIELD
@@ -106,8 +106,7 @@ def accounts_named(names: list[str], by_email_among: Any = None) -> dict[str, li
         named = users.filter(**{f"{username}__in": some}).values_list(username, "pk")
         by_name |= {name: [pk] for name, pk in named}
     for some in chunks({name.lower() for name in names if "@" in name and has_email}):
-        among = users if by_email_among is None else by_email_among
-        lowered = among.annotate(lowered=Lower(model.get_email_field_name()))
+        lowered = users.annotate(lowered=Lower(model.get_email_field_name()))
         for email, pk in lowered.filter(lowered__in=some).values_list("lowered", "pk"):
             by_email.setdefault(email, []).append(pk)
     return {name: by_name.get(name) or by_email.get(name.lower(), []) for name in names}

@@ -21,6 +21,7 @@ from phrasemine_app.models.bulk import (
     insert_rows,
     set_rows,
 )
+from phrasemine_app.services import purging, withdrawal
 
 Job = Pending.Job
 INTAKE = (Job.UNPACK, Job.READ)
@@ -59,12 +60,22 @@ def wake(course_id: int) -> None:
     transaction.on_commit(partial(work_queued.send_robust, Pending, course_id=course_id))
 
 
-def read_again(course_id: int, resource_ids: Collection[int]) -> None:
+def read_again(
+    course_id: int, resource_ids: Collection[int], same_file: Collection[int] = ()
+) -> None:
+    """Queue edited resources, and take what they no longer say off the pages.
+
+    `same_file` has those that are known to have no new file, whose stored text is still good.
+    """
+    if not resource_ids:
+        return
     for some in chunks(resource_ids):
         Resource.objects.filter(pk__in=some).update(
             state=Resource.State.PENDING, error="", version=F("version") + 1
         )
     enqueue(course_id, Job.READ, resource_ids)
+    withdrawal.follow_edits(resource_ids, same_file)
+    purging.schedule(course_id)
 
 
 def holds(course_id: int, *jobs: str) -> bool:

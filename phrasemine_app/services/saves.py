@@ -10,7 +10,7 @@ from phrasemine_app.models import Course, Resource
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.models.watching import Change
-from phrasemine_app.services import queue, tree, withdrawal
+from phrasemine_app.services import purging, queue, tree, withdrawal
 
 
 def resources_changed(changes: Iterable[Change]) -> None:
@@ -26,6 +26,8 @@ def resources_deleting(ids: Collection[int]) -> None:
     """Unpublishing withdraws the words of any parts that are left, while the rows still exist."""
     for some in chunks(ids):
         doomed = Resource.objects.filter(pk__in=some)
+        for course_id in set(doomed.values_list("course", flat=True)):
+            purging.schedule(course_id)
         Resource.objects.filter(part_of__in=some).update(published=False)
         discard_files(doomed.exclude(file="").values_list("file", flat=True))
 
@@ -51,7 +53,8 @@ def _delete_unused(names: set[str]) -> None:
 def _queue_reading(course_id: int, changes: list[Change]) -> None:
     queue.enqueue(course_id, queue.Job.READ, [pk for pk, old, _ in changes if old is None])
     edits = [(pk, old, new) for pk, old, new in changes if old and old.content != new.content]
-    queue.read_again(course_id, [pk for pk, _, _ in edits])
+    same_file = [pk for pk, old, new in edits if old.file == new.file]
+    queue.read_again(course_id, [pk for pk, _, _ in edits], same_file)
     discard_files(old.file for _, old, new in edits if old.file != new.file)
 
 

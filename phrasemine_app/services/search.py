@@ -19,7 +19,7 @@ from phrasemine_app.engine.search.query import Query, parse, unfinished, words_i
 from phrasemine_app.engine.search.ranking import Ranked, Ranking
 from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents, Leaf, Segment
 from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
-from phrasemine_app.models import IndexLeaf, IndexSegment, Keyphrase, Resource, Topic
+from phrasemine_app.models import IndexLeaf, IndexSegment, Keyphrase, Pending, Resource, Topic
 from phrasemine_app.services import browse_resources
 from phrasemine_app.services.access import Viewer
 
@@ -138,7 +138,10 @@ def _languages(segments: Iterable[Segment]) -> Counter[str]:
 def _best(viewer: Viewer, segments: dict[int, Segment], query: Query, most: int) -> list[Ranked]:
     if not (segments and query.wanted):
         return []
-    current = set(viewer.resources().order_by().values_list("pk", "version"))
+    # The parts of an edited upload keep their versions until it is read.
+    unread = Pending.objects.filter(course=viewer.course, job=Pending.Job.READ)
+    findable = viewer.resources().exclude(part_of__in=unread.values("resource_id"))
+    current = set(findable.order_by().values_list("pk", "version"))
     ranking = Ranking(list(segments.values()), query, current)
     needed = {pk: ranking.leaves_needed(segment) for pk, segment in segments.items()}
     wanted = reduce(or_, (Q(segment=pk, number__in=numbers) for pk, numbers in needed.items()))

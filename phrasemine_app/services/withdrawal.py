@@ -8,16 +8,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
-from phrasemine_app.blocks import Block
-from phrasemine_app.engine import codec
 from phrasemine_app.engine.changes import Phrase
-from phrasemine_app.models import Citation, Mention, Placement, Resource, ResourceText, Term, Topic
-from phrasemine_app.models.bulk import (
-    chunks,
-    select_rows,
+from phrasemine_app.engine.languages import halves
+from phrasemine_app.models import (
+    Citation,
+    Mention,
+    Placement,
+    Resource,
+    ResourceText,
+    Term,
+    Topic,
+    WithheldLabel,
 )
+from phrasemine_app.models.bulk import chunks, insert_rows, select_rows, select_values, update_rows
 from phrasemine_app.services import phrases, tree
 from phrasemine_app.services.folding import folded
+from phrasemine_app.services.present_texts import PresentTexts
 
 MOST_HEIRS = 40
 """How many members are searched for a phrase, since a save must not read a whole course."""
@@ -27,12 +33,34 @@ _OPEN = {"resource__published": True, "resource__restricted": False}
 
 def withdraw(resource_ids: Collection[int]) -> None:
     """The resources are already unpublished, restricted or gone, and their course is locked."""
-    citations = select_rows(Citation, ["topic", "term"], resource_id__in=resource_ids)
-    topics = {topic for topic, term in citations if term is None}
-    terms = {term for _, term in citations if term is not None}
-    succession = _Succession(set(resource_ids))
-    _reword_topics(topics, succession)
-    _reword_terms(terms, succession)
+    _reword(_Succession(resource_ids, PresentTexts(), edited=False))
+
+
+def follow_edits(resource_ids: Collection[int], same_file: Collection[int] = ()) -> None:
+    """Take off the pages what these resources, and the parts of their new files, no longer say.
+
+    Their course is locked, and their reading is queued. Mining them brings back all that they turn
+    out to hold still.
+    """
+    parts = parts_of(set(resource_ids).difference(same_file))
+    check_quotations({*resource_ids, *parts}, same_file)
+
+
+def check_quotations(resource_ids: Collection[int], same_file: Collection[int] = ()) -> None:
+    """Keep only those phrases and summaries from these resources that their present texts hold."""
+    texts, reworded = PresentTexts(same_file), []
+    placed = select_rows(Placement, ["pk", "keyphrases", "summary"], pk__in=resource_ids)
+    _reword(_Succession([pk for pk, _, _ in placed], texts, edited=True))
+    for pk, keyphrases, summary in placed:
+        held = [phrase for phrase in keyphrases if folded(phrase) in texts[pk]]
+        left = (held, summary if folded(summary) in texts[pk] else "")
+        if left != (keyphrases, summary):
+            reworded.append((*left, pk))
+    update_rows(Placement, ["keyphrases", "summary"], reworded)
+
+
+def parts_of(resource_ids: Collection[int]) -> set[int]:
+    return select_values(Resource, "pk", part_of__in=resource_ids)
 
 
 def drop_superseded(resource_ids: Collection[int]) -> set[int]:
@@ -52,36 +80,34 @@ def drop_superseded(resource_ids: Collection[int]) -> set[int]:
 
 
 class _Succession:
-    """Finds new sources for phrases, reading each resource's text once at most."""
+    """Finds sources for the phrases of resources that are gone, or else have been edited."""
 
-    def __init__(self, gone: set[int]) -> None:
-        self.gone = gone
-        self._texts: dict[int, str] = {}
+    def __init__(self, doubted: Collection[int], texts: PresentTexts, *, edited: bool) -> None:
+        self.doubted, self.edited, self._texts = set(doubted), edited, texts
 
-    def hand_on(self, phrase: Phrase, heirs: Sequence[int]) -> Phrase | None:
-        if self.gone.isdisjoint(phrase.sources):
+    def hand_on(
+        self, phrase: Phrase, heirs: Sequence[int], *, is_label: bool = False
+    ) -> Phrase | None:
+        if self.doubted.isdisjoint(phrase.sources):
             return phrase
-        kept = tuple(source for source in phrase.sources if source not in self.gone)
-        whole = folded(phrase.text)
-        # A label of two parts stands in no one text, so its words are looked for singly.
-        wanted = [f" {word} " for word in whole.split()] if len(phrase.sources) > 1 else [whole]
-        wanted = [words for words in wanted if not any(words in self._text(pk) for pk in kept)]
-        if kept and not wanted:
-            return Phrase(phrase.text, kept)
-        for heir in heirs:
-            if heir not in self.gone and all(words in self._text(heir) for words in wanted):
-                return Phrase(phrase.text, (*kept, heir))
+        # A label of two parts may stand in no one text.
+        readings = [[phrase.text], *(halves(phrase.text) if is_label else ())]
+        for resources in (phrase.sources, (*phrase.sources, *heirs)):
+            usable = [pk for pk in resources if self.edited or pk not in self.doubted]
+            for parts in readings:
+                holders = [self._holder(folded(part), usable) for part in parts]
+                if all(holders):
+                    return Phrase(phrase.text, tuple(dict.fromkeys(filter(None, holders))))
         return None
 
-    def _text(self, resource_id: int) -> str:
-        if resource_id not in self._texts:
-            rows = ResourceText.objects.filter(pk=resource_id)
-            self._texts[resource_id] = "\n".join(
-                folded(text)
-                for title, blocks in rows.values_list("resource__title", "packed_blocks")
-                for text in (title, *(block.text for block in codec.load(blocks, list[Block])))
-            )
-        return self._texts[resource_id]
+    def _holder(self, words: str, resources: Iterable[int]) -> int | None:
+        return next((pk for pk in resources if words in self._texts[pk]), None)
+
+
+def _reword(succession: _Succession) -> None:
+    citations = select_rows(Citation, ["topic", "term"], resource_id__in=succession.doubted)
+    _reword_topics({topic for topic, term in citations if term is None}, succession)
+    _reword_terms({term for _, term in citations if term is not None}, succession)
 
 
 def _reword_topics(topic_ids: Collection[int], succession: _Succession) -> None:
@@ -93,13 +119,16 @@ def _reword_topics(topic_ids: Collection[int], succession: _Succession) -> None:
             below = subtrees(topic.course_id)[topic.pk] if is_broad else [topic.pk]
             was, heirs = old[topic.pk], _members(below) if topic.size else []
             now = was.without(
-                succession.hand_on(was.label, heirs),
+                succession.hand_on(was.label, heirs, is_label=True),
                 [succession.hand_on(phrase, heirs) for phrase in was.keyphrases],
             )
-            if not succession.gone.isdisjoint(was.summary.sources):
-                now.summary = phrases.NO_PHRASE
+            now.summary = succession.hand_on(was.summary, ()) or phrases.NO_PHRASE
             new[topic.pk] = now
     phrases.store_wordings(new, old)
+    if succession.edited:
+        lost = {pk for pk, now in new.items() if now.label.text != old[pk].label.text}
+        lost -= select_values(WithheldLabel, "pk", pk__in=lost)
+        insert_rows(WithheldLabel, ["topic", "text"], [(pk, old[pk].label.text) for pk in lost])
 
 
 def _members(topic_ids: list[int]) -> list[int]:

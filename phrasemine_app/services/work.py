@@ -18,7 +18,7 @@ from phrasemine_app.models import (
     ResourceText,
 )
 from phrasemine_app.models.bulk import chunks
-from phrasemine_app.services import queue
+from phrasemine_app.services import purging, queue
 from phrasemine_app.services.learners import schedule
 
 TURN_SECONDS = 20
@@ -118,7 +118,8 @@ def rebuild(course: Course) -> None:
             ResourceText.objects.filter(pk__in=some).delete()
             rows = course.resources.filter(pk__in=some).values_list("pk", "part_of")
             # A part's text comes from its upload.
-            queue.read_again(course.pk, {upload or pk for pk, upload in rows})
+            wholes = {upload or pk for pk, upload in rows}
+            queue.read_again(course.pk, wholes, same_file=wholes)
         waiting = course.resources.filter(state=Resource.State.PENDING).values_list("pk", flat=True)
         queue.enqueue(course.pk, queue.Job.MINE, set(waiting) - owed - unsound)
         queue.enqueue(course.pk, queue.Job.REBUILD)
@@ -126,7 +127,8 @@ def rebuild(course: Course) -> None:
 
 
 def courses_owed_work() -> list[int]:
-    """Those with work that no one holds, after queuing those that an upgrade has outdated."""
+    """Those with work that no one holds, after queuing what an upgrade or a deletion calls for."""
+    purging.sweep()
     _queue_upgrades()
     now = timezone.now()
     unread = Q(job__in=queue.INTAKE) & ~Q(claimed_until__gt=now)

@@ -2,24 +2,21 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Lower
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from phrasemine_app.formats.events import Person
-from phrasemine_app.models import Activity, Course, Identity, Interest, Learner, Membership, Role
+from phrasemine_app.models import Activity, Course, Interest, Learner, Membership, Role
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.learners import NAME_LENGTH
 from phrasemine_app.services import access
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.courses import accounts_named
 from phrasemine_app.services.keys import storable
-from phrasemine_app.services.learners import schedule
+from phrasemine_app.services.learners import accounts, schedule
 
 _DETAILS = ("name", "username", "email")
 
@@ -38,7 +35,7 @@ def own_rows(viewer: Viewer) -> list[Learner]:
     if not viewer.learns:
         return []
     person = access.person(viewer.user, viewer.course)
-    strays = _strays(viewer.course, [person])
+    strays = _strays(viewer.course, {getattr(viewer.user, "pk", None): person})
     return [*viewer.own_learner(), *strays[getattr(viewer.user, "pk", None)]]
 
 
@@ -51,9 +48,10 @@ def gather(learner: Learner) -> None:
 def learners_of_account(user: Any) -> list[Learner]:
     """In every course, with what came under its names before it was known."""
     # Keys are indexed by course, so naming every course spares a scan of every learner.
-    named = Learner.objects.filter(course__in=Course.objects.all(), key=user.get_username())
+    name = str(user.get_username())
+    named = Learner.objects.filter(course__in=Course.objects.all(), key__in=[name, name.lower()])
     courses = {
-        *named.values_list("course", flat=True),
+        *named.filter(course__in=access.courses_for(user)).values_list("course", flat=True),
         *user.phrasemine_learners.values_list("course", flat=True),
         *user.phrasemine_memberships.filter(role=Role.LEARNER).values_list("course", flat=True),
     }
@@ -62,9 +60,9 @@ def learners_of_account(user: Any) -> list[Learner]:
 
 def find(course: Course, keys: list[str]) -> dict[str, Learner]:
     """Those of these keys that stand for a learner, as they would in activity."""
-    accounts = _accounts(course, keys)
-    linked = _by_account(course, [user.pk for user in accounts.values()])
-    return _by_key(course, keys) | {k: linked[u.pk] for k, u in accounts.items() if u.pk in linked}
+    ids = {key: account.user.pk for key, account in accounts.find(course, keys).items()}
+    linked = _by_account(course, ids.values())
+    return _by_key(course, keys) | {key: linked[pk] for key, pk in ids.items() if pk in linked}
 
 
 def recording_learner(viewer: Viewer) -> Learner | None:
@@ -100,7 +98,7 @@ def add_enrolled(memberships: Iterable[Membership]) -> None:
     for course in Course.objects.in_bulk(by_course).values():
         for some in chunks(by_course[course.pk]):
             learning = course.memberships.filter(user__in=some, role=Role.LEARNER).values("user")
-            if users := list(_users().filter(pk__in=learning)):
+            if users := list(accounts.users().filter(pk__in=learning)):
                 _of_accounts(course, users)
                 # Whoever comes back was left out of any regrouping while they were away.
                 idle = course.learners.filter(user__in=learning, active=False)
@@ -111,16 +109,12 @@ def add_enrolled(memberships: Iterable[Membership]) -> None:
 def learners_of(
     course: Course, people: Collection[Person], *, simulated: bool = False
 ) -> dict[str, Learner | None]:
-    """Each person's learner by their key, made if need be. Staff get None.
-
-    A key is an account's if it is its user name, or the e-mail address of one member of the course.
-    """
+    """Each person's learner by their key, made if need be. Staff, and those who left, get None."""
     named = {person.key: person for person in people}
-    accounts = {} if simulated else _accounts(course, list(named))
-    staff = access.teaching(course, accounts.values())
-    learning = {key: user for key, user in accounts.items() if user.pk not in staff}
+    theirs = {} if simulated else accounts.find(course, named)
+    learning = {key: user for key, (user, role) in theirs.items() if role == Role.LEARNER}
     mine = _of_accounts(course, list({user.pk: user for user in learning.values()}.values()))
-    others = [key for key in named if key not in accounts]
+    others = [key for key in named if key not in theirs]
     found = _by_key(course, others)
     new = [Learner(course=course, key=key, simulated=simulated) for key in others]
     _create(_described(each, named[each.key]) for each in new if each.key not in found)
@@ -142,37 +136,11 @@ def _described(learner: Learner, person: Person) -> Learner:
     return learner
 
 
-def _accounts(course: Course, keys: list[str]) -> dict[str, Any]:
-    members = _users().filter(pk__in=course.memberships.values("user"))
-    named = accounts_named(keys, members) | _launched(course, keys)
-    ids = {key: pks[0] for key, pks in named.items() if len(pks) == 1}
-    users = _users().in_bulk(set(ids.values()))
-    return {key: users[pk] for key, pk in ids.items() if pk in users}
-
-
-def _launched(course: Course, keys: list[str]) -> dict[str, list[Any]]:
-    """For each key that has any, the members from LTI whom their LMS knows by it."""
-    found = defaultdict(set)
-    theirs = Identity.objects.filter(user__phrasemine_memberships__course=course)
-    for some in chunks(keys):
-        lowered = [key.lower() for key in some]
-        either = Q(username__in=some) | Q(lowered__in=lowered)
-        rows = theirs.annotate(lowered=Lower("email")).filter(either)
-        for username, email, pk in rows.values_list("username", "lowered", "user"):
-            found[username].add(pk)
-            found[email].add(pk)
-    return {key: list(pks) for key in keys if key and (pks := found[key] | found[key.lower()])}
-
-
-def _users() -> QuerySet[Any]:
-    return get_user_model()._default_manager.select_related("phrasemine_identity")
-
-
 @transaction.atomic
 def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
     """By account. What arrived under an account's name before it was known becomes its own."""
     people = {user.pk: access.person(user, course) for user in users}
-    strays, found = _strays(course, people.values()), _by_account(course, people)
+    strays, found = _strays(course, people), _by_account(course, people)
     taken = _by_key(course, (person.key for pk, person in people.items() if pk not in found))
     new = []
     for pk, person in people.items():
@@ -194,19 +162,14 @@ def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
     return found
 
 
-def _strays(course: Course, people: Collection[Person]) -> defaultdict[Any, list[Learner]]:
+def _strays(course: Course, people: Mapping[Any, Person]) -> defaultdict[Any, list[Learner]]:
     """By account, the rows under these people's names that are not linked to it yet."""
-    unlinked = course.learners.filter(user=None, simulated=False)
-    rows: dict[str, Learner] = {}
-    for some in chunks(people, 2000) if unlinked.exists() else ():
-        names = {name for person in some for name in (person.key, person.username)}
-        addresses = [person.email.lower() for person in some if person.email]
-        rows |= {row.key: row for row in unlinked.filter(key__in=names)}
-        by_address = unlinked.annotate(lowered=Lower("key")).filter(lowered__in=addresses)
-        rows |= {row.key: row for row in by_address}
+    names = {name.lower() for p in people.values() for name in (p.key, p.username, p.email) if name}
+    unlinked = course.learners.filter(user=None, simulated=False).values_list("key", flat=True)
+    rows = _by_key(course, [key for key in unlinked if key.lower() in names] if names else ())
     strays = defaultdict(list)
-    for key, user in _accounts(course, list(rows)).items():
-        strays[user.pk].append(rows[key])
+    for key, account in accounts.find(course, rows, known=people).items():
+        strays[account.user.pk].append(rows[key])
     return strays
 
 

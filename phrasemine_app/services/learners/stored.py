@@ -77,6 +77,7 @@ def restore(state: GroupingState, held: Held | None = None) -> Grouping | None:
 
 
 def keep(state: GroupingState, grouping: Grouping | None) -> None:
+    _release(state.pk)
     if grouping is not None:
         _cache[state.pk] = Held(state.snapshot, state.revision, grouping)
         expiry = _expiries[state.pk] = threading.Timer(KEPT_SECONDS, _release, [state.pk])

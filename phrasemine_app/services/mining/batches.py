@@ -30,7 +30,7 @@ from phrasemine_app.services.mining.computing import Outcome, compute
 from phrasemine_app.services.mining.concept_rows import store_concepts
 from phrasemine_app.services.mining.numbers import ids_of
 from phrasemine_app.services.mining.placement_rows import store_placements
-from phrasemine_app.services.mining.search_index import store_index
+from phrasemine_app.services.mining.search_index import drop_outdated, store_index
 from phrasemine_app.services.mining.topic_rows import store_topics
 
 logger = logging.getLogger(__name__)
@@ -127,9 +127,12 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     if reshaped or touched:
         tree.recount(course_id, touched, reshaped=reshaped or outcome.whole)
 
-    # The engine has not seen what was withdrawn or corrected while it worked.
+    # The engine has not seen what was withdrawn, edited or corrected while it worked.
     late = select_values(Pending, "resource_id", course=course_id, job=queue.Job.WITHDRAW)
     withdrawal.withdraw(late - {None})
+    unmined = (queue.Job.READ, queue.Job.MINE)
+    if edited := select_values(Pending, "resource_id", course=course_id, job__in=unmined) - {None}:
+        withdrawal.check_quotations(_quoted(outcome) & (edited | withdrawal.parts_of(edited)))
     corrections = Correction.objects.filter(course=course_id)
     if outcome.first_seen:
         corrections.filter(pk__in=outcome.first_seen).update(mined=True)
@@ -138,6 +141,14 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     if has_rows(Correction, course=course_id, mined=False):
         for correction in corrections.filter(mined=False, undone=False):
             curate.show_at_once(correction)
+
+
+def _quoted(outcome: Outcome) -> set[int]:
+    """The resources whose words the commit puts on the pages."""
+    changes = outcome.changes
+    phrases = [*outcome.topic_summaries.values(), *(term.phrase for term in changes.concepts.terms)]
+    phrases += [p for topic in changes.topics for p in (topic.label, *topic.keyphrases) if p]
+    return {*changes.keyphrases, *(source for phrase in phrases for source in phrase.sources)}
 
 
 def _mark_ready(versions: dict[int, int]) -> None:
@@ -166,7 +177,7 @@ def _give_up(state: MiningState, task: queue.Task) -> None:
         queue.hand_back([task], queue.Job.REBUILD)
     else:
         queue.clear([task])
-        # With the stamp, so that the next upgrade tries again and the next sweep does not.
-        state.snapshot, state.stamp = "", engines.current_stamp()
+        engines.discard(state)
+        drop_outdated(state.pk)
         state.error = _("The course could not be rebuilt. The worker's log says why.")
         state.save(update_fields=["snapshot", "stamp", "error"])

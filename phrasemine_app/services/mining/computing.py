@@ -1,18 +1,18 @@
 """The slow half of mining: gather a batch's inputs and run the engine. It changes no page."""
 
 import time
-from collections import defaultdict
 from dataclasses import dataclass, field
 
-from phrasemine_app.engine.changes import Changes, KnownTopic, Phrase, ResourceState
+from phrasemine_app.engine.changes import Changes, Phrase, ResourceState
 from phrasemine_app.engine.corrections import Correction
 from phrasemine_app.engine.course import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
-from phrasemine_app.models import Course, MiningState, Pending, Placement, Resource
-from phrasemine_app.services import queue
+from phrasemine_app.models import Course, MiningState, Pending, Resource
+from phrasemine_app.services import queue, withdrawal
 from phrasemine_app.services.aside import aside
 from phrasemine_app.services.language import language_of
 from phrasemine_app.services.mining import engines
+from phrasemine_app.services.mining.inheriting import new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
 from phrasemine_app.services.mining.summaries import summarise_topics, summarising_resources
 from phrasemine_app.services.texts import Analysed, load_analysed
@@ -82,13 +82,15 @@ def _mine(
     wordless = {pk for pk, entry in entries.items() if not entry.analysis.has_content}
     entries = {pk: entry for pk, entry in entries.items() if pk not in wordless}
     removed: list[int] = []
+    edited: set[int] = set()
     if engine is None:
-        engine = _new_engine(course, entries)
+        engine = new_engine(course, entries.keys())
     else:
         removed = _removals(engine, entries, outcome)
+        edited = _edited(engine, entries, outcome).difference(removed)
 
     corrected = any(t.resource_id is None and t.job != queue.Job.SNAPSHOT for t in outcome.done)
-    if entries or removed or outcome.whole or corrected:
+    if entries or removed or edited or outcome.whole or corrected:
         update = Update(entries, removed, _corrections(course, state, outcome), course.title)
         start = time.thread_time()
         outcome.changes = engine.update(update)
@@ -96,7 +98,9 @@ def _mine(
         outcome.entered = list(entries)
         if outcome.first_seen:
             _restate(course, engine, outcome.changes)
-        languages = {pk: entry.analysis.language for pk, entry in entries.items()}
+        if edited:
+            engine.restate(outcome.changes, edited)
+        languages = {pk: engine.dig.languages[pk] for pk in (*entries, *edited)}
         with summarising_resources(outcome.changes, languages) as summaries:
             outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
             outcome.topic_summaries = summarise_topics(
@@ -174,6 +178,12 @@ def _removals(engine: Engine, entries: dict[int, Entry], outcome: Outcome) -> li
     )
 
 
+def _edited(engine: Engine, entries: dict[int, Entry], outcome: Outcome) -> set[int]:
+    """Those whose words an edit may have taken off the pages, though the engine sees no change."""
+    uploads = queue.resource_ids(outcome.done) - entries.keys()
+    return {pk for pk in (*entries, *withdrawal.parts_of(uploads)) if pk in engine.resources}
+
+
 def _corrections(course: Course, state: MiningState, outcome: Outcome) -> list[Correction]:
     """One undone before the engine saw it is applied and then dropped, for the same reason."""
     standing = []
@@ -193,22 +203,3 @@ def _corrections(course: Course, state: MiningState, outcome: Outcome) -> list[C
             if correction.undone:
                 outcome.again.append(None)
     return standing
-
-
-def _new_engine(course: Course, entries: dict[int, Entry]) -> Engine:
-    topics = list(course.topics.values_list("pk", "number", "parent__number", "label", "retired"))
-    if not topics:
-        return Engine(methods=engines.methods())
-    members = defaultdict(list)
-    placements = Placement.objects.filter(course=course).order_by("pk")
-    for pk, topic in placements.values_list("pk", "topic"):
-        if pk in entries:
-            members[topic].append(pk)
-    live = {number for _, number, _, _, retired in topics if not retired}
-    known = [
-        KnownTopic(number, parent if parent in live else None, label, tuple(members[pk]))
-        for pk, number, parent, label, _ in sorted(topics, key=lambda topic: topic[1])
-        if number in live
-    ]
-    next_number = max(0, *(topic[1] for topic in topics)) + 1
-    return Engine.inheriting(known, next_number, engines.methods())

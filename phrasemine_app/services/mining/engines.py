@@ -3,9 +3,10 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 
@@ -32,6 +33,8 @@ REPLAY_SECONDS = 0.5
 """A log that would take longer to replay calls for a snapshot, once no save is waiting."""
 PUT_OFF = 4
 """In a course that is never idle, it grows to so many times that."""
+KEPT_SECONDS = 3600
+"""A worker does not hear of a purge, so it lets go of any engine that it is not using."""
 
 
 @dataclass
@@ -41,6 +44,7 @@ class Held:
     engine: Engine
     revision: int
     fingerprint: str
+    since: float = field(default_factory=time.monotonic)
 
     @cached_property
     def weight(self) -> int:
@@ -62,6 +66,7 @@ class Record:
 _cache: dict[int, Held] = {}
 """By course, the least recently used first."""
 _cache_lock = threading.Lock()
+_expiry: threading.Timer | None = None
 
 
 def methods() -> Methods:
@@ -111,6 +116,23 @@ def keep(state: MiningState, engine: Engine) -> None:
         excess = sum(held.weight for held in _cache.values()) - options().engine_cache_bytes
         while excess > 0 and len(_cache) > 1:
             excess -= _cache.pop(next(iter(_cache))).weight
+    _expire()
+
+
+def _expire() -> None:
+    """Drop the engines that have been kept long enough, and come back when the next has."""
+    global _expiry
+    with _cache_lock:
+        now = time.monotonic()
+        for course_id in [pk for pk, held in _cache.items() if held.since + KEPT_SECONDS <= now]:
+            del _cache[course_id]
+        if _expiry:
+            _expiry.cancel()
+        if _cache:
+            wait = min(held.since for held in _cache.values()) + KEPT_SECONDS - now
+            _expiry = threading.Timer(wait, _expire)
+            _expiry.daemon = True
+            _expiry.start()
 
 
 def forget_all() -> None:
@@ -158,6 +180,14 @@ def commit(state: MiningState, made: Record) -> None:
     LoggedUpdate.objects.filter(course=state.pk, revision__lte=useless).delete()
     state.snapshot, state.snapshot_revision = made.snapshot, state.revision
     state.replay_seconds = 0
+
+
+def discard(state: MiningState) -> None:
+    """Delete an engine that could not be rebuilt. The caller saves `state`."""
+    SnapshotPart.objects.filter(course=state.pk).delete()
+    LoggedUpdate.objects.filter(course=state.pk).delete()
+    # With the stamp, so that the next upgrade tries again and the next sweep does not.
+    state.snapshot, state.stamp = "", current_stamp()
 
 
 def wants_snapshot(state: MiningState) -> bool:

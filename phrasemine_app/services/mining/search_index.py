@@ -24,7 +24,7 @@ from phrasemine_app.models.bulk import (
     select_rows,
     select_values,
 )
-from phrasemine_app.services.texts import Analysed, load_analysed
+from phrasemine_app.services.texts import Analysed, load_analysed, unpacked
 
 MERGED_AT = 8
 """So many segments of about one size become one."""
@@ -81,6 +81,17 @@ def store_index(course_id: int, changes: IndexChanges) -> None:
             contents=contents,
         )
         insert_rows(IndexLeaf, ["number", "data"], enumerate(leaves), segment=segment.pk)
+
+
+def drop_outdated(course_id: int) -> None:
+    """Delete each segment with deleted or replaced words, for a course that cannot be rebuilt."""
+    current = set(select_rows(Resource, ["pk", "version"], course=course_id))
+    dropped = []
+    for pk, stamp, data in select_rows(IndexSegment, ["pk", "stamp", "contents"], course=course_id):
+        contents = unpacked(data, Contents) if stamp == INDEX_STAMP else None
+        if contents is None or not current.issuperset(contents.entries()):
+            dropped.append(pk)
+    store_index(course_id, IndexChanges(dropped=dropped))
 
 
 def _entries_among(segments: list[Contents], wanted: list[int]) -> set[tuple[int, int]]:

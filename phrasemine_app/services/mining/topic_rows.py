@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from django.utils import timezone
 
-from phrasemine_app.models import Topic
+from phrasemine_app.models import Topic, WithheldLabel
 from phrasemine_app.models.bulk import (
+    delete_rows,
     insert_rows,
     select_rows,
+    set_rows,
     update_rows,
 )
 from phrasemine_app.models.topics import PHRASE_LENGTH, new_address
@@ -59,8 +61,13 @@ def store_topics(course_id: int, outcome: Outcome) -> bool:
         if row != was:
             changed.append((*row, pk))
         reshaped |= moved
+        if was[_SHAPE.index("retired")]:
+            set_rows(Topic, {"last_members": []}, pk=pk)
     update_rows(Topic, _FIELDS, changed)
     store_wordings(wordings, old)
+    delete_rows(WithheldLabel, pk__in=described)
+    last = outcome.changes.last_members
+    update_rows(Topic, ["last_members"], [(last[n], ids[n]) for n in last if n in ids])
     if outcome.whole:
         # The others have just been cited.
         cite_topics({pk: w for pk, w in wordings.items() if w.sources == old[pk].sources})

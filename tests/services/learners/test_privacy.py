@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from phrasemine_app.models import Activity, GroupingPart, Learner, Membership
 from phrasemine_app.services import work
-from phrasemine_app.services.learners import privacy, roster
+from phrasemine_app.services.learners import privacy, roster, stored
 
 ADDRESS = "lee@example.org"
 
@@ -33,22 +33,20 @@ def test_a_copy_of_ones_data_has_what_came_under_an_address(under_two_keys, me):
     assert len(privacy.own_data(me)["activity"]) == 3
 
 
-@pytest.mark.parametrize(("key", "enrolled"), [("lee", False), (ADDRESS, True)])
-def test_deleting_an_account_deletes_what_came_before_it(
-    opens, course, django_user_model, key, enrolled
-):
+@pytest.mark.parametrize("key", ["lee", "LEE", ADDRESS])
+def test_deleting_an_account_deletes_what_came_before_it(opens, course, django_user_model, key):
     opens(key, "cells-1", "cells-2")
     work.group(course)
     user = django_user_model.objects.create_user("lee", ADDRESS)
-    if enrolled:
-        Membership.objects.create(course=course, user=user, role="learner")
+    Membership.objects.create(course=course, user=user, role="learner")
     user.delete()
     assert not Learner.objects.exists()
     assert not GroupingPart.objects.exists()
 
 
-def test_deleting_an_outsider_leaves_the_learner_whose_address_they_took(opens, outsider):
-    opens(ADDRESS, "cells-1")
+@pytest.mark.parametrize("key", [ADDRESS, "outsider"])
+def test_deleting_an_outsider_leaves_the_learner_whose_name_they_took(opens, outsider, key):
+    opens(key, "cells-1")
     give_address(outsider)
     outsider.delete()
     assert Activity.objects.count() == 1
@@ -81,3 +79,21 @@ def test_an_erasure_stands_when_its_key_turns_out_to_be_an_accounts(me, opens, c
     call_command("phrasemine_erase", ADDRESS, course=course.slug, verbosity=0)
     give_address(me.user)
     assert opens(ADDRESS, "cells-1").ignored == 1
+
+
+def test_a_worker_that_hears_nothing_lets_go_of_every_profile(a_class, course):
+    work.group(course)
+    assert stored._cache[course.pk].grouping.weights
+    expiry = stored._expiries[course.pk]
+    assert expiry.is_alive()
+    expiry.function(*expiry.args)
+    assert course.pk not in stored._cache
+
+
+def test_a_worker_keeps_no_profile_of_the_last_learner_to_be_erased(opens, course):
+    opens("ana", "cells-1", "cells-2", "cells-3")
+    work.group(course)
+    assert stored._cache[course.pk].grouping.weights
+    privacy.erase(Learner.objects.get())
+    work.group(course)
+    assert course.pk not in stored._cache
