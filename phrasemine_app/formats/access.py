@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import reduce
+from operator import and_
 
 from phrasemine_app.formats.times import readings
 
@@ -19,6 +21,8 @@ class Access:
     """In order and apart. Each has its start, and lasts until just before its end."""
 
     def __and__(self, other: "Access") -> "Access":
+        if self is OPEN or other is OPEN:
+            return other if self is OPEN else self
         return any_of(
             Access(((max(start, since), min(end, until)),))
             for start, end in self.periods
@@ -50,10 +54,7 @@ def closed_if(condition: object) -> Access:
 
 
 def all_of(rules: Iterable[Access]) -> Access:
-    combined = OPEN
-    for rule in rules:
-        combined = combined if rule is OPEN else combined & rule
-    return combined
+    return reduce(and_, rules, OPEN)
 
 
 def any_of(rules: Iterable[Access]) -> Access:
@@ -63,7 +64,7 @@ def any_of(rules: Iterable[Access]) -> Access:
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         elif end > max(start, now):
-            merged.append((start, end))
+            merged.append((start if start > now else _EARLIEST, end))
     return Access(tuple(merged[:_MOST_PERIODS]))
 
 

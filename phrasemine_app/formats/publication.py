@@ -11,7 +11,6 @@ from datetime import date
 from functools import lru_cache
 
 from phrasemine_app.formats.access import (
-    CLOSED,
     OPEN,
     Access,
     all_of,
@@ -172,7 +171,7 @@ def _published(value: str) -> Access:
         return OPEN
     if re.fullmatch(r"(?:1[4-9]|20)\d\d", value):
         return closed_if(int(value) > date.today().year)
-    return from_date(value) if _is_date(value) else CLOSED
+    return from_date(value)
 
 
 def _perhaps(value: str) -> Access:
@@ -182,13 +181,11 @@ def _perhaps(value: str) -> Access:
 
 def _hidden(value: str) -> Access:
     """A column such as `draft` or `deleted_at`: only a no leaves it open, or a date to come."""
-    if _says_no(value):
-        return OPEN
-    return until_date(value) if _is_date(value) else CLOSED
+    return OPEN if _says_no(value) else until_date(value)
 
 
 def _hidden_until(value: str) -> Access:
-    return OPEN if _says_no(value) else from_date(value) if _is_date(value) else CLOSED
+    return OPEN if _says_no(value) else from_date(value)
 
 
 def _expiry(value: str) -> Access:
@@ -198,8 +195,3 @@ def _expiry(value: str) -> Access:
 def _says_no(value: str) -> bool:
     words = _words(value)
     return len(words) == 1 and words[0] in _NO
-
-
-def _is_date(value: str) -> bool:
-    """A small number is a code, though it could be read as a time in 1970."""
-    return not re.fullmatch(r"-?\d{1,4}(?:[.,]\d+)?", value)

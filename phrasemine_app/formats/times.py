@@ -13,6 +13,8 @@ from phrasemine_app.formats.document import ReadError
 
 _NUMERIC_DATE = re.compile(r"\s*(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)\b")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_CODE = re.compile(r"-?\d{1,4}(?:[.,]\d+)?|-\d+")
+"""A small number, which nobody means as a time in 1970."""
 _SPREADSHEET_DAYS = 20_000, 80_000
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _MILLISECONDS_FROM = 1e11
@@ -56,6 +58,8 @@ class TimeReader:
 def readings(text: str) -> list[datetime]:
     """The moments that a date by itself may mean: none, one, or two for such as 03/04/2030."""
     text = text.strip()
+    if _CODE.fullmatch(text):
+        return []
     found = []
     for day_first in (True, False):
         with warnings.catch_warnings(), suppress(UnknownTimezoneWarning, OverflowError):

@@ -1,23 +1,62 @@
 """What Canvas keeps from learners, which it records beside a Common Cartridge's own files."""
 
+import json
+import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from phrasemine_app.formats import xml
-from phrasemine_app.formats.packages.source import Source, is_future
+from phrasemine_app.formats import html, xml
+from phrasemine_app.formats.access import (
+    CLOSED,
+    OPEN,
+    Access,
+    all_of,
+    closed_if,
+    from_date,
+    until_date,
+)
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.packages import links
+from phrasemine_app.formats.packages.manifest import DESCRIBED, Manifest, Resource
+from phrasemine_app.formats.packages.source import Source, is_page, is_set
 
-_STATES = ("unpublished", "deleted", "post_delayed")
-_FLAGS = ("hidden", "only_visible_to_overrides")
-_META = re.compile(r"""<meta\s+name=["'](\w+)["']\s+content=["']([^"']*)""")
 _COURSE = "course_settings/course_settings.xml"
 _MARKER = "course_settings/canvas_export.txt"
+_SYLLABUS = "course_settings/syllabus.html"
+# A "locked" discussion takes no more replies, but can be read.
+_OPEN_STATES = ("", "active", "published", "available", "locked")
+_OPENING_DATES = ("unlock_at", "delayed_post_at", "publish_at")
+_SCHEDULED = {"post_delayed": "delayed_post_at", "unpublished": "publish_at"}
+_FLAGS = ("hidden", "only_visible_to_overrides", "module_locked", "hide_from_students")
+_TABS = {
+    "1": "syllabus",
+    "2": "pages",
+    "8": "topic",
+    "10": "modules",
+    "11": "files",
+    "14": "announcement",
+}
+_LINK = re.compile(r"\$(IMS.CC.FILEBASE|(?:WIKI|CANVAS_OBJECT|CANVAS_COURSE)_REFERENCE)\$/(.*)")
 
 
-def course_id(source: Source, manifest: xml.Element) -> str:
+class _Content(NamedTuple):
+    """What a page, or the XML of a discussion or an assignment, says of itself."""
+
+    access: Access = OPEN
+    fields: Mapping[str, str] = {}
+    links: tuple[str, ...] = ()
+    for_staff: tuple[str, ...] = ()
+    """The addresses of its attachments that are not for learners."""
+
+
+def course_id(source: Source, manifest: Manifest) -> str:
     """Canvas makes it from the course's number, which is unique only within its account."""
     settings = source.optional_xml(_COURSE)
-    marked = (
-        r.get("identifier", "") for r in manifest.iter("{*}resource") if r.get("href") == _MARKER
-    )
+    marked = (key for key, resource in manifest.resources.items() if _MARKER in resource.files)
     course = xml.attribute(settings, "identifier") or next(marked, "")
     account = xml.text(settings, "root_account_uuid") or xml.text(
         source.optional_xml("course_settings/context.xml"), "root_account_uuid"
@@ -30,53 +69,213 @@ def is_partial(source: Source) -> bool:
     return _MARKER in source.archive.members and _COURSE not in source.archive.members
 
 
-class Withheld:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._ids: set[str] = set()
-        self._folders: set[str] = set()
-        modules = source.optional_xml("course_settings/module_meta.xml")
-        for element in () if modules is None else modules.iter("{*}module", "{*}item"):
-            if is_withheld(element) or element.find("{*}assignment_overrides/*") is not None:
-                self._ids.add(element.get("identifier", ""))
-        files = source.optional_xml("course_settings/files_meta.xml")
-        for element in () if files is None else files.iter("{*}file", "{*}folder"):
-            # For a file, "locked" is Canvas's word for unpublished.
-            if is_withheld(element) or xml.text(element, "locked") == "true":
-                if path := element.get("path"):
-                    self._folders.add(source.archive.locate(path, "web_resources"))
-                self._ids.add(element.get("identifier", ""))
-        self._ids.discard("")
+class Canvas:
+    """A cartridge from elsewhere has none of these settings, and so nothing is closed by them."""
 
-    def has_id(self, identifier: str) -> bool:
-        return identifier in self._ids
+    def __init__(self, source: Source, manifest: Manifest) -> None:
+        self._source, self._manifest = source, manifest
+        self._course = _fields(source.optional_xml(_COURSE))
+        self._hidden_tabs = _hidden_tabs(self._course)
+        self._modules = self._elements("module_meta.xml", "module")
+        self._content = cache(self._read)
 
-    def has_file(self, name: str) -> bool:
-        above = (name[: slash.start()] for slash in re.finditer("/", name[:1000]))
-        return not self._folders.isdisjoint(above)
+    def rules(self) -> Iterator[tuple[str, Access]]:
+        """Each limit that is set on a resource, with the resource's identifier."""
+        limits: defaultdict[str, Access] = defaultdict(lambda: OPEN)
+        for module in self._modules:
+            for identifier, access in _module_rules(module):
+                limits[identifier] &= access
+        for file in self._elements("files_meta.xml", "file"):
+            limits[file.get("identifier", "")] &= _file_access(file)
+        limits.pop("", None)
+        for entry in self._manifest.entries:
+            yield entry.resource, all_of(limits[identifier] for identifier in entry.path)
+        folders = {
+            self._source.archive.locate(folder.get("path", ""), "web_resources"): _file_access(
+                folder
+            )
+            for folder in self._elements("files_meta.xml", "folder")
+        }
+        term = _term(self._course)
+        for identifier, resource in self._manifest.resources.items():
+            above = (f[: end.start()] for f in resource.files for end in re.finditer("/", f[:1000]))
+            yield identifier, term & limits[identifier]
+            yield identifier, all_of(folders.get(folder, OPEN) for folder in above)
+            yield identifier, all_of(content.access for content in self._contents(resource))
+        for media, track in self._captions():
+            yield track, limits[media]
 
-    def has_assignment(self, files: list[str]) -> bool:
-        return self.by_settings([f for f in files if f.endswith("assignment_settings.xml")])
+    def file_rules(self) -> Iterator[tuple[str, Access]]:
+        for resource in self._manifest.resources.values():
+            for name in filter(is_page, resource.files):
+                yield name, self._content(name).access
+            for content in self._contents(resource):
+                for address in content.for_staff:
+                    address = re.sub(r"^\$IMS.CC.FILEBASE\$/?", "", unquote(address))
+                    for folder in ("", "web_resources", posixpath.dirname(resource.files[0])):
+                        yield self._source.archive.locate(address, folder), CLOSED
 
-    def by_settings(self, names: list[str]) -> bool:
-        roots = (self._source.optional_xml(name) for name in names if name.endswith(".xml"))
-        return any(root is not None and is_withheld(root) for root in roots)
+    def navigated(self, own: dict[str, Access]) -> dict[str, Access]:
+        """What a hidden tab would list is open only through a module or a link that is open."""
+        if not self._hidden_tabs:
+            return own
+        resources = self._manifest.resources
+        by_file = {name: key for key, resource in resources.items() for name in resource.files}
+        leads: defaultdict[str, list[str]] = defaultdict(list)
+        for entry in self._manifest.entries:
+            leads["modules"].append(entry.resource)
+            for holder in entry.path:
+                leads[holder].append(entry.resource)
+        for media, track in self._captions():
+            leads[media].append(track)
+        for identifier, resource in resources.items():
+            leads[identifier] += resource.dependencies
+            for content in self._contents(resource):
+                leads[identifier] += (self._target(link, by_file) for link in content.links)
+        starts = [key for key in resources if self._tab(resources[key]) not in self._hidden_tabs]
+        reached = links.reachable({*starts, *({"modules"} - self._hidden_tabs)}, leads, own)
+        return {identifier: reached.get(identifier, CLOSED) for identifier in resources}
+
+    def _tab(self, resource: Resource) -> str:
+        """The tab without which learners would not find it. An assignment is also in Grades."""
+        first = "".join(resource.files[:1])
+        fields = {k: v for content in self._contents(resource) for k, v in content.fields.items()}
+        if first.startswith("wiki_content/"):
+            is_home = self._course.get("default_view", "wiki") == "wiki"
+            return "" if is_home and fields.get("front_page") == "true" else "pages"
+        if resource.kind.startswith("imsdt"):
+            return "" if "assignment" in fields else fields.get("type", "topic")
+        if resource.kind.startswith("imswl"):
+            return "modules"
+        return (
+            "files"
+            if first.startswith("web_resources/")
+            else "syllabus"
+            if first == _SYLLABUS
+            else ""
+        )
+
+    def _target(self, address: str, by_file: dict[str, str]) -> str:
+        """The identifier of what a link leads to, or "modules" for the list of them."""
+        if not (link := _LINK.search(address.replace("%24", "$"))):
+            return ""
+        if "FILEBASE" in link[1]:
+            return by_file.get(self._source.archive.locate(link[2], "web_resources"), "")
+        steps = unquote(re.split("[?#]", link[2])[0]).strip("/").split("/")
+        if steps[0] in ("files", "file_ref"):
+            return "".join(steps[1:2])
+        name = _SYLLABUS if steps[-1] == "syllabus" and steps[0] == "assignments" else ""
+        return by_file.get(name or f"wiki_content/{steps[-1]}.html", steps[-1])
+
+    def _captions(self) -> Iterator[tuple[str, str]]:
+        name = "course_settings/media_tracks.xml"
+        # Canvas leaves this file empty when the course has no media.
+        if name in self._source.archive.members and self._source.archive.members[name].size:
+            for media in self._elements("media_tracks.xml", "media"):
+                for track in media:
+                    yield media.get("identifierref", ""), track.get("identifierref", "")
+
+    def _elements(self, name: str, tag: str) -> list[xml.Element]:
+        root = self._source.optional_xml(f"course_settings/{name}")
+        return [] if root is None else list(root.iter(f"{{*}}{tag}"))
+
+    def _contents(self, resource: Resource) -> list[_Content]:
+        names = [name for name in resource.files if name.endswith("assignment_settings.xml")]
+        if resource.kind.startswith(DESCRIBED):
+            others = filter(None, map(self._manifest.resources.get, resource.dependencies))
+            settings = (name for other in others for name in other.files if name.endswith(".xml"))
+            names += *resource.files[:1], *settings
+        else:
+            names += (n for n in resource.files[:1] if is_page(n) or n.startswith("wiki_content/"))
+        return [self._content(name) for name in names]
+
+    def _read(self, name: str) -> _Content:
+        """Settings that cannot be read count as closed, as do those of a block editor's page."""
+        try:
+            return self._page(name) if is_page(name) else self._described(name)
+        except ReadError:
+            return _Content(CLOSED)
+
+    def _page(self, name: str) -> _Content:
+        markup = self._source.text(name)
+        head = re.split(r"(?i)<body\b", markup[:100_000], maxsplit=1)[0]
+        fields = {
+            meta.attributes.get("name") or "": meta.attributes.get("content") or ""
+            for meta in html.parse(head).css("meta[name]")
+        }
+        found = links.addresses(markup) if self._hidden_tabs else []
+        return _Content(_access(fields), fields, tuple(found))
+
+    def _described(self, name: str) -> _Content:
+        root = self._source.xml(name)
+        inner = [*root.iterfind("{*}assignment"), *root.iterfind("{*}extensions/{*}assignment")]
+        rules = [_access(_fields(holder)) for holder in (root, *inner)]
+        for override in root.iter("{*}override"):  # the dates that some learners have instead
+            rules.append(
+                _access({date: override.get(date, "") for date in ("unlock_at", "lock_at")})
+            )
+        found = links.addresses(xml.text(root, "text"))
+        for_staff: list[str] = []
+        for attachment in root.iter("{*}attachment"):
+            shown = attachment.get("role", "All") in ("All", "Learner")
+            (found if shown else for_staff).append(attachment.get("href", ""))
+        return _Content(all_of(rules), _fields(root), tuple(found), tuple(for_staff))
 
 
-def is_withheld(settings: xml.Element) -> bool:
-    inner = [*settings.iterfind("{*}assignment"), *settings.iterfind("{*}extensions/{*}assignment")]
-    return any(
-        _withholds(xml.local(field), (field.text or "").strip())
-        for holder in (settings, *inner)
-        for field in holder
+def _fields(element: xml.Element | None) -> dict[str, str]:
+    children = () if element is None else element
+    return {xml.local(child): (child.text or "").strip() for child in children}
+
+
+def _access(fields: Mapping[str, str]) -> Access:
+    state = fields.get("workflow_state", "").strip()
+    is_scheduled = fields.get(_SCHEDULED.get(state, ""), "").strip()
+    return (
+        closed_if(state not in _OPEN_STATES and not is_scheduled)
+        & closed_if(any(is_set(fields.get(flag)) for flag in _FLAGS))
+        & all_of(from_date(fields.get(date, "")) for date in _OPENING_DATES)
+        & until_date(fields.get("lock_at", ""))
     )
 
 
-def is_withheld_page(head: str) -> bool:
-    return any(_withholds(name, value) for name, value in _META.findall(head))
+def _file_access(element: xml.Element) -> Access:
+    """For a file or a folder, "locked" is Canvas's word for unpublished."""
+    return _access(fields := _fields(element)) & closed_if(is_set(fields.get("locked")))
 
 
-def _withholds(field: str, value: str) -> bool:
-    if field == "workflow_state":
-        return value in _STATES
-    return is_future(value) if field == "unlock_at" else field in _FLAGS and value == "true"
+def _module_rules(module: xml.Element) -> Iterator[tuple[str, Access]]:
+    """The module's limits, and each item's under its own identifier and its content's."""
+    conditions = [
+        *module.iterfind("{*}prerequisites/*"),
+        *module.iterfind("{*}assignment_overrides/*"),
+    ]
+    access = _file_access(module) & closed_if(conditions)
+    yield module.get("identifier", ""), access
+    items = module.findall("{*}items/{*}item")
+    required = set()
+    if is_set(xml.text(module, "require_sequential_progress")):
+        required = {xml.text(r, "identifierref") for r in module.iter("{*}completionRequirement")}
+    unplaced = required - {item.get("identifier") for item in items}
+    for item in items:
+        for identifier in (item.get("identifier", ""), xml.text(item, "identifierref")):
+            yield identifier, access & _access(_fields(item))
+        if unplaced or item.get("identifier") in required:  # the rest wait until this is done
+            access = CLOSED
+
+
+def _term(course: Mapping[str, str]) -> Access:
+    """The course's own dates, if it shuts learners out before or after them."""
+    if not is_set(course.get("restrict_enrollments_to_course_dates")):
+        return OPEN
+    start = course.get("start_at", "") if is_set(course.get("restrict_student_future_view")) else ""
+    end = course.get("conclude_at", "") if is_set(course.get("restrict_student_past_view")) else ""
+    return from_date(start) & until_date(end)
+
+
+def _hidden_tabs(course: Mapping[str, str]) -> set[str]:
+    try:
+        tabs = json.loads(course.get("tab_configuration") or "[]")
+        hidden = {_TABS.get(str(tab["id"]), "") for tab in tabs if is_set(tab.get("hidden"))}
+    except (ValueError, RecursionError, TypeError, KeyError, AttributeError):
+        hidden = set(_TABS.values())
+    return hidden - {"", course.get("default_view", "")}

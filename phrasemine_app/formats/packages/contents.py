@@ -33,12 +33,12 @@ from phrasemine_app.formats.packages.item import (
 from phrasemine_app.formats.packages.learner_data import holds_learner_data
 from phrasemine_app.formats.packages.listings import as_partial, listed, placed
 from phrasemine_app.formats.packages.source import Source, natural_order
+from phrasemine_app.formats.packages.unread import REFUSED
 
 # The file that marks a folder as the root of a course export.
 _EXPORTS: dict[str, Callable[[Source], Export]] = {
     "imsmanifest.xml": cartridge.read,
     "moodle_backup.xml": moodle.read,
-    "moodle.xml": moodle.refuse_version_1,
     "course.xml": olx.read,
 }
 # Moodle allows these in the name of an activity.
@@ -107,11 +107,16 @@ class _Level:
         self.archive, self.budget, self.depth, self.upload = archive, budget, depth, upload
         self.exports: dict[str, dict[str, Member]] = {}
         self.loose: list[str] = []
+        named = [(name, posixpath.basename(name)) for name in archive.members]
         markers = {
             name[: -len(marker)]: marker
-            for name in archive.members
-            if (marker := posixpath.basename(name)) in _EXPORTS and self._marks_export(name)
+            for name, marker in named
+            if marker in _EXPORTS and (marker != "course.xml" or olx.is_course(archive, name))
         }
+        for name, marker in named:
+            folder = name[: -len(marker)]
+            if marker in REFUSED and folder not in markers and REFUSED[marker][0](archive, name):
+                markers[folder] = marker
         # Every file under an export is its reader's, so that nothing private is taken for a page.
         for name, member in archive.members.items():
             folders = (name[: slash.end()] for slash in re.finditer("^|/", name[:1000]))
@@ -120,14 +125,6 @@ class _Level:
                 self.loose.append(name)
             else:
                 self.exports.setdefault(root + markers[root], {})[name[len(root) :]] = member
-
-    def _marks_export(self, name: str) -> bool:
-        size, members = self.archive.members[name].size, self.archive.members
-        if posixpath.basename(name) == "course.xml":
-            return size > 0 and olx.is_course(self.archive, name)
-        return posixpath.basename(name) != "moodle.xml" or (
-            name == "moodle.xml" and "moodle_backup.xml" not in members
-        )
 
     def read(self) -> tuple[str, Iterator[Item]]:
         """Its title, if it is one course export, and its items."""
@@ -138,7 +135,9 @@ class _Level:
     def _export(self, marker: str) -> tuple[str, Iterator[Item]]:
         archive = Archive(self.exports[marker], self.archive.limits)
         self.upload.has_learner_data = self.upload.has_learner_data or holds_learner_data(archive)
-        export = _EXPORTS[posixpath.basename(marker)](Source(archive, self._unpack))
+        if (name := posixpath.basename(marker)) in REFUSED:
+            raise ReadError(REFUSED[name][1])
+        export = _EXPORTS[name](Source(archive, self._unpack))
         return export.title, listed(
             export.items, Listing("export", "", export.course, export.partial)
         )

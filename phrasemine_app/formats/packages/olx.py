@@ -3,7 +3,8 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
@@ -11,15 +12,22 @@ from urllib.parse import unquote
 from lxml import etree
 
 from phrasemine_app.formats import html, xml
+from phrasemine_app.formats.access import CLOSED, OPEN, Access
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.item import Export, Item
-from phrasemine_app.formats.packages.source import Source, is_document, is_future, natural_order
+from phrasemine_app.formats.packages.olx_access import (
+    FOR_SOME_LEARNERS,
+    INHERITED,
+    block_access,
+    decoded,
+)
+from phrasemine_app.formats.packages.source import Source, is_document, is_set, natural_order
 from phrasemine_app.formats.reading import extension
 
-_FOR_SOME_LEARNERS = ("split_test", "conditional", "library_content")
-_READ = {"chapter", "sequential", "vertical", "videosequence", "html", "video", *_FOR_SOME_LEARNERS}
+_READ = {"chapter", "sequential", "vertical", "videosequence", "html", "video", *FOR_SOME_LEARNERS}
 _ASSET = re.compile(r"(?:/static/|type@asset\+block@)([^\"'<>?#\\]+)")
 _UNWRITTEN = "Include your long course description here"
 _MAX_DEPTH = 30
@@ -41,17 +49,25 @@ class _Block:
 class _Unit:
     key: str
     title: str
-    hidden: bool
+    access: Access
+    inherited: dict[str, Any] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)
+
+    def item(self, body: str) -> Item:
+        return Item(self.key, self.title, body=body, format="html").within(self.access)
 
 
 def is_course(archive: Archive, name: str) -> bool:
     """Other things are called course.xml too."""
+    if not archive.members[name].size:
+        return False
     try:
         root = archive.xml(name)
     except ReadError:
         return True  # `read` will say what is wrong with it
-    return root.tag == "course" and bool(root.get("url_name") or root.get("org"))
+    return root.tag == "course" and bool(
+        root.get("url_name") or root.get("org") or root.findall("chapter[@url_name]")
+    )
 
 
 def read(source: Source) -> Export:
@@ -70,31 +86,55 @@ class _Export:
         self.policy = self._json(f"policies/{self.run}/policy.json")
         self.seen: set[str] = set()
         self.course = self._load(pointer, "", "course")
-        self.shown = _assets(json.dumps(self.course.settings.get("pdf_textbooks", "")))
-        """The files that something open to all learners links to."""
+        self.linked: dict[str, Access] = {}
+        """For each file, when something that links to it is open."""
 
     def items(self) -> Iterator[Item]:
-        if "about/overview.html" in self.members:
-            overview = self.source.text("about/overview.html")
+        course = self._inside(_Unit("", "", OPEN), self.course, "course")
+        self._link([json.dumps(self.course.settings.get("pdf_textbooks", ""))], course.access)
+        if "about/overview.html" in self.members:  # it is shown before the course starts
+            overview = self._page("about/overview.html", OPEN)
             # Studio fills a new course's overview with instructions for writing one.
             if _UNWRITTEN not in overview and html.read_blocks(overview):
                 yield Item("about/overview", self.course.title, body=overview, format="html")
-        yield from self._children(self.course, _Unit("course", self.course.title, False), "", 0)
+        self._page("info/handouts.html", course.access)
+        yield from self._children(self.course, course, "", 0)
         for name in sorted(self.members):
             if name.startswith("drafts/vertical/") and name.endswith(".xml"):
                 pointer = etree.Element("vertical")
                 stem = posixpath.basename(name).removesuffix(".xml")
-                yield from self._visit(pointer, stem, _Unit("", "", True), "drafts/", 0)
-        for tab in _listed(self.course.settings.get("tabs")):
+                yield from self._visit(pointer, stem, _Unit("", "", CLOSED), "drafts/", 0)
+        for tab in _listed(decoded(self.course.settings.get("tabs"))):
             if (name := f"tabs/{tab.get('url_slug')}.html") in self.members:
-                hidden = _is_on(tab.get("course_staff_only")) or _is_on(tab.get("is_hidden"))
-                yield from self.source.file(name, name, tidy(str(tab.get("name", ""))), hidden)
+                hidden = is_set(tab.get("course_staff_only")) or is_set(tab.get("is_hidden"))
+                access = CLOSED if hidden else course.access
+                self._page(name, access)
+                yield from self.source.file(name, name, tidy(str(tab.get("name", ""))), access)
         for name in sorted(self.members, key=natural_order):
             # Pages among the files are widgets for problems, and captions come with their videos.
             loose = extension(name) not in (".html", ".htm", ".srt", ".vtt", ".txt")
             if name.startswith("static/") and is_document(name) and loose:
-                linked = _asset_id(name.removeprefix("static/")) in self.shown
-                yield from self.source.file(name, name, hidden=not linked)
+                access = self.linked.get(_asset_id(name.removeprefix("static/")), CLOSED)
+                yield from self.source.file(name, name, access=access)
+
+    def _page(self, name: str, access: Access) -> str:
+        """The text of a page outside the course's outline, if it is there. Its links are noted."""
+        with suppress(ReadError):
+            self._link(links.addresses(text := self.source.text(name)), access)
+            return text
+        return ""
+
+    def _link(self, addresses: Iterable[str], access: Access) -> None:
+        for address in addresses:
+            for name in _ASSET.findall(address):
+                asset = _asset_id(unquote(name))
+                self.linked[asset] = self.linked.get(asset, CLOSED) | access
+
+    def _inside(self, outer: _Unit, block: _Block, key: str) -> _Unit:
+        settings = outer.inherited | block.settings
+        access = outer.access & block_access(block.tag, settings, self.course.settings)
+        inherited = {name: settings[name] for name in INHERITED if name in settings}
+        return _Unit(key, block.title or outer.title, access, inherited)
 
     def _children(self, block: _Block, unit: _Unit, prefix: str, depth: int) -> Iterator[Item]:
         others: list[Item] = []
@@ -107,7 +147,7 @@ class _Export:
                 else:
                     yield from found
         if html.read_blocks(body := "\n".join(unit.texts)):
-            yield Item(unit.key, unit.title, body=body, format="html", hidden=unit.hidden)
+            yield unit.item(body)
         yield from others
 
     def _visit(
@@ -119,17 +159,15 @@ class _Export:
         self.seen.add(key)
         try:
             block = self._load(pointer, prefix, name)
-            hidden = unit.hidden or self._is_restricted(block)
+            own = self._inside(unit, block, key)
             if block.tag == "video":
-                yield from self._video(block, _Unit(key, block.title or unit.title, hidden))
+                yield from self._video(block, own)
             elif block.tag != "html":
-                own = _Unit(key, block.title or unit.title, hidden)
                 yield from self._children(block, own, prefix, depth)
-            elif hidden == unit.hidden:
-                unit.texts.append(self._text(block, prefix, hidden))
+            elif own.access == unit.access:
+                unit.texts.append(self._text(block, prefix, own.access))
             else:
-                body = self._text(block, prefix, hidden)
-                yield Item(key, block.title or unit.title, body=body, format="html", hidden=True)
+                yield own.item(self._text(block, prefix, own.access))
         except ReadError as error:
             yield Item(key, unit.title, hidden=True, error=str(error))
 
@@ -149,40 +187,41 @@ class _Export:
     def _path(self, prefix: str, path: str) -> str:
         return prefix + path if prefix + path in self.members else path
 
-    def _is_restricted(self, block: _Block) -> bool:
-        settings = block.settings
-        start = str(settings.get("start", ""))
-        return (
-            block.tag in _FOR_SOME_LEARNERS
-            or _is_on(settings.get("visible_to_staff_only"))
-            or _is_on(settings.get("hide_from_toc"))
-            or _is_on(settings.get("is_time_limited"))
-            or bool(re.search(r"\[\s*[\"']?\d", str(settings.get("group_access", ""))))
-            or is_future(start)
-        )
-
-    def _text(self, block: _Block, prefix: str, hidden: bool) -> str:
+    def _text(self, block: _Block, prefix: str, access: Access) -> str:
         if filename := block.settings.get("filename"):
             text = self.source.text(self._path(prefix, f"html/{filename}.html"))
         else:
             inner = (etree.tostring(child, encoding="unicode") for child in block.element)
             text = (block.element.text or "") + "".join(inner)
-        if not hidden:
-            self.shown |= _assets(text)
+        self._link(links.addresses(text), access)
         return f"<div>{text}</div>"
 
     def _video(self, block: _Block, video: _Unit) -> Iterator[Item]:
         """Its transcript in the course's language, or in the first that it has."""
-        if not video.hidden:
-            self.shown |= _assets(etree.tostring(block.element, encoding="unicode"))
+        self._link([etree.tostring(block.element, encoding="unicode")], video.access)
         files = {t.get("language"): t.get("src") for t in block.element.iterchildren("transcript")}
         for transcript in block.element.iterfind("video_asset/transcripts/transcript"):
             code = transcript.get("language_code")
             files.setdefault(code, f"{block.settings.get('edx_video_id')}-{code}.srt")
+        if isinstance(named := decoded(block.settings.get("transcripts")), dict):
+            files = {code: str(name) for code, name in named.items()} | files
+        # Older courses keep the English one as JSON, named for the video.
+        for setting in ("sub", "youtube_id_1_0"):
+            if (
+                f"static/{(name := f'subs_{block.settings.get(setting)}.srt.sjson')}"
+                in self.members
+            ):
+                files.setdefault("en", name)
         preferred = files.get(str(self.course.settings.get("language", "en")))
         for name in filter(None, (preferred, *files.values())):
-            if f"static/{name}" in self.members and is_document(name):
-                yield from self.source.file(f"static/{name}", video.key, video.title, video.hidden)
+            if (path := f"static/{name}") not in self.members:
+                continue
+            if name.endswith(".sjson"):
+                data = _captions(self._json(path), path)
+                yield Item(video.key, video.title, f"{name}.vtt", data).within(video.access)
+                return
+            if is_document(name):
+                yield from self.source.file(path, video.key, video.title, video.access)
                 return
 
     def _json(self, name: str) -> dict[str, Any]:
@@ -195,8 +234,19 @@ class _Export:
         return value if isinstance(value, dict) else {}
 
 
-def _assets(text: str) -> set[str]:
-    return {_asset_id(unquote(name)) for name in _ASSET.findall(text)}
+def _captions(transcript: dict[str, Any], name: str) -> bytes:
+    """WebVTT, from Open edX's own lists of texts and of their times in milliseconds."""
+
+    def clock(time: float) -> str:
+        minutes, rest = divmod(int(time), 60_000)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{rest / 1000:06.3f}"
+
+    try:
+        cues = zip(transcript["start"], transcript["end"], transcript["text"], strict=False)
+        lines = (f"{clock(a)} --> {clock(b)}\n{tidy(text or '')}" for a, b, text in cues)
+        return "\n\n".join(["WEBVTT", *lines]).encode(errors="replace")
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        raise ReadError(f"{name} is damaged. Export the course again.") from None
 
 
 def _asset_id(name: str) -> str:
@@ -205,7 +255,3 @@ def _asset_id(name: str) -> str:
 
 def _listed(value: object) -> list[dict[str, Any]]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
-
-
-def _is_on(value: object) -> bool:
-    return str(value).lower() == "true"

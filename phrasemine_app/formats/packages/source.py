@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from html import escape
 
 from msgspec.structs import replace
 
+from phrasemine_app.formats.access import OPEN, Access
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import ReadError
@@ -41,23 +41,31 @@ class Source:
         return decode(self.archive.read(name, self.archive.limits.text_size))
 
     def file(
-        self, member: str, key: str, title: str = "", hidden: bool = False, filename: str = ""
+        self, member: str, key: str, title: str = "", access: Access = OPEN, filename: str = ""
     ) -> Iterator[Item]:
         """The items that a file gives: none for a picture or a script, several for a zip."""
         filename = filename or posixpath.basename(member)
-        if extension(filename) in _DECORATION:
+        if is_decoration(filename):
             return
         try:
             data = self.archive.read(member)
         except ReadError as error:
-            yield Item(key, title, filename, hidden=hidden, error=str(error))
+            yield Item(key, title, filename, error=str(error)).within(access)
         else:
-            hidden = hidden or is_draft(filename, data, self.archive.limits)
-            yield from self.unpack(Item(key, title, filename, data, hidden=hidden))
+            hidden = is_draft(filename, data, self.archive.limits)
+            yield from self.unpack(Item(key, title, filename, data, hidden=hidden).within(access))
 
 
 def is_document(name: str) -> bool:
     return extension(name) in READERS
+
+
+def is_decoration(name: str) -> bool:
+    return extension(name) in _DECORATION
+
+
+def is_page(name: str) -> bool:
+    return READERS.get(extension(name)) == "webpage"
 
 
 def web_address(text: str) -> str:
@@ -74,13 +82,9 @@ def natural_order(name: str) -> list[tuple[str, int]]:
     return [(letters, int(digits or -1)) for letters, digits in pieces]
 
 
-def is_future(moment: str) -> bool:
-    """Whether a release date, in ISO 8601, has yet to come."""
-    try:
-        when = datetime.fromisoformat(moment.strip('"'))
-    except ValueError:
-        return False
-    return when.replace(tzinfo=when.tzinfo or UTC) > datetime.now(UTC)
+def is_set(flag: object) -> bool:
+    """Whether a flag that closes something is on. It is, unless it plainly says that it is off."""
+    return str(flag).strip(' "\n').lower() not in ("", "false", "0", "none", "null")
 
 
 def in_section(item: Item, section: str) -> Item:

@@ -1,0 +1,73 @@
+"""When learners may see each resource and file of a Common Cartridge or a SCORM package."""
+
+from collections import defaultdict
+
+from phrasemine_app.formats import xml
+from phrasemine_app.formats.access import CLOSED, OPEN, Access, all_of, any_of, closed_if
+from phrasemine_app.formats.packages import links
+from phrasemine_app.formats.packages.canvas import Canvas
+from phrasemine_app.formats.packages.manifest import Manifest
+from phrasemine_app.formats.packages.source import Source
+
+_Rules = defaultdict[str, list[Access]]
+
+
+class CartridgeAccess:
+    def __init__(self, source: Source, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._listed = {entry.resource for entry in manifest.entries}
+        rules: _Rules = defaultdict(list)
+        for identifier, resource in manifest.resources.items():
+            rules[identifier].append(closed_if(_for_staff(resource.element)))
+        for entry in manifest.entries:
+            rules[entry.resource].append(entry.access)
+        files: _Rules = defaultdict(list)
+        if manifest.is_scorm:
+            self.resources = self._launched(rules)
+        else:
+            canvas = Canvas(source, manifest)
+            for identifier, access in canvas.rules():
+                rules[identifier].append(access)
+            self.resources = canvas.navigated(self._inherited(rules))
+            for name, access in canvas.file_rules():
+                files[name].append(access)
+        for identifier, resource in manifest.resources.items():
+            for name in resource.files:
+                files[name].append(self.resources[identifier])
+        # SCORM's lessons share pages as a matter of course. Elsewhere, a second listing is a doubt.
+        combined = any_of if manifest.is_scorm else all_of
+        self.files = {name: combined(found) for name, found in files.items()}
+
+    def _launched(self, rules: _Rules) -> dict[str, Access]:
+        """A SCORM asset is open when a lesson that uses it is."""
+        needs = {key: resource.dependencies for key, resource in self._manifest.resources.items()}
+        assets = {asset for used in needs.values() for asset in used} - self._listed
+        own = {key: all_of(found) for key, found in rules.items()}
+        reached = links.reachable(needs.keys() - assets, needs, own)
+        return {key: reached.get(key, CLOSED) for key in needs}
+
+    def _inherited(self, rules: _Rules) -> dict[str, Access]:
+        """An attachment is closed with its owner, and a fallback copy with its original."""
+        bound: defaultdict[str, list[str]] = defaultdict(list)
+        for identifier, resource in self._manifest.resources.items():
+            bound[identifier] += resource.dependencies
+            for variant in resource.element.iterchildren("{*}variant"):
+                bound[identifier].append(original := variant.get("identifierref", ""))
+                bound[original].append(identifier)
+            if resource.is_quiz:  # what its questions show is a part of them
+                for part in set(resource.dependencies) - self._listed:
+                    rules[part].append(CLOSED)
+        found = {identifier: all_of(own) for identifier, own in rules.items()}
+        waiting = list(found)
+        while waiting:
+            for other in bound[identifier := waiting.pop()]:
+                before = found.get(other, OPEN)
+                found[other] = before & found[identifier]
+                if found[other] != before:
+                    waiting.append(other)
+        return found
+
+
+def _for_staff(resource: xml.Element) -> bool:
+    roles = {xml.text(role, "value") for role in resource.iter("{*}intendedEndUserRole")}
+    return (bool(roles) and "Learner" not in roles) or resource.get("intendeduse") == "lessonplan"

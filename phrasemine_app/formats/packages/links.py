@@ -1,0 +1,33 @@
+"""What learners can reach by following links, where a course shows no list of its files."""
+
+from collections.abc import Iterable, Mapping
+
+from phrasemine_app.formats import html
+from phrasemine_app.formats.access import CLOSED, OPEN, Access
+from phrasemine_app.formats.document import ReadError
+
+
+def addresses(markup: str) -> list[str]:
+    """What a page links to or embeds. A link in a comment or in hidden text leads nowhere."""
+    try:
+        nodes = html.parse(markup).css("[href], [src], object[data]")
+    except ReadError:
+        return []  # the page will fail by itself
+    found = (node.attributes.get(name) for node in nodes for name in ("href", "src", "data"))
+    return [address.strip() for address in found if address]
+
+
+def reachable(
+    starts: Iterable[str], links: Mapping[str, Iterable[str]], own: Mapping[str, Access]
+) -> dict[str, Access]:
+    """When each page can be reached from one of `starts`, through pages that are then open."""
+    reached = {start: own.get(start, OPEN) for start in starts}
+    waiting = dict.fromkeys(reached)
+    while waiting:
+        page, _ = waiting.popitem()
+        for target in links.get(page, ()):
+            before = reached.get(target, CLOSED)
+            reached[target] = before | (reached[page] & own.get(target, OPEN))
+            if reached[target] != before:
+                waiting[target] = None
+    return reached
