@@ -76,8 +76,12 @@ _EVERYONE = _set("""
     all everyone everybody anyone student students learner learners alle studierende schuler
     lernende todos alumnos estudiantes alunos estudantes tous eleves etudiants apprenants
 """)
+_JOURNAL = _set("publication publicacion publicacao pubblicazione publicatie veroffentlichung")
+"""By itself, this heads a reading list's column of where each work appeared."""
 _STATUS = _set("status statut statuts estatus workflow")
-_STATE = _set("state access stage zustand zugriff estado acceso acesso situacao etat acces stato")
+_STATE = _set(
+    "state access stage zustand zugriff zugang estado acceso acesso situacao etat acces stato"
+)
 _FROM = _set("date at on from since after start datum am ab fecha desde data em le depuis partir")
 _UNTIL = _set("until till end bis hasta ate jusqu jusquau")
 _EXPIRY = _set("expires expiry expiration ablaufdatum caducidad")
@@ -85,12 +89,15 @@ _FILLERS = _EVERYONE | _set("""
     is are be was has been do should can to for of the flag yn currently yet resource item
     document video page lesson module course post content site web lms ist fur es esta de del la el
     los para a al o os da est pour les aux au du d e
+    it this ready
 """)
 _COMPOUND = re.compile(
     r"\b(?:(is|not|do)(publish\w*|visible|hidden|draft|private|active|public)"
     r"|(publish|publication|release|expiry|veroe?ffentlichung|freigabe)s?(date|datum|status)"
     r"|(staff|teachers?|instructors?)(only))\b"
 )
+
+_YEAR = re.compile(r"(?:[^\W\d]+\.? |\d\d?/)?((?:1[4-9]|20)\d\d)(?:-\d\d)?")
 
 _Rule = Callable[[str], Access]
 
@@ -123,7 +130,7 @@ def _words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _rule(name: str) -> _Rule | None:
-    """How to read a field, if every word of its name is about publication."""
+    """How to read a field, if its name is about publication."""
     name = re.sub(r"\(.*\)|\[.*\]|\b\w{1,4} ?/ ?(?:n|no|non|nein|n[aã]o|0)\b", "", name, flags=re.I)
     spaced = " ".join(_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
     spaced = _COMPOUND.sub(lambda found: " ".join(filter(None, found.groups())), spaced)
@@ -132,7 +139,7 @@ def _rule(name: str) -> _Rule | None:
         return _hidden
     subject = words - _NOT - _FROM - _UNTIL - _STATUS - _STATE
     if not subject <= _PUBLISHED | _SHOWN | _HIDDEN | _EXPIRY | {"embargo"}:
-        return None
+        return _unless_no if spaced.removeprefix("is ").split()[0] in _PUBLISHED else None
     if not subject:
         return (_published if words & _STATUS else _perhaps) if _is_status(words) else None
     if subject & _EXPIRY:
@@ -141,7 +148,8 @@ def _rule(name: str) -> _Rule | None:
         return _hidden_until if words & _UNTIL or "embargo" in subject else _hidden
     if words & _UNTIL:
         return _expiry
-    return _published if subject & _PUBLISHED or words & _FROM else _perhaps
+    is_plain = (subject & _PUBLISHED or words & _FROM) and not words <= _JOURNAL
+    return _published if is_plain else _perhaps
 
 
 def _is_status(words: set[str]) -> bool:
@@ -169,14 +177,20 @@ def _published(value: str) -> Access:
     """A column such as `published`: a yes opens it, or the date of its publication."""
     if _says_open(value):
         return OPEN
-    if re.fullmatch(r"(?:1[4-9]|20)\d\d", value):
-        return closed_if(int(value) > date.today().year)
+    if (year := _YEAR.fullmatch(value)) and not _says_closed(value):
+        # A month or a season of this year may be still to come.
+        return closed_if(int(year[1]) + (year[1] != value) > date.today().year)
     return from_date(value)
 
 
 def _perhaps(value: str) -> Access:
     """A column such as `state`, which may be about something else: only a known no closes it."""
     return closed_if(not _says_open(value) and _says_closed(value))
+
+
+def _unless_no(value: str) -> Access:
+    """A column such as `Visible in catalogue`, or `Published by`, which takes any name."""
+    return closed_if(_says_no(value))
 
 
 def _hidden(value: str) -> Access:

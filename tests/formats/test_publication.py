@@ -9,7 +9,7 @@ SHOWING = [
     *("Published yes/no", "visible", "Visible to students", "visibility", "status", "state"),
     *("Lesson status", "workflow_state", "Publication status", "active", "IS_ACTIVE", "public"),
     *("Veröffentlicht", "veroeffentlicht", "Sichtbar", "¿Publicado?", "Estado", "Visível"),
-    *("Publié", "Statut", "État", "En ligne"),
+    *("Publié", "Statut", "État", "En ligne", "Is it published?", "Ready to publish", "Zugang"),
 ]
 HIDING = [
     *("draft", "isDraft", "hidden", "Hidden from students", "private", "unlisted", "unpublished"),
@@ -53,6 +53,9 @@ def test_fields_about_other_things_close_nothing():
         "publisher": "No Starch",
         "Published by": "Anon",
         "Published in": "Nature",
+        "Publication": "Nature",
+        "Publication date": "Spring 2019",
+        "Published": 1859,
         "marital status": "no",
         "title": "Draft",
         "date": "2999-01-01",
@@ -60,6 +63,11 @@ def test_fields_about_other_things_close_nothing():
         "hide_toc": True,
     }
     assert [name for name, value in fields.items() if is_unpublished({name: value})] == []
+
+
+def test_a_longer_name_closes_on_a_plain_no():
+    assert is_unpublished({"Visible in the catalogue": "no"})
+    assert not is_unpublished({"Visible in the catalogue": "yes"})
 
 
 def test_any_one_of_several_fields_closes():
