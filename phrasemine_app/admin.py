@@ -2,7 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from django import forms
 from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet, URLField
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
@@ -21,12 +24,14 @@ from phrasemine_app.models import (
 )
 from phrasemine_app.services import ingest, work
 from phrasemine_app.services.learners import names
+from phrasemine_app.views.changed_fields import ChangedFieldsForm
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
     TabularInline = admin.TabularInline[Any, Any]
+    ModelForm = forms.ModelForm[Resource]
 else:
-    ModelAdmin, TabularInline = admin.ModelAdmin, admin.TabularInline
+    ModelAdmin, TabularInline, ModelForm = admin.ModelAdmin, admin.TabularInline, forms.ModelForm
 
 
 class ReadOnly:
@@ -84,8 +89,47 @@ def _stands_alone(resource: Resource | None) -> bool:
     return not (resource and (resource.part_of_id or resource.origin))
 
 
+class ResourceAdminForm(ChangedFieldsForm, ModelForm):
+    """Checks a resource by the rules of the course's own pages."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.remember_shown()
+
+    def clean_key(self) -> str:
+        key: str = self.cleaned_data["key"] or self.instance.key
+        others = Resource.objects.exclude(pk=self.instance.pk)
+        # On the Add page the course is a field, and Django checks the constraint itself.
+        if self.instance.pk and others.filter(course=self.instance.course_id, key=key).exists():
+            raise ValidationError(_("Another resource of this course has this key."))
+        return key
+
+    def clean_file(self) -> Any:
+        if isinstance(file := self.cleaned_data["file"], UploadedFile):
+            ingest.check_new_file(file)
+        return file
+
+    def clean(self) -> None:
+        super().clean()
+        if self.errors:
+            return
+        given = self.cleaned_data
+        ingest.check_content(given["body"], given["file"], given["url"])
+        if self.instance.pk and isinstance(given["file"], UploadedFile):
+            ingest.check_replacement(self.instance, given["file"])
+
+    def changed_values(self) -> dict[str, Any]:
+        values = super().changed_values()
+        file = values.pop("file", None)
+        if isinstance(file, UploadedFile) or file is False:  # False is the "clear" box
+            values["file"] = file or ""
+        return values
+
+
 @admin.register(Resource)
 class ResourceAdmin(OwnsDerivedRows):
+    form = ResourceAdminForm
     list_display = ["__str__", "course", "kind", "published", "restricted", "state", "topic"]
     list_filter = ["state", "published", "restricted", "kind", "course"]
     list_select_related = ["course", "placement__topic"]
@@ -112,6 +156,13 @@ class ResourceAdmin(OwnsDerivedRows):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["course", "kind", "state", "error", "topic"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Resource, form: Any, change: bool) -> None:
+        values = form.changed_values()
+        if change:
+            ingest.edit_resource(Resource.objects.get(pk=obj.pk), **values)
+        else:
+            obj.pk = ingest.add_from_form(values.pop("course"), **values).pk
 
     @admin.display(description=_("topic"))
     def topic(self, resource: Resource) -> Topic | None:

@@ -10,7 +10,7 @@ from celery.signals import worker_init
 from phrasemine_app.conf import options
 from phrasemine_app.lti import roster
 from phrasemine_app.models import CourseLink
-from phrasemine_app.services import heartbeat, work
+from phrasemine_app.services import heartbeat, publishing, work
 from phrasemine_app.services.learners import activity
 
 logger = logging.getLogger(__name__)
@@ -39,6 +39,7 @@ def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
 def sweep() -> None:
     heartbeat.beat()
     activity.expire()
+    publishing.follow_dates()
     for course_id in work.courses_owed_work():
         mine_course.apply_async((course_id,), retry=False)
     for link_id in roster.due().values_list("pk", flat=True):

@@ -40,7 +40,9 @@ class Editor:
     def add(self, number):
         subject = list(SUBJECTS)[number % len(SUBJECTS)]
         saved = Saved(lesson_text(subject, number), published=number % 7 != 6)
-        self.saved[ingest.add_resource(self.course, title=subject, **vars(saved)).pk] = saved
+        added = ingest.add_resource(self.course, title=subject, **vars(saved))
+        self.deleted.discard(added.pk)  # a deleted text that is added again has its old id
+        self.saved[added.pk] = saved
 
     def edit(self, number):
         """The new text makes much of the resource's own word, so that labels take it up."""
@@ -62,13 +64,14 @@ class Editor:
 
     def publish(self, number):
         for resource in self._chosen(number):
-            (ingest.unpublish if resource.published else ingest.publish)(resource)
-            self._note(resource, published=not resource.published)
+            wanted = not self.saved[resource.pk].published
+            ingest.edit_resource(resource, published=wanted)
+            self._note(resource, published=wanted)
 
     def restrict(self, number):
         for resource in self._chosen(number):
-            ingest.restrict(resource, not resource.restricted)
-            self._note(resource, restricted=not resource.restricted)
+            ingest.edit_resource(resource, restricted=not resource.restricted)
+            self._note(resource, restricted=resource.restricted)
 
     def correct(self, number):
         chance, kind = random.Random(number), CORRECTIONS[number % len(CORRECTIONS)]
@@ -98,8 +101,10 @@ class Editor:
 
     def assert_nothing_lost(self):
         rows = self.course.resources.filter(pk__in=[*self.saved, *self.deleted])
-        stored = rows.values_list("pk", "body", "published", "restricted")
-        assert {pk: Saved(*rest) for pk, *rest in stored} == self.saved
+        assert not rows.filter(state="failed", published=True).exists()
+        # One that fails is published again once it can be read.
+        stored = {r.pk: Saved(r.body, r.published or bool(r.approved), r.restricted) for r in rows}
+        assert stored == self.saved
         standing = Correction.objects.filter(pk__in=self.corrections, undone=False)
         assert standing.count() == len(self.corrections)
         addresses = dict(Topic.objects.filter(course=self.course).values_list("pk", "address"))

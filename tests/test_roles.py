@@ -82,9 +82,9 @@ PAGES = {
     **each("course topic concepts concept concept_entry", page(members)),
     **each("resources resource original search suggestions", page(members)),
     **each("dashboard people corrections progress add edit", page(staff)),
-    **each("move merge split upload_original", page(staff)),
+    **each("move merge split upload_original revisions revision revision_file", page(staff)),
     **each("delete upload review", page(staff, post=302)),
-    **each("publish unpublish retry upload_retry upload_discard", action(staff)),
+    **each("publish unpublish share revise retry upload_retry upload_discard", action(staff)),
     **each("rename hide ban regrain undo view_as unenrol", action(staff)),
     "copy": page(staff_who_create),
     "interests": page(members),
@@ -112,6 +112,9 @@ API = {
     **each("resource_text resource_file resource_topics related", endpoint(get=members(200))),
     **each("topics topic topic_resources search", endpoint(get=members(200))),
     **each("concepts concept concept_resources", endpoint(get=members(200))),
+    **each("revisions revision_file", endpoint(get=staff(200))),
+    "revision": endpoint(delete=staff(204)),
+    "restore": endpoint(post=staff(200)),
     "retry": endpoint(post=staff(202)),
     "uploads": endpoint(get=staff(200), post=staff(202)),
     **each("corrections team_sets", endpoint(get=staff(200), post=staff(201))),
@@ -160,6 +163,7 @@ def requests(it, user):
     values |= {"name": "swagger-ui.css", "secret": "wrong", "ticket": "wrong"}
     rows = {"original": it.book, "undo": it.correction}
     rows |= each("upload_retry upload_discard upload_original", it.upload)
+    rows |= each("revision revision_file", it.revision)
     rows |= each("team_set teams_download", it.team_set)
     for name, gaps in routes():
         values["number"] = (it.group if name == "phrasemine:group" else it.force).number

@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.wire import NO_NUL, Body, Name
 from phrasemine_app.formats import events
-from phrasemine_app.models.resources import URL_LENGTH
+from phrasemine_app.models.fields import URL_LENGTH
 from phrasemine_app.services.learners import activity
 
 

@@ -18,8 +18,8 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.reading import check_file
-from phrasemine_app.models import Resource, ResourceText
-from phrasemine_app.models.resources import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH
+from phrasemine_app.models import Resource
+from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH
 from phrasemine_app.services import browse_resources, ingest
 from phrasemine_app.views.downloads import download
 
@@ -40,6 +40,12 @@ class ResourceChanges(Body):
     link: Annotated[str, Meta(max_length=URL_LENGTH)] | UnsetType = UNSET
     published: bool | UnsetType = UNSET
     restricted: bool | UnsetType = UNSET
+    notes_shared: Annotated[bool, Meta(description="Learners see speaker's notes.")] | UnsetType = (
+        UNSET
+    )
+    file_shared: (
+        Annotated[bool, Meta(description="Learners get the file, whatever it holds.")] | UnsetType
+    ) = UNSET
 
 
 class ResourceChangesForm(ResourceChanges):
@@ -64,7 +70,7 @@ class Block(Struct):
 
 
 class TextOut(Struct):
-    """`blocks` is what was last read from it. Only staff get a typed text's `body` as written."""
+    """`blocks` is empty until it has been read. Only staff get a typed text's `body` as written."""
 
     blocks: list[Block]
     body: str | None
@@ -146,9 +152,9 @@ class Text(ResourceEndpoint):
     def get(self, id: int) -> TextOut:
         """Get a resource's text."""
         resource = self.find(pk=id)
-        text = ResourceText.objects.defer("analysis").filter(pk=id).first()
         body = resource.body if self.viewer.is_staff else None
-        blocks = [Block(b.text, b.kind, b.place, b.depth) for b in (text.blocks if text else [])]
+        read = browse_resources.blocks(self.viewer, browse_resources.current_text(resource))
+        blocks = [Block(b.text, b.kind, b.place, b.depth) for b in read]
         return TextOut(blocks, body, resource.format)
 
 

@@ -33,7 +33,11 @@ class TopicOut(TopicLink):
 
 
 class ResourceOut(Struct):
-    """`url` is its page. `link` is the address that it stands for, if it is a link."""
+    """`url` is its page. `link` is the address that it stands for, if it is a link.
+
+    `withheld` tells staff what it holds that learners do not see: `notes`, `comments`, `hidden` or
+    `solutions`.
+    """
 
     id: int
     key: str
@@ -43,6 +47,9 @@ class ResourceOut(Struct):
     error: str
     published: bool
     restricted: bool
+    withheld: list[str]
+    notes_shared: bool
+    file_shared: bool
     part_of: int | None
     position: int
     created: datetime
@@ -95,6 +102,9 @@ def resource_out(endpoint: CourseEndpoint, resource: Resource, home: Topic | Non
         error=resource.error if endpoint.viewer.is_staff else "",
         published=resource.published,
         restricted=resource.restricted,
+        withheld=(resource.withheld or []) if endpoint.viewer.is_staff else [],
+        notes_shared=resource.notes_shared,
+        file_shared=resource.file_shared,
         part_of=resource.part_of_id,
         position=resource.position,
         created=resource.created,

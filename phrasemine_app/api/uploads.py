@@ -17,13 +17,14 @@ from phrasemine_app.services import browse_uploads, uploads
 class NewUpload(Body):
     file: UploadedFile  # type: ignore[type-arg]
     publish: Annotated[bool, Meta(description="Publish all that the source does not hide.")] = False
+    restore_deleted: Annotated[bool, Meta(description="Add again what staff deleted.")] = False
 
 
 class UploadOut(Struct):
     """It is done at the stage `mined` or `failed`.
 
-    A document becomes `resource`. A package's resources have its `name` as their `source`, and
-    `failed` of them could not be read.
+    A document becomes `resource`. A package's resources have its `source`, and `failed` of them
+    could not be read. Changes that are `waiting` are revisions, which learners do not see yet.
     """
 
     id: int
@@ -32,8 +33,11 @@ class UploadOut(Struct):
     stage: browse_uploads.Stage
     error: str
     resource: int | None
+    source: str
+    remarks: list[str]
     added: int
     updated: int
+    waiting: int
     unchanged: int
     failed: int
 
@@ -51,7 +55,10 @@ class UploadEndpoint(CourseEndpoint):
                 stage=row.stage,
                 error=upload.error or (upload.resource.error if upload.resource else ""),
                 resource=upload.resource_id,
+                source=upload.source,
+                remarks=upload.remarks,
                 added=upload.added,
+                waiting=upload.waiting,
                 updated=upload.updated,
                 unchanged=upload.unchanged,
                 failed=row.counts.get("failed", 0),
@@ -70,7 +77,12 @@ class Uploads(UploadEndpoint):
     @operation(202, staff=True, form=NewUpload)
     def post(self, body: NewUpload) -> UploadOut:
         """Import a document, an archive, a course export or a catalogue."""
-        upload = uploads.receive(self.viewer.course, body.file, publish=body.publish)
+        upload = uploads.receive(
+            self.viewer.course,
+            body.file,
+            publish=body.publish,
+            restore_deleted=body.restore_deleted,
+        )
         return self.described([upload])[0]
 
 

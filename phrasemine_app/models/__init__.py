@@ -23,7 +23,9 @@ from phrasemine_app.models.mining import (
     SnapshotPart,
     WithheldLabel,
 )
+from phrasemine_app.models.provenance import Tombstone
 from phrasemine_app.models.resources import Resource, ResourceText
+from phrasemine_app.models.revisions import Revision
 from phrasemine_app.models.search import IndexLeaf, IndexSegment
 from phrasemine_app.models.tokens import Token
 from phrasemine_app.models.topics import Keyphrase, Overlap, Placement, Topic
@@ -59,6 +61,7 @@ __all__ = [
     "Platform",
     "Resource",
     "ResourceText",
+    "Revision",
     "Role",
     "Seat",
     "SigningKey",
@@ -67,6 +70,7 @@ __all__ = [
     "TeamSet",
     "Term",
     "Token",
+    "Tombstone",
     "Topic",
     "Upload",
     "WithheldLabel",

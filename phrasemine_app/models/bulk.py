@@ -8,7 +8,7 @@ second kind, with any number of values.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -68,6 +68,12 @@ def insert_rows(
         return
     for some in chunks(whole, _MOST_PARAMETERS // (len(fields) + len(others))):
         _execute(sql + ", ".join([slots] * len(some)), [list(chain.from_iterable(some))])
+
+
+def insert_records(model: Model, records: Iterable[Mapping[str, Any]], **fixed: Any) -> None:
+    """Insert rows that are given as values by field name, and need not all name the same fields."""
+    for names, run in groupby(records, tuple):
+        insert_rows(model, names, (tuple(record.values()) for record in run), **fixed)
 
 
 def update_rows(model: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -1,4 +1,4 @@
-"""Fields that behave alike on every database."""
+"""Fields that behave alike on every database, and the lengths that several models share."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     _JSONField = models.JSONField[Any, Any]
 else:
     _CharField, _JSONField = models.CharField, models.JSONField
+
+KEY_LENGTH = TITLE_LENGTH = 500
+URL_LENGTH = 2000
+SOURCE_LENGTH = 255
 
 
 class ExactCharField(_CharField):

@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.models.courses import Course
-from phrasemine_app.models.fields import ExactCharField, SharesField
-from phrasemine_app.models.resources import KEY_LENGTH, URL_LENGTH, Resource
+from phrasemine_app.models.fields import KEY_LENGTH, URL_LENGTH, ExactCharField, SharesField
+from phrasemine_app.models.resources import Resource
 from phrasemine_app.models.topics import Topic
 
 NAME_LENGTH = 255

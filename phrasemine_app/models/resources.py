@@ -17,15 +17,16 @@ from phrasemine_app.conf import options
 from phrasemine_app.engine import codec
 from phrasemine_app.models import watching
 from phrasemine_app.models.courses import Course
-from phrasemine_app.models.fields import ExactCharField
+from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH, ExactCharField
 from phrasemine_app.models.mining import MiningState
+from phrasemine_app.models.provenance import Provenance
 
-KEY_LENGTH = TITLE_LENGTH = 500
-URL_LENGTH = 2000
 POSITION_STEP = 1000
 """Positions are spaced so that an upload's parts fit between it and the next resource."""
 MIRRORS = models.Q(origin__gt="")
 """Those of a host's rows. Asked for a blank `origin`, SQLite would walk all of its index."""
+_MANAGED = ("kind", "state", "error", "version", "withheld", "approved", "edited", "source_title")
+"""Fields that workers and services keep, which saving an instance loaded earlier must not undo."""
 
 
 def upload_storage() -> Storage:
@@ -39,7 +40,7 @@ def upload_path(resource: "Resource", filename: str) -> str:
     return f"phrasemine/{resource.course_id}/{secrets.token_hex(8)}/{stem}{name.suffix[:20]}"
 
 
-class Resource(models.Model):
+class Resource(Provenance):
     """A typed text, an uploaded file, a link, or one part of a long upload."""
 
     class Format(models.TextChoices):
@@ -91,10 +92,19 @@ class Resource(models.Model):
         validators=[URLValidator(schemes=["http", "https"])],
     )
     published = models.BooleanField(_("published"), default=False)
+    approved = models.BooleanField(null=True, editable=False)
+    """What staff want for one that is not published. False: they unpublished it, so nothing
+    publishes it in bulk. True: they published it, and a failure or its source holds it back."""
     restricted = models.BooleanField(
         _("restricted"),
         default=False,
         help_text=_("Only some learners may see it, so its words label nothing."),
+    )
+    notes_shared = models.BooleanField(_("learners see the speaker's notes"), default=False)
+    file_shared = models.BooleanField(
+        _("learners may download the original file"),
+        default=False,
+        help_text=_("Needed only for a file with notes, comments, solutions or hidden content."),
     )
     position = models.PositiveIntegerField(_("position in reading order"), default=0)
     part_of = models.ForeignKey(
@@ -102,14 +112,6 @@ class Resource(models.Model):
     )
     place = models.CharField(max_length=50, blank=True, editable=False)
     """Where a part starts in its upload's file, as a URL fragment such as `page=12`."""
-    source = models.CharField(max_length=255, blank=True, editable=False)
-    """The name of the package or folder that it was imported from."""
-    held = models.BooleanField(default=False, editable=False)
-    """Its source marks it hidden, so publishing a whole import passes over it."""
-    gone = models.BooleanField(default=False, editable=False)
-    """Its source no longer held it when that was last imported."""
-    digest = models.CharField(max_length=64, blank=True, editable=False)
-    """Of the item that was last imported, so that importing it again can skip it."""
     origin = ExactCharField(max_length=255, blank=True, editable=False, db_index=True)
     """The host's row that it mirrors, such as `school.lesson:12`. Only that row changes it."""
     host_url = models.CharField(max_length=URL_LENGTH, blank=True, editable=False)
@@ -123,6 +125,8 @@ class Resource(models.Model):
         _("state"), max_length=10, choices=State, default=State.PENDING, editable=False
     )
     error = models.TextField(_("reason for failure"), blank=True, editable=False)
+    withheld = models.JSONField(null=True, editable=False)
+    """The kinds of content in it that are not for learners. None until its file has been read."""
     version = models.PositiveIntegerField(default=1, editable=False)
     """Counts the edits of its content, so that a worker can tell that its reading is stale."""
 
@@ -154,11 +158,11 @@ class Resource(models.Model):
             if self.pk is not None:
                 MiningState.lock(self.course_id)
                 before = watching.standings(self._row(), watching.CONTENT)
-                self._load_progress()
+                self._reload(*_MANAGED)
             super().save(**kwargs)
             watching.announce(Resource, before, watching.standings(self._row(), watching.CONTENT))
             if before:
-                self._load_progress()
+                self._reload(*_MANAGED, "published", "notes_shared", "file_shared")
 
     def get_absolute_url(self) -> str:
         return self.host_url or reverse("phrasemine:resource", args=[self.course.slug, self.pk])
@@ -172,6 +176,12 @@ class Resource(models.Model):
     def filename(self) -> str:
         return PurePosixPath(self.file.name or "").name
 
+    @property
+    def file_is_open(self) -> bool:
+        """Whether learners may have its file: it holds nothing private, or staff have shared it."""
+        shared = {"notes"} if self.notes_shared else set()
+        return self.file_shared or (self.withheld is not None and shared.issuperset(self.withheld))
+
     def tidy(self) -> None:
         """Make the values ones that every database stores alike. PostgreSQL refuses a NUL."""
         self.key = self.key.replace("\0", "").strip() or secrets.token_hex(8)
@@ -181,10 +191,9 @@ class Resource(models.Model):
     def _row(self) -> watching.ResourceQuerySet:
         return Resource.objects.filter(pk=self.pk)
 
-    def _load_progress(self) -> None:
-        """Workers own these fields, and an instance loaded earlier must not undo their work."""
-        for progress in self._row().values("kind", "state", "error", "version"):
-            self.__dict__.update(progress)
+    def _reload(self, *fields: str) -> None:
+        for values in self._row().values(*fields):
+            self.__dict__.update(values)
 
 
 class ResourceText(models.Model):
@@ -194,6 +203,9 @@ class ResourceText(models.Model):
     version = models.PositiveIntegerField()
     """The resource's version that was read."""
     packed_blocks = models.BinaryField()
+    """What learners may read, which is all that is mined and searched."""
+    packed_staff_blocks = models.BinaryField(null=True)
+    """The same with the speaker's notes in their places, if those are withheld."""
     analysis = models.BinaryField(null=True)
     """None for an upload that is mined through its parts."""
     stamp = models.CharField(max_length=100)
@@ -207,3 +219,7 @@ class ResourceText(models.Model):
     @cached_property
     def blocks(self) -> list[Block]:
         return codec.load(self.packed_blocks, list[Block])
+
+    @cached_property
+    def staff_blocks(self) -> list[Block]:
+        return codec.load(self.packed_staff_blocks or self.packed_blocks, list[Block])

@@ -18,7 +18,7 @@ def original_path(upload: "Upload", filename: str) -> str:
 
 
 class Upload(models.Model):
-    """A document becomes `resource`. A package becomes those that have its name as `source`."""
+    """A document becomes `resource`. A package becomes those with the same `source`."""
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Queued")
@@ -30,17 +30,25 @@ class Upload(models.Model):
     name = ExactCharField(max_length=NAME_LENGTH)
     is_folder = models.BooleanField(default=False)
     """`file` is an archive of the folder's contents."""
-    file = models.FileField(upload_to=original_path, storage=upload_storage, blank=True)
+    file = models.FileField(
+        upload_to=original_path, storage=upload_storage, blank=True, db_index=True
+    )
     """The original. An imported document has none, since its resource keeps it."""
     publish = models.BooleanField(default=False)
+    restore_deleted = models.BooleanField(default=False)
+    """Add again what staff deleted from an earlier import of the same package."""
     created = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     error = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     resource = models.ForeignKey(Resource, models.CASCADE, null=True, related_name="+")
+    source = ExactCharField(max_length=NAME_LENGTH, blank=True)
+    remarks = models.JSONField(default=list)
+    """Sentences about what the import did that its uploader may not expect."""
     added = models.PositiveIntegerField(default=0)
     updated = models.PositiveIntegerField(default=0)
+    waiting = models.PositiveIntegerField(default=0)
     unchanged = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django.db import models, transaction
 from django.dispatch import Signal
 
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import chunks, select_values
 from phrasemine_app.models.mining import MiningState
 
 if TYPE_CHECKING:
@@ -20,9 +20,21 @@ if TYPE_CHECKING:
 resources_changed = Signal()
 """Sent with `changes`, a list of `Change`, after resources are added or changed."""
 resources_deleting = Signal()
-"""Sent with `ids` before resources are deleted, once they have been unpublished."""
+"""Sent with `ids` before resources are unpublished and then deleted."""
 
-CONTENT = ("title", "body", "format", "file")
+
+class Content(NamedTuple):
+    """The fields that decide what is read from a resource."""
+
+    title: str
+    body: str
+    format: str
+    file: str
+    url: str
+    notes_shared: bool
+
+
+CONTENT = Content._fields
 VISIBILITY = ("published", "restricted")
 
 
@@ -32,9 +44,8 @@ class Standing(NamedTuple):
     course_id: int
     published: bool
     restricted: bool
-    file: str
-    content: tuple[object, ...] = ()
-    """Those of the `CONTENT` fields that the write touches."""
+    content: Content | None
+    """None if the write touches none of it."""
 
 
 class Change(NamedTuple):
@@ -45,12 +56,12 @@ class Change(NamedTuple):
 
 def standings(resources: "models.QuerySet[Any]", fields: Collection[str]) -> dict[int, Standing]:
     """Lock the rows and read them."""
-    content = [name for name in CONTENT if name in fields]
+    content = () if set(CONTENT).isdisjoint(fields) else CONTENT
     rows = resources.select_for_update().order_by("pk")
     return {
-        pk: Standing(course_id, published, restricted, file, tuple(rest))
-        for pk, course_id, published, restricted, file, *rest in rows.values_list(
-            "pk", "course_id", *VISIBILITY, "file", *content
+        pk: Standing(course_id, published, restricted, Content._make(rest) if rest else None)
+        for pk, course_id, published, restricted, *rest in rows.values_list(
+            "pk", "course_id", *VISIBILITY, *content
         )
     }
 
@@ -73,7 +84,7 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
             return super().update(**values)
         with transaction.atomic():
             self._lock_courses()
-            with self._watching(list(self.values_list("pk", flat=True)), values):
+            with self.watching(list(self.values_list("pk", flat=True)), values):
                 return super().update(**values)
 
     def bulk_create(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> list[Any]:
@@ -104,12 +115,13 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
             self._lock_courses()
             # Named by id, since the receivers change what a filter may have looked at.
             ids = list(self.values_list("pk", flat=True))
+            ids = sorted({*ids, *select_values(self.model, "pk", part_of__in=ids)})
+            resources_deleting.send(self.model, ids=ids)
             # Their words are withdrawn while the rows still exist. It is done for all at once, so
             # that no phrase is handed on to another of them.
-            with self._watching(ids, VISIBILITY):
+            with self.watching(ids, VISIBILITY):
                 for some in chunks(ids):
                     models.QuerySet.update(self._all().filter(pk__in=some), published=False)
-            resources_deleting.send(self.model, ids=ids)
             counts: dict[str, int] = {}
             for some in chunks(ids):
                 doomed = self._all().filter(pk__in=some).only("pk")
@@ -122,7 +134,9 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
     delete.queryset_only = True  # type: ignore[attr-defined]
 
     @contextmanager
-    def _watching(self, ids: list[int], fields: Collection[str]) -> Iterator[None]:
+    def watching(self, ids: list[int], fields: Collection[str]) -> Iterator[None]:
+        """Announce the changes that the enclosed writes make to these fields of these rows."""
+
         def found() -> dict[int, Standing]:
             rows: dict[int, Standing] = {}
             for some in chunks(ids):

@@ -33,6 +33,7 @@ from phrasemine_app.models import (
     Membership,
     Placement,
     Resource,
+    Revision,
     Role,
     TeamSet,
     Term,
@@ -201,6 +202,11 @@ class Viewer:
     def corrections(self) -> QuerySet[Correction]:
         standing = Correction.objects.filter(course=self.course, undone=False)
         return standing if self.is_staff else standing.none()
+
+    def revisions(self) -> QuerySet[Revision]:
+        """For staff, the other versions of resources: those waiting, and then the latest first."""
+        rows = Revision.objects.filter(resource__course=self.course).defer("body")
+        return rows.order_by("-waiting", "-created", "-pk") if self.is_staff else rows.none()
 
     def uploads(self) -> QuerySet[Upload]:
         sent = Upload.objects.filter(course=self.course)

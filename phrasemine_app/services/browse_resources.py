@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
+from phrasemine_app.blocks import Block
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import ANALYSER_VERSION, Analysis
 from phrasemine_app.engine.matches import shared_phrases
@@ -95,11 +96,26 @@ def related(viewer: Viewer, placement: Placement) -> list[Relation]:
 
 
 def original(viewer: Viewer, whole: Resource | None) -> Resource | None:
-    """The upload, if it has a file and the viewer may see every part that is in the file."""
-    if whole is None or not whole.file:
+    """The upload, if it has a file and the viewer may see everything that is in the file."""
+    if whole is None or not whole.file or not (viewer.is_staff or whole.file_is_open):
         return None
-    withheld = whole.parts.exclude(pk__in=_visible_parts(viewer, whole).values("pk"))
-    return None if withheld.exists() else whole
+    unseen = whole.parts.exclude(pk__in=_visible_parts(viewer, whole).values("pk"))
+    return None if unseen.exists() else whole
+
+
+def current_text(resource: Resource) -> ResourceText | None:
+    """What was read from a resource, unless an edit has since changed it or its upload."""
+    texts = ResourceText.objects.defer("analysis").filter(pk=resource.pk, version=resource.version)
+    if resource.part_of_id:
+        texts = texts.filter(resource__part_of__text__version=F("resource__part_of__version"))
+    return texts.first()
+
+
+def blocks(viewer: Viewer, text: ResourceText | None) -> list[Block]:
+    """The blocks that the viewer may read: for staff, with any speaker's notes."""
+    if text is None:
+        return []
+    return text.staff_blocks if viewer.is_staff else text.blocks
 
 
 def _visible_parts(viewer: Viewer, whole: Resource) -> QuerySet[Resource]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from phrasemine_app.models import Pending, Resource, Topic, Upload
+from phrasemine_app.models import Pending, Resource, Revision, Topic, Upload
 from phrasemine_app.models.resources import MIRRORS
 from phrasemine_app.services import ingest, queue
 from phrasemine_app.services.access import Viewer
@@ -52,13 +52,21 @@ def sources(viewer: Viewer) -> list[str]:
 
 
 def review_lists(viewer: Viewer, source: str = "") -> dict[str, QuerySet[Resource]]:
-    """Every resource but a host's is on one of them. With `source`, only those of that package."""
+    """The review page's lists, which hold every resource but a host's, or those of one `source`.
+
+    One with a waiting revision is on "changed" as well as on one of the others.
+    """
     wholes = viewer.resources().filter(part_of=None).exclude(MIRRORS).order_by("position", "pk")
     wholes = wholes.filter(source=source) if source else wholes
     sound = wholes.filter(gone=False).exclude(state=_STATE.FAILED)
+    waiting = Revision.objects.filter(resource=OuterRef("pk"), waiting=True)
     return {
         "drafts": ingest.publishable(wholes),
+        "changed": wholes.filter(Exists(waiting)).annotate(
+            waiting_revision=waiting.values("pk")[:1]
+        ),
         "hidden": sound.filter(published=False, held=True),
+        "unpublished": sound.filter(published=False, held=False, approved=False),
         "failed": wholes.filter(gone=False, state=_STATE.FAILED),
         "gone": wholes.filter(gone=True),
         "published": sound.filter(published=True),
@@ -104,13 +112,13 @@ def progress_of_uploads(viewer: Viewer, some: Sequence[Upload]) -> list[UploadPr
     documents = progress_of(viewer, [upload.resource for upload in some if upload.resource])
     by_id = {document.resource.pk: document for document in documents}
     imported = [u for u in some if u.state == Upload.State.IMPORTED and not u.resource]
-    counts = _counts(viewer, [upload.name for upload in imported])
+    counts = _counts(viewer, [upload.source for upload in imported])
     rows = []
     for upload in some:
         if document := by_id.get(upload.resource_id or 0):
             rows.append(UploadProgress(upload, document.stage, document))
         elif upload in imported:
-            own = counts.get(upload.name, {})
+            own = counts.get(upload.source, {})
             stage: Stage = "mining" if own.get("waiting") else "mined"
             rows.append(
                 UploadProgress(upload, "reading" if own.get("unread") else stage, None, own)
@@ -128,7 +136,7 @@ def _counts(viewer: Viewer, names: list[str]) -> dict[str, dict[str, int]]:
         "waiting": waiting,
         "unread": waiting & ~Q(text__version=F("version")),
         "failed": here & failed,
-        "drafts": draft & Q(held=False),
+        "drafts": draft & Q(held=False) & ~Q(approved=False),
         "hidden": draft & Q(held=True),
         "missing": Q(gone=True),
     }

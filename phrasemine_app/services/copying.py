@@ -18,11 +18,14 @@ from phrasemine_app.models import (
     Placement,
     Resource,
     ResourceText,
+    Revision,
     Role,
+    Tombstone,
     Topic,
+    Upload,
 )
 from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
-from phrasemine_app.services import phrases, queue, tree
+from phrasemine_app.services import phrases, queue, revisions, tree, uploads
 from phrasemine_app.services.courses import create_course
 
 Ids = Mapping[Any, int]
@@ -41,6 +44,7 @@ def copy_course(course: Course, slug: str, title: str) -> Course:
     instructors = course.memberships.filter(role=Role.INSTRUCTOR).values_list("user", "role")
     insert_rows(Membership, ["user", "role"], instructors, course=copy.pk)
     resources = _copy_resources(course, copy)
+    _copy_history(course, copy, resources)
     aliases = course.aliases.values_list("resource", "key", "name")
     named = [(resources[pk], *rest) for pk, *rest in aliases]
     insert_rows(Alias, ["resource", "key", "name"], named, course=copy.pk)
@@ -59,6 +63,7 @@ def copy_course(course: Course, slug: str, title: str) -> Course:
         owed = course.pending.filter(job=job).values_list("resource_id", flat=True)
         queue.enqueue(copy.pk, job, sorted({resources[pk] for pk in owed if pk in resources}))
     queue.enqueue(copy.pk, queue.Job.REBUILD)
+    _copy_waiting_uploads(course, copy)
     return copy
 
 
@@ -73,11 +78,30 @@ def _copy_resources(course: Course, copy: Course) -> Ids:
     ids = {pk: by_key[key] for pk, key, _ in originals}
     parts = [(ids[upload], ids[pk]) for pk, _, upload in originals if upload]
     update_rows(Resource, ["part_of"], parts)
-    fields = ["resource", "version", "packed_blocks", "analysis", "stamp"]
+    fields = ["resource", "version", "packed_blocks", "packed_staff_blocks", "analysis", "stamp"]
     for some in chunks(ids, 500):
         texts = ResourceText.objects.filter(pk__in=some).values_list(*fields)
         insert_rows(ResourceText, fields, [(ids[pk], *rest) for pk, *rest in texts])
     return ids
+
+
+def _copy_history(course: Course, copy: Course, resources: Ids) -> None:
+    """Copy the revisions, and the tombstones that keep deleted resources out of the next import."""
+    fields = [*revisions.FIELDS, "waiting", "digest", "created"]
+    rows = Revision.objects.filter(resource__course=course).order_by("pk")
+    copies = ((resources[pk], *rest) for pk, *rest in rows.values_list("resource", *fields))
+    insert_rows(Revision, ["resource", *fields], copies)
+    fields = ["version", "source", "key_digest", "digest", "approved", "restricted"]
+    deleted = course.tombstones.filter(upload_id=None).order_by("pk").values_list(*fields)
+    insert_rows(Tombstone, fields, deleted, course=copy.pk)
+
+
+def _copy_waiting_uploads(course: Course, copy: Course) -> None:
+    """Queue them in the copy too. What one of them has already added will be found unchanged."""
+    fields = ["name", "is_folder", "file", "publish", "restore_deleted"]
+    waiting = course.uploads.filter(state__in=uploads.WAITING).order_by("pk").values_list(*fields)
+    insert_rows(Upload, fields, waiting, course=copy.pk)
+    queue.enqueue(copy.pk, queue.Job.UNPACK, [None] * len(waiting))
 
 
 def _copy_topics(course: Course, copy: Course, resources: Ids) -> Ids:

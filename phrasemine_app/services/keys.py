@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from phrasemine_app.models.resources import KEY_LENGTH
+from phrasemine_app.models.fields import KEY_LENGTH
 
 
 def storable(text: str) -> str:

@@ -15,7 +15,8 @@ from django.db.models import F, Model, QuerySet
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.models.bulk import chunks
-from phrasemine_app.models.resources import MIRRORS, POSITION_STEP, URL_LENGTH
+from phrasemine_app.models.fields import URL_LENGTH
+from phrasemine_app.models.resources import MIRRORS, POSITION_STEP
 from phrasemine_app.services import courses, ingest
 
 logger = logging.getLogger(__name__)

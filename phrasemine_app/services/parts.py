@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from phrasemine_app.formats.document import Part
-from phrasemine_app.models import Resource
-from phrasemine_app.models.bulk import insert_rows, update_rows
-from phrasemine_app.models.resources import TITLE_LENGTH
-from phrasemine_app.services import queue
+from phrasemine_app.models import Resource, Tombstone
+from phrasemine_app.models.bulk import insert_records, update_rows
+from phrasemine_app.models.fields import TITLE_LENGTH
+from phrasemine_app.services import queue, tombstones
 from phrasemine_app.services.keys import fitted
 from phrasemine_app.services.texts import Text, store_texts
+from phrasemine_app.services.tombstones import Tombstones
 
 
 def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], stamp: str) -> None:
@@ -21,15 +22,7 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
         key: (title, bytes(blocks or b""))
         for key, title, blocks in stored.values_list("key", "title", "text__packed_blocks")
     }
-    insert_rows(
-        Resource,
-        ["key"],
-        [(key,) for key in keys if key not in before],
-        course=upload.course_id,
-        part_of=upload.pk,
-        published=upload.published,
-        restricted=upload.restricted,
-    )
+    _add(upload, [key for key in keys if key not in before])
     rows = {key: (pk, version) for key, pk, version in stored.values_list("key", "pk", "version")}
     described, changed = [], {}
     for index, (key, part, text) in enumerate(zip(keys, parts, texts, strict=True), 1):
@@ -47,6 +40,19 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
     visibility = {"published": upload.published, "restricted": upload.restricted}
     stored.exclude(**visibility).update(**visibility)
     queue.enqueue(upload.course_id, queue.Job.MINE, changed)
+
+
+def _add(upload: Resource, keys: list[str]) -> None:
+    """Add parts. One that the upload had before gets its old id, which corrections may name."""
+    former = Tombstones(Tombstone.objects.filter(course=upload.course_id, upload_id=upload.pk))
+    found = {key: former.take(tombstones.key_digest("", key)) for key in keys}
+    revived = tombstones.revive([tombstone for tombstone in found.values() if tombstone])
+    visibility = {"published": upload.published, "restricted": upload.restricted}
+    records = (
+        {"key": key, **(revived[tombstone.pk] if tombstone else {}), **visibility}
+        for key, tombstone in found.items()
+    )
+    insert_records(Resource, records, course=upload.course_id, part_of=upload.pk)
 
 
 def _keys(upload: Resource, parts: Sequence[Part]) -> list[str]:

@@ -5,20 +5,16 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.conf import options
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.pace import collecting_seldom
-from phrasemine_app.formats.document import Document, Limits, ReadError, TextFormat
-from phrasemine_app.formats.isolation import on_disk, open_isolated, read_isolated
-from phrasemine_app.formats.packages import is_package
-from phrasemine_app.formats.reading import check_file, read_text
+from phrasemine_app.formats.document import Document, ReadError
 from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
 from phrasemine_app.models.bulk import (
     delete_rows,
@@ -26,8 +22,8 @@ from phrasemine_app.models.bulk import (
     select_values,
     update_rows,
 )
-from phrasemine_app.models.resources import TITLE_LENGTH, upload_storage
-from phrasemine_app.services import events, parts, queue
+from phrasemine_app.models.fields import TITLE_LENGTH
+from phrasemine_app.services import documents, parts, publishing, queue, withdrawal
 from phrasemine_app.services.language import analysis_stamp, settle_language
 from phrasemine_app.services.texts import Text, analyse_resource, store_texts
 
@@ -48,6 +44,9 @@ class Source(NamedTuple):
     url: str
     kind: str
     part_of: int | None
+    source_title: str
+    notes_shared: bool
+    withheld: list[str] | None
 
 
 @dataclass
@@ -63,10 +62,28 @@ class Reading:
         return self.source.title or (self.document.title[:TITLE_LENGTH] if self.document else "")
 
     @property
+    def source_title(self) -> str:
+        """The title that it would have if staff had typed none."""
+        source = self.source
+        if source.source_title or not self.document or (source.title and not source.file):
+            return source.source_title
+        return self.document.title[:TITLE_LENGTH]
+
+    @property
     def kind(self) -> str:
         if self.source.url and not self.source.file:
             return Resource.Kind.LINK
         return self.document.kind if self.document else self.source.kind
+
+    @property
+    def changes_row(self) -> bool:
+        """Whether it tells anything that the resource's row lacks. Few catalogue rows do."""
+        source = self.source
+        withholds = bool(
+            source.file or source.withheld or (self.document and self.document.withheld)
+        )
+        found = self.title, self.source_title, self.kind
+        return withholds or found != (source.title, source.source_title, source.kind)
 
 
 @collecting_seldom()
@@ -93,9 +110,9 @@ def _read(course: Course, state: MiningState, batch: list[queue.Task], claim: st
     claimed = Pending.objects.filter(course=course, job=queue.Job.READ, claim=claim)
     with queue.kept_alive(lambda: claimed.update(claimed_until=queue.lease_end())):
         readings, unread = _extract_all(batch)
-        documents = [reading.document for reading in readings if reading.document]
-        samples = [whole.blocks for whole in documents if not whole.parts]
-        samples += [part.blocks for whole in documents for part in whole.parts]
+        wholes = [reading.document for reading in readings if reading.document]
+        samples = [whole.blocks for whole in wholes if not whole.parts]
+        samples += [part.blocks for whole in wholes for part in whole.parts]
         language = settle_language(course, state, samples)
         for reading in readings:
             _analyse(reading, language)
@@ -127,7 +144,7 @@ def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue
     """The readings, and the tasks that there was no time for."""
     rows = select_rows(Resource, Source._fields, pk__in=queue.resource_ids(batch))
     sources = {row[0]: Source._make(row) for row in rows}
-    limits, deadline = options().limits, time.monotonic() + BATCH_SECONDS
+    deadline = time.monotonic() + BATCH_SECONDS
     readings: list[Reading] = []
     for task in batch:
         if readings and time.monotonic() > deadline:
@@ -140,13 +157,13 @@ def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue
                     "Reading it stopped the worker each time. Split it, or save it another way."
                 )
             else:
-                _extract(reading, limits)
+                _extract(reading)
     return readings, [task for task in batch if task.resource_id in sources]
 
 
-def _extract(reading: Reading, limits: Limits) -> None:
+def _extract(reading: Reading) -> None:
     try:
-        reading.document = _document(reading.source, limits)
+        reading.document = _document(reading.source)
     except ReadError as error:
         reading.error = str(error)
     except queue.OUTAGE:
@@ -158,50 +175,33 @@ def _extract(reading: Reading, limits: Limits) -> None:
         _fail_unexpectedly(reading)
 
 
-def _document(source: Source, limits: Limits) -> Document:
-    if source.file:
-        storage = upload_storage()
-        if is_package(source.file):
-            _refuse_package(source.file, limits)
-        check_file(source.file, storage.size(source.file), limits)
-        with storage.open(source.file) as file:
-            return read_isolated(source.file, file.read(), limits)
+def _document(source: Source) -> Document:
     if source.part_of and not source.body:
         stored = ResourceText.objects.filter(pk=source.id).first()
         if stored is None:
             raise ReadError(_("This part has lost its text. Upload the whole file again."))
         return Document(source.title, stored.blocks, source.kind)  # type: ignore[arg-type]
-    document = read_text(source.body, cast(TextFormat, source.format), source.title, limits)
-    if not document.blocks and not source.url:
+    document = documents.read_stored(source.title, source.body, source.format, source.file)
+    if not (document.blocks or source.url or source.file):
         raise ReadError(_("The text is empty. Add some words to it, or attach a file."))
     return document
 
 
-def _refuse_package(name: str, limits: Limits) -> None:
-    """A package is a resource only if its import failed, so a retry says why it still fails."""
-    if upload_storage().size(name):
-        with (
-            upload_storage().open(name) as file,
-            on_disk(file) as path,
-            open_isolated(path, name, limits),
-        ):
-            pass
-    raise ReadError(_("This holds many resources. Use the upload page."))
-
-
 def _analyse(reading: Reading, language: str) -> None:
-    def analysed(title: str, blocks: list[Block]) -> Text:
-        analysis = analyse_resource(title, blocks, reading.kind, language)
-        return Text(codec.dump(blocks), codec.dump(analysis))
+    def packed(title: str | None, blocks: list[Block]) -> Text:
+        """With no title, the text is that of an upload that is mined through its parts."""
+        shown = blocks if reading.source.notes_shared else documents.without_notes(blocks)
+        for_staff = None if len(shown) == len(blocks) else codec.dump(blocks)
+        if title is None:
+            return Text(codec.dump(shown), None, for_staff)
+        analysis = analyse_resource(title, shown, reading.kind, language)
+        return Text(codec.dump(shown), codec.dump(analysis), for_staff)
 
     if (document := reading.document) is None:
         return
     try:
-        reading.part_texts = [analysed(part.title, part.blocks) for part in document.parts]
-        if document.parts:
-            reading.text = Text(codec.dump(document.blocks), None)
-        else:
-            reading.text = analysed(reading.title, document.blocks)
+        reading.part_texts = [packed(part.title, part.blocks) for part in document.parts]
+        reading.text = packed(None if document.parts else reading.title, document.blocks)
     except Exception:
         _fail_unexpectedly(reading)
 
@@ -219,28 +219,43 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     versions = dict(rows.order_by("pk").values_list("pk", "version"))
     fresh = {r.source.id: r for r in readings if versions.get(r.source.id) == r.source.version}
     good = {pk: reading for pk, reading in fresh.items() if reading.text}
+    publishing.mark_failed({pk: r.error for pk, r in fresh.items() if pk not in good})
     update_rows(
         Resource,
-        ["state", "error"],
-        [(Resource.State.FAILED, r.error, pk) for pk, r in fresh.items() if pk not in good],
-    )
-    update_rows(
-        Resource,
-        ["title", "kind"],
+        ["title", "source_title", "kind", "withheld"],
         [
-            (r.title, r.kind, pk)
+            (r.title, r.source_title, r.kind, sorted(r.document.withheld), pk)
             for pk, r in good.items()
-            if (r.title, r.kind) != (r.source.title, r.source.kind)
+            if r.document and r.changes_row
         ],
     )
-    events.failed(fresh.keys() - good.keys())
     # A failed replacement leaves a book's parts, and the corrections made to them, as they were.
     lost = [pk for pk, reading in fresh.items() if pk not in good and not reading.source.part_of]
     delete_rows(ResourceText, pk__in=lost)
-    store_texts({pk: (r.source.version, r.text) for pk, r in good.items() if r.text}, stamp)
+    settled = _store_texts(good, stamp)
     with_parts = select_values(Resource, "part_of", part_of__in=good)
     for pk, reading in good.items():
         if reading.document and (reading.document.parts or pk in with_parts):
             parts.store_parts(pk, reading.document.parts, reading.part_texts, stamp)
-    queue.hand_back([task for task in done if task.resource_id in fresh], queue.Job.MINE)
-    queue.clear([task for task in done if task.resource_id not in fresh])
+    publishing.release(good.keys())
+    unmined = fresh.keys() - settled
+    queue.hand_back([task for task in done if task.resource_id in unmined], queue.Job.MINE)
+    queue.clear([task for task in done if task.resource_id not in unmined])
+
+
+def _store_texts(readings: dict[int, Reading], stamp: str) -> set[int]:
+    """Store what was read, and return the ids of those that were already mined with that text.
+
+    A mined version is read again after an upgrade. If the new reader finds another text in it,
+    that counts as an edit.
+    """
+    texts = {pk: (r.source.version, r.text) for pk, r in readings.items() if r.text}
+    mined = select_values(Resource, "pk", state=Resource.State.READY, pk__in=texts)
+    before = select_rows(ResourceText, ["pk", "packed_blocks"], pk__in=mined)
+    settled = {pk for pk, blocks in before if bytes(blocks) == texts[pk][1].blocks}
+    edited = {pk: (texts[pk][0] + 1, texts[pk][1]) for pk in mined - settled}
+    versions = [(version, Resource.State.PENDING, pk) for pk, (version, _) in edited.items()]
+    update_rows(Resource, ["version", "state"], versions)
+    store_texts({pk: text for pk, text in (texts | edited).items() if pk not in settled}, stamp)
+    withdrawal.check_quotations(edited)
+    return settled

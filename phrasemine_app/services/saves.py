@@ -2,15 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import partial
 
-from django.db import transaction
-
-from phrasemine_app.models import Course, Resource
-from phrasemine_app.models.bulk import chunks
-from phrasemine_app.models.resources import upload_storage
+from phrasemine_app.models import Course, Resource, Revision, Upload
+from phrasemine_app.models.bulk import chunks, select_rows, select_values
 from phrasemine_app.models.watching import Change
-from phrasemine_app.services import purging, queue, tree, withdrawal
+from phrasemine_app.services import (
+    files,
+    publishing,
+    purging,
+    queue,
+    revisions,
+    tombstones,
+    tree,
+    withdrawal,
+)
 
 
 def resources_changed(changes: Iterable[Change]) -> None:
@@ -18,44 +23,61 @@ def resources_changed(changes: Iterable[Change]) -> None:
     for change in changes:
         by_course[change.new.course_id].append(change)
     for course_id, course_changes in by_course.items():
-        _queue_reading(course_id, course_changes)
-        _follow_visibility(course_id, course_changes)
+        _follow_content(course_id, course_changes)
+        _follow_visibility(course_id, _follow_publishing(course_changes))
 
 
 def resources_deleting(ids: Collection[int]) -> None:
-    """Unpublishing withdraws the words of any parts that are left, while the rows still exist."""
-    for some in chunks(ids):
-        doomed = Resource.objects.filter(pk__in=some)
-        for course_id in set(doomed.values_list("course", flat=True)):
-            purging.schedule(course_id)
-        Resource.objects.filter(part_of__in=some).update(published=False)
-        discard_files(doomed.exclude(file="").values_list("file", flat=True))
+    """Leave tombstones, and discard every stored file that holds these resources' words."""
+    tombstones.record(ids)
+    files.discard(select_values(Resource, "file", pk__in=ids))
+    files.discard(select_values(Revision, "file", resource__in=ids))
+    for course_id, source in set(select_rows(Resource, ["course", "source"], pk__in=ids)):
+        purging.schedule(course_id)
+        if source:
+            packages = Upload.objects.filter(course=course_id, source=source)
+            files.discard(packages.values_list("file", flat=True))
+            packages.update(file="")
 
 
 def course_deleting(course: Course) -> None:
-    discard_files(course.resources.exclude(file="").values_list("file", flat=True))
-    discard_files(course.uploads.values_list("file", flat=True))
+    for rows in (
+        course.resources,
+        course.uploads,
+        Revision.objects.filter(resource__course=course),
+    ):
+        files.discard(rows.values_list("file", flat=True))
 
 
-def discard_files(names: Iterable[str]) -> None:
-    """After the commit, delete those files that no resource has. A copied course shares them."""
-    if names := set(filter(None, names)):
-        transaction.on_commit(partial(_delete_unused, names), robust=True)
-
-
-def _delete_unused(names: set[str]) -> None:
-    for some in chunks(names):
-        used = Resource.objects.filter(file__in=some).values_list("file", flat=True)
-        for name in set(some).difference(used):
-            upload_storage().delete(name)
-
-
-def _queue_reading(course_id: int, changes: list[Change]) -> None:
+def _follow_content(course_id: int, changes: list[Change]) -> None:
     queue.enqueue(course_id, queue.Job.READ, [pk for pk, old, _ in changes if old is None])
-    edits = [(pk, old, new) for pk, old, new in changes if old and old.content != new.content]
-    same_file = [pk for pk, old, new in edits if old.file == new.file]
-    queue.read_again(course_id, [pk for pk, _, _ in edits], same_file)
-    discard_files(old.file for _, old, new in edits if old.file != new.file)
+    edits = {
+        pk: (old.content, new.content)
+        for pk, old, new in changes
+        if old and old.content and new.content and old.content != new.content
+    }
+    same_file = [
+        pk
+        for pk, (old, new) in edits.items()
+        if (old.file, old.notes_shared) == (new.file, new.notes_shared)
+    ]
+    queue.read_again(course_id, edits, same_file)
+    revisions.record_edits(edits)
+
+
+def _follow_publishing(changes: list[Change]) -> list[Change]:
+    """Record who was published or unpublished, and return the changes that stand."""
+    toggled = {
+        pk: new.published for pk, old, new in changes if old and old.published != new.published
+    }
+    refused = publishing.record_decisions(
+        published=[pk for pk, published in toggled.items() if published],
+        unpublished=[pk for pk, published in toggled.items() if not published],
+    )
+    return [
+        Change(pk, old, new._replace(published=False) if pk in refused else new)
+        for pk, old, new in changes
+    ]
 
 
 def _follow_visibility(course_id: int, changes: list[Change]) -> None:

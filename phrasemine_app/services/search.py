@@ -140,7 +140,8 @@ def _best(viewer: Viewer, segments: dict[int, Segment], query: Query, most: int)
         return []
     # The parts of an edited upload keep their versions until it is read.
     unread = Pending.objects.filter(course=viewer.course, job=Pending.Job.READ)
-    findable = viewer.resources().exclude(part_of__in=unread.values("resource_id"))
+    edited = Resource.objects.filter(pk__in=unread.values("resource_id"), state="pending")
+    findable = viewer.resources().exclude(part_of__in=edited.values("pk"))
     current = set(findable.order_by().values_list("pk", "version"))
     ranking = Ranking(list(segments.values()), query, current)
     needed = {pk: ranking.leaves_needed(segment) for pk, segment in segments.items()}

@@ -30,6 +30,7 @@ class Text(NamedTuple):
 
     blocks: bytes
     analysis: bytes | None
+    staff_blocks: bytes | None = None
 
 
 class Analysed(NamedTuple):
@@ -59,7 +60,7 @@ def store_texts(texts: Mapping[int, tuple[int, Text]], stamp: str) -> None:
     delete_rows(ResourceText, pk__in=texts)
     insert_rows(
         ResourceText,
-        ["resource", "version", "packed_blocks", "analysis"],
+        ["resource", "version", "packed_blocks", "analysis", "packed_staff_blocks"],
         ((pk, version, *text) for pk, (version, text) in texts.items()),
         stamp=stamp,
     )

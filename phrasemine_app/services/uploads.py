@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from phrasemine_app.conf import options
 from phrasemine_app.formats.characters import tidy
@@ -17,23 +18,31 @@ from phrasemine_app.formats.document import ReadError, check_size
 from phrasemine_app.formats.packages import is_package, size_limit
 from phrasemine_app.models import Course, MiningState, Pending, Upload
 from phrasemine_app.models.uploads import NAME_LENGTH
-from phrasemine_app.services import importing, ingest, queue, saves
+from phrasemine_app.services import files, importing, ingest, queue
 
 logger = logging.getLogger(__name__)
 
 WAITING = (Upload.State.QUEUED, Upload.State.UNPACKING)
 MOST_REFUSALS = 5
+PRIVATE = gettext_lazy("The original is not kept, since it holds learners' data.")
+MAY_BE_PRIVATE = gettext_lazy("The original is not kept, since it may hold learners' data.")
 
 
 def receive(
-    course: Course, file: "File[Any]", *, folder: str = "", publish: bool = False
+    course: Course,
+    file: "File[Any]",
+    *,
+    folder: str = "",
+    publish: bool = False,
+    restore_deleted: bool = False,
 ) -> Upload:
     """Queue a document or a package, unopened. With `folder`, `file` is an archive of that folder.
 
     A file past its limit is not stored, and its upload is failed.
     """
     name = tidy(folder or PurePosixPath(file.name or "").name)[-NAME_LENGTH:] or "file"
-    upload = Upload(course=course, name=name, is_folder=bool(folder), publish=publish)
+    upload = Upload(course=course, name=name, is_folder=bool(folder))
+    upload.publish, upload.restore_deleted = publish, restore_deleted
     limits = options().limits
     try:
         check_size(file.size, limits.package_size if folder else size_limit(name, limits))
@@ -67,7 +76,7 @@ def retry(upload: Upload) -> None:
 @transaction.atomic
 def discard(uploads: QuerySet[Upload]) -> None:
     """Delete uploads and their originals. The resources that came from them stay."""
-    saves.discard_files(uploads.values_list("file", flat=True))
+    files.discard(uploads.values_list("file", flat=True))
     uploads.delete()
 
 
@@ -109,10 +118,13 @@ def _import(upload: Upload) -> dict[str, Any]:
         return failed | {"error": _("Unpacking it stopped the worker each time. Split it.")}
     try:
         with upload.file.open("rb") as file:
+            asked = importing.Options(upload.publish, upload.restore_deleted)
             report = importing.import_upload(
-                upload.course, upload.name, file, is_folder=upload.is_folder, publish=upload.publish
+                upload.course, upload.name, file, asked, is_folder=upload.is_folder
             )
     except ReadError as error:
+        if importing.is_backup(upload.name):
+            return failed | {"error": str(error), "file": "", "remarks": [str(MAY_BE_PRIVATE)]}
         return failed | {"error": str(error)}
     except queue.OUTAGE:
         raise  # It is taken again once its claim runs out.
@@ -124,13 +136,19 @@ def _import(upload: Upload) -> dict[str, Any]:
         _("%(key)s was not replaced: %(reason)s") % {"key": key, "reason": reason}
         for key, reason in report.refused.items()
     ]
+    counts = ("added", "updated", "waiting", "unchanged")
     outcome = {
         "state": Upload.State.IMPORTED,
         "error": " ".join(refusals[:MOST_REFUSALS]),
-        **{name: len(getattr(report, name)) for name in ("added", "updated", "unchanged")},
+        "source": report.source,
+        "remarks": report.remarks(),
+        **{name: len(getattr(report, name)) for name in counts},
     }
+    if report.has_learner_data:
+        return outcome | {"file": "", "remarks": [*report.remarks(), str(PRIVATE)]}
     if holds_many(upload):
-        return outcome
+        # The original would bring back the words of what staff deleted.
+        return outcome | {"file": ""} if report.deleted else outcome
     if refusals:
         return outcome | failed
     resource = upload.course.resources.filter(key__in=report.keys).first()
@@ -138,9 +156,11 @@ def _import(upload: Upload) -> dict[str, Any]:
 
 
 def _clear_away(upload: Upload, outcome: dict[str, Any]) -> None:
-    """An import takes the place of the earlier ones of its name."""
-    if outcome["state"] == Upload.State.IMPORTED:
-        earlier = upload.course.uploads.filter(name=upload.name, pk__lt=upload.pk)
-        discard(earlier.exclude(state__in=WAITING))
+    """Discard the earlier uploads of the same source or document, and an unwanted original."""
+    earlier = upload.course.uploads.filter(name=upload.name, pk__lt=upload.pk)
+    if outcome.get("source"):
+        discard(earlier.filter(source=outcome["source"]))
+    elif outcome.get("resource"):
+        discard(earlier.filter(resource=outcome["resource"]))
     if "file" in outcome:
-        saves.discard_files([upload.file.name or ""])
+        files.discard([upload.file.name or ""])

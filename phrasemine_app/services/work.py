@@ -18,7 +18,7 @@ from phrasemine_app.models import (
     ResourceText,
 )
 from phrasemine_app.models.bulk import chunks
-from phrasemine_app.services import purging, queue
+from phrasemine_app.services import publishing, purging, queue
 from phrasemine_app.services.learners import schedule
 
 TURN_SECONDS = 20
@@ -98,6 +98,7 @@ def group(course: Course) -> None:
     """Return when the topics, and then the learners' groups, are up to date."""
     from phrasemine_app.services.learners import grouping
 
+    publishing.follow_dates()
     if Pending.objects.filter(course=course).exists():
         mine(course)
     stale = course.learners.filter(progress__in=schedule.OWED)

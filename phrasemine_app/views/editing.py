@@ -1,4 +1,4 @@
-"""Add, edit, publish and delete one resource."""
+"""Add, edit, publish, share and delete one resource."""
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -18,7 +18,7 @@ from phrasemine_app.views.page import posted, redirect_in, render_page, staff_pa
 def add(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     form = ResourceForm(*posted(request))
     if form.is_valid():
-        resource = ingest.add_resource(viewer.course, **form.fields_to_save())
+        resource = ingest.add_from_form(viewer.course, **form.changed_values())
         return redirect_in(viewer.course, "resource", resource.pk)
     return render_page(request, viewer, "resource_add.html", section="resources", form=form)
 
@@ -29,7 +29,7 @@ def edit(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     form = ResourceForm(*posted(request), resource=resource)
     if form.is_valid():
         try:
-            ingest.edit_resource(resource, **form.fields_to_save())
+            ingest.edit_resource(resource, **form.changed_values())
         except ValidationError as error:
             form.add_error("file" if form.cleaned_data.get("file") else None, error.messages)
         else:
@@ -43,8 +43,10 @@ def edit(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 @require_POST
 @staff_page
 def publish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
-    ingest.publish(_whole(viewer, pk))
-    messages.success(request, _("Published. Learners can now see it."))
+    if ingest.publish(_whole(viewer, pk)):
+        messages.success(request, _("Published. Learners can now see it."))
+    else:
+        messages.error(request, _("It cannot be published until it can be read."))
     return redirect_in(viewer.course, "resource", pk)
 
 
@@ -52,6 +54,16 @@ def publish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 @staff_page
 def unpublish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     ingest.unpublish(_whole(viewer, pk))
+    return redirect_in(viewer.course, "resource", pk)
+
+
+@require_POST
+@staff_page
+def share(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
+    """`notes` and `file` may each be posted as "open" or "close"."""
+    choices = {"open": True, "close": False}
+    notes, file = (choices.get(request.POST.get(name, "")) for name in ("notes", "file"))
+    ingest.share(get_object_or_404(viewer.resources(), pk=pk, part_of=None), notes=notes, file=file)
     return redirect_in(viewer.course, "resource", pk)
 
 

@@ -9,13 +9,11 @@ from django.utils.html import escape
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.conf import options
 from phrasemine_app.engine.languages import LANGUAGES
-from phrasemine_app.formats.document import ReadError
-from phrasemine_app.formats.packages import is_package
-from phrasemine_app.formats.reading import check_file
 from phrasemine_app.models import Course, Resource, Role
-from phrasemine_app.models.resources import TITLE_LENGTH, URL_LENGTH
+from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH
+from phrasemine_app.services import ingest
+from phrasemine_app.views.changed_fields import ChangedFieldsForm
 
 
 class CopyForm(forms.Form):
@@ -60,7 +58,7 @@ class EnrolForm(forms.Form):
     role = forms.ChoiceField(label=_("Role"), choices=Role.choices, initial=Role.LEARNER)
 
 
-class ResourceForm(forms.Form):
+class ResourceForm(ChangedFieldsForm):
     """Adds a file, a text or a link or, given a `resource`, edits the one that it is."""
 
     file = forms.FileField(
@@ -106,17 +104,16 @@ class ResourceForm(forms.Form):
         else:
             del self.fields["file"]
             self.fields["body"].widget.attrs["rows"] = 18
-        self.initial = {name: getattr(resource, name) for name in self.fields if name != "file"}
+        shown = self.fields.keys() - {"file", "shown"}
+        self.initial = {name: getattr(resource, name) for name in shown}
+        if resource.state == Resource.State.FAILED and resource.approved:
+            self.initial["published"] = True  # as it will be, once it can be read
+        self.remember_shown()
         self.order_fields(["title"])
 
     def clean_file(self) -> Any:
         if file := self.cleaned_data["file"]:
-            if is_package(file.name):
-                raise forms.ValidationError(_("This holds many resources. Use the upload page."))
-            try:
-                check_file(file.name, file.size, options().limits)
-            except ReadError as error:
-                raise forms.ValidationError(str(error)) from None
+            ingest.check_new_file(file)
         return file
 
     def clean_body(self) -> str:
@@ -131,7 +128,3 @@ class ResourceForm(forms.Form):
         has_file = given.get("file") or (self.resource and self.resource.file)
         if not (self.errors or has_file or has_text or (given["url"] and given["title"])):
             raise forms.ValidationError(_("Choose a file, write a text, or give a link a title."))
-
-    def fields_to_save(self) -> dict[str, Any]:
-        """A file box that was left empty keeps the file that there is."""
-        return {name: value for name, value in self.cleaned_data.items() if value is not None}

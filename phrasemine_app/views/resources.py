@@ -4,7 +4,6 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.models import ResourceText
 from phrasemine_app.services import browse_concepts, browse_resources, browse_staff
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, visits
@@ -19,6 +18,12 @@ STAFF_LISTS = {
     "queued": _("Queued"),
     "failed": _("Failed"),
     "duplicates": _("Duplicates"),
+}
+WITHHELD = {
+    "notes": _("speaker's notes"),
+    "comments": _("comments"),
+    "hidden": _("hidden content"),
+    "solutions": _("solutions"),
 }
 
 
@@ -47,12 +52,16 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     placement = getattr(found, "placement", None)
     whole = viewer.resources().filter(pk=found.part_of_id).first() if found.part_of_id else found
     parts = browse_resources.parts(viewer, whole) if whole else []
-    text = ResourceText.objects.defer("analysis").filter(pk=pk).first()
-    sheets = content.sheets(text.blocks if text else [])
+    text = browse_resources.current_text(found)
+    blocks = browse_resources.blocks(viewer, text)
+    sheets = content.sheets(blocks)
     marks = request.GET.getlist("mark")[: content.MOST_MARKS]
     page = paged(request, sheets, size=1, unasked=content.first_marked(sheets, marks))
-    # Until an edit has been read, its size and soundness are unknown.
-    as_written = text and text.version == found.version and len(sheets) == 1 and not parts
+    if text:
+        as_written = len(sheets) == 1 and not parts and all(b.kind != "note" for b in blocks)
+    else:
+        # Until a file has been read, its size and soundness are unknown.
+        as_written = not found.file and len(found.body) <= content.SHEET_CHARACTERS
     markup = content.authored_html(found) if as_written else None
     previous, following = outline.either_side(parts, found)
     home, also = browse_resources.topics_of(viewer, found)
@@ -72,6 +81,8 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         previous=previous,
         next=following,
         original=browse_resources.original(viewer, whole),
+        withheld=[WITHHELD[kind] for kind in (whole and whole.withheld) or ()],
+        revision=viewer.revisions().filter(resource=found).first(),
         home=home,
         also=also,
         trail=[*viewer.ancestors(home), home] if home else [],

@@ -1,4 +1,4 @@
-"""The review page: publish, unpublish, retry, keep or delete many resources at once."""
+"""The review page: publish, accept, unpublish, retry, keep or delete many resources at once."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
 from phrasemine_app.models import Resource
-from phrasemine_app.services import browse_uploads, ingest
+from phrasemine_app.services import browse_uploads, ingest, revisions
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.page import chosen_ids, render_page, staff_page
 from phrasemine_app.views.paging import paged
@@ -18,13 +18,19 @@ from phrasemine_app.views.paging import paged
 PAGE_SIZE = 50
 LISTS = {
     "drafts": _("Drafts"),
+    "changed": _("New versions"),
     "hidden": _("Hidden in the source"),
+    "unpublished": _("Unpublished"),
     "failed": _("Failed"),
     "gone": _("Gone from the source"),
     "published": _("Published"),
 }
 ACTIONS: dict[str, tuple[Callable[[QuerySet[Resource]], int], Any]] = {
     "publish": (ingest.publish, ngettext_lazy("%d resource published.", "%d resources published.")),
+    "accept": (
+        revisions.accept_for,
+        ngettext_lazy("%d new version accepted.", "%d new versions accepted."),
+    ),
     "unpublish": (
         ingest.unpublish,
         ngettext_lazy("%d resource unpublished.", "%d resources unpublished."),
@@ -68,13 +74,14 @@ def review(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def _act(
     request: HttpRequest, viewer: Viewer, lists: dict[str, QuerySet[Resource]]
 ) -> HttpResponse:
-    """Only plain drafts can be taken all at once. Anything else is ticked one by one."""
+    """Do the posted action. Only plain drafts and new versions can be taken without ticking."""
     action = request.POST.get("action", "")
     chosen = viewer.resources().filter(pk__in=chosen_ids(request, "resource"), part_of=None)
     if action == "publish-all":
         action, chosen = "publish", lists["drafts"]
-    count = chosen.count()
-    if action not in ACTIONS or not count:
+    elif action == "accept-all":
+        action, chosen = "accept", lists["changed"]
+    if action not in ACTIONS or not chosen.exists():
         messages.error(request, _("Tick one or more resources first."))
     elif action == "delete" and "confirmed" not in request.POST:
         doomed = chosen.order_by("position", "pk")
@@ -83,6 +90,5 @@ def _act(
         )
     else:
         act, message = ACTIONS[action]
-        act(chosen)
-        messages.success(request, message % count)
+        messages.success(request, message % act(chosen))
     return HttpResponseRedirect(request.get_full_path())

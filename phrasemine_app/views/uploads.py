@@ -19,9 +19,9 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """The page's script posts one file at a time, and a folder as one archive."""
     if request.method == "POST":
         files = request.FILES.getlist("files")
-        folder, publish = request.POST.get("folder", ""), "publish" in request.POST
+        asked = {name: name in request.POST for name in ("publish", "restore_deleted")}
         for file in files:
-            uploads.receive(viewer.course, file, folder=folder, publish=publish)
+            uploads.receive(viewer.course, file, folder=request.POST.get("folder", ""), **asked)
         if not request.accepts("text/html"):
             return HttpResponse(status=204 if files else 400)
         if not files:
@@ -30,7 +30,7 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     # Asked first, so that the last answer to a poll cannot show unfinished work.
     working = browse_staff.is_working(viewer)
     page = paged(request, browse_uploads.uploads(viewer))
-    drafts = browse_uploads.review_lists(viewer)["drafts"]
+    lists = browse_uploads.review_lists(viewer)
     return render_page(
         request,
         viewer,
@@ -40,7 +40,9 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         rows=browse_uploads.progress_of_uploads(viewer, page.items),
         working=working,
         stalled=working and browse_staff.is_stalled(viewer),
-        drafts=drafts.count(),
+        drafts=lists["drafts"].count(),
+        changed=lists["changed"].count(),
+        has_deleted=viewer.course.tombstones.exclude(source="").exists(),
         limits=options().limits,
     )
 

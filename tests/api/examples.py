@@ -37,6 +37,7 @@ def arguments(it, route):
     ids = {
         "members": it.course.memberships.get(user=it.classmate).pk,
         "resources": it.book.pk if route.name == "resource_file" else it.friction.pk,
+        "revisions": it.revision.pk,
         "uploads": it.upload.pk,
         "topics": it.forces.address,
         "corrections": it.correction.pk,

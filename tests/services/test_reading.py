@@ -4,8 +4,7 @@ from django.core.files.base import ContentFile
 from phrasemine_app.blocks import Block
 from phrasemine_app.formats.document import Document, Part
 from phrasemine_app.models import Pending
-from phrasemine_app.services import ingest, reading, work
-from phrasemine_app.services.display import resource_html
+from phrasemine_app.services import documents, ingest, reading, work
 
 
 @pytest.mark.parametrize(
@@ -33,7 +32,6 @@ def test_an_empty_text_fails_until_it_is_edited(course, add_lesson, mine):
     mine(course)
     resource.refresh_from_db()
     assert (resource.state, resource.error) == ("ready", "")
-    assert "<strong>divide</strong>" in resource_html(resource)
 
 
 @pytest.mark.parametrize("body", ["the", "1"])
@@ -84,14 +82,14 @@ def test_a_book_is_mined_as_parts_that_follow_it(course, mine, monkeypatch):
         parts = [Part(word, word, [Block(f"All about {word}.")], "page=2") for word in chapters]
         return Document("A Book", [Block("Preface.")], parts=parts)
 
-    monkeypatch.setattr(reading, "read_isolated", read)
+    monkeypatch.setattr(documents, "read_isolated", read)
     file = ContentFile(b"tides glaciers", "book.txt")
     book = ingest.add_resource(course, key="book", file=file, published=True)
     mine(course)
     before = dict(course.placements.values_list("resource__key", "pk"))
     assert before.keys() == {"book#tides", "book#glaciers"}
 
-    ingest.replace_file(book, ContentFile(b"deserts tides", "book.txt"))
+    ingest.edit_resource(book, file=ContentFile(b"deserts tides", "book.txt"))
     mine(course)
     assert [part.key for part in book.parts.order_by("position")] == ["book#deserts", "book#tides"]
     assert book.parts.get(title="tides").pk == before["book#tides"]

@@ -4,7 +4,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from phrasemine_app.models import Pending, Resource
-from phrasemine_app.services import ingest
+from phrasemine_app.services import ingest, revisions
 
 
 def test_a_plain_save_lands_in_a_labelled_topic(mined_course, add_lesson, mine, home):
@@ -73,10 +73,13 @@ def test_a_resource_cannot_change_course(course, add_lesson):
 def test_files_go_once_nothing_has_them(transactional_db, course):
     resource = ingest.add_resource(course, file=ContentFile(b"First.", "a.txt"))
     storage, first = resource.file.storage, resource.file.name
-    ingest.replace_file(resource, ContentFile(b"Second.", "a.txt"))
-    assert not storage.exists(first)
-    assert storage.exists(resource.file.name)
+    ingest.edit_resource(resource, file=ContentFile(b"Second.", "a.txt"))
+    ingest.edit_resource(resource, file=ContentFile(b"Third.", "a.txt"))
+    second = resource.revisions.exclude(file=first).get().file.name
+    revisions.delete(resource.revisions.filter(file=first))
+    assert [storage.exists(name) for name in (first, second, resource.file.name)] == [0, 1, 1]
     course.delete()
+    assert not storage.exists(second)
     assert not storage.exists(resource.file.name)
 
 

@@ -123,7 +123,10 @@ def test_no_stored_file_outlives_its_use(course, mine, django_capture_on_commit_
     with django_capture_on_commit_callbacks(execute=True):
         sent = [
             uploads.receive(course, file)
-            for file in (ContentFile(b"Tides.", "a.txt"), *(catalogue("b.csv", k) for k in "xy"))
+            for file in (
+                ContentFile(b"Tides.", "a.txt"),
+                *(catalogue("b.csv", *k) for k in ("x", "xy")),
+            )
         ]
         mine(course)
     assert [upload_storage().exists(upload.file.name) for upload in sent] == [False, False, True]

@@ -28,6 +28,7 @@ from phrasemine_app.models import (
     Placement,
     Resource,
     ResourceText,
+    Revision,
     Term,
     Topic,
 )
@@ -63,7 +64,7 @@ def add_read(course, title, text=TEXT, *, blocks=None, state="ready", **fields):
     fields = {"published": True, "position": course.resources.count(), **fields}
     body = "" if blocks or "file" in fields else text
     resource = Resource.objects.create(course=course, title=title, body=body, **fields)
-    Resource.objects.filter(pk=resource.pk).update(state=state)
+    Resource.objects.filter(pk=resource.pk).update(state=state, withheld=[])
     resource.refresh_from_db()
     Pending.objects.filter(course=course).delete()
     blocks = blocks or [Block(text)]
@@ -134,6 +135,9 @@ def filled_course(slug="science", more=0):
         course, "Chapter one", it.forces, [it.work], blocks=pages, part_of=it.book, place="page=3"
     )
     Resource.objects.filter(pk=it.chapter.pk).update(kind="document")
+    it.revision = Revision.objects.create(
+        resource=it.friction, title="Friction", file=ContentFile(b"Rough.", "old.txt"), waiting=True
+    )
     it.stray = add_placed(course, "Syllabus", None)
     it.copy = add_placed(course, "Work again", it.energy, duplicate_of=it.work)
     it.draft = add_read(course, "Answer key", published=False)
@@ -153,6 +157,7 @@ def filled_course(slug="science", more=0):
         far = add_placed(course, f"Far {n}", beside[0], duplicate_of=it.work)
         near = add_placed(course, f"Near {n}", it.forces, [far], part_of=it.book)
         add_placed(course, f"Stray {n}", None)
+        Revision.objects.create(resource=it.friction, body=f"Version {n}", format="text")
         add_read(course, f"Draft {n}", published=False, state="failed")
         Overlap.objects.create(resource=far, topic=it.forces)
         add_concept(course, f"term {n}", [near, it.friction])
@@ -197,6 +202,8 @@ def staff_pages(it):
         "add": address("add", course),
         "edit": address("edit", course, it.friction.pk),
         "delete": address("delete", course, it.friction.pk),
+        "revisions": address("revisions", course, it.friction.pk),
+        "revision": address("revision", course, it.revision.pk),
         "move": address("move", course, it.friction.pk),
         "merge": address("merge", course, it.forces.address),
         "split": address("split", course, it.forces.address),

@@ -32,9 +32,10 @@ QUERIES = {
     "instructor": {
         **READING,
         **{"home": 13, "zoomed": 15, "broad topic": 24, "topic": 21},
-        **{"resource": 16, "book": 11, "chapter": 18},
+        **{"resource": 17, "book": 12, "chapter": 19},
         **{"dashboard": 21, "people": 5, "corrections": 6, "add": 4, "edit": 5, "delete": 5},
-        **{"move": 12, "merge": 12, "split": 6, "upload": 7, "review": 13},
+        **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 15},
+        **{"revisions": 6, "revision": 6},
     },
 }
 

@@ -48,12 +48,12 @@ def test_publishing_all_passes_over_what_is_hidden_or_failed(send, staff, course
 
 def test_what_has_gone_is_listed_and_deleted_only_once_confirmed(send, staff, course):
     send({"list.csv": CATALOGUE}, publish="on")
-    assert "1 gone from the source" in send({"list.csv": b"id,text\nb,Other.\n"})
+    assert "1 gone from the source" in send({"list.csv": b"id,title,text\nb,Answers,Other.\n"})
     review = address("review", course) + "?show=gone"
     assert "Tides" in staff.get(review).text
     asked = {"action": "delete", "resource": course.resources.get(key="a").pk}
     assert "Delete this resource?" in staff.post(review, asked).text
-    assert published() == {"a"}
+    assert course.resources.count() == 2
     staff.post(review, asked | {"confirmed": "yes"})
     assert [resource.key for resource in course.resources.all()] == ["b"]
 

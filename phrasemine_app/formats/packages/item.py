@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 from typing import Literal
 
 import msgspec
@@ -55,6 +56,13 @@ class Item(msgspec.Struct, frozen=True):
     """Its id in its listing. Its `key` may also say where the listing is."""
     error: str = ""
     """Why the item cannot be read. `data` holds the original, unless too large or an archive."""
+
+    def digest(self) -> str:
+        """A digest of its content. Resources store it, so it must not change between releases."""
+        labels = [self.title, self.filename, self.format, self.url, self.error, len(self.body)]
+        digest = sha256(f"{labels}{self.body}".encode(errors="surrogatepass"))
+        digest.update(self.data)
+        return digest.hexdigest()
 
     @property
     def access(self) -> Access:

@@ -23,6 +23,7 @@ class Command(BaseCommand):
         add("paths", nargs="+", type=Path, metavar="PATH")
         add("--course", required=True, metavar="SLUG", help="It is created if it does not exist.")
         add("--publish", action="store_true", help="Publish all that the source does not hide.")
+        add("--restore-deleted", action="store_true", help="Add again what staff deleted.")
         add("--wait", action="store_true", help="Return once mining is done. Needs no worker.")
         add("--one-by-one", action="store_true", help="Mine after each resource, as saves would.")
 
@@ -44,6 +45,7 @@ class Command(BaseCommand):
                     course,
                     paths,
                     publish=options["publish"],
+                    restore_deleted=options["restore_deleted"],
                     after_each=partial(work.mine, course) if options["one_by_one"] else None,
                     progress=importing_bar.update,
                 )
@@ -85,8 +87,8 @@ class Command(BaseCommand):
             f"{course.slug}: {len(report.added)} added, {len(report.updated)} updated, "
             f"{len(report.unchanged)} unchanged."
         )
-        for key in report.gone:
-            write(f"No longer in the source, and kept: {key}")
+        for remark in report.remarks(most_named=None):
+            write(remark)
         if report.held:
             write(f"Hidden in the source, so not published: {len(report.held)}.")
         if drafts := ingest.publishable(course.resources.all()).count():

@@ -11,7 +11,7 @@ from django.urls import Resolver404, get_script_prefix, resolve
 
 from phrasemine_app.models import Course, Resource
 from phrasemine_app.models.bulk import chunks
-from phrasemine_app.models.resources import URL_LENGTH
+from phrasemine_app.models.fields import URL_LENGTH
 from phrasemine_app.services.keys import fitted, storable
 
 _MOST_SITES = 10

@@ -24,7 +24,7 @@ from phrasemine_app.models.bulk import (
     set_rows,
     update_rows,
 )
-from phrasemine_app.services import curate, events, queue, tree, withdrawal
+from phrasemine_app.services import curate, events, publishing, queue, tree, withdrawal
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.computing import Outcome, compute
 from phrasemine_app.services.mining.concept_rows import store_concepts
@@ -165,14 +165,9 @@ def _mark_ready(versions: dict[int, int]) -> None:
 def _give_up(state: MiningState, task: queue.Task) -> None:
     """A resource fails and is taken out. Other work is tried as a rebuild before it is dropped."""
     if task.job == queue.Job.MINE and task.resource_id is not None:
-        Resource.objects.filter(pk=task.resource_id).update(
-            state=Resource.State.FAILED,
-            error=_(
-                "Mining it failed each time. Split it, or ask an admin to see the worker's log."
-            ),
-        )
+        reason = _("Mining it failed each time. Split it, or ask an admin to see the worker's log.")
+        publishing.mark_failed({task.resource_id: reason})
         queue.hand_back([task], queue.Job.WITHDRAW)
-        events.failed([task.resource_id])
     elif task.job != queue.Job.REBUILD:
         queue.hand_back([task], queue.Job.REBUILD)
     else:

@@ -55,7 +55,7 @@ function post(body, bar) {
 }
 
 // Resolves to the reason for a failure, or to nothing.
-async function send({ name, file, list }, publish, bar) {
+async function send({ name, file, list }, ticked, bar) {
   const files = await list?.();
   if (files?.length === 0) return form.dataset.empty;
   const content = file ?? tar(files);
@@ -64,20 +64,20 @@ async function send({ name, file, list }, publish, bar) {
   body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
   body.set("files", content, name);
   if (files) body.set("folder", name);
-  if (publish) body.set("publish", "on");
+  for (const option of ticked) body.set(option, "on");
   const status = await post(body, bar);
   if (status === 204) return "";
   return { 0: form.dataset.lost, 413: form.dataset.tooLarge }[status] ?? form.dataset.refused;
 }
 
 // An upload has a `name`, and either a `file` or a function that can `list` a folder's files.
-function queue(upload, publish = form.elements.publish.checked) {
+function queue(upload, ticked = [...form.querySelectorAll(":checked")].map(({ name }) => name)) {
   const row = rowTemplate.content.firstElementChild.cloneNode(true);
   const [bar, retry] = ["progress", "[data-retry]"].map((part) => row.querySelector(part));
   row.querySelector("[data-name]").textContent = upload.name;
   sending.append(row);
   line = line.then(async () => {
-    const reason = await send(upload, publish, bar).catch(() => form.dataset.lost);
+    const reason = await send(upload, ticked, bar).catch(() => form.dataset.lost);
     if (!reason) {
       row.remove();
       document.body.dispatchEvent(new Event("sent"));
@@ -88,7 +88,7 @@ function queue(upload, publish = form.elements.publish.checked) {
     retry.hidden = false;
     retry.firstElementChild.onclick = () => {
       row.remove();
-      queue(upload, publish);
+      queue(upload, ticked);
     };
   });
 }

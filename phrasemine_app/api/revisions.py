@@ -1,0 +1,80 @@
+"""A resource's revisions: list, download, restore and delete them."""
+
+from datetime import datetime
+
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from msgspec import Struct
+
+from phrasemine_app.api.endpoint import operation
+from phrasemine_app.api.paging import Page, Paging, paged
+from phrasemine_app.api.resources import ResourceEndpoint
+from phrasemine_app.api.shapes import ResourceOut
+from phrasemine_app.models import Revision
+from phrasemine_app.services import revisions
+from phrasemine_app.views.downloads import download
+
+
+class RevisionOut(Struct):
+    """Another version of a resource. One that is `waiting` was uploaded and not yet accepted."""
+
+    id: int
+    resource: int
+    waiting: bool
+    created: datetime
+    title: str
+    filename: str
+    body: str
+    format: str
+    link: str
+
+
+class RevisionEndpoint(ResourceEndpoint):
+    def revision(self, pk: int) -> Revision:
+        return get_object_or_404(self.viewer.revisions(), pk=pk)
+
+
+class Revisions(RevisionEndpoint):
+    @operation(staff=True)
+    def get(self, id: int, query: Paging) -> Page[RevisionOut]:
+        """List a resource's revisions: any that is waiting, and then the latest first."""
+        found = self.viewer.revisions().filter(resource=self.find(pk=id)).defer(None)
+        return paged(self.request, query, found, lambda some: [*map(_described, some)])
+
+
+class OneRevision(RevisionEndpoint):
+    @operation(204, staff=True)
+    def delete(self, id: int) -> None:
+        """Delete a revision for good, or turn down one that is waiting."""
+        revisions.delete(self.viewer.revisions().filter(pk=self.revision(id).pk))
+
+
+class RevisionFile(RevisionEndpoint):
+    @operation(staff=True)
+    def get(self, id: int) -> FileResponse:
+        """Download a revision's file."""
+        if not (found := self.revision(id)).file:
+            raise Http404
+        return download(found.file, found.filename)
+
+
+class Restore(RevisionEndpoint):
+    @operation(staff=True)
+    def post(self, id: int) -> ResourceOut:
+        """Put a revision in place. The version that it replaces becomes a revision."""
+        revisions.restore(found := self.revision(id))
+        return self.shown(pk=found.resource_id)
+
+
+def _described(revision: Revision) -> RevisionOut:
+    return RevisionOut(
+        id=revision.pk,
+        resource=revision.resource_id,
+        waiting=revision.waiting,
+        created=revision.created,
+        title=revision.title,
+        filename=revision.filename,
+        body=revision.body,
+        format=revision.format,
+        link=revision.url,
+    )

@@ -1,0 +1,10 @@
+"""Import files, folders, course exports and catalogues, without undoing what staff have done.
+
+`matching` finds which stored resource each item is a version of, `run` decides what to do with it,
+`batch` writes that, and `report` says what was done.
+"""
+
+from phrasemine_app.services.importing.report import Report
+from phrasemine_app.services.importing.run import Options, import_paths, import_upload, is_backup
+
+__all__ = ["Options", "Report", "import_paths", "import_upload", "is_backup"]

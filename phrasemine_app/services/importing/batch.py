@@ -1,0 +1,198 @@
+"""The writes of an import, gathered in memory and made in one transaction."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import F
+
+from phrasemine_app.models import Course, MiningState, Resource, Revision, Tombstone
+from phrasemine_app.models.bulk import (
+    chunks,
+    insert_records,
+    insert_rows,
+    select_rows,
+    select_values,
+    set_rows,
+    update_rows,
+)
+from phrasemine_app.services import files, publishing, queue, revisions, tombstones
+from phrasemine_app.services.importing.items import Arrival
+from phrasemine_app.services.importing.report import Report
+from phrasemine_app.services.importing.stored import Stored
+
+_ROW_BYTES = 1000
+
+
+class Filing(NamedTuple):
+    """Where an item stands in its source, and whether and when the source shows it."""
+
+    source: str
+    source_listing: str
+    source_course: str
+    source_key: str
+    position: int
+    held: bool
+    opens: datetime | None
+    closes: datetime | None
+    gone: bool
+
+
+class Batch:
+    """Some items' writes. Whatever depends on staff's decisions is settled under the lock."""
+
+    def __init__(self, course: Course, report: Report, *, publish: bool) -> None:
+        self.course, self.report, self.publish = course, report, publish
+        self.size = 0
+        """Roughly the bytes that it holds."""
+        self._new: list[tuple[dict[str, Any], Tombstone | None]] = []
+        self._matched: dict[int, Stored] = {}
+        self._filings: dict[int, Filing] = {}
+        self._digests: dict[int, str] = {}
+        self._offers: dict[int, tuple[str, ...]] = {}
+        self._offered: dict[int, bool] = {}
+        """By resource, whether its waiting revision may replace staff's edits."""
+        self._confirmed: dict[int, str] = {}
+        """By resource, the title that its source gives it."""
+        self._stored_files: list[str] = []
+
+    def add(self, key: str, arrival: Arrival, filing: Filing, tombstone: Tombstone | None) -> None:
+        """Add a new resource, or bring back the one that a tombstone stands for."""
+        item = arrival.item
+        approved: bool | None = self.publish or None
+        if tombstone and tombstone.approved is False:
+            approved = False
+            self.report.unpublished += [key] if self.publish else []
+        published = bool(approved) and not (item.hidden or item.error)
+        row = {
+            "key": key,
+            **dict(zip(revisions.FIELDS, self._content(arrival), strict=True)),
+            **filing._asdict(),
+            "source_title": arrival.title,
+            "source_url": arrival.url,
+            "digest": arrival.digest,
+            "published": published,
+            "approved": None if published else approved,
+            "state": (Resource.State.FAILED if item.error else Resource.State.PENDING).value,
+            "error": item.error,
+        }
+        self._new.append((row, tombstone))
+        self.report.added.append(key)
+
+    def refile(self, resource: Stored, filing: Filing) -> None:
+        """Record what the source now says of a resource, apart from its content."""
+        if filing != tuple(getattr(resource, name) for name in Filing._fields):
+            self._filings[resource.id] = filing
+        self._matched[resource.id] = resource
+        self.size += _ROW_BYTES
+
+    def note_digest(self, resource: Stored, arrival: Arrival) -> None:
+        """Record that the resource's source now holds this item."""
+        self._digests[resource.id] = arrival.digest
+
+    def confirm(self, resource: Stored, arrival: Arrival) -> None:
+        """Record that the resource is as the item has it, so that no other version is awaited."""
+        title = arrival.title or resource.source_title
+        if resource.edited or (arrival.digest, title) != (resource.digest, resource.source_title):
+            self._confirmed[resource.id] = title
+
+    def offer(self, resource: Stored, arrival: Arrival, *, over_edits: bool) -> None:
+        """Offer an item as a resource's next version. `over_edits` lets it replace an edit."""
+        file = resource.file if resource.has_file_of(arrival) else ""
+        self._offers[resource.id] = (*self._content(arrival, file), arrival.digest)
+        self.offer_again(resource, over_edits=over_edits)
+
+    def offer_again(self, resource: Stored, *, over_edits: bool) -> None:
+        """Offer the revision that is already waiting for a resource."""
+        self._offered[resource.id] = over_edits
+
+    def write(self) -> None:
+        try:
+            with transaction.atomic():
+                MiningState.lock(self.course.pk)
+                self._insert()
+                # Staff may have deleted some since they were matched.
+                present = select_values(Resource, "pk", pk__in=self._matched)
+                self._matched = {pk: each for pk, each in self._matched.items() if pk in present}
+                self._write_filings()
+                replaced = self._write_revisions()
+                self._write_publishing(replaced)
+        except BaseException:
+            files.discard(self._stored_files)
+            raise
+
+    def _content(self, arrival: Arrival, file: str = "") -> tuple[str, ...]:
+        """The item's values for `revisions.FIELDS`. Its file is stored, unless it already is."""
+        item = arrival.item
+        if item.filename and not file:
+            file = files.store(self.course.pk, item.filename, item.data)
+            self._stored_files.append(file)
+        self.size += len(arrival.body) + _ROW_BYTES
+        return arrival.title, arrival.body, item.format, file, arrival.url
+
+    def _insert(self) -> None:
+        revived = tombstones.revive([tombstone for _, tombstone in self._new if tombstone])
+        rows = [row | revived[tombstone.pk] if tombstone else row for row, tombstone in self._new]
+        insert_records(Resource, rows, course=self.course.pk)
+        keys = [row["key"] for row in rows if not row["error"]]
+        ids = select_values(Resource, "pk", course=self.course.pk, key__in=keys)
+        queue.enqueue(self.course.pk, queue.Job.READ, sorted(ids))
+
+    def _write_filings(self) -> None:
+        filings = {pk: filing for pk, filing in self._filings.items() if pk in self._matched}
+        update_rows(Resource, Filing._fields, [(*filing, pk) for pk, filing in filings.items()])
+        update_rows(Resource, ["digest"], [(digest, pk) for pk, digest in self._digests.items()])
+        for pk in select_values(Resource, "part_of", part_of__in=filings):
+            shift = filings[pk].position - self._matched[pk].position
+            Resource.objects.filter(part_of=pk).update(position=F("position") + shift)
+        # One that was closed already, and that staff published even so, stays published.
+        publishing.hold_back(
+            pk for pk, filing in filings.items() if filing.held and not self._matched[pk].held
+        )
+
+    def _write_revisions(self) -> set[int]:
+        """Put in place the waiting revisions that need no review. Returns their resources' ids."""
+        offers = {pk: values for pk, values in self._offers.items() if pk in self._matched}
+        confirmed = [(title, False, pk) for pk, title in self._confirmed.items()]
+        update_rows(Resource, ["source_title", "edited"], confirmed)
+        set_rows(Revision, {"waiting": False}, resource__in=[*offers, *self._confirmed])
+        rows = [(pk, *values) for pk, values in offers.items()]
+        insert_rows(Revision, ["resource", *revisions.FIELDS, "digest"], rows, waiting=True)
+        waiting = select_values(Revision, "resource", waiting=True, resource__in=self._offered)
+        states = select_rows(Resource, ["pk", "published", "held", "edited"], pk__in=waiting)
+        accepted = {
+            pk
+            for pk, published, held, edited in states
+            if (not published or (self.publish and not held)) and (not edited or self._offered[pk])
+        }
+        for some in chunks(accepted):
+            revisions.accept(Revision.objects.filter(resource__in=some))
+        for pk, resource in self._matched.items():
+            if resource.key in self.report.refused:
+                continue
+            if pk in accepted:
+                self.report.updated.append(resource.key)
+            elif pk in waiting:
+                self.report.waiting.append(resource.key)
+            else:
+                self.report.unchanged.append(resource.key)
+        return accepted
+
+    def _write_publishing(self, replaced: Iterable[int]) -> None:
+        if not self.publish:
+            # An earlier request to publish was for the material, and its standing, as they were.
+            reopened = [
+                pk
+                for pk, was in self._matched.items()
+                if was.gone or (was.held and pk in self._filings and not self._filings[pk].held)
+            ]
+            set_rows(Resource, {"approved": None}, approved=True, pk__in=[*replaced, *reopened])
+            return
+        drafts = select_rows(Resource, ["pk", "approved"], published=False, pk__in=self._matched)
+        wanted = [pk for pk, approved in drafts if approved is not False]
+        self.report.unpublished += [
+            self._matched[pk].key for pk, approved in sorted(drafts) if approved is False
+        ]
+        set_rows(Resource, {"approved": True}, pk__in=wanted)
+        publishing.release(wanted)

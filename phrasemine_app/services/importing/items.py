@@ -1,0 +1,52 @@
+"""An item of a package as an import sees it: its keys, its digest and its text."""
+
+from functools import cached_property
+
+from phrasemine_app.conf import options
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.isolation import read_isolated
+from phrasemine_app.formats.packages import Item
+from phrasemine_app.formats.reading import read_text
+from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH
+from phrasemine_app.services.importing import likeness
+from phrasemine_app.services.keys import fitted, storable
+
+
+class Arrival:
+    """An item, with its values as a row can store them. Its text is read when first asked for."""
+
+    def __init__(self, item: Item) -> None:
+        self.item = item
+        self.key = fitted(item.key)
+        """The key that it would like its resource to have."""
+        self.source_key = fitted(item.id) if item.listing else self.key
+        self.title = storable(item.title)[:TITLE_LENGTH]
+        self.body = storable(item.body)
+        self.url = storable(item.url) if len(item.url) <= URL_LENGTH else ""
+        self.digest = item.digest()
+
+    @property
+    def words(self) -> list[str] | None:
+        """Its words, or None if it cannot be read."""
+        return None if isinstance(self._reading, str) else self._reading
+
+    @property
+    def fault(self) -> str:
+        """Why it may not replace a sound resource, or "". Only a file has to be read for this."""
+        if self.item.error or not self.item.filename:
+            return self.item.error
+        return self._reading if isinstance(self._reading, str) else ""
+
+    @cached_property
+    def _reading(self) -> list[str] | str:
+        item, limits = self.item, options().limits
+        if item.error:
+            return item.error
+        try:
+            if item.filename:
+                document = read_isolated(item.filename, item.data, limits)
+            else:
+                document = read_text(item.body, item.format, item.title, limits)
+        except ReadError as error:
+            return str(error)
+        return likeness.words_of(document, self.url)

@@ -1,0 +1,166 @@
+"""A course's resources as an import finds them, indexed by the names that an item may share."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+from typing import NamedTuple
+
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.models import Course, Resource, Revision
+from phrasemine_app.models.bulk import select_rows
+from phrasemine_app.models.fields import SOURCE_LENGTH
+from phrasemine_app.services import documents, files
+from phrasemine_app.services.importing import likeness
+from phrasemine_app.services.importing.items import Arrival
+from phrasemine_app.services.keys import fitted
+from phrasemine_app.services.tombstones import Tombstones
+
+
+class Origin(NamedTuple):
+    """The folder, catalogue or export that some resources were imported from together."""
+
+    source: str = ""
+    listing: str = ""
+    course: str = ""
+
+    def is_named(self, name: str) -> bool:
+        """Whether its upload had this name. "slides (2)" was the second one called "slides"."""
+        return name[:_NAME_ROOM] in (self.source[:_NAME_ROOM], _NUMBER.sub("", self.source))
+
+
+_NUMBER = re.compile(r" \(\d+\)$")
+_NAME_ROOM = SOURCE_LENGTH - 8
+
+
+class Stored(NamedTuple):
+    """The fields of a resource that an import compares."""
+
+    id: int
+    key: str
+    title: str
+    file: str
+    state: str
+    position: int
+    source: str
+    source_listing: str
+    source_course: str
+    source_key: str
+    source_title: str
+    digest: str
+    edited: bool
+    held: bool
+    opens: datetime | None
+    closes: datetime | None
+    gone: bool
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.source, self.source_listing, self.source_course)
+
+    @property
+    def is_sound(self) -> bool:
+        return self.state != Resource.State.FAILED
+
+    def words(self) -> list[str] | None:
+        """Read its words, or return None if it cannot be read."""
+        for body, text_format, url in self._text():
+            with suppress(ReadError, OSError):
+                document = documents.read_stored(self.title, body, text_format, self.file)
+                return likeness.words_of(document, url)
+        return None
+
+    def has_content_of(self, arrival: Arrival) -> bool:
+        """Whether it is already as the item would make it, whichever way it came to be so."""
+        if arrival.title not in ("", self.source_title, self.title):
+            return False
+        if self.file or arrival.item.filename:
+            return self.has_file_of(arrival)
+        return (arrival.body, arrival.item.format, arrival.url) in self._text()
+
+    def has_file_of(self, arrival: Arrival) -> bool:
+        """Whether its present file is the item's, whichever way that came."""
+        return files.holds(self.file, arrival.item.filename, arrival.item.data)
+
+    def _text(self) -> list[tuple[str, str, str]]:
+        """Its body, format and imported link. The list is empty if it has just been deleted."""
+        return select_rows(Resource, ["body", "format", "source_url"], pk=self.id)
+
+
+class StoredResources:
+    """The resources that an import may update: all but parts, and the mirrors of a host's rows."""
+
+    def __init__(self, course: Course) -> None:
+        self.by_origin: dict[Origin, list[Stored]] = defaultdict(list)
+        self.mirror_keys: set[str] = set()
+        self.taken: set[int] = set()
+        """The ids of those that a document of this run has been matched with."""
+        self.tombstones = Tombstones(course.tombstones.filter(upload_id=None))
+        revisions = Revision.objects.filter(resource__course=course)
+        self.waiting_digests = dict(
+            revisions.filter(waiting=True).values_list("resource", "digest")
+        )
+        self._revised = set(revisions.values_list("resource", flat=True))
+        self._keys: set[str] = set()
+        self._by_key: dict[str, list[Stored]] = defaultdict(list)
+        self._by_filename: dict[str, list[Stored]] = defaultdict(list)
+        self._by_digest: dict[str, list[Stored]] = defaultdict(list)
+        rows = course.resources.order_by("pk").values_list("part_of", "origin", *Stored._fields)
+        for part_of, host_row, *values in rows:
+            resource = Stored._make(values)
+            self._keys.add(resource.key)
+            if host_row:
+                self.mirror_keys.add(resource.key)
+            elif not part_of:
+                self._index(resource)
+
+    def namesakes(self, arrival: Arrival, *, alone: bool) -> list[Stored]:
+        """Those that share an item's id or path, or its file name where no folder tells them apart.
+
+        `alone` says that the item is a file that was uploaded by itself.
+        """
+        found = [*self._by_key.get(arrival.source_key, ()), *self._by_key.get(arrival.key, ())]
+        if arrival.item.filename and not arrival.item.listing:
+            same_name = self._by_filename.get(_filename(arrival.key), ())
+            found += [resource for resource in same_name if alone or not resource.source]
+        return list(dict.fromkeys(found))
+
+    def copies(self, arrival: Arrival) -> list[Stored]:
+        """Those that were imported from the same file, wherever in a folder it then was."""
+        return [] if arrival.item.listing else self._by_digest.get(arrival.digest, [])
+
+    def may_differ_from_source(self, resource: Stored) -> bool:
+        """Whether a resource's content may be other than the item that its digest is of."""
+        return resource.edited or resource.id in self._revised or not resource.digest
+
+    def claim_key(self, wanted: str, scope: str) -> str:
+        """A key for a new resource: the one wanted, or else one that starts with `scope`."""
+        numbered = (fitted(f"{wanted} ({number})") for number in count(2))
+        key = wanted
+        if not key or key in self._keys:
+            key = fitted(f"{scope}/{wanted}") if scope else next(numbered)
+        while key in self._keys:
+            key = next(numbered)
+        self._keys.add(key)
+        return key
+
+    def unused_source(self, name: str) -> str:
+        """A name for a new source: its upload's, with a number if another source has that."""
+        taken = {origin.source for origin in self.by_origin}
+        numbered = (f"{name[:_NAME_ROOM]} ({number})" for number in count(2))
+        return next(n for n in numbered if n not in taken) if name in taken else name
+
+    def _index(self, resource: Stored) -> None:
+        self.by_origin[resource.origin].append(resource)
+        for key in {resource.key, resource.source_key} - {""}:
+            self._by_key[key].append(resource)
+        if resource.file:
+            self._by_digest[resource.digest].append(resource)
+            for name in {_filename(resource.file), _filename(resource.source_key)}:
+                self._by_filename[name].append(resource)
+
+
+def _filename(path: str) -> str:
+    """A file's name without its folder or its case, and with spaces as a storage writes them."""
+    return path.rpartition("/")[2].casefold().replace(" ", "_")
