@@ -86,6 +86,17 @@ def mined_course(course, add_lesson, mine):
 
 
 @pytest.fixture
+def distinct_lessons(course, add_lesson, mine):
+    """Each lesson has some words of its own, so that none is taken for a copy of another."""
+    for subject in ("cells", "markets", "motion"):
+        for number in range(5):
+            own = (f"The {subject[:3]}{'bcdfg'[number]}{letter}on." for letter in "bcdfghjk")
+            add_lesson(subject, number, " ".join(own) * 3)
+    mine(course)
+    return course
+
+
+@pytest.fixture
 def learner(course, django_user_model):
     user = django_user_model.objects.create_user("learner")
     Membership.objects.create(course=course, user=user, role=Role.LEARNER)

@@ -6,7 +6,7 @@ from typing import Annotated
 from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
@@ -26,7 +26,10 @@ class Rename(Asked):
 
 
 class Hide(Asked):
+    """Learners can still find and read its resources, unless `unpublish` makes drafts of them."""
+
     topic: Address
+    unpublish: bool = False
 
 
 class Merge(Asked):
@@ -53,9 +56,14 @@ class Ban(Asked):
 
 
 class Regrain(Asked):
-    """Finer topics throughout the course or, with false, broader ones."""
+    """Finer topics throughout the course or, with false, broader ones.
+
+    The same request is a repeat until a worker has applied it. To take a second step before then,
+    give the first one's id as `after`.
+    """
 
     finer: bool
+    after: Id | UnsetType = UNSET
 
 
 AnyCorrection = Rename | Hide | Merge | Split | Pin | Ban | Regrain
@@ -81,7 +89,10 @@ class Corrections(CourseEndpoint):
 
     @operation(201, staff=True)
     def post(self, body: AnyCorrection) -> CorrectionOut:
-        """Rename, hide, merge, split, pin, ban a phrase, or ask for finer or broader topics."""
+        """Rename, hide, merge, split, pin, ban a phrase, or ask for finer or broader topics.
+
+        A request that repeats a standing correction answers with that one.
+        """
         return _out([self._make(body)])[0]
 
     def _make(self, asked: AnyCorrection) -> Correction:
@@ -89,8 +100,8 @@ class Corrections(CourseEndpoint):
         match asked:
             case Rename(topic, name):
                 return curate.rename(self._topic(topic), name, author)
-            case Hide(topic):
-                return curate.hide(self._topic(topic), author)
+            case Hide(topic, unpublish):
+                return curate.hide(self._topic(topic), author, unpublish=unpublish)
             case Merge(topic, into):
                 return curate.merge(self._topic(topic), self._topic(into), author)
             case Split(topic, ids):
@@ -99,12 +110,13 @@ class Corrections(CourseEndpoint):
                 return curate.pin(self._placed([resource])[0], self._topic(topic), author)
             case Ban(phrase):
                 return curate.ban(course, phrase, author)
-            case Regrain(finer):
-                return curate.regrain(course, finer=finer, author=author)
+            case Regrain(finer, after):
+                known = curate.last_step(course, mined=True) if after is UNSET else after
+                return curate.regrain(course, finer=finer, author=author, after=known)
 
     def _topic(self, address: str) -> Topic:
-        """Never a retired topic's successor, which the caller has not seen."""
-        if (topic := self.viewer.topics().filter(address=address).first()) is None:
+        """Even a retired one, which a repeated request may name, and never its successor."""
+        if (topic := self.viewer.course.topics.filter(address=address).first()) is None:
             raise ValidationError(_("The course has no topic %s now.") % address)
         return topic
 

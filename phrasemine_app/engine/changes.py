@@ -84,6 +84,8 @@ class Changes(msgspec.Struct):
     """Topics that are no more, each with the topic that took most of its members, if any."""
     last_members: dict[int, list[int]] = {}
     """The resources that each retired topic had."""
+    joined: dict[int, list[int]] = {}
+    """By hidden topic, resources that have joined it. Add them to the members of its `Hide`."""
     resources: list[ResourceState] = []
     keyphrases: dict[int, tuple[str, ...]] = {}
     """Resources' own keyphrases, best first: given for each resource that was added or edited."""

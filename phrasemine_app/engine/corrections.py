@@ -43,11 +43,13 @@ class Split(msgspec.Struct, frozen=True, tag=True):
     """The new topic. Its number is negative, since the engine counts its own upwards from 1."""
 
 
-class Pin(msgspec.Struct, frozen=True, tag=True):
+class Pin(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
     """Move a resource to a topic, or keep it there."""
 
     resource: int
     topic: Subject
+    concealed: bool = False
+    """It comes from a hidden topic, and so moves only while this one is concealed too."""
 
 
 class Ban(msgspec.Struct, frozen=True, tag=True):

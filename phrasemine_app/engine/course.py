@@ -23,6 +23,7 @@ from phrasemine_app.engine.concepts import Concepts
 from phrasemine_app.engine.corrections import Ban, Correction, Regrain, Rename
 from phrasemine_app.engine.curation import Curated, subjects, uncorrected
 from phrasemine_app.engine.dig import DIG, Subgraphs
+from phrasemine_app.engine.hiding import Past
 from phrasemine_app.engine.identity import Identities
 from phrasemine_app.engine.methods import Methods
 from phrasemine_app.engine.naming import Corpus, Name, Naming
@@ -126,8 +127,11 @@ class Engine(msgspec.Struct):
         self.restricted -= withdrawn
         self.restricted |= {key for key, entry in update.entries.items() if entry.restricted}
 
+        clustered = self.clustering.outline
         found, touched = self._cluster(update, changes.removed)
-        curated = Curated(self.clustering, update.corrections)
+        past = Past(self.report.outline, partial(self._drifted, clustered, update))
+        curated = Curated(self.clustering, update.corrections, past)
+        changes.joined = curated.joined()
         rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
         corpus = self._corpus(update)
         moved = curated.outline.moved_since(self.report.outline)
@@ -184,7 +188,11 @@ class Engine(msgspec.Struct):
         if self.first_number is not None:
             inherited, loose = uncorrected(self.report.outline, update.corrections)
             inherited.home = {r: t for r, t in inherited.home.items() if r in update.entries}
-            retired = self.clustering.identities.retired.items()
+            # A correction may have kept a topic on the pages after its own resources had left.
+            corrected = {
+                s.number: [*s.members] for s in subjects(update.corrections) if s.number > 0
+            }
+            retired = (corrected | self.clustering.identities.retired).items()
             self.clustering = choices.clustering(self.methods, inherited, self.first_number - 1)
             self.clustering.identities.retired = {
                 number: members for number, members in retired if number not in inherited.parent
@@ -210,6 +218,10 @@ class Engine(msgspec.Struct):
             stands_alone=self._stands_alone,
             anchors={each.number: each.members for each in subjects(update.corrections)},
         )
+
+    def _drifted(self, before: Outline, update: Update, resource: int) -> bool:
+        was, now = ([*o.lineage(o.home.get(resource))] for o in (before, self.clustering.outline))
+        return resource in self.report.kept_out or (was != now and resource not in update.entries)
 
     def _words(self, resources: list[int]) -> Sparse:
         return words_only(self.dig, self.clustering.vectors.matrix(resources))

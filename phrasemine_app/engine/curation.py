@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from phrasemine_app.engine.clustering import Clustering
 from phrasemine_app.engine.corrections import Correction, Hide, Merge, Pin, Rename, Split, Subject
+from phrasemine_app.engine.hiding import Hiding, Past
 from phrasemine_app.engine.identity import successor
 from phrasemine_app.engine.outline import Outline
 
@@ -14,46 +15,76 @@ from phrasemine_app.engine.outline import Outline
 class Curated:
     """The outline as the pages show it."""
 
-    def __init__(self, clustering: Clustering, corrections: Sequence[Correction]) -> None:
+    def __init__(
+        self, clustering: Clustering, corrections: Sequence[Correction], past: Past
+    ) -> None:
         self.names: dict[int, str] = {}
-        self.hidden: set[int] = set()
         self.outline = clustering.outline.copy() if corrections else clustering.outline
+        self.hiding = Hiding(self.outline, past)
+        self.hidden = self.hiding.topics
         self._clustering, self._resources = clustering, clustering.vectors.rows
         self._merged: dict[int, int] = {}
         self._placed: set[int] = set()
         """Resources that the instructor has put somewhere."""
+        self._hides = {each.topic.number: each for each in corrections if isinstance(each, Hide)}
+        self._joined: dict[int, list[int]] = {}
         parts: set[int] = set()
         for correction in corrections:
-            # What was done to a topic that a split made goes when the split is undone.
+            # What was done to a split's part goes when the split is undone, unless it is hidden.
+            parts.update([correction.topic.number] if isinstance(correction, Hide) else [])
             if all(each.number > 0 or each.number in parts for each in subjects([correction])):
                 self._apply(correction)
                 parts.update([correction.part.number] if isinstance(correction, Split) else [])
         if corrections:
-            home = self.outline.home
-            for copy, original in clustering.original_of.items():
-                if original in self._placed and copy not in self._placed:
-                    home[copy] = home[original]
+            self._bring_copies()
             self.outline.prune(kept=frozenset({*self.names, *self.hidden}))
 
     def current(self, number: int) -> int:
         """The topic that a number stands for, after merges."""
-        while number in self._merged:
+        while number in self._merged and number not in self.outline.parent:
             number = self._merged[number]
         return number
 
+    def joined(self) -> dict[int, list[int]]:
+        """For each `Hide`'s topic, the resources in it that the correction does not list yet."""
+        found = {n: [*filter(self._is_concealed, items)] for n, items in self._joined.items()}
+        return {number: items for number, items in found.items() if items}
+
     def _apply(self, correction: Correction) -> None:
+        conceals = self.hiding.conceals
         match correction:
             case Rename(topic, name):
                 self.names[self._find(topic)] = name
             case Hide(topic):
-                self.hidden.add(self._find(topic, whole=True))
+                number = self._find(topic, whole=True)
+                members = set(filter(self._resources.__contains__, topic.members))
+                others = self.hiding.hide(number, members, self._clustering.weights)
+                self._joined[topic.number] = others
             case Merge(topic, into):
-                self._merge(self._find(topic), self._find(into))
+                source, target = self._find(topic), self._find(into)
+                if conceals(self.current(target)) or not conceals(self.current(source)):
+                    self._merge(source, target)
             case Split(topic, part):
-                self._split(topic, part)
-            case Pin(resource, topic) if resource in self._resources:
-                self.outline.home[resource] = self._find(topic)
-                self._placed.add(resource)
+                number = self._find(topic)
+                with self.hiding.guarded():
+                    self._split(number, topic, part)
+            case Pin(resource, topic, concealed) if resource in self._resources:
+                number = self._find(topic)
+                if conceals(number) or not (concealed and self._is_concealed(resource)):
+                    self.outline.home[resource] = number
+                    self._placed.add(resource)
+
+    def _is_concealed(self, resource: int) -> bool:
+        return self.hiding.conceals(self.outline.home.get(resource))
+
+    def _bring_copies(self) -> None:
+        """A copy goes wherever the instructor has put its original, but not out of hiding."""
+        home = self.outline.home
+        hidden = {member for hide in self._hides.values() for member in hide.topic.members}
+        for copy, original in self._clustering.original_of.items():
+            free = copy not in hidden or self._is_concealed(original)
+            if original in self._placed and copy not in self._placed and free:
+                home[copy] = home[original]
 
     def _find(self, subject: Subject, *, whole: bool = False) -> int:
         """The subject's topic. If half its members have strayed, or any if `whole`, they return."""
@@ -63,7 +94,8 @@ class Curated:
         within = {home for home in homes if number in outline.lineage(home)}
         strays = {member for member in members if outline.home.get(member) not in within}
         if number not in outline.parent or (strays and (whole or 2 * len(strays) >= len(members))):
-            self._gather(number, strays)
+            with self.hiding.guarded():
+                self._gather(number, strays)
         return number
 
     def _gather(self, number: int, strays: set[int]) -> None:
@@ -87,7 +119,8 @@ class Curated:
         outline.parent.update(dict.fromkeys(tops, number))
         covered = {item for topic in tops for item in below[topic]}
         outline.home.update(dict.fromkeys(sorted(strays - covered), number))
-        if len(tops) == 1 and tops[0] not in {*self.names, *self.hidden, *self._merged.values()}:
+        spoken_for = {*self.names, *self.hidden, *self._hides, *self._merged.values()}
+        if len(tops) == 1 and tops[0] not in spoken_for:
             self._merge(tops[0], number)
 
     def _merge(self, topic: int, into: int) -> None:
@@ -103,9 +136,13 @@ class Curated:
         )
         outline.home.update([(item, into) for item, home in outline.home.items() if home == topic])
         self._merged[topic] = into
+        self._merged.pop(into, None)
+        if topic in self.hidden:
+            self.hidden.remove(topic)
+            self.hidden.add(into)
 
-    def _split(self, topic: Subject, part: Subject) -> None:
-        outline, number = self.outline, self._find(topic)
+    def _split(self, number: int, topic: Subject, part: Subject) -> None:
+        outline = self.outline
         outline.parent.setdefault(part.number, outline.parent[number])
         if number in self.hidden:
             self.hidden.add(part.number)

@@ -25,6 +25,8 @@ class Report(msgspec.Struct):
     """How many resources are at or below each topic."""
     corrected: set[int] = set()
     """The topics that are named or hidden."""
+    kept_out: set[int] = set()
+    """As `Hiding` last had them."""
     topics: dict[int, TopicState] = {}
     resources: dict[int, ResourceState] = {}
 
@@ -110,7 +112,7 @@ class Report(msgspec.Struct):
             return suspect and old.lead is not None and not holds(old.number, old.lead)
 
         due = {*disturbed, *reviewed, *self.corrected, *curated.names, *curated.hidden}
-        self.corrected = {*curated.names, *curated.hidden}
+        self.corrected, self.kept_out = {*curated.names, *curated.hidden}, curated.hiding.kept_out
         for topic in filter(due.__contains__, outline.parent):
             parent, old = outline.parent[topic], self.topics.get(topic)
             given, hidden = curated.names.get(topic, ""), topic in curated.hidden

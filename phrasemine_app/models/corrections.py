@@ -49,4 +49,7 @@ class Correction(models.Model):
     @property
     def instruction(self) -> corrections.Correction:
         instruction: corrections.Correction = msgspec.convert(self.data, corrections.Correction)
+        if isinstance(instruction, corrections.Hide):
+            members = (*instruction.topic.members, *self.joined)
+            return corrections.Hide(corrections.Subject(instruction.topic.number, members))
         return instruction

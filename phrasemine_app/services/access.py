@@ -31,6 +31,7 @@ from phrasemine_app.models import (
     Group,
     Learner,
     Membership,
+    Overlap,
     Placement,
     Resource,
     Revision,
@@ -179,7 +180,13 @@ class Viewer:
 
     def overlapping(self, topic: Topic) -> QuerySet[Resource]:
         """Those that also belong in it."""
-        return self._published().filter(overlaps__topic=topic).order_by("position", "pk")
+        also = self.overlaps().filter(topic=topic).values("resource")
+        return self._published().filter(pk__in=also).order_by("position", "pk")
+
+    def overlaps(self) -> QuerySet[Overlap]:
+        """For learners, no other topic lists a resource whose home is hidden."""
+        rows = Overlap.objects.filter(topic__course=self.course)
+        return rows if self.is_staff else rows.exclude(resource__placement__topic__concealed=True)
 
     def unplaced(self) -> QuerySet[Placement]:
         return self.placements().filter(topic=None).order_by("pk")

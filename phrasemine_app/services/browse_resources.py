@@ -10,7 +10,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.engine import codec
 from phrasemine_app.engine.analysis import ANALYSER_VERSION, Analysis
 from phrasemine_app.engine.matches import shared_phrases
-from phrasemine_app.models import Overlap, Placement, Resource, ResourceText, Topic
+from phrasemine_app.models import Placement, Resource, ResourceText, Topic
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.browse_topics import topics_by_id
 
@@ -78,7 +78,7 @@ def parts(viewer: Viewer, whole: Resource) -> list[Resource]:
 def topics_of(viewer: Viewer, resource: Resource) -> tuple[Topic | None, list[Topic]]:
     """Its home, and the other topics that it belongs in."""
     home = _home_id(resource)
-    also = Overlap.objects.filter(resource=resource).values_list("topic", flat=True)
+    also = viewer.overlaps().filter(resource=resource).values_list("topic", flat=True)
     topics = topics_by_id(viewer, [home, *also])
     return topics.pop(home or 0, None), list(topics.values())
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from phrasemine_app.models import Keyphrase, Mention, Overlap
+from phrasemine_app.models import Keyphrase, Mention
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import groups
 from phrasemine_app.services.texts import load_blocks
@@ -54,7 +54,7 @@ def _topics(viewer: Viewer, keys: dict[int, str]) -> list[dict[str, Any]]:
     addresses: dict[int | None, str] = {topic.pk: topic.address for topic in topics}
     placements = viewer.placements().order_by("-centrality", "pk")
     members = _grouped(placements.values_list("topic", "pk"))
-    overlaps = Overlap.objects.filter(topic__course=viewer.course).order_by("resource_id")
+    overlaps = viewer.overlaps().order_by("resource_id")
     also = _grouped(overlaps.values_list("topic", "resource"))
     phrases = Keyphrase.objects.filter(topic__course=viewer.course)
     keyphrases = _grouped(phrases.values_list("topic", "text"))

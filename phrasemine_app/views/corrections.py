@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -31,6 +32,7 @@ def corrections(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         page=page,
         corrections=described(page.items),
         working=browse_staff.is_working(viewer),
+        last_step=curate.last_step(viewer.course),
     )
 
 
@@ -38,14 +40,20 @@ def corrections(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @staff_page
 def rename(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     name = request.POST.get("text", "")
-    _made(request, lambda: curate.rename(_live(viewer, address), name, request.user))
+    _made(request, lambda: curate.rename(_topic(viewer, address), name, request.user))
     return _back(viewer, address)
 
 
 @require_POST
 @staff_page
 def hide(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
-    _made(request, lambda: curate.hide(_live(viewer, address), request.user))
+    unpublish = "unpublish" in request.POST
+    made = _made(
+        request, lambda: curate.hide(_topic(viewer, address), request.user, unpublish=unpublish)
+    )
+    if made and unpublish:
+        messages.success(request, _("Its resources are drafts now."))
+        return _back(viewer, "")  # with nothing published in it, the topic is about to go
     return _back(viewer, address)
 
 
@@ -60,7 +68,11 @@ def ban(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @staff_page
 def regrain(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     finer = request.POST.get("grain") == "finer"
-    _made(request, lambda: curate.regrain(viewer.course, finer=finer, author=request.user))
+    course = viewer.course
+    after = next(iter(chosen_ids(request, "after")), None)
+    if after is None:
+        after = curate.last_step(course, mined=True)
+    _made(request, lambda: curate.regrain(course, finer=finer, author=request.user, after=after))
     return redirect_in(viewer.course, "course")
 
 
@@ -77,7 +89,7 @@ def undo(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 def merge(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     into = request.POST.get("topic", "")
     if request.method == "POST" and _made(
-        request, lambda: curate.merge(_live(viewer, address), _live(viewer, into), request.user)
+        request, lambda: curate.merge(_topic(viewer, address), _topic(viewer, into), request.user)
     ):
         return _back(viewer, into)
     topic = viewer.topics().filter(address=address).first()
@@ -92,6 +104,7 @@ def merge(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
         section="course",
         topic=topic,
         choices=[other for other in found if not other.path.startswith(topic.path)],
+        only_hidden=topic.concealed,
     )
 
 
@@ -99,7 +112,7 @@ def merge(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
 def split(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     chosen = viewer.resources().filter(pk__in=chosen_ids(request, "resource"))
     if request.method == "POST" and _made(
-        request, lambda: curate.split(_live(viewer, address), chosen, request.user)
+        request, lambda: curate.split(_topic(viewer, address), chosen, request.user)
     ):
         return _back(viewer, address)
     topic = viewer.topics().filter(address=address).first()
@@ -115,7 +128,7 @@ def move(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     placement = get_object_or_404(viewer.placements(), pk=pk)
     resource, into = placement.resource, request.POST.get("topic", "")
     if request.method == "POST" and _made(
-        request, lambda: curate.pin(resource, _live(viewer, into), request.user)
+        request, lambda: curate.pin(resource, _topic(viewer, into), request.user)
     ):
         return _back(viewer, into)
     home, also = browse_resources.topics_of(viewer, resource)
@@ -127,24 +140,28 @@ def move(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         section="resources",
         resource=resource,
         home=home,
+        only_hidden=home is not None and home.concealed,
         choices=_searched(request, viewer, [*filter(None, [home]), *also, *near]),
     )
 
 
 def _made(request: HttpRequest, correct: Callable[[], Correction]) -> bool:
     """Make a correction, and tell the instructor what was done or why it was not."""
+    asked = timezone.now()
     try:
-        [(_correction, sentence)] = described([correct()])
+        [(correction, sentence)] = described([correct()])
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
         return False
+    if correction.created < asked:
+        sentence = _("Already done: %(correction)s") % {"correction": sentence}
     messages.success(request, sentence)
     return True
 
 
-def _live(viewer: Viewer, address: str) -> Topic:
-    """Never a retired topic's successor, which the instructor has not seen."""
-    topic = viewer.topics().filter(address=address).first() if address.isalnum() else None
+def _topic(viewer: Viewer, address: str) -> Topic:
+    """Even a retired one, which a repeated request may name, and never its successor."""
+    topic = viewer.course.topics.filter(address=address).first() if address.isalnum() else None
     if topic is None:
         raise ValidationError(_("That topic has since been merged or emptied. Choose again."))
     return topic

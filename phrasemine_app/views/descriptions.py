@@ -22,6 +22,12 @@ def _sentence(correction: Correction) -> str:
     match correction.instruction:
         case Rename(name=name):
             return _("Renamed a topic to “%(name)s”") % {"name": name}
+        case Hide(topic=hidden) if correction.topic is None or correction.topic.retired:
+            return ngettext(
+                "Hid a topic of %(count)d resource from learners",
+                "Hid a topic of %(count)d resources from learners",
+                len(hidden.members),
+            ) % {"count": len(hidden.members)}
         case Hide():
             return _("Hid “%(topic)s” from learners") % names
         case Merge(topic=merged):

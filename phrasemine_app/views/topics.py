@@ -5,7 +5,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from phrasemine_app.models import Resource
-from phrasemine_app.services import browse_concepts, browse_resources, browse_staff, browse_topics
+from phrasemine_app.services import (
+    browse_concepts,
+    browse_resources,
+    browse_staff,
+    browse_topics,
+    curate,
+)
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import profiles
 from phrasemine_app.views import histogram
@@ -60,5 +66,6 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
         concepts=browse_concepts.concepts_in(viewer, central),
         chart=histogram.chart(found.histogram),
         corrections=described(corrections),
+        last_step=viewer.is_staff and curate.last_step(viewer.course),
         working=viewer.is_staff and browse_staff.is_working(viewer),
     )

@@ -67,3 +67,37 @@ def test_search_finds_only_what_the_caller_may_see(mined_course, add_lesson, min
     assert "zebrafish" in hit["snippet"]
     assert student.all("search/", q="zebrafish") == []
     assert len(student.all("search/", q='"demand curve"', page_size=2)) == 5
+
+
+@pytest.mark.parametrize("mined_between", [False, True])
+def test_a_repeated_request_makes_one_correction(mined_course, staff, home, mine, mined_between):
+    cells, markets, motion = (home(f"{name}-0").address for name in ("cells", "markets", "motion"))
+    first, second = (staff.get(f"keys/cells-{number}")["id"] for number in (0, 1))
+    for asked in (
+        {"kind": "rename", "topic": markets, "name": "Trade"},
+        {"kind": "split", "topic": cells, "resources": [first]},
+        {"kind": "pin", "resource": second, "topic": markets},
+        {"kind": "ban", "phrase": "tariff"},
+        {"kind": "merge", "topic": motion, "into": markets},
+        {"kind": "hide", "topic": cells, "unpublish": True},
+    ):
+        made = staff.send("POST", "corrections/", asked).json()["id"]
+        if mined_between:
+            mine(mined_course)
+        assert staff.send("POST", "corrections/", asked).json()["id"] == made
+    assert len(staff.all("corrections/")) == 6
+    assert not staff.get("keys/cells-4")["published"]
+
+
+def test_a_second_step_of_grain_follows_the_worker_or_names_the_first(mined_course, staff, mine):
+    def step(**more):
+        asked = {"kind": "regrain", "finer": True, **more}
+        return staff.send("POST", "corrections/", asked).json()["id"]
+
+    first = step()
+    assert step() == first
+    second = step(after=first)
+    assert step(after=first) == second != first
+    mine(mined_course)
+    assert step(after=first) == second
+    assert step() > second

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from phrasemine_app.engine.course import Engine
-from phrasemine_app.models import MiningState, SnapshotPart
+from phrasemine_app.models import MiningState, Revision, SnapshotPart
 from phrasemine_app.services import curate, integrity, purging, queue, work
 from phrasemine_app.services.learners import activity
 from phrasemine_app.services.mining import engines, mine_batch
@@ -66,6 +66,8 @@ def test_no_table_keeps_the_words(mined_course, add_lesson, mine, a_day_passes, 
     mine(mined_course)
     before = topics(mined_course)
     assert "IndexLeaf" in tables_with("zorblax")
+    if how != "delete":
+        Revision.objects.all().delete()  # staff keep an earlier version until they delete it
     a_day_passes()
     assert tables_with("zorblax") == set()
     assert "zorblax" not in engines._cache[mined_course.pk].engine.dig.vocabulary.forms
@@ -102,7 +104,7 @@ def test_a_rebuild_that_comes_before_the_edit_is_read_is_not_the_last(
     purging.sweep()
     mine_batch(mined_course.pk)
     a_day_passes()
-    assert tables_with("zorblax") == set()
+    assert tables_with("zorblax") == {"Revision"}
 
 
 def test_what_was_deleted_before_an_upgrade_goes(mined_course, add_lesson, mine, a_day_passes):

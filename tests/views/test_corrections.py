@@ -1,5 +1,7 @@
 """The correction tools. What the engine makes of a correction is tested with the engine."""
 
+import re
+
 import pytest
 
 from phrasemine_app.engine.corrections import Ban, Regrain
@@ -79,3 +81,51 @@ def test_another_courses_corrections_and_topics_are_out_of_reach(it, as_staff):
     as_staff.post(address("undo", it.course, other.correction.pk))
     as_staff.post(address("move", it.course, it.stray.pk), {"topic": other.cells.address})
     assert list(Correction.objects.filter(undone=False)) == [it.correction, other.correction]
+
+
+def test_a_double_click_on_broader_is_one_step_and_the_next_page_takes_another(it, as_staff):
+    def form():
+        page = as_staff.get(address("corrections", it.course)).text
+        return {"grain": "broader", "after": re.search(r'name="after" value="(\d+)"', page)[1]}
+
+    steps, url, first = (
+        Correction.objects.filter(kind="regrain"),
+        address("regrain", it.course),
+        form(),
+    )
+    as_staff.post(url, first)
+    steps.update(mined=True)
+    assert "Already done" in as_staff.post(url, first, follow=True).text
+    assert steps.count() == 1
+    for _ in range(2):
+        as_staff.post(url, form())
+    assert steps.count() == 3
+
+
+def test_a_double_click_on_merge_is_no_error(it, as_staff):
+    url = address("merge", it.course, it.mechanics.address)
+    for _ in range(2):
+        response = as_staff.post(url, {"topic": it.cells.address}, follow=True)
+    assert response.context["topic"] == it.cells
+    assert Correction.objects.filter(kind="merge").count() == 1
+
+
+def test_the_hide_form_says_what_stays_readable_and_can_unpublish(it, as_staff):
+    assert "can still read" in as_staff.get(address("topic", it.course, it.energy.address)).text
+    as_staff.post(address("hide", it.course, it.energy.address), {"unpublish": "on"})
+    it.work.refresh_from_db()
+    assert not it.work.published
+
+
+def test_choosers_and_the_staff_map_mark_a_hidden_topic(it, as_staff):
+    def marks():
+        return [as_staff.get(url).text.count(">Hidden</span>") for url in urls]
+
+    urls = [
+        address("course", it.course),
+        address("merge", it.course, it.mechanics.address) + "?q=cells",
+        address("move", it.course, it.stray.pk),
+    ]
+    before = marks()
+    as_staff.post(address("hide", it.course, it.cells.address))
+    assert all(now > was for now, was in zip(marks(), before, strict=True))

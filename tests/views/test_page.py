@@ -31,9 +31,9 @@ QUERIES = {
     | {name: READING[name] + 1 for name in ("broad topic", "topic", "resource", "book", "chapter")},
     "instructor": {
         **READING,
-        **{"home": 13, "zoomed": 15, "broad topic": 24, "topic": 21},
+        **{"home": 13, "zoomed": 15, "broad topic": 25, "topic": 22},
         **{"resource": 17, "book": 12, "chapter": 19},
-        **{"dashboard": 21, "people": 5, "corrections": 6, "add": 4, "edit": 5, "delete": 5},
+        **{"dashboard": 21, "people": 5, "corrections": 7, "add": 4, "edit": 5, "delete": 5},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 15},
         **{"revisions": 6, "revision": 6},
     },

@@ -83,7 +83,6 @@ def mine_batch(course_id: int) -> int | None:
             logger.exception("Mining failed in course %s", course_id)
         return 0
     if committed is None:
-        logger.warning("The lease on course %s was lost, so a batch is dropped", course_id)
         return None
     if outcome.engine is not None:
         engines.keep(committed, outcome.engine)
@@ -96,6 +95,13 @@ def mine_batch(course_id: int) -> int | None:
 def _commit(fence: int, course_id: int, outcome: Outcome) -> MiningState | None:
     state = MiningState.lock(course_id)
     if state is None or state.fence != fence:
+        logger.warning("The lease on course %s was lost, so a batch is dropped", course_id)
+        return None
+    if outcome.record and curate.conceals_unseen(course_id, outcome.first_seen):
+        # The engine may have moved the hidden resources into view, so it works the batch again.
+        queue.hand_back([*outcome.done, *outcome.postponed])
+        set_rows(MiningState, {"leased_until": None}, pk=course_id)
+        queue.wake(course_id)
         return None
     queue.clear(outcome.done)
     queue.hand_back(outcome.postponed)
@@ -133,14 +139,20 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     unmined = (queue.Job.READ, queue.Job.MINE)
     if edited := select_values(Pending, "resource_id", course=course_id, job__in=unmined) - {None}:
         withdrawal.check_quotations(_quoted(outcome) & (edited | withdrawal.parts_of(edited)))
+    if has_rows(Correction, course=course_id):
+        _follow_corrections(course_id, outcome)
+
+
+def _follow_corrections(course_id: int, outcome: Outcome) -> None:
+    curate.note_joined(course_id, outcome.changes.joined)
+    curate.relink(course_id)
     corrections = Correction.objects.filter(course=course_id)
     if outcome.first_seen:
         corrections.filter(pk__in=outcome.first_seen).update(mined=True)
     if outcome.released:
         corrections.filter(pk__in=outcome.released).delete()
-    if has_rows(Correction, course=course_id, mined=False):
-        for correction in corrections.filter(mined=False, undone=False):
-            curate.show_at_once(correction)
+    for correction in corrections.filter(mined=False, undone=False):
+        curate.show_at_once(correction)
 
 
 def _quoted(outcome: Outcome) -> set[int]:

@@ -39,11 +39,5 @@ def a_class(opens):
 
 
 @pytest.fixture
-def mined_course(course, add_lesson, mine):
-    """Each lesson has some words of its own, so that none is taken for a copy of another."""
-    for subject in ("cells", "markets", "motion"):
-        for number in range(5):
-            own = (f"The {subject[:3]}{'bcdfg'[number]}{letter}on." for letter in "bcdfghjk")
-            add_lesson(subject, number, " ".join(own) * 3)
-    mine(course)
-    return course
+def mined_course(distinct_lessons):
+    return distinct_lessons
