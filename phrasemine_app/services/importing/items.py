@@ -49,4 +49,4 @@ class Arrival:
                 document = read_text(item.body, item.format, item.title, limits)
         except ReadError as error:
             return str(error)
-        return likeness.words_of(document, self.url)
+        return likeness.words_of(document)

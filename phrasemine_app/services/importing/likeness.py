@@ -17,10 +17,11 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
-def words_of(document: Document, url: str) -> list[str]:
-    """The words of a document's text, or else of its title, and then its link as one word."""
+def words_of(document: Document) -> list[str]:
+    """The words of a document's text, or of its title if it has nothing else."""
     text = " ".join(block.text for block in all_blocks(document)) or document.title
-    return [*_WORD.findall(text.casefold()), *filter(None, [url])]
+    words: list[str] = _WORD.findall(text.casefold())
+    return words
 
 
 def overlap(first: list[str], second: list[str]) -> float:

@@ -123,6 +123,8 @@ def _score(arrival: Arrival, namesake: Stored, name: str, course: str) -> float:
     same_title = arrival.source_key != arrival.title == (namesake.source_title or namesake.title)
     if arrival.title and same_title and (not namesake.source or namesake.origin.is_named(name)):
         return likeness.ALIKE
+    if arrival.url and namesake.source_url and arrival.url != namesake.source_url:
+        return 0  # links to different things are often described alike: "Read this page."
     ours, theirs = arrival.words, namesake.words()
     if ours is None or theirs is None:
         return likeness.ALIKE  # a damaged file and a sound one of one name belong together

@@ -48,6 +48,7 @@ class Stored(NamedTuple):
     source_course: str
     source_key: str
     source_title: str
+    source_url: str
     digest: str
     edited: bool
     held: bool
@@ -65,27 +66,30 @@ class Stored(NamedTuple):
 
     def words(self) -> list[str] | None:
         """Read its words, or return None if it cannot be read."""
-        for body, text_format, url in self._text():
+        for body, text_format in self._text():
             with suppress(ReadError, OSError):
                 document = documents.read_stored(self.title, body, text_format, self.file)
-                return likeness.words_of(document, url)
+                return likeness.words_of(document)
         return None
 
     def has_content_of(self, arrival: Arrival) -> bool:
         """Whether it is already as the item would make it, whichever way it came to be so."""
-        if arrival.title not in ("", self.source_title, self.title):
+        if (
+            arrival.title not in ("", self.source_title, self.title)
+            or arrival.url != self.source_url
+        ):
             return False
         if self.file or arrival.item.filename:
             return self.has_file_of(arrival)
-        return (arrival.body, arrival.item.format, arrival.url) in self._text()
+        return (arrival.body, arrival.item.format) in self._text()
 
     def has_file_of(self, arrival: Arrival) -> bool:
         """Whether its present file is the item's, whichever way that came."""
         return files.holds(self.file, arrival.item.filename, arrival.item.data)
 
-    def _text(self) -> list[tuple[str, str, str]]:
-        """Its body, format and imported link. The list is empty if it has just been deleted."""
-        return select_rows(Resource, ["body", "format", "source_url"], pk=self.id)
+    def _text(self) -> list[tuple[str, str]]:
+        """Its body and format. The list is empty if it has just been deleted."""
+        return select_rows(Resource, ["body", "format"], pk=self.id)
 
 
 class StoredResources:

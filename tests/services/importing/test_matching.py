@@ -71,6 +71,13 @@ def test_weekly_catalogues_with_the_same_titles_are_different_material(send, see
     assert len(seen()) == 4
 
 
+def test_links_to_different_things_are_different_however_they_are_described(course, send):
+    for week in (1, 2):
+        row = (1, f"Lecture {week}", "Watch this lecture.", f"https://example.org/{week}")
+        send("links.csv", table(row, columns="id,title,text,url"))
+    assert course.resources.count() == 2
+
+
 def test_a_catalogue_that_joins_a_folder_takes_no_others_rows(send, seen):
     week1 = {"week1.csv": table((1, "Tides", TIDES), (2, "Dunes", DUNES))}
     send("term", week1, publish=True)
