@@ -235,7 +235,9 @@ class Viewer:
         present = Q(enrolled=False) | Exists(member.filter(role=Role.LEARNER))
         rows = Learner.objects.filter(present, course=self.course, opted_out=False)
         rows = rows.exclude(Exists(member.filter(role=Role.INSTRUCTOR)))
-        return rows.order_by("name", "key") if self.is_staff else rows.none()
+        if not self.is_staff:
+            return rows.none()
+        return rows.exclude(user__in=self._departed).order_by("name", "key")
 
     def groups(self) -> QuerySet[Group]:
         rows = Group.objects.filter(course=self.course).order_by("number")
@@ -256,6 +258,19 @@ class Viewer:
         if self._granted is not None:
             allowed |= Q((f"{through}pk__in", self._granted.values("pk")))
         return Q((f"{through}published", True)) & allowed
+
+    @cached_property
+    def _departed(self) -> list[Any]:
+        """The accounts that a host's policy made learners of the course, and no longer does."""
+        policy = _policy()
+        if type(policy).role is Policy.role:
+            return []  # memberships say it all
+        unenrolled = Learner.objects.filter(course=self.course, enrolled=False).exclude(user=None)
+        users = [learner.user for learner in unenrolled.select_related("user").defer("shares")]
+        policy.expect(users, self.course)
+        return [
+            user.pk for user in users if user and policy.role(user, self.course) != Role.LEARNER
+        ]
 
     @cached_property
     def _granted(self) -> QuerySet[Resource] | None:

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import PurePosixPath
@@ -36,7 +37,7 @@ class Content:
     body: str = ""
     format: TextFormat = "text"
     file: "File[Any] | None" = None
-    """Read in place of `body`. It is copied again when its name or size changes."""
+    """Read in place of `body`. It is copied again when its name or its bytes change."""
     url: str = ""
     """Where the host shows it: a path from the root, or an http(s) address."""
     restricted: bool = False
@@ -108,17 +109,29 @@ def backfill(adapter: Adapter) -> Counter[str]:
 
 
 def _without_lost_file(content: Content) -> Content:
-    """Or it would fail the host's save, and so keep a withdrawn row's words on the pages."""
+    """Drop a file that is missing, which would fail the host's save and so withdraw nothing."""
     try:
-        _file(content)
+        with _opened(content.file) if content.file else nullcontext():
+            return content
     except FileNotFoundError:
         logger.warning("The file %s is missing, so its row is mined without it", content.file)
         return replace(content, file=None)
-    return content
 
 
-def _file(content: Content) -> tuple[str | None, int] | None:
-    return (content.file.name, content.file.size) if content.file else None
+def _file(content: Content) -> tuple[str | None, str] | None:
+    """The name of a row's file and a digest of its bytes, which a host may replace in place."""
+    if not content.file:
+        return None
+    digest = sha256()
+    with _opened(content.file) as file:
+        for chunk in file.chunks():
+            digest.update(chunk)
+    return content.file.name, digest.hexdigest()
+
+
+def _opened(file: "File[Any]") -> "AbstractContextManager[File[Any]]":
+    """Open a host's file for a while. One that came open stays so, as it may not open twice."""
+    return file.open("rb") if file.closed else nullcontext(file)
 
 
 def _store(described: Mapping[str, Content], stored: QuerySet[Resource]) -> Counter[str]:
@@ -203,5 +216,5 @@ def _copy_file(content: Content, resource: Resource) -> None:
     if not content.file:
         resource.file = ""
         return
-    with content.file.open("rb") as file:
+    with _opened(content.file) as file:
         resource.file.save(PurePosixPath(content.file.name or "").name, file, save=False)

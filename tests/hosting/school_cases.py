@@ -144,7 +144,7 @@ def test_writes_without_a_signal_are_caught_up_with(lesson):
 
 def test_the_host_alone_decides_what_is_published(science, teacher):
     draft = resource(science.lesson_set.create(title="Answers", html="Answers"))
-    assert ingest.publish_drafts(draft.course) == ingest.publish(draft) == ingest.delete(draft) == 0
+    assert ingest.publish(draft) == ingest.delete(draft) == 0
     assert signed_in(teacher).post(f"{HOME}resources/{draft.pk}/publish/").status_code == 404
     copy = copying.copy_course(draft.course, "next-term", "Next term")
     science.delete()
@@ -155,7 +155,9 @@ def test_an_import_neither_rewrites_nor_publishes_a_lesson(science):
     draft = science.lesson_set.create(title="Answers", html="All of them.")
     key = resource(draft).key
     catalogue = BytesIO(f"id,title,text\n{key},Other,Other words.\n".encode())
-    report = importing.import_upload(resource(draft).course, "all.csv", catalogue, publish=True)
+    report = importing.import_upload(
+        resource(draft).course, "all.csv", catalogue, importing.Options(publish=True)
+    )
     assert "Change it there" in report.refused[key]
     assert (resource(draft).title, resource(draft).published) == ("Answers", False)
 
@@ -174,6 +176,26 @@ def test_a_file_is_copied_to_the_named_storage_and_the_host_keeps_its_own(
         lesson.delete()
     assert not storages["private"].exists(copy.file.name)
     assert storages["default"].exists(lesson.handout.name)
+
+
+def test_a_file_that_is_replaced_in_place_is_copied_again(science):
+    lesson = science.lesson_set.create(handout=ContentFile(b"The answer is 41.", "a.md"), live=True)
+    with lesson.handout.storage.open(lesson.handout.name, "wb") as file:
+        file.write(b"The answer is 42.")
+    lesson.save()
+    assert resource(lesson).file.read() == b"The answer is 42."
+
+
+def test_a_learner_whom_the_policy_no_longer_admits_is_not_listed(science, pupil, teacher):
+    def listed():
+        return signed_in(teacher).get(f"{API}learners/").json()["results"]
+
+    host.mine("science")
+    seen = {"resource": host.Resource.objects.filter(published=True).first().pk}
+    signed_in(pupil).post(f"{API}profile/activity/", seen, content_type="application/json")
+    assert len(listed()) == 1
+    science.pupils.remove(pupil)
+    assert listed() == []
 
 
 def test_a_lesson_by_invitation_is_listed_and_counted_only_for_the_invited(science, lesson, pupil):

@@ -27,7 +27,8 @@ def note(viewer: Viewer, resource_id: int) -> None:
 def _hand_over(viewer: Viewer, resource_id: int) -> None:
     with _lock:
         if not _waiting:
-            threading.Thread(target=_record, name="phrasemine-visits", daemon=True).start()
+            # Not a daemon, so a process that is asked to stop first records what is waiting.
+            threading.Thread(target=_record, name="phrasemine-visits", daemon=False).start()
         if len(_waiting) < MOST_WAITING:
             _waiting[getattr(viewer.user, "pk", None), resource_id] = viewer
 
