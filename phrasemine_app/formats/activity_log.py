@@ -38,6 +38,10 @@ _MOODLE_VIEW = re.compile(
     r"The user with id '(?P<user>\d+)' (?:has )?viewed (?:the chapter with id '(?P<chapter>\d+)' "
     r"for )?the '?(?P<module>\w+)'? (?:activity )?with (?:the )?course module id '(?P<id>\d+)'"
 )
+_MOODLE_TEACHING = re.compile(
+    r"The user with id '(\d+)' (?:viewed the log report|updated section number|has graded the sub)"
+)
+"""The log gives no roles, but by default only staff may do these."""
 
 
 def read(data: bytes, limits: Limits, *, day_first: bool | None = None) -> Iterator[Row]:
@@ -60,6 +64,10 @@ def read(data: bytes, limits: Limits, *, day_first: bool | None = None) -> Itera
     times = (cells[columns["time"]] for _, cells in rows if isinstance(cells, list))
     # Moodle puts the day first unless its language says otherwise.
     clock = TimeReader(times, day_first, usually_day_first=moodle)
+    deeds = (
+        cells[columns["description"]] for _, cells in rows if moodle and isinstance(cells, list)
+    )
+    teachers = {found[1] for deed in deeds if (found := _MOODLE_TEACHING.match(deed.strip()))}
     person, keyword = cache(Person.known_as), cache(slug)
     for where, cells in rows:
         if isinstance(cells, str):
@@ -73,14 +81,16 @@ def read(data: bytes, limits: Limits, *, day_first: bool | None = None) -> Itera
             details = fields.get("name", ""), fields.get("username", ""), fields.get("email", "")
             learner = person(fields["learner"], *details)
             yield where, Event(learner, fields["resource"], time, _KINDS.get(kind, kind))
-        elif view := _MOODLE_VIEW.match(fields["description"]):
+        elif not (view := _MOODLE_VIEW.match(fields["description"])):
+            yield where, "It is not a view of a resource or an activity."
+        elif view["user"] in teachers:
+            yield where, "It is a teacher's view."
+        else:
             # These are the keys that importing the course's backup gives.
             key = "/".join(filter(None, [f"{view['module']}_{view['id']}", view["chapter"]]))
             title = fields["context"].partition(": ")[2]
             learner = Person(f"moodle:{view['user']}", fields["name"])
             yield where, Event(learner, key, time, title=title)
-        else:
-            yield where, "It is not a view of a resource or an activity."
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -45,7 +45,7 @@ class PresentTexts(dict[int, str]):
             ]
             if not (blocks or file):
                 blocks = self._typed(pk, title)
-            return [title, *(block.text for block in blocks if block.kind != "note")]
+            return [title, *(block.text for block in blocks)]
         return []
 
     def _has_new_file(self, upload: int) -> bool:

@@ -75,6 +75,25 @@ def test_a_moodle_log_gives_views_under_the_keys_of_its_backup():
     assert "not a view" in other
 
 
+@pytest.mark.parametrize(
+    "deed",
+    [
+        "viewed the log report for the course with id '2'.",
+        "updated section number '1' for the course with id '2'",
+        "has graded the submission '9' for the user with id '5'",
+    ],
+)
+def test_a_moodle_log_leaves_out_those_whom_it_shows_teaching(deed):
+    view = "viewed the 'page' activity with course module id '12'."
+    lines = [
+        f"\"4/03/24, 09:05\",Zoë,-,Page: Cells,-,-,The user with id '{user}' {done},web,192.0.2.1"
+        for user, done in ((3, view), (5, view), (3, deed))
+    ]
+    teachers, learners, _ = read(MOODLE, *lines)
+    assert "teacher" in teachers
+    assert learners.learner.key == "moodle:5"
+
+
 def test_a_file_with_no_header_says_which_columns_it_needs():
     with pytest.raises(ReadError, match="learner, resource and time"):
         read("ana,cells,2024-03-25")

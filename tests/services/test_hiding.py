@@ -243,3 +243,13 @@ def test_no_run_of_other_corrections_shows_what_is_hidden(sample_course, mine, c
     assert not on_the_map(course) & hidden
     assert integrity.faults(course) == []
     assert not caplog.records
+
+
+def test_hiding_can_unpublish_some_parts_of_a_book(course, add_lesson, mine, book):
+    add_lesson("cells", 0, body="", file=book())
+    mine(course)
+    topic = course.topics.filter(own_size__gt=0).first()
+    parts = {part.pk for part in resources_of(topic)}
+    curate.hide(topic, unpublish=True)
+    mine(course)
+    assert set(course.resources.filter(published=False).values_list("pk", flat=True)) == parts
