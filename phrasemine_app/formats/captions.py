@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from html import unescape
 
 from phrasemine_app.formats.characters import decode, tidy
-from phrasemine_app.formats.document import Document, Limits, ReadError
+from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
 from phrasemine_app.formats.writer import BlockWriter
 
 _TIMING = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:]\d+)?\s*-->")
 _MARKUP = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt|\d+:\d+)\b[^<>]*>|\{\\[^{}]*\}", re.I)
 # Sounds, such as "[Music]", and changes of speaker, such as ">> PROFESSOR:".
 _NOT_SPEECH = re.compile(r"(?<!\w)\[[^\W\d][\w ]{2,30}\]|♪|^(?:>> |- )?(?:[A-Z][A-Z .]{3,30}:)?")
+_NOTE = re.compile(r"(?:\n[ \t]*\n|\AWEBVTT.*\n)NOTE(?=\s)(.*(?:\n.*\S.*)*)")
+_TOOL_NOTE = re.compile(
+    r"(?:confidence|duration|language|recognizability|paragraph)\b\W*\S*|[\da-f-]{36}|", re.I
+)
+"""What a transcription service notes beside its cues."""
 _SHORTEST, _LONGEST = 250, 900
 """In characters: a paragraph ends with the first sentence past one, or else at the other."""
 
@@ -36,7 +41,9 @@ def read(data: bytes, limits: Limits) -> Document:
             writer.end()
             length = 0
     writer.end()
-    return Document("", writer.blocks, "captions")
+    commented = any(not _TOOL_NOTE.fullmatch(note.strip()) for note in _NOTE.findall(text))
+    withheld: set[Withheld] = {"comments"} if commented else set()
+    return Document("", writer.blocks, "captions", withheld=frozenset(withheld))
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

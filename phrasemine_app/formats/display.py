@@ -4,10 +4,13 @@ import re
 from html import escape
 
 import nh3
+from selectolax.lexbor import LexborNode
 
-from phrasemine_app.formats import html, markdown, webpage
+from phrasemine_app.formats import html, markdown, rst, webpage
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import TextFormat
+from phrasemine_app.formats.hiding.html import notes_under
+from phrasemine_app.formats.hiding.marks import without_solutions
 from phrasemine_app.formats.reading import READERS, extension
 
 _FORMULAS = {
@@ -17,7 +20,6 @@ _FORMULAS = {
 _TAGS = nh3.ALLOWED_TAGS - {"map", "area", "nav", "header", "footer"} | _FORMULAS
 _UNSHOWN = {"script", "style", "title", "noscript", "template", "svg", "annotation"}
 _MEDIA = ("img", "iframe", "video", "audio", "embed", "object")
-_HAS_MEDIA = re.compile(rf"<(?:{'|'.join(_MEDIA)})\b", re.IGNORECASE)
 _PLAYER = re.compile(
     r"^(?:https?:)?//(?:www\.)?youtube(?:-nocookie)?\.com/embed/([\w-]{11})(?<!videoseries)\b.*"
 )
@@ -27,14 +29,25 @@ _OPENING_HEADING = re.compile(r"\s*<h1>(.*?)</h1>", re.DOTALL)
 
 
 def display_html(body: str, format: TextFormat, title: str = "") -> str:
-    """A typed text or catalogue row, without an opening heading that repeats `title`."""
+    """A typed text or catalogue row, without an opening heading that repeats `title`.
+
+    What it hides is left out, and so are speaker's notes.
+    """
     if format == "text":
-        paragraphs = filter(None, map(str.strip, re.split(r"\n\s*\n", body)))
+        shown, _ = without_solutions(body)
+        paragraphs = filter(None, map(str.strip, re.split(r"\n\s*\n", shown)))
         return "".join(f"<p>{escape(text)}</p>".replace("\n", "<br>") for text in paragraphs)
-    markup = markdown.to_html(body) if format == "markdown" else body
-    html.check_shape(markup)
+    tree, _ = html.parse_shown(markdown.to_html(body) if format == "markdown" else body)
+    return _sanitised(tree.body, title)
+
+
+def _sanitised(content: LexborNode | None, title: str) -> str:
+    if content is None:
+        return ""
+    html.remove(notes_under(content))
+    _link_media(content)
     clean = nh3.clean(
-        _with_media_as_links(markup) if _HAS_MEDIA.search(markup) else markup,
+        content.inner_html or "",
         tags=_TAGS,
         clean_content_tags=_UNSHOWN,
         url_schemes={"http", "https", "mailto", "data"},
@@ -48,7 +61,7 @@ def display_html(body: str, format: TextFormat, title: str = "") -> str:
 
 def has_html(name: str) -> bool:
     """Whether `file_html` can show this file. Other files are shown from their blocks."""
-    return READERS.get(extension(name)) in ("text", "markdown", "webpage")
+    return READERS.get(extension(name)) in ("text", "rst", "markdown", "webpage")
 
 
 def file_html(name: str, data: bytes, title: str = "") -> str:
@@ -56,15 +69,15 @@ def file_html(name: str, data: bytes, title: str = "") -> str:
     text = decode(data)
     reader = READERS[extension(name)]
     if reader == "webpage":
-        _, content = webpage.extract(text)
-        return display_html((content.html or "") if content else "", "html", title)
+        return _sanitised(webpage.extract(text)[1], title)
+    if reader == "rst":
+        text, _ = rst.remove_hidden(text)
     return display_html(text, "markdown" if reader == "markdown" else "text", title)
 
 
-def _with_media_as_links(markup: str) -> str:
+def _link_media(content: LexborNode) -> None:
     """To embed a picture or a video would make a learner's browser call another site unasked."""
-    tree = html.parse(f"<body>{markup}")
-    for node in reversed(tree.css(", ".join(_MEDIA))):
+    for node in reversed(content.css(", ".join(_MEDIA))):
         given = node.attributes
         inner = node.css_first("source[src]")
         address = (inner.attributes if inner else given).get("src") or given.get("data") or ""
@@ -82,7 +95,6 @@ def _with_media_as_links(markup: str) -> str:
         else:
             shown = f"<i>{escape(words or (site[1] if site else ''))}</i>"
         node.replace_with(html.parse(shown).css("a, i")[0])
-    return (tree.body.inner_html or "") if tree.body else ""
 
 
 def _safe_address(tag: str, attribute: str, value: str) -> str | None:

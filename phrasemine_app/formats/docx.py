@@ -1,18 +1,19 @@
-"""Word documents, with their tables, text boxes and footnotes. Comments and deletions stay out."""
+"""Word documents, with their tables, text boxes and footnotes. What is hidden stays out."""
 
 import re
 from typing import NamedTuple
 
 from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
-from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.formats.document import Document, Limits, Withheld
 from phrasemine_app.formats.headings import with_bold_headings
+from phrasemine_app.formats.hiding.marks import without_solution_blocks
+from phrasemine_app.formats.hiding.word import remove_hidden, switch, value
 from phrasemine_app.formats.writer import BlockWriter
 
 # `Fallback` repeats the drawing beside it for older programs.
-_UNREAD = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sectPr", "sdtPr", "tblPr", "tcPr", "rt"}
+_UNREAD = {"Fallback", "pPr", "rPr", "sectPr", "sdtPr", "tblPr", "tcPr", "rt"}
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_OFF = ("0", "false", "off")
 _CODE = re.compile(r"source ?code|\bcode\b|preformatted|verbatim")
 _NAVIGATION = re.compile(r"toc |table of figures|index \d")
 
@@ -28,14 +29,24 @@ def read(data: bytes, limits: Limits) -> Document:
     archive = office.open_container(data, limits)
     name, root = office.main_part(archive, "document", "a Word document")
     links = office.relations(archive, name)
+
+    def parts(*kinds: str) -> list[xml.Element]:
+        return [archive.xml(part) for kind in kinds for part in office.related(links, kind)]
+
+    styles, notes = parts("styles"), parts("footnotes", "endnotes")
+    withheld: set[Withheld] = set()
+    # Headers and footers are not read, but the file still holds what they hide.
+    if remove_hidden([root, *notes, *parts("header", "footer")], styles):
+        withheld.add("hidden")
+    if any(len(comments) for comments in parts("comments")):
+        withheld.add("comments")
     reader = _Reader()
-    for part in office.related(links, "styles"):
-        reader.learn_styles(archive.xml(part))
-    for part in office.related(links, "footnotes") + office.related(links, "endnotes"):
-        for note in archive.xml(part):
-            reader.notes[xml.local(note), xml.attribute(note, "id")] = note
+    for part in styles:
+        reader.learn_styles(part)
+    reader.notes = {(xml.local(n), xml.attribute(n, "id")): n for part in notes for n in part}
     reader.read(root)
-    return Document(reader.title, with_bold_headings(reader.writer.blocks))
+    blocks = with_bold_headings(reader.writer.blocks)
+    return without_solution_blocks(Document(reader.title, blocks, withheld=frozenset(withheld)))
 
 
 class _Reader:
@@ -49,8 +60,8 @@ class _Reader:
     def learn_styles(self, root: xml.Element) -> None:
         # By name, because Word translates the ids of its built-in styles but not their names.
         for element in root.iterchildren("{*}style"):
-            name = _value(element, "name").lower()
-            style = self.styles.get(_value(element, "basedOn"), _Style())._replace(name=name)
+            name = value(element, "name").lower()
+            style = self.styles.get(value(element, "basedOn"), _Style())._replace(name=name)
             style = _shaped(style, element.find("{*}pPr"))
             if level := re.fullmatch(r"heading (\d)", name):
                 style = style._replace(kind="heading", depth=int(level[1]))
@@ -76,12 +87,13 @@ class _Reader:
 
     def _paragraph(self, element: xml.Element) -> None:
         properties = element.find("{*}pPr")
-        style = _shaped(self.styles.get(_value(properties, "pStyle"), _Style()), properties)
+        style = _shaped(self.styles.get(value(properties, "pStyle"), _Style()), properties)
         if _NAVIGATION.match(style.name):
             return
+        before = len(self.writer.blocks)
         self._write(element, style.emphasised)
         self.writer.end(style.kind, style.depth)
-        if style.name == "title" and not self.title and 0 < len(self.writer.blocks) < 5:
+        if style.name == "title" and not self.title and before < len(self.writer.blocks) < 5:
             self.title = self.writer.blocks.pop().text
 
     def _write(self, parent: xml.Element, emphasised: bool) -> None:
@@ -90,9 +102,7 @@ class _Reader:
             if tag == "t":
                 self.writer.write(element.text or "", emphasised)
             elif tag == "rPr":  # comes first in its run, and holds for the rest of it
-                if _switch(element, "vanish"):
-                    return
-                style = self.styles.get(_value(element, "rStyle"), _Style())
+                style = self.styles.get(value(element, "rStyle"), _Style())
                 emphasised = _emphasised(element, emphasised or style.emphasised)
             elif tag in _CHARACTERS:
                 self.writer.write(_CHARACTERS[tag], emphasised)
@@ -116,7 +126,7 @@ def _is_data(row: xml.Element) -> bool:
 def _shaped(style: _Style, properties: xml.Element | None) -> _Style:
     if properties is None:
         return style
-    if re.fullmatch("[0-8]", level := _value(properties, "outlineLvl")):
+    if re.fullmatch("[0-8]", level := value(properties, "outlineLvl")):
         return style._replace(kind="heading", depth=int(level) + 1)
     if level == "9":
         return style._replace(kind="paragraph", depth=0)
@@ -126,14 +136,5 @@ def _shaped(style: _Style, properties: xml.Element | None) -> _Style:
 
 
 def _emphasised(properties: xml.Element | None, inherited: bool) -> bool:
-    bold, italic = _switch(properties, "b"), _switch(properties, "i")
+    bold, italic = switch(properties, "b"), switch(properties, "i")
     return inherited if bold is None and italic is None else bool(bold or italic)
-
-
-def _switch(properties: xml.Element | None, tag: str) -> bool | None:
-    element = None if properties is None else properties.find(f"{{*}}{tag}")
-    return None if element is None else xml.attribute(element, "val") not in _OFF
-
-
-def _value(parent: xml.Element | None, tag: str) -> str:
-    return "" if parent is None else xml.attribute(parent.find(f"{{*}}{tag}"), "val")

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -9,10 +10,13 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats import html, office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import decode, tidy
-from phrasemine_app.formats.document import Document, Limits, ReadError
+from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
 from phrasemine_app.formats.headings import slug, unnumbered
+from phrasemine_app.formats.hiding.css import with_imports
+from phrasemine_app.formats.hiding.html import SheetLoader, remove_hidden
 
 _UNREAD = r'nav, [role="doc-pagebreak"], [epub\:type~="pagebreak"], [epub\:type~="noteref"]'
+_DEEPEST_IMPORT = 2
 _EMPTY_TAG = re.compile(r"<(?!br\b)([a-zA-Z]\w*)((?:\s[^<>]*)?)/>")
 
 
@@ -24,7 +28,9 @@ def read(data: bytes, limits: Limits) -> Document:
     entries = {entry.get("id"): entry for entry in package.iterfind("{*}manifest/{*}item")}
     chapters = _chapter_titles(archive, list(entries.values()), folder)
     encrypted = _encrypted(archive)
+    load_sheet = cache(partial(_style_sheet, archive))
     blocks: list[Block] = []
+    withheld: set[Withheld] = set()
     for reference in package.iterfind("{*}spine/{*}itemref"):
         entry = entries.pop(reference.get("idref"), None)
         if entry is None or "html" not in entry.get("media-type", "") or _is_contents(entry):
@@ -32,16 +38,41 @@ def read(data: bytes, limits: Limits) -> Document:
         member = archive.locate(entry.get("href", ""), folder)
         if member in encrypted:
             raise ReadError("The book is locked by DRM. Upload a copy without it.")
-        page = _read_page(archive.read(member, limits.text_size))
+        page, hidden = _read_page(
+            archive.read(member, limits.text_size),
+            chapters.get(member, ""),
+            partial(load_sheet, posixpath.dirname(member)),
+        )
+        withheld |= hidden
         blocks += _headed(page, chapters[member]) if member in chapters and page else page
-    return Document(tidy(xml.text(package, "metadata/title")), blocks)
+    return Document(tidy(xml.text(package, "metadata/title")), blocks, withheld=frozenset(withheld))
 
 
-def _read_page(data: bytes) -> list[Block]:
+def _read_page(
+    data: bytes, title: str, load_sheet: SheetLoader
+) -> tuple[list[Block], frozenset[Withheld]]:
     # To an HTML parser, XHTML's `<title/>` or `<script/>` would stay open and swallow the page.
     tree = html.parse(_EMPTY_TAG.sub(r"<\1\2></\1>", decode(data)))
-    html.remove(tree.css(_UNREAD))
-    return html.blocks_under(tree.body)
+    html.remove(tree.css(_UNREAD))  # first, for a hidden page number is nothing withheld
+    # Publishers hide an opening heading that the contents, or the next heading, shows anyway.
+    headings = tree.css("h1, h2")[:2]
+    said = [tidy(heading.text()) for heading in headings]
+    if said and said[0] in (title, *said[1:]):
+        heading = headings[0]
+        heading.attrs["class"], heading.attrs["style"] = "", "display: block !important"
+    withheld = remove_hidden(tree, load_sheet)
+    return html.blocks_under(tree.body), frozenset(withheld)
+
+
+def _style_sheet(archive: Archive, folder: str, address: str, depth: int = 0) -> str:
+    """A style sheet of the book, after those that it imports."""
+    name = archive.locate(address, folder)
+    if name not in archive.members or depth > _DEEPEST_IMPORT:
+        return ""
+    sheet = archive.read(name, archive.limits.text_size).decode("utf-8-sig", "replace")
+    return with_imports(
+        sheet, partial(_style_sheet, archive, posixpath.dirname(name), depth=depth + 1)
+    )
 
 
 def _headed(page: list[Block], title: str) -> list[Block]:

@@ -6,7 +6,8 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from phrasemine_app.blocks import Block, BlockKind
-from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.document import Document, ReadError, Withheld
+from phrasemine_app.formats.hiding.html import is_note, remove_hidden
 from phrasemine_app.formats.writer import BlockWriter
 
 _Shape = tuple[BlockKind, int]
@@ -16,6 +17,7 @@ _SHAPES: dict[str, _Shape] = {
     **dict.fromkeys(("li", "tr", "dt", "dd"), ("item", 0)),
     "pre": ("code", 0),
 }
+_NOTE: _Shape = ("note", 0)
 _BREAKING = {
     *("p", "div", "section", "article", "main", "aside", "header", "footer", "nav", "blockquote"),
     *("ul", "ol", "dl", "table", "caption", "figure", "figcaption", "details", "summary", "hr"),
@@ -78,8 +80,19 @@ def remove(nodes: list[LexborNode]) -> None:
         node.decompose(recursive=False)
 
 
+def parse_shown(markup: str) -> tuple[LexborHTMLParser, frozenset[Withheld]]:
+    """Parse a page without what it hides, and say what kinds of thing that was."""
+    tree = parse(markup)
+    return tree, frozenset(remove_hidden(tree))
+
+
+def read_document(markup: str) -> Document:
+    tree, withheld = parse_shown(markup)
+    return Document("", blocks_under(tree.body), "page", withheld=withheld)
+
+
 def read_blocks(markup: str) -> list[Block]:
-    return blocks_under(parse(markup).body)
+    return read_document(markup).blocks
 
 
 def blocks_under(root: LexborNode | None) -> list[Block]:
@@ -107,7 +120,8 @@ def blocks_under(root: LexborNode | None) -> list[Block]:
             above.append((node.next, breaking, shape, emphasised))
             if breaking:
                 writer.end(*shape)
-                shape = _SHAPES.get(tag, shape)
+                if shape != _NOTE:
+                    shape = _NOTE if is_note(node) else _SHAPES.get(tag, shape)
             elif tag in _EMPHASISING:
                 emphasised = True
             elif tag in _SPACING:

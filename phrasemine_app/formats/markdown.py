@@ -1,46 +1,40 @@
 """Markdown, by way of HTML."""
 
-import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from phrasemine_app.formats import html
-from phrasemine_app.formats.characters import decode, tidy
-from phrasemine_app.formats.document import Document, Limits, ReadError
+from msgspec.structs import replace
+
+from phrasemine_app.formats import front_matter, html
+from phrasemine_app.formats.characters import decode
+from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.formats.hiding.markdown import remove_hidden
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-# YAML between dashes, or TOML between plus signs.
-_FRONT_MATTER = re.compile(
-    r"\s*(?:---|\+\+\+)[ \t]*\n([\w-]+(?::| ?=).*?)\n(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|\Z)",
-    re.DOTALL,
-)
-_TITLE = re.compile(r"^title ?[:=] *(?:[>|]-?(?=\n))?(.*(?:\n +\S.*)*)", re.MULTILINE)
-_DRAFT = re.compile(r"^(?:draft ?[:=] *(?:true|yes)|published ?[:=] *(?:false|no))\b", re.M | re.I)
-
 
 def read(data: bytes, limits: Limits) -> Document:
-    text = decode(data)
-    front = _FRONT_MATTER.match(text)
-    title = _TITLE.search(front[1]) if front else None
-    name = tidy(title[1]).strip("\"'") if title else ""
-    return Document(name, html.read_blocks(to_html(text)), "page")
+    return read_document(decode(data))
 
 
-def is_draft(data: bytes) -> bool:
-    """Whether the front matter keeps the page off its own site."""
-    try:
-        front = _FRONT_MATTER.match(decode(data))
-    except ReadError:
-        return False  # it will fail when it is read
-    return bool(front and _DRAFT.search(front[1]))
+def read_document(text: str) -> Document:
+    front, body = front_matter.split(text)
+    document = read_body(body)
+    return replace(document, title=front.title, withheld=document.withheld | front.withheld)
+
+
+def read_body(body: str) -> Document:
+    """Read Markdown that has no front matter."""
+    shown, withheld = remove_hidden(body, _parser())
+    document = html.read_document(_parser().render(shown))
+    return replace(document, withheld=document.withheld | withheld)
 
 
 def to_html(text: str) -> str:
-    """Not sanitised: Markdown passes raw HTML through."""
-    front = _FRONT_MATTER.match(text)
-    markup: str = _parser().render(text[front.end() :] if front else text)
+    """Render a whole text. Raw HTML passes through, neither sanitised nor rid of what it hides."""
+    shown, _ = remove_hidden(front_matter.split(text)[1], _parser())
+    markup: str = _parser().render(shown)
     return markup
 
 

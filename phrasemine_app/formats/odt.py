@@ -1,4 +1,4 @@
-"""OpenDocument texts, with their tables, frames and footnotes. Comments and deletions stay out."""
+"""OpenDocument texts, with their tables, frames and footnotes. What is hidden stays out."""
 
 import re
 
@@ -6,10 +6,12 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Document, Limits, ReadError
 from phrasemine_app.formats.headings import with_bold_headings
+from phrasemine_app.formats.hiding.marks import without_solution_blocks
+from phrasemine_app.formats.hiding.odt import remove_hidden
 from phrasemine_app.formats.writer import BlockWriter
 
 _UNREAD = {
-    *("annotation", "tracked-changes", "table-of-content", "alphabetical-index", "note-citation"),
+    *("tracked-changes", "table-of-content", "alphabetical-index", "note-citation"),
     *("illustration-index", "table-index", "binary-data", "title", "desc", "ruby-text"),
 }
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
@@ -24,12 +26,14 @@ def read(data: bytes, limits: Limits) -> Document:
     body = content.find("{*}body/{*}text")
     if body is None:
         raise ReadError("The file is not an OpenDocument text. Check its extension.")
+    styles = [archive.xml("styles.xml"), content] if "styles.xml" in archive.members else [content]
+    withheld = frozenset(remove_hidden(body, styles))
     reader = _Reader()
-    if "styles.xml" in archive.members:
-        reader.learn_styles(archive.xml("styles.xml"))
-    reader.learn_styles(content)
+    for part in styles:
+        reader.learn_styles(part)
     reader.read(body, "paragraph")
-    return Document(reader.title, with_bold_headings(reader.writer.blocks))
+    blocks = with_bold_headings(reader.writer.blocks)
+    return without_solution_blocks(Document(reader.title, blocks, withheld=withheld))
 
 
 class _Reader:
@@ -59,7 +63,7 @@ class _Reader:
             elif tag == "table-row" and all(len(cell) <= 1 for cell in element):
                 self._write(element, False)
                 self.writer.end("item")
-            elif tag not in _UNREAD and xml.attribute(element, "display") != "none":
+            elif tag not in _UNREAD:
                 self.read(element, "item" if tag == "list" else kind)
             # Frames and notes follow the paragraph that holds them, so as not to break it.
             asides, self._asides = self._asides, []
@@ -69,13 +73,14 @@ class _Reader:
     def _paragraph(self, element: xml.Element, kind: BlockKind) -> None:
         style = xml.attribute(element, "style-name")
         styles = (style, self._parents.get(style))
+        before = len(self.writer.blocks)
         self._write(element, False)
         if xml.local(element) == "h":
             level = xml.attribute(element, "outline-level")
             self.writer.end("heading", int(level) if re.fullmatch("[1-9]", level) else 1)
         else:
             self.writer.end("code" if "Preformatted_20_Text" in styles else kind)
-        if "Title" in styles and not self.title and 0 < len(self.writer.blocks) < 5:
+        if "Title" in styles and not self.title and before < len(self.writer.blocks) < 5:
             self.title = self.writer.blocks.pop().text
 
     def _write(self, parent: xml.Element, emphasised: bool) -> None:

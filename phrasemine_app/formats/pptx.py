@@ -1,11 +1,13 @@
-"""PowerPoint decks, with their tables, groups, diagrams and notes. Hidden slides stay out."""
+"""PowerPoint decks, with their tables, groups, diagrams and notes. What is hidden stays out."""
 
 from collections.abc import Iterator
 
 from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
-from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.formats.document import Document, Limits, Withheld
+from phrasemine_app.formats.hiding.marks import without_solution_blocks
+from phrasemine_app.formats.hiding.slides import remove_hidden
 from phrasemine_app.formats.writer import BlockWriter
 
 _FURNITURE = {"sldNum", "ftr", "hdr", "dt", "sldImg"}
@@ -18,20 +20,34 @@ def read(data: bytes, limits: Limits) -> Document:
     name, root = office.main_part(archive, "presentation", "a PowerPoint presentation")
     links = office.relations(archive, name)
     writer = BlockWriter()
+    withheld: set[Withheld] = set()
     for number, entry in enumerate(root.iterfind("{*}sldIdLst/{*}sldId"), 1):
         writer.place = f"slide={number}"
         for key, value in entry.items():
             if str(key).endswith("}id") and (link := links.pop(str(value), None)):
-                _read_slide(archive, link.target, writer)
+                withheld |= _read_slide(archive, link.target, root.find("{*}sldSz"), writer)
     blocks = writer.blocks
+    if any(block.kind == "note" for block in blocks):
+        withheld.add("notes")
     titled = blocks and blocks[0].kind == "heading" and blocks[0].place == "slide=1"
-    return Document(blocks[0].text if titled else "", blocks, "slides")
+    title = blocks[0].text if titled else ""
+    return without_solution_blocks(Document(title, blocks, "slides", withheld=frozenset(withheld)))
 
 
-def _read_slide(archive: Archive, name: str, writer: BlockWriter) -> None:
+def _read_slide(
+    archive: Archive, name: str, size: xml.Element | None, writer: BlockWriter
+) -> set[Withheld]:
+    """Write a slide and its notes, and say what else it holds."""
     slide = archive.xml(name)
     if slide.get("show") in ("0", "false"):
-        return
+        return {"hidden"}
+    links = office.relations(archive, name)
+    diagrams = _diagrams(slide)
+    withheld: set[Withheld] = {"hidden"} if remove_hidden(slide, size) else set()
+    for hidden in diagrams - _diagrams(slide):
+        links.pop(hidden, None)
+    if any(len(archive.xml(part)) for part in office.related(links, "comments")):
+        withheld.add("comments")
     shapes = list(_shapes(slide))
     title = _title(shapes)
     if title is not None:
@@ -40,12 +56,17 @@ def _read_slide(archive: Archive, name: str, writer: BlockWriter) -> None:
     for shape in shapes:
         if shape is not title:
             _read_shape(shape, writer, "paragraph" if _role(shape) is None else "item")
-    links = office.relations(archive, name)
     for diagram in office.related(links, "diagramData"):
         _read_shape(archive.xml(diagram), writer, "item")
     for notes in office.related(links, "notesSlide"):
         for shape in _shapes(archive.xml(notes)):
             _read_shape(shape, writer, "note")
+    return withheld
+
+
+def _diagrams(slide: xml.Element) -> set[str]:
+    """The ids of the relations to its diagrams' text."""
+    return {xml.attribute(ids, "dm") for ids in slide.iter("{*}relIds")}
 
 
 def _shapes(parent: xml.Element) -> Iterator[xml.Element]:
@@ -84,7 +105,7 @@ def _read_shape(shape: xml.Element, writer: BlockWriter, kind: BlockKind) -> Non
     rows = list(shape.iter("{*}tr"))
     for row in rows:
         _write(row, writer)
-        writer.end("item")
+        writer.end("note" if kind == "note" else "item")
     for paragraph in () if rows else shape.iter("{*}p"):
         _write(paragraph, writer)
         writer.end("code" if kind != "note" and _is_code(paragraph) else kind)

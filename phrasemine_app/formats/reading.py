@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.formats import books
-from phrasemine_app.formats.characters import tidy
+from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import (
     DEFAULT_LIMITS,
     Document,
@@ -35,7 +35,8 @@ __all__ = [
 
 # Each reader is a module with `read(data, limits) -> Document`, imported when it is first needed.
 TEXT_READERS = {
-    **dict.fromkeys((".txt", ".text", ".rst"), "text"),
+    **dict.fromkeys((".txt", ".text"), "text"),
+    ".rst": "rst",
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "webpage"),
     **dict.fromkeys((".srt", ".vtt"), "captions"),
@@ -50,6 +51,10 @@ READERS = {
     ".ipynb": "notebook",
 }
 EXTENSIONS = tuple(READERS)
+_ALL_WITHHELD = (
+    "All of its text is hidden, commented out or marked as a solution. "
+    "Remove those marks from what learners may read."
+)
 
 
 def read_text(
@@ -57,16 +62,11 @@ def read_text(
 ) -> Document:
     """Read a typed text or a catalogue row, whole. With a title, the body may be empty."""
     check_size(len(body), limits.text_size, "The text")
-    if format == "text":
-        from phrasemine_app.formats import text
-
-        blocks = text.read_blocks(body)
-    else:
-        from phrasemine_app.formats import html, markdown
-
-        blocks = html.read_blocks(markdown.to_html(body) if format == "markdown" else body)
-    document = _titled(Document(tidy(title), blocks, "page"))
+    shown: Document = import_module(f"{__package__}.{format}").read_document(body)
+    document = _titled(replace(shown, title=tidy(title)))
     if not (document.title or document.blocks):
+        if document.withheld:
+            raise ReadError(_ALL_WITHHELD)
         raise ReadError("The text is empty. Add some words to it.")
     return document
 
@@ -76,6 +76,8 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
     check_file(name, len(data), limits)
     reader = import_module(f"{__package__}.{READERS[extension(name)]}")
     document: Document = reader.read(data, limits)
+    if not document.blocks and document.withheld:
+        raise ReadError(_ALL_WITHHELD)
     if not document.blocks:
         raise ReadError("The file has no text. Upload a version with its words as text.")
     check_size(sum(len(block.text) for block in document.blocks), limits.text_size, "The text")
@@ -101,11 +103,16 @@ def check_file(name: str, size: int, limits: Limits) -> None:
 
 def is_draft(name: str, data: bytes, limits: Limits) -> bool:
     """Whether a document says of itself that it is not to be published."""
-    if READERS.get(extension(name)) != "markdown" or len(data) > limits.text_size:
-        return False
-    from phrasemine_app.formats import markdown
+    from phrasemine_app.formats import front_matter, notebook
 
-    return markdown.is_draft(data)
+    reader = READERS.get(extension(name))
+    try:
+        check_file(name, len(data), limits)
+        if reader == "notebook":
+            return notebook.is_draft(data)
+        return reader in ("markdown", "webpage") and front_matter.split(decode(data))[0].is_draft
+    except ReadError:
+        return False  # it will fail when it is read
 
 
 def extension(name: str) -> str:

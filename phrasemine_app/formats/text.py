@@ -6,6 +6,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import Document, Limits
 from phrasemine_app.formats.headings import LABEL, could_be_heading
+from phrasemine_app.formats.hiding.marks import without_solutions
 from phrasemine_app.formats.hyphens import BREAK, Hyphens
 from phrasemine_app.formats.writer import BlockWriter
 
@@ -17,11 +18,21 @@ _WIDEST_WRAP = 132
 
 
 def read(data: bytes, limits: Limits) -> Document:
-    text, breaks = _LINE_END_HYPHEN.subn(BREAK, decode(data))
-    return Document("", read_blocks(Hyphens(text).mend(text) if breaks else text), "page")
+    return read_document(mended(decode(data)))
 
 
-def read_blocks(text: str) -> list[Block]:
+def mended(text: str) -> str:
+    """A file's text with the words joined that were broken over a line."""
+    text, breaks = _LINE_END_HYPHEN.subn(BREAK, text)
+    return Hyphens(text).mend(text) if breaks else text
+
+
+def read_document(text: str) -> Document:
+    shown, withheld = without_solutions(text)
+    return Document("", _blocks(shown), "page", withheld=frozenset(withheld))
+
+
+def _blocks(text: str) -> list[Block]:
     writer = BlockWriter()
     lines: list[str] = []
     item = False

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from phrasemine_app.formats import html
+from phrasemine_app.formats import front_matter, html
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import Document, Limits
 
-_UNSEEN = (
-    "script, style, noscript, template, [hidden], .sr-only, .visually-hidden, .screenreader-only"
-)
+_UNSEEN = "script, style, noscript, template"
 _NAVIGATION = (
     "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=menu], "
     "[role=dialog], .headerlink, sup.reference, .mw-editsection, .mw-cite-backlink, .mw-jump"
@@ -38,13 +36,20 @@ _MOST_ACQUITTED = 20
 
 
 def read(data: bytes, limits: Limits) -> Document:
-    title, content = extract(decode(data))
-    return Document(title, html.blocks_under(content), "page")
+    front, markup = front_matter.split(decode(data))
+    tree, withheld = html.parse_shown(markup)
+    title, content = _content(tree)
+    blocks = html.blocks_under(content)
+    return Document(title or front.title, blocks, "page", withheld=withheld | front.withheld)
 
 
 def extract(markup: str) -> tuple[str, LexborNode | None]:
-    """The page's title, and the element that holds its content with the furniture taken out."""
-    tree = html.parse(markup)
+    """The page's title, and the element with its content, less its furniture and hidden text."""
+    tree, _ = html.parse_shown(front_matter.split(markup)[1])
+    return _content(tree)
+
+
+def _content(tree: LexborHTMLParser) -> tuple[str, LexborNode | None]:
     title = tree.css_first("title")
     name = tidy(title.text()) if title else ""
     content = tree.body

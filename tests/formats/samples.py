@@ -62,10 +62,10 @@ def word_paragraph(text, style=""):
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
 
 
-def docx(body, footnotes="", prologue=""):
+def docx(body, footnotes="", prologue="", styles="", comments=""):
     w = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
     names = {"Titel": "Title", "U1": "heading 1", "U2": "heading 2", "V1": "toc 1"}
-    styles = "".join(
+    styles += "".join(
         f'<w:style w:styleId="{key}"><w:name w:val="{name}"/></w:style>'
         for key, name in names.items()
     )
@@ -73,10 +73,13 @@ def docx(body, footnotes="", prologue=""):
         {
             "_rels/.rels": relations(a=("officeDocument", "word/document.xml")),
             "word/_rels/document.xml.rels": relations(
-                a=("styles", "styles.xml"), b=("footnotes", "footnotes.xml")
+                a=("styles", "styles.xml"),
+                b=("footnotes", "footnotes.xml"),
+                c=("comments", "comments.xml"),
             ),
             "word/document.xml": f"{prologue}<w:document {w}><w:body>{body}</w:body></w:document>",
             "word/styles.xml": f"<w:styles {w}>{styles}</w:styles>",
+            "word/comments.xml": f"<w:comments {w}>{comments}</w:comments>",
             "word/footnotes.xml": f"<w:footnotes {w}>{footnotes}</w:footnotes>",
         }
     )
@@ -88,14 +91,15 @@ def shape(text, role=None):
     return f"<sp><nvSpPr><nvPr>{placeholder}</nvPr></nvSpPr>{body}</sp>"
 
 
-def pptx(slides, notes=None, hidden=()):
+def pptx(slides, notes=None, hidden=(), extra=None):
     """Slide parts are named backwards, as they are after slides have been moved."""
     names = {n: f"slide{len(slides) - n}.xml" for n in range(len(slides))}
     order = "".join(f'<sldId id="{256 + n}" r:id="s{n}"/>' for n in names)
     files = {
         "_rels/.rels": relations(a=("officeDocument", "/ppt/presentation.xml")),
         "ppt/presentation.xml": (
-            f'<presentation xmlns:r="{RELATIONS}"><sldIdLst>{order}</sldIdLst></presentation>'
+            f'<presentation xmlns:r="{RELATIONS}"><sldIdLst>{order}</sldIdLst>'
+            '<sldSz cx="900" cy="600"/></presentation>'
         ),
         "ppt/_rels/presentation.xml.rels": relations(
             **{f"s{n}": ("slide", f"slides/{name}") for n, name in names.items()}
@@ -107,12 +111,14 @@ def pptx(slides, notes=None, hidden=()):
         if note := (notes or {}).get(n):
             files[f"ppt/slides/_rels/{name}.rels"] = relations(a=("notesSlide", f"../n{n}.xml"))
             files[f"ppt/n{n}.xml"] = f"<notes><cSld>{shape(note, 'body')}</cSld></notes>"
-    return zipped(files)
+    return zipped(files | (extra or {}))
 
 
-def odt(body, manifest=""):
+def odt(body, manifest="", styles=""):
     style = '<style name="T1"><text-properties font-weight="bold"/></style>'
-    content = f"<document-content>{style}<body><text>{body}</text></body></document-content>"
+    content = (
+        f"<document-content>{style}{styles}<body><text>{body}</text></body></document-content>"
+    )
     return zipped({"content.xml": content, "META-INF/manifest.xml": f"<m>{manifest}</m>"})
 
 
@@ -180,8 +186,11 @@ def drawn(text, y, x=72, size=10, font="plain"):
     return f"BT /{font} {size} Tf {x} {y} Td ({text}) Tj ET\n"
 
 
-def pdf(pages, bookmarks=(), size=(612, 792), image=None, trailer=""):
-    """`bookmarks` are titles with page indexes; `image` is a width, a height and grey pixels."""
+def pdf(pages, bookmarks=(), size=(612, 792), image=None, trailer="", annotations=""):
+    """`bookmarks` are titles with page indexes; `image` is a width, a height and grey pixels.
+
+    A page may use the layers `/on` and `/off`, `/form` (which is in the latter) and `/clear` paint.
+    """
     encoding = "<</BaseEncoding/WinAnsiEncoding/Differences[1/fi]>>"
     fonts = "".join(
         f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{font}/Encoding {encoding}>>"
@@ -189,21 +198,33 @@ def pdf(pages, bookmarks=(), size=(612, 792), image=None, trailer=""):
     )
     width, height, pixels = image or (1, 1, b"\xff")
     first_mark = 6 + 2 * len(pages)
+    last = first_mark + len(bookmarks)
+    on, off, form = (f"{last + n} 0 R" for n in range(3))
     kids = " ".join(f"{6 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
-        "<</Type/Catalog/Pages 2 0 R/Outlines 3 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R/Outlines 3 0 R"
+        f"/OCProperties<</OCGs[{on} {off}]/D<</OFF[{off}]>>>>>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 {size[0]} {size[1]}]>>",
         f"<</First {first_mark} 0 R>>" if bookmarks else "<<>>",
-        f"<</Font<<{fonts}>>/XObject<</scan 5 0 R>>>>",
+        f"<</Font<<{fonts}>>/XObject<</scan 5 0 R/form {form}>>"
+        f"/Properties<</on {on}/off {off}>>/ExtGState<</clear<</ca 0>>>>>>",
         f"<</Subtype/Image/Width {width}/Height {height}/ColorSpace/DeviceGray/BitsPerComponent 8"
         f"/Length {len(pixels)}>>stream\n{pixels.decode('latin-1')}\nendstream",
     ]
     for n, page in enumerate(pages):
-        objects.append(f"<</Type/Page/Parent 2 0 R/Resources 4 0 R/Contents {7 + 2 * n} 0 R>>")
+        held = f"/Contents {7 + 2 * n} 0 R/Annots[{annotations}]"
+        objects.append(f"<</Type/Page/Parent 2 0 R/Resources 4 0 R{held}>>")
         objects.append(f"<</Length {len(page)}>>stream\n{page}\nendstream")
     for n, (title, page) in enumerate(bookmarks, 1):
         following = f"/Next {first_mark + n} 0 R" if n < len(bookmarks) else ""
         objects.append(f"<</Title({title})/Dest[{6 + 2 * page} 0 R/Fit]{following}>>")
+    in_form = drawn("Secret form", 300)
+    objects += [
+        "<</Type/OCG/Name(Lesson)>>",
+        "<</Type/OCG/Name(Key)>>",
+        f"<</Subtype/Form/BBox[0 0 612 792]/OC {off}/Resources 4 0 R/Length {len(in_form)}>>"
+        f"stream\n{in_form}\nendstream",
+    ]
     file, offsets = io.StringIO(), []
     file.write("%PDF-1.4\n")
     for number, content in enumerate(objects, 1):

@@ -9,8 +9,10 @@ import pypdfium2
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import Document, Limits, ReadError, check_size
 from phrasemine_app.formats.headings import slug
+from phrasemine_app.formats.hiding.marks import without_solution_blocks
 from phrasemine_app.formats.pdf import margins, ocr, outline, paragraphs
 from phrasemine_app.formats.pdf.columns import in_reading_order
+from phrasemine_app.formats.pdf.hidden import HiddenText
 from phrasemine_app.formats.pdf.lines import Line, body_size, read_lines
 
 _PDFIUM = threading.Lock()
@@ -33,9 +35,11 @@ def read(data: bytes, limits: Limits) -> Document:
 def _read(pdf: pypdfium2.PdfDocument, limits: Limits) -> Document:
     pages: list[list[Line]] = []
     scans = []
+    hidden = HiddenText(pdf)
     wide = length = 0
     for number in range(len(pdf)):
         with closing(pdf[number]) as page:
+            hidden.remove(page)
             lines = read_lines(page)
             wide += page.get_width() > page.get_height()
             if ocr.is_scan(page, lines):
@@ -45,6 +49,7 @@ def _read(pdf: pypdfium2.PdfDocument, limits: Limits) -> Document:
         check_size(length, limits.text_size, "The text")
     for number, lines in ocr.read_scans(pdf, scans):
         pages[number] = lines
+    withheld = hidden.withheld(pages)
     words = sum(line.text.count(" ") + 1 for lines in pages for line in lines)
     slides = wide * 2 > len(pages) > 1 and words < _WORDS_ON_A_SLIDE * len(pages)
     body = body_size(pages)
@@ -55,7 +60,9 @@ def _read(pdf: pypdfium2.PdfDocument, limits: Limits) -> Document:
         outline.mark_slide_titles(pages, bookmarks)
     else:
         outline.mark_headings(pages, body, bookmarks)
-    return Document(title, paragraphs.to_blocks(pages), "slides" if slides else "document")
+    blocks = paragraphs.to_blocks(pages)
+    document = Document(title, blocks, "slides" if slides else "document", withheld=withheld)
+    return without_solution_blocks(document)
 
 
 def _title(pdf: pypdfium2.PdfDocument, pages: list[list[Line]], body: float) -> str:

@@ -62,7 +62,7 @@ def read_scans(pdf: pypdfium2.PdfDocument, scans: list[int]) -> Iterator[tuple[i
     for number in scans:
         with closing(pdf[number]) as page:
             scale = min(_SCALE, _LONGEST_SIDE / max(*page.get_size(), 1))
-            bitmap = page.render(scale=scale, grayscale=True)
+            bitmap = page.render(scale=scale, grayscale=True, draw_annots=False)
         image = b"P5 %d %d 255\n" % (bitmap.stride, bitmap.height) + bytes(bitmap.buffer)
         command = [program, "stdin", "stdout", "-l", chosen, "--dpi", "300", "tsv"]
         yield number, _lines(_run(command, image), scale)
