@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import tinycss2
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from tinycss2.color3 import parse_color
 
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.hiding.selectors import select
 
 Style = dict[str, str]
 """Values by property, in lower case. A colour is `#rrggbb` or `transparent`."""
@@ -33,7 +34,7 @@ _ALIASES = {
     "animation-name": "animation",
     "font": "font-size",
 }
-_ZERO = re.compile(r"(?:0+\.?0*|\.0+)(?:[a-z]*|%)")
+_ZERO = re.compile(r"(?:0++\.?0*+|\.0+)(?:[a-z]*|%)")
 _TINY = re.compile(r"(?:0?\.\d+|1)p[xt]")
 _FAR_OFF = re.compile(r"-\d{4,}(?:\.\d+)?p[xt]|-\d{3,}(?:\.\d+)?(?:r?em|vw|vh)")
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?[, ]*){4}\)|inset\((?:50|100)%\)|circle\(0\w*\)")
@@ -45,6 +46,7 @@ _STATE = re.compile(
 """The part of a selector that comes true when a reader points at something or opens it."""
 _MOST_MATCHING = 100_000_000
 """Selectors times elements: each selector is tried on the whole page."""
+_DAMAGED = "A style nests too deeply or has an impossible number. Correct or remove it."
 _MOST_NESTING = 8
 _MOST_IMPORTS = 20
 _IMPORT = re.compile(r"""@import\s*(?:url\()?["']?([^"'()\s;]+)["']?\)?([^;@]*);""")
@@ -63,17 +65,20 @@ class Cascade:
     """The style that a page's sheets and `style` attributes give to each of its elements."""
 
     def __init__(self, tree: LexborHTMLParser, sheets: Iterable[str]) -> None:
-        self._tree = tree
         self._loaded: defaultdict[int, list[_Declared]] = defaultdict(list)
         self._opened: defaultdict[int, list[_Declared]] = defaultdict(list)
         rules = [rule for sheet in sheets for rule in _parse_sheet(sheet)]
-        if rules and len(rules) * len(tree.css("*")) > _MOST_MATCHING:
+        if (
+            rules
+            and sum(1 + rule.selector.count(" ") for rule in rules) * len(tree.css("*"))
+            > _MOST_MATCHING
+        ):
             raise ReadError("The page has too many style rules for its size. Split it up.")
         for rule in sorted(rules, key=lambda rule: rule.specificity):
             declared = (rule.normal, rule.important)
             at_rest = _STATE.sub("", rule.selector)
             changes = rule.conditional or at_rest != rule.selector
-            for node in () if rule.conditional else self._matching(rule.selector):
+            for node in () if rule.conditional else select(tree, rule.selector):
                 self._loaded[node.mem_id].append(declared)
                 if not changes:
                     self._opened[node.mem_id].append(declared)
@@ -81,7 +86,7 @@ class Cascade:
             if changes and at_rest[-1:] not in " >+~":
                 in_any_state = _STATE.sub(":is(*)", rule.selector)
                 showing = (_showing(rule.normal), _showing(rule.important))
-                for node in self._matching(in_any_state) if any(showing) else ():
+                for node in select(tree, in_any_state) if any(showing) else ():
                     self._opened[node.mem_id].append(showing)
 
     def style(self, node: LexborNode, inline: str | None, opened: bool = False) -> Style:
@@ -94,12 +99,6 @@ class Cascade:
             for layer in layers:
                 style |= layer[importance]
         return style
-
-    def _matching(self, selector: str) -> list[LexborNode]:
-        try:
-            return self._tree.css(selector)
-        except SelectolaxError:  # a pseudo-element or a state, which selects none of the text
-            return []
 
 
 def hides_box(style: Style) -> bool:
@@ -130,7 +129,9 @@ def is_unreadable(font_size: str, inherited: bool) -> bool:
 @lru_cache(1024)
 def colour(value: str) -> str:
     """A colour in one spelling, or `value` itself if it is something else, such as a picture."""
-    parsed = parse_color(value) if 0 < len(value) < 100 else None
+    # A number with an exponent can overflow, and no author writes a colour so.
+    plain = 0 < len(value) < 100 and not re.search(r"\(.*\de[\d+]", value)
+    parsed = parse_color(value) if plain else None
     if parsed is None or isinstance(parsed, str):
         return "transparent" if value in ("none", "initial") else value
     if not parsed.alpha:
@@ -165,8 +166,8 @@ def _showing(style: Style) -> Style:
 def _parse_sheet(sheet: str) -> list[Rule]:
     try:
         return list(_rules(tinycss2.parse_stylesheet(sheet, True, True), "", False, 0))
-    except RecursionError:
-        raise ReadError("A style sheet nests too deeply. Close its open brackets.") from None
+    except (RecursionError, ValueError):
+        raise ReadError(_DAMAGED) from None
 
 
 def _rules(nodes: list[Any], parent: str, conditional: bool, depth: int) -> Iterator[Rule]:
@@ -201,7 +202,8 @@ def _selectors(prelude: list[Any]) -> list[str]:
 def _nested(selector: str, parent: str) -> str:
     if not parent:
         return selector
-    return (selector if "&" in selector else f"& {selector}").replace("&", f":is({parent})", 2)
+    outer = f":is({parent})" if "," in parent else parent
+    return (selector if "&" in selector else f"& {selector}").replace("&", outer, 2)
 
 
 def _specificity(selector: str) -> tuple[int, int, int]:
@@ -214,8 +216,8 @@ def _specificity(selector: str) -> tuple[int, int, int]:
 def _parse_inline(style: str) -> _Declared:
     try:
         return _declarations(tinycss2.parse_blocks_contents(style, True, True))
-    except RecursionError:
-        raise ReadError("A style nests too deeply. Close its open brackets.") from None
+    except (RecursionError, ValueError):
+        raise ReadError(_DAMAGED) from None
 
 
 def _declarations(nodes: list[Any]) -> _Declared:
