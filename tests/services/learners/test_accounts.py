@@ -6,6 +6,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.db import connection
 
 from phrasemine_app.models import Activity, Course, Learner, Membership, Role
 from phrasemine_app.services import access, courses, tokens
@@ -70,6 +71,7 @@ def test_a_key_joins_a_member_in_any_case_and_no_one_else(report, account, cours
     assert course.learners.get(key="lee").email != "lee@example.org"
 
 
+@pytest.mark.skipif(connection.vendor == "mysql", reason="No two user names differ only in case")
 def test_case_tells_two_members_apart(opens, account):
     upper, lower = account("KIM"), account("kim")
     for number, key in enumerate(("KIM", "kim", "Kim")):
