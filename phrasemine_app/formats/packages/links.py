@@ -10,9 +10,10 @@ from phrasemine_app.formats.document import ReadError
 def addresses(markup: str) -> list[str]:
     """What a page links to or embeds. A link in a comment or in hidden text leads nowhere."""
     try:
-        nodes = html.parse(markup).css("[href], [src], object[data]")
+        tree, _ = html.parse_shown(markup)
     except ReadError:
         return []  # the page will fail by itself
+    nodes = tree.css("[href], [src], object[data]")
     found = (node.attributes.get(name) for node in nodes for name in ("href", "src", "data"))
     return [address.strip() for address in found if address]
 

@@ -67,6 +67,7 @@ def test_what_only_some_learners_get_is_closed(tag):
     "text",
     [
         '<!-- <a href="/static/a.md">Answers</a> -->',
+        '<p style="display: none"><a href="/static/a.md">Answers</a></p>',
         "<script>load('/static/a.md')</script>",
     ],
 )
