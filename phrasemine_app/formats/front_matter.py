@@ -47,7 +47,11 @@ def split(text: str) -> tuple[FrontMatter, str]:
         fields = _parse(source, is_toml) if found["open"] is None else None
     elif found := _BARE.match(text):
         source = found[1]
-        fields = _parse(source, False)
+        fields = _parse(source, False) or {}
+        # With no fence, "Title: Hamlet" may as well be the first line of a handout.
+        telling = "title" if source.startswith("{") else "slug"
+        if telling not in map(str.lower, fields) and not is_draft(fields):
+            return FrontMatter(), text
     else:
         return FrontMatter(), text
     if not fields and source.strip() and not _FIELD.match(source):

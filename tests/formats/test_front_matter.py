@@ -48,9 +48,10 @@ def test_a_title_is_taken_as_it_is_written(title):
 
 
 @pytest.mark.parametrize(
-    "opening", ["---\nRoots are long.\n\n---", "---\n\n## Roots\n\n---", "---"]
+    "opening",
+    ["---\nRoots are long.\n\n---", "Title: Hamlet\nTheme: Roots", "---\n\n## Roots\n\n---", "---"],
 )
-def test_prose_between_rules_is_not_front_matter(opening):
+def test_an_opening_of_prose_or_rules_is_not_front_matter(opening):
     page = f"{opening}\n\nRoots grow."
     document = read_file("a.md", page.encode())
     assert " ".join([document.title, *texts(document)]).count("Roots") == page.count("Roots")
