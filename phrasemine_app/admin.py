@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import QuerySet, URLField
+from django.db.models import F, QuerySet, URLField
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
@@ -22,6 +25,8 @@ from phrasemine_app.models import (
     Token,
     Topic,
 )
+from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.watching import resources_deleting
 from phrasemine_app.services import ingest, work
 from phrasemine_app.services.learners import names
 from phrasemine_app.views.changed_fields import ChangedFieldsForm
@@ -182,6 +187,14 @@ class ResourceAdmin(OwnsDerivedRows):
     @admin.action(description=_("Retry selected failed resources"), permissions=["change"])
     def retry(self, request: HttpRequest, resources: QuerySet[Resource]) -> None:
         self.message_user(request, _("Queued again: %d.") % ingest.retry(resources))
+
+
+@receiver(resources_deleting)
+def forget_titles(ids: list[int], **_kwargs: Any) -> None:
+    """Take deleted resources' titles out of the admin's history."""
+    entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(Resource))
+    for some in chunks(map(str, ids)):
+        entries.filter(object_id__in=some).update(object_repr=F("object_id"))
 
 
 @admin.register(Alias)

@@ -1,6 +1,7 @@
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
 from phrasemine_app.models import Course, Resource
@@ -32,6 +33,7 @@ def test_mined_resources_and_courses_can_be_deleted(admin_client, mined_course):
     form = {"action": "delete_selected", "_selected_action": ids, "post": "yes"}
     admin_client.post(address("resource", "changelist"), form)
     assert not mined_course.topics.exclude(label="").exists()
+    assert {entry.object_repr for entry in LogEntry.objects.all()} == set(map(str, ids))
     admin_client.post(address("course", "delete", mined_course.pk), {"post": "yes"})
     assert not Course.objects.exists()
 

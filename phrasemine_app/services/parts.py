@@ -6,7 +6,7 @@ from phrasemine_app.formats.document import Part
 from phrasemine_app.models import Resource, Tombstone
 from phrasemine_app.models.bulk import insert_records, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH
-from phrasemine_app.services import queue, tombstones
+from phrasemine_app.services import publishing, queue, tombstones
 from phrasemine_app.services.keys import fitted
 from phrasemine_app.services.texts import Text, store_texts
 from phrasemine_app.services.tombstones import Tombstones
@@ -37,8 +37,7 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
         [(version, Resource.State.PENDING, "", pk) for pk, (version, _) in changed.items()],
     )
     store_texts(changed, stamp)
-    visibility = {"published": upload.published, "restricted": upload.restricted}
-    stored.exclude(**visibility).update(**visibility)
+    publishing.align_parts([upload.pk], published=upload.published, restricted=upload.restricted)
     queue.enqueue(upload.course_id, queue.Job.MINE, changed)
 
 
@@ -47,11 +46,13 @@ def _add(upload: Resource, keys: list[str]) -> None:
     former = Tombstones(Tombstone.objects.filter(course=upload.course_id, upload_id=upload.pk))
     found = {key: former.take(tombstones.key_digest("", key)) for key in keys}
     revived = tombstones.revive([tombstone for tombstone in found.values() if tombstone])
-    visibility = {"published": upload.published, "restricted": upload.restricted}
-    records = (
-        {"key": key, **(revived[tombstone.pk] if tombstone else {}), **visibility}
-        for key, tombstone in found.items()
-    )
+    records = []
+    for key, tombstone in found.items():
+        kept_back = tombstone is not None and tombstone.approved is False
+        record = {"key": key, **(revived[tombstone.pk] if tombstone else {})}
+        record["approved"] = False if kept_back else None
+        record["published"] = upload.published and not kept_back
+        records.append(record | {"restricted": upload.restricted})
     insert_records(Resource, records, course=upload.course_id, part_of=upload.pk)
 
 

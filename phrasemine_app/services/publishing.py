@@ -38,6 +38,16 @@ def unobstructed(resources: QuerySet[Resource]) -> QuerySet[Resource]:
     return drafts.exclude(state=Resource.State.FAILED)
 
 
+def align_parts(upload_ids: Iterable[int], *, published: bool, restricted: bool) -> None:
+    """Give parts their uploads' visibility, but publish none that staff unpublished by itself."""
+    for some in chunks(select_values(Resource, "pk", part_of__in=upload_ids)):
+        parts = Resource.objects.filter(pk__in=some)
+        following = list(parts.exclude(approved=False).values_list("pk", flat=True))
+        parts.filter(pk__in=following).update(published=published, restricted=restricted)
+        parts.exclude(pk__in=following).update(restricted=restricted)
+        set_rows(Resource, {"approved": None}, approved=False, pk__in=following)
+
+
 def mark_failed(errors: Mapping[int, str]) -> None:
     """Record why each resource failed, and unpublish it, since its file may hold anything."""
     rows = [(Resource.State.FAILED, error, pk) for pk, error in errors.items()]

@@ -96,9 +96,8 @@ def _follow_visibility(course_id: int, changes: list[Change]) -> None:
     # The parts of an unread upload are still the old ones. They follow it once it has been read.
     unread = withdrawal.drop_superseded(shown)
     for (published, restricted), ids in by_visibility.items():
-        for some in chunks(pk for pk in ids if pk not in unread):
-            parts = Resource.objects.filter(part_of__in=some)
-            parts.update(published=published, restricted=restricted)
+        read = [pk for pk in ids if pk not in unread]
+        publishing.align_parts(read, published=published, restricted=restricted)
     for some in chunks(shown):
         ready = Resource.objects.filter(pk__in=some, state=Resource.State.READY)
         ready.update(state=Resource.State.PENDING)

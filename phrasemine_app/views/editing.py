@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -43,7 +44,9 @@ def edit(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 @require_POST
 @staff_page
 def publish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
-    if ingest.publish(_whole(viewer, pk)):
+    # A part is published by itself only after it was unpublished with its hidden topic.
+    choices = viewer.resources().filter(Q(part_of=None) | Q(part_of__published=True), origin="")
+    if ingest.publish(get_object_or_404(choices, pk=pk)):
         messages.success(request, _("Published. Learners can now see it."))
     else:
         messages.error(request, _("It cannot be published until it can be read."))

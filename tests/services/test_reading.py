@@ -95,6 +95,12 @@ def test_a_book_is_mined_as_parts_that_follow_it(course, mine, monkeypatch):
     assert book.parts.get(title="tides").pk == before["book#tides"]
     assert not course.resources.exclude(state="ready").exists()
 
+    ingest.unpublish(book.parts.filter(title="deserts"))
+    for published in (False, True):
+        ingest.edit_resource(book, title=f"Published: {published}", published=published)
+        mine(course)
+    assert dict(book.parts.values_list("title", "published")) == {"deserts": False, "tides": True}
+
     ingest.edit_resource(book, restricted=True)
     assert book.parts.filter(restricted=True).count() == 2
 
