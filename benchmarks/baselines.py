@@ -11,8 +11,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from phrasemine_app.engine.arrays import Floats
 from phrasemine_app.engine.printed.shc import Clusters
+from phrasemine_app.engine.structures.arrays import Floats
 
 Clustering = list[list[int]]
 

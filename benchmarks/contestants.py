@@ -50,9 +50,9 @@ def engine(records, *, one_by_one=False):
     """From text to topics, tree, labels and concepts. Like the peers, it is spared the markup."""
     import scipy.cluster.hierarchy  # noqa: F401  Neither side's clock counts its imports.
 
-    from phrasemine_app.engine.analysis import analyse
-    from phrasemine_app.engine.course import Engine, Entry, Update
-    from phrasemine_app.engine.pace import collecting_seldom
+    from phrasemine_app.engine.pipeline import Engine, Entry, Update
+    from phrasemine_app.engine.structures.parallel import collecting_seldom
+    from phrasemine_app.engine.text.analysis import analyse
     from phrasemine_app.formats.reading import read_text
 
     texts = {

@@ -16,9 +16,9 @@ from typing import Literal
 
 import msgspec
 
-from phrasemine_app.engine.analysis import analyse
-from phrasemine_app.engine.course import Entry
-from phrasemine_app.engine.languages import DEFAULT_LANGUAGE, main_language
+from phrasemine_app.engine.pipeline import Entry
+from phrasemine_app.engine.text.analysis import analyse
+from phrasemine_app.engine.text.languages import DEFAULT_LANGUAGE, main_language
 from phrasemine_app.formats.reading import read_text
 
 _CONSONANTS = str.maketrans("0123456789", "bfghkpqvwx")

@@ -41,9 +41,10 @@ def fill(slug, documents, learners, files, lms):
 
     from benchmarks.errands import command, serve_roster
     from phrasemine_app.models import Course, Deployment
-    from phrasemine_app.services import curate, uploads, work
+    from phrasemine_app.services import uploads, work
     from phrasemine_app.services.access import Viewer, viewer_for
     from phrasemine_app.services.learners import profiles, teams
+    from phrasemine_app.services.topics import curate
 
     write(documents, files.catalogue.parent).catalogue.rename(files.catalogue)
     command("import", "--course", slug, "--publish", "--wait", files.catalogue)

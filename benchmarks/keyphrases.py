@@ -9,9 +9,10 @@ import numpy as np
 from benchmarks.baselines import grouped
 from benchmarks.measures import key_term_precision, mean_overlap, precision
 from benchmarks.trial import Trial
-from phrasemine_app.engine import choices, keyphrases
-from phrasemine_app.engine.methods import Methods, Variant
-from phrasemine_app.engine.words import content_stems
+from phrasemine_app.engine import choices
+from phrasemine_app.engine.contract.methods import Methods, Variant
+from phrasemine_app.engine.labelling import keyphrases
+from phrasemine_app.engine.text.words import content_stems
 
 TOP = 10
 CENTROID = "centroid"

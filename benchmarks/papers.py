@@ -17,8 +17,8 @@ from msgspec.structs import replace
 from benchmarks import baselines, corpus, keyphrases
 from benchmarks.measures import Clusters, f_measure
 from benchmarks.trial import Trial
-from phrasemine_app.engine.arrays import Floats
-from phrasemine_app.engine.methods import Methods, Printed
+from phrasemine_app.engine.contract.methods import Methods, Printed
+from phrasemine_app.engine.structures.arrays import Floats
 
 Groups = Mapping[str, Sequence[Trial]]
 """Corpora whose scores are averaged into one column."""

@@ -16,10 +16,10 @@ from statistics import fmean
 from benchmarks import corpus
 from benchmarks.baselines import grouped
 from benchmarks.measures import f_measure, overlap
-from phrasemine_app.engine.changes import Changes
-from phrasemine_app.engine.course import Engine, Update
+from phrasemine_app.engine.contract.changes import Changes
+from phrasemine_app.engine.pipeline import Engine, Update
 from phrasemine_app.engine.report import Report
-from phrasemine_app.engine.words import content_stems
+from phrasemine_app.engine.text.words import content_stems
 
 SETTLED_FROM = 100
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pypdfium2
 
-from phrasemine_app.formats.isolation import read_isolated
+from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.packages import is_package
 from phrasemine_app.formats.reading import read_file
 from tests.formats import samples

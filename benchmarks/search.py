@@ -23,18 +23,18 @@ django.setup()
 from django.db import transaction  # noqa: E402
 
 from benchmarks import corpus  # noqa: E402
-from phrasemine_app.engine.languages import describe  # noqa: E402
 from phrasemine_app.engine.search.building import build  # noqa: E402
+from phrasemine_app.engine.text.languages import describe  # noqa: E402
 from phrasemine_app.models import Course, Resource  # noqa: E402
-from phrasemine_app.services import reading  # noqa: E402
 from phrasemine_app.services.access import Viewer  # noqa: E402
 from phrasemine_app.services.mining.search_index import (  # noqa: E402
     IndexChanges,
     store_index,
     to_index,
 )
+from phrasemine_app.services.resources import reading  # noqa: E402
 from phrasemine_app.services.search import MOST_RESULTS, search  # noqa: E402
-from phrasemine_app.services.texts import load_analysed  # noqa: E402
+from phrasemine_app.services.texts.store import load_analysed  # noqa: E402
 
 SAVES = 100
 

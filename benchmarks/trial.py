@@ -13,16 +13,16 @@ from scipy.cluster.hierarchy import DisjointSet
 from benchmarks.baselines import Clustering, grouped
 from benchmarks.corpus import Corpus
 from benchmarks.measures import entropy, f_measure
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.arrays import Floats, Sparse
-from phrasemine_app.engine.changes import Changes
-from phrasemine_app.engine.course import Engine, Update
-from phrasemine_app.engine.dig import DIG, Subgraphs
-from phrasemine_app.engine.methods import Methods, Printed
-from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.changes import Changes
+from phrasemine_app.engine.contract.methods import Methods, Printed
+from phrasemine_app.engine.dig.graph import DIG, Subgraphs
+from phrasemine_app.engine.dig.similarity import blended
+from phrasemine_app.engine.pipeline import Engine, Update
 from phrasemine_app.engine.printed.paths import Paths
 from phrasemine_app.engine.printed.similarity import blend, phrase_similarity, tf_idf
-from phrasemine_app.engine.similarity import blended
+from phrasemine_app.engine.structures.arrays import Floats, Sparse
+from phrasemine_app.engine.structures.hierarchy import Outline
 
 _SAVES = 3
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from phrasemine_app.formats.events import Event, Person, Row
+from phrasemine_app.formats.activity.events import Event, Person, Row
 from phrasemine_app.models import Course
 from phrasemine_app.services import work
 from phrasemine_app.services.access import Viewer

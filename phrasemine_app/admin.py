@@ -27,9 +27,10 @@ from phrasemine_app.models import (
 )
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.watching import resources_deleting
-from phrasemine_app.services import ingest, work
+from phrasemine_app.services import work
 from phrasemine_app.services.learners import names
-from phrasemine_app.views.changed_fields import ChangedFieldsForm
+from phrasemine_app.services.resources import ingest
+from phrasemine_app.views.staff.changed_fields import ChangedFieldsForm
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]

@@ -21,7 +21,7 @@ from django.urls import NoReverseMatch, Resolver404, get_script_prefix, resolve,
 from django.utils.module_loading import import_string
 
 from phrasemine_app.conf import options
-from phrasemine_app.engine.methods import Methods
+from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.services.access import Policy
 
 APPS = ("django_htmx", "django.contrib.messages", "django.contrib.staticfiles")

@@ -8,8 +8,9 @@ from django.dispatch import receiver
 
 from phrasemine_app.models import Course, Membership, MiningState, watching
 from phrasemine_app.models.courses import roles_given
-from phrasemine_app.services import queue, saves
+from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.learners import privacy, roster
+from phrasemine_app.services.resources import saves
 
 
 @receiver(watching.resources_changed)

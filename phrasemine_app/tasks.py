@@ -10,8 +10,10 @@ from celery.signals import worker_init
 from phrasemine_app.conf import options
 from phrasemine_app.lti import roster
 from phrasemine_app.models import CourseLink
-from phrasemine_app.services import heartbeat, publishing, work
+from phrasemine_app.services import work
+from phrasemine_app.services.jobs import heartbeat
 from phrasemine_app.services.learners import activity
+from phrasemine_app.services.resources import publishing
 
 logger = logging.getLogger(__name__)
 

@@ -2,23 +2,9 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
-from phrasemine_app.views import (
-    concepts,
-    corrections,
-    courses,
-    dashboard,
-    editing,
-    health,
-    home,
-    resources,
-    review,
-    revisions,
-    search,
-    tokens,
-    topics,
-    uploads,
-)
+from phrasemine_app.views import concepts, courses, health, home, resources, search, tokens, topics
 from phrasemine_app.views.learners import groups, interests, teams, xapi
+from phrasemine_app.views.staff import corrections, dashboard, editing, review, revisions, uploads
 
 app_name = "phrasemine"
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from django.core.exceptions import ValidationError
 
 from phrasemine_app.models import Correction, Topic
-from phrasemine_app.services import curate, ingest
+from phrasemine_app.services.resources import ingest
+from phrasemine_app.services.topics import curate
 from tests.conftest import SUBJECTS, lesson_text
 
 CORRECTIONS = ("rename", "hide", "merge", "split", "pin", "ban", "regrain")

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from django.utils import timezone
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from phrasemine_app.api.codecs import NO_NUL, Body, Name
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.wire import NO_NUL, Body, Name
-from phrasemine_app.formats import events
+from phrasemine_app.formats.activity import events
 from phrasemine_app.models.fields import URL_LENGTH
 from phrasemine_app.services.learners import activity
 

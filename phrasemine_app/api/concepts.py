@@ -8,9 +8,9 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
-from phrasemine_app.api.shapes import ResourceOut, resources_out
+from phrasemine_app.api.schemas import ResourceOut, resources_out
 from phrasemine_app.models import Concept
-from phrasemine_app.services import browse_concepts
+from phrasemine_app.services.selectors import concepts as browse_concepts
 
 Parent = Annotated[str, Meta(pattern="^([0-9]{1,10}|none)$", description="`none` is the top.")]
 

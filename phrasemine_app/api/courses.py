@@ -9,12 +9,13 @@ from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from phrasemine_app import tasks
+from phrasemine_app.api.codecs import Body, Name, given
 from phrasemine_app.api.endpoint import CourseEndpoint, Endpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
-from phrasemine_app.api.wire import Body, Name, given
-from phrasemine_app.engine.languages import LANGUAGES
+from phrasemine_app.engine.text.languages import LANGUAGES
 from phrasemine_app.models import Course, Membership, MiningState
-from phrasemine_app.services import access, browse_staff, courses
+from phrasemine_app.services import access, courses
+from phrasemine_app.services.selectors import staff
 
 Role = Literal["learner", "instructor"]
 Slug = Annotated[str, Meta(pattern="^[-a-zA-Z0-9_]+$", max_length=100)]
@@ -105,7 +106,7 @@ class CourseStatus(CourseEndpoint):
     @operation(staff=True)
     def get(self) -> Status:
         """Ask whether mining is done."""
-        working = browse_staff.is_working(self.viewer)
+        working = staff.is_working(self.viewer)
         state = MiningState.objects.filter(course=self.viewer.course).first() or MiningState()
         return Status(working, tasks.work_gets_done(), state.mined, state.error)
 
@@ -114,7 +115,7 @@ class Members(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[Member]:
         """List a course's members, instructors first."""
-        return paged(self.request, query, browse_staff.people(self.viewer), _members)
+        return paged(self.request, query, staff.people(self.viewer), _members)
 
     @operation(staff=True)
     def post(self, body: NewMembers) -> courses.Enrolment:
@@ -126,7 +127,7 @@ class OneMember(CourseEndpoint):
     @operation(204, staff=True)
     def delete(self, id: int) -> None:
         """Remove a member other than yourself."""
-        user = get_object_or_404(browse_staff.people(self.viewer), pk=id).user
+        user = get_object_or_404(staff.people(self.viewer), pk=id).user
         if user == self.request.user:
             raise ValidationError(_("Ask another instructor to remove you."))
         courses.unenrol(self.viewer.course, user)

@@ -21,7 +21,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.settings import APISettings
 
-from phrasemine_app.api import guards, wire
+from phrasemine_app.api import auth, codecs
 from phrasemine_app.models import Course
 from phrasemine_app.services.access import Viewer, viewer_for
 
@@ -75,14 +75,14 @@ class Endpoint(views.APIView):
     """For anyone who is signed in."""
 
     # The token comes first, which makes a refusal a 401 that names the scheme.
-    authentication_classes = [guards.BearerToken, authentication.SessionAuthentication]
-    permission_classes = [guards.SignedIn]
-    throttle_classes = [guards.PerUser]
-    parser_classes = [wire.JSONParser, parsers.MultiPartParser]
-    renderer_classes = [wire.JSONRenderer]
-    content_negotiation_class = wire.AlwaysJSON
+    authentication_classes = [auth.BearerToken, authentication.SessionAuthentication]
+    permission_classes = [auth.SignedIn]
+    throttle_classes = [auth.PerUser]
+    parser_classes = [codecs.JSONParser, parsers.MultiPartParser]
+    renderer_classes = [codecs.JSONRenderer]
+    content_negotiation_class = codecs.AlwaysJSON
     versioning_class = metadata_class = schema = None
-    settings = APISettings({"EXCEPTION_HANDLER": wire.answer_error})
+    settings = APISettings({"EXCEPTION_HANDLER": codecs.answer_error})
 
     def finalize_response(self, *args: Any, **kwargs: Any) -> Any:
         response = super().finalize_response(*args, **kwargs)

@@ -8,10 +8,10 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 
+from phrasemine_app.api.codecs import Body, Id, Name
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
-from phrasemine_app.api.shapes import TopicLink, topic_link
-from phrasemine_app.api.wire import Body, Id, Name
+from phrasemine_app.api.schemas import TopicLink, topic_link
 from phrasemine_app.models import TeamSet
 from phrasemine_app.services.learners import groups, teams
 

@@ -7,10 +7,10 @@ from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from phrasemine_app.api.codecs import Body, Id, Name
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.shapes import ResourceOut, TopicLink, resource_out, topic_link
+from phrasemine_app.api.schemas import ResourceOut, TopicLink, resource_out, topic_link
 from phrasemine_app.api.topics import TopicEndpoint
-from phrasemine_app.api.wire import Body, Id, Name
 from phrasemine_app.services.learners import (
     activity,
     groups,

@@ -10,17 +10,18 @@ from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 from rest_framework.response import Response
 
+from phrasemine_app.api.codecs import Body, Id, given
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
-from phrasemine_app.api.shapes import ResourceOut, TopicLink, resources_out, topic_link
-from phrasemine_app.api.wire import Body, Id, given
+from phrasemine_app.api.schemas import ResourceOut, TopicLink, resources_out, topic_link
 from phrasemine_app.blocks import BlockKind
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.reading import check_file
 from phrasemine_app.models import Resource
 from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH
-from phrasemine_app.services import browse_resources, ingest
+from phrasemine_app.services.resources import ingest
+from phrasemine_app.services.selectors import resources
 from phrasemine_app.views.downloads import download
 
 
@@ -86,7 +87,7 @@ class Related(Struct):
 
 class ResourceEndpoint(CourseEndpoint):
     def find(self, **lookup: Any) -> Resource:
-        return get_object_or_404(browse_resources.listed(self.viewer), **lookup)
+        return get_object_or_404(resources.listed(self.viewer), **lookup)
 
     def shown(self, **lookup: Any) -> ResourceOut:
         return resources_out(self, [self.find(**lookup)])[0]
@@ -102,7 +103,7 @@ class Resources(ResourceEndpoint):
     def get(self, query: ResourceQuery) -> Page[ResourceOut]:
         """List resources in reading order."""
         wanted = {k: v for k, v in given(query).items() if k not in Paging.__struct_fields__}
-        found = browse_resources.named_list(self.viewer, "").filter(**wanted)
+        found = resources.named_list(self.viewer, "").filter(**wanted)
         return paged(self.request, query, found, lambda some: resources_out(self, some))
 
     @operation(201, staff=True, form=NewResourceForm)
@@ -153,7 +154,7 @@ class Text(ResourceEndpoint):
         """Get a resource's text."""
         resource = self.find(pk=id)
         body = resource.body if self.viewer.is_staff else None
-        read = browse_resources.blocks(self.viewer, browse_resources.current_text(resource))
+        read = resources.blocks(self.viewer, resources.current_text(resource))
         blocks = [Block(b.text, b.kind, b.place, b.depth) for b in read]
         return TextOut(blocks, body, resource.format)
 
@@ -162,7 +163,7 @@ class Original(ResourceEndpoint):
     @operation()
     def get(self, id: int) -> FileResponse:
         """Download a resource's file."""
-        if (whole := browse_resources.original(self.viewer, self.find(pk=id))) is None:
+        if (whole := resources.original(self.viewer, self.find(pk=id))) is None:
             raise Http404
         return download(whole.file, whole.filename)
 
@@ -179,7 +180,7 @@ class ResourceTopics(ResourceEndpoint):
     @operation()
     def get(self, id: int) -> list[TopicLink]:
         """List a resource's topics, its home first."""
-        home, also = browse_resources.topics_of(self.viewer, self.find(pk=id))
+        home, also = resources.topics_of(self.viewer, self.find(pk=id))
         return [topic_link(topic) for topic in (home, *also) if topic]
 
 
@@ -190,9 +191,9 @@ class RelatedResources(ResourceEndpoint):
         placement = getattr(self.find(pk=id), "placement", None)
         phrases = {
             relation.resource.pk: relation.phrases
-            for relation in (browse_resources.related(self.viewer, placement) if placement else [])
+            for relation in (resources.related(self.viewer, placement) if placement else [])
         }
-        found = resources_out(self, browse_resources.listed(self.viewer).filter(pk__in=phrases))
+        found = resources_out(self, resources.listed(self.viewer).filter(pk__in=phrases))
         by_id = {resource.id: resource for resource in found}
         return [Related(by_id[pk], shared) for pk, shared in phrases.items() if pk in by_id]
 

@@ -9,9 +9,9 @@ from msgspec import Struct
 from phrasemine_app.api.endpoint import operation
 from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.resources import ResourceEndpoint
-from phrasemine_app.api.shapes import ResourceOut
+from phrasemine_app.api.schemas import ResourceOut
 from phrasemine_app.models import Revision
-from phrasemine_app.services import revisions
+from phrasemine_app.services.resources import revisions
 from phrasemine_app.views.downloads import download
 
 

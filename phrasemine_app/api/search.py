@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
-from phrasemine_app.api.shapes import ResourceOut, resource_out
+from phrasemine_app.api.schemas import ResourceOut, resource_out
 from phrasemine_app.engine.search.query import MOST_CHARACTERS
 from phrasemine_app.services import search
 

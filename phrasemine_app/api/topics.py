@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta, UnsetType
 
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
-from phrasemine_app.api.shapes import ResourceOut, TopicOut, resources_out, topics_out
+from phrasemine_app.api.schemas import ResourceOut, TopicOut, resources_out, topics_out
 from phrasemine_app.models import Topic
 
 Parent = Annotated[str, Meta(pattern="^([0-9a-f]{12}|none)$", description="`none` is the top.")]

@@ -7,11 +7,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 
+from phrasemine_app.api.codecs import Body
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
-from phrasemine_app.api.wire import Body
 from phrasemine_app.models import Upload
-from phrasemine_app.services import browse_uploads, uploads
+from phrasemine_app.services import uploads
+from phrasemine_app.services.selectors import uploads as browse_uploads
 
 
 class NewUpload(Body):

@@ -101,7 +101,7 @@ endpoints = [
 urlpatterns = [
     path("", browser.page, name="browser"),
     path("assets/<str:name>", browser.asset, name="asset"),
-    path("openapi.json", Late("schema.Schema"), name="schema"),
+    path("openapi.json", Late("openapi.Schema"), name="schema"),
     *endpoints,
     re_path("", not_found, name="not_found"),
 ]

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from phrasemine_app.engine.arrays import Sparse
-from phrasemine_app.engine.clustering import Clustering, Measure
-from phrasemine_app.engine.corephrase import Ranking, rank
-from phrasemine_app.engine.dig import DIG, Subgraphs
-from phrasemine_app.engine.methods import Methods
-from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.clustering.incremental import Clustering, Measure
+from phrasemine_app.engine.contract.methods import Methods
+from phrasemine_app.engine.dig.graph import DIG, Subgraphs
+from phrasemine_app.engine.dig.similarity import blended
+from phrasemine_app.engine.labelling.ranking import Ranking, rank
 from phrasemine_app.engine.printed import corephrase as printed_corephrase
 from phrasemine_app.engine.printed.clustering import PrintedClustering
 from phrasemine_app.engine.printed.paths import paths_in
 from phrasemine_app.engine.printed.shc import Clusters, lowest_close
 from phrasemine_app.engine.printed.similarity import Blend, scale, tf_idf
-from phrasemine_app.engine.similarity import blended
+from phrasemine_app.engine.structures.arrays import Sparse
+from phrasemine_app.engine.structures.hierarchy import Outline
 
 
 def vectors(methods: Methods, dig: DIG, found: Subgraphs) -> Sparse:

@@ -5,11 +5,19 @@ Clustering moves nothing for them, so undoing one leaves no trace.
 
 from collections.abc import Iterator, Sequence
 
-from phrasemine_app.engine.clustering import Clustering
-from phrasemine_app.engine.corrections import Correction, Hide, Merge, Pin, Rename, Split, Subject
+from phrasemine_app.engine.clustering.incremental import Clustering
+from phrasemine_app.engine.contract.corrections import (
+    Correction,
+    Hide,
+    Merge,
+    Pin,
+    Rename,
+    Split,
+    Subject,
+)
 from phrasemine_app.engine.hiding import Hiding, Past
-from phrasemine_app.engine.identity import successor
-from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.identity import successor
 
 
 class Curated:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.structures.hierarchy import Outline
 
 
 class Past(NamedTuple):

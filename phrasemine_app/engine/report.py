@@ -5,13 +5,13 @@ from itertools import chain, islice
 
 import msgspec
 
-from phrasemine_app.engine.changes import Changes, ResourceState, TopicState
-from phrasemine_app.engine.clustering import Clustering
+from phrasemine_app.engine.clustering.histogram import Histogram, sample
+from phrasemine_app.engine.clustering.incremental import Clustering
+from phrasemine_app.engine.contract.changes import Changes, ResourceState, TopicState
 from phrasemine_app.engine.curation import Curated
-from phrasemine_app.engine.histogram import Histogram, sample
-from phrasemine_app.engine.identity import successor
-from phrasemine_app.engine.naming import Naming
-from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.labelling.naming import Naming
+from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.identity import successor
 
 _RELATED = 8
 _MOST_ALSO = 2

@@ -6,11 +6,11 @@ from html import escape
 import nh3
 from selectolax.lexbor import LexborNode
 
-from phrasemine_app.formats import html, markdown, rst, webpage
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import TextFormat
-from phrasemine_app.formats.hiding.html import notes_under
-from phrasemine_app.formats.hiding.marks import without_solutions
+from phrasemine_app.formats.readers import html, markdown, rst, webpage
+from phrasemine_app.formats.readers.hiding.html import notes_under
+from phrasemine_app.formats.readers.hiding.marks import without_solutions
 from phrasemine_app.formats.reading import READERS, extension
 
 _FORMULAS = {

@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.formats import books
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import (
     DEFAULT_LIMITS,
@@ -19,6 +18,7 @@ from phrasemine_app.formats.document import (
     TextFormat,
     check_size,
 )
+from phrasemine_app.formats.readers import books
 
 __all__ = [
     "EXTENSIONS",
@@ -62,7 +62,7 @@ def read_text(
 ) -> Document:
     """Read a typed text or a catalogue row, whole. With a title, the body may be empty."""
     check_size(len(body), limits.text_size, "The text")
-    shown: Document = import_module(f"{__package__}.{format}").read_document(body)
+    shown: Document = import_module(f"{__package__}.readers.{format}").read_document(body)
     document = _titled(replace(shown, title=tidy(title)))
     if not (document.title or document.blocks):
         if document.withheld:
@@ -74,7 +74,7 @@ def read_text(
 def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Document:
     """Read a file in this process. `isolation.read_isolated` adds the time and memory limits."""
     check_file(name, len(data), limits)
-    reader = import_module(f"{__package__}.{READERS[extension(name)]}")
+    reader = import_module(f"{__package__}.readers.{READERS[extension(name)]}")
     document: Document = reader.read(data, limits)
     if not document.blocks and document.withheld:
         raise ReadError(_ALL_WITHHELD)
@@ -103,7 +103,7 @@ def check_file(name: str, size: int, limits: Limits) -> None:
 
 def is_draft(name: str, data: bytes, limits: Limits) -> bool:
     """Whether a document says of itself that it is not to be published."""
-    from phrasemine_app.formats import front_matter, notebook
+    from phrasemine_app.formats.readers import front_matter, notebook
 
     reader = READERS.get(extension(name))
     try:

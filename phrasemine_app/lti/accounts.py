@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
 from phrasemine_app.lti.claims import Person
-from phrasemine_app.lti.refusal import Refusal
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.models import Identity, Platform
 from phrasemine_app.services.learners.roster import redescribe
 

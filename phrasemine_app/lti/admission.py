@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.lti.accounts import identify, may_be_launched
 from phrasemine_app.lti.claims import Context, Launch, Person, tidy
-from phrasemine_app.lti.refusal import Refusal
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.models import CourseLink, Deployment, Membership, Platform, Role
 from phrasemine_app.services.access import Viewer, viewer_for
 from phrasemine_app.services.courses import create_course

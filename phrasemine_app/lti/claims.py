@@ -6,7 +6,7 @@ import msgspec
 from django.utils.translation import gettext as _
 from msgspec import Struct, field
 
-from phrasemine_app.lti.refusal import Refusal
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.models import Role
 from phrasemine_app.services.keys import storable
 

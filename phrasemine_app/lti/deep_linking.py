@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.lti import keys
 from phrasemine_app.lti.claims import DEEP_LINKING, LTI, Launch, LinkRequest
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.lti.outgoing import require_vouched
-from phrasemine_app.lti.refusal import Refusal
 from phrasemine_app.models import CourseLink, Platform, Topic
 from phrasemine_app.models.lti import new_secret
 from phrasemine_app.services.access import Viewer

@@ -36,9 +36,9 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app.lti.accounts import may_be_launched
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.lti.framing import BASE_TEMPLATE, View, framed, notice, set_cookie
 from phrasemine_app.lti.handshake import require_active
-from phrasemine_app.lti.refusal import Refusal
 from phrasemine_app.models import Course, CourseLink, Identity
 from phrasemine_app.services.access import Viewer
 

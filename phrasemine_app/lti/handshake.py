@@ -17,7 +17,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from phrasemine_app.lti.claims import Launch, parse, tidy
-from phrasemine_app.lti.refusal import Refusal
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.lti.tokens import verified
 from phrasemine_app.models import Platform, SpentNonce
 

@@ -12,7 +12,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 import msgspec
 from django.utils.translation import gettext as _
 
-from phrasemine_app.lti.refusal import Refusal
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.models.lti import origin
 
 SECONDS = 10.0

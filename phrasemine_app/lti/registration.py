@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 from msgspec import Struct, field
 
 from phrasemine_app.lti.claims import CUSTOM_PARAMETERS, ROSTER_SCOPE, Id, parse
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.lti.outgoing import fetch, require_vouched
-from phrasemine_app.lti.refusal import Refusal
 from phrasemine_app.models import Invitation, Platform
 from phrasemine_app.models.lti import origin
 

@@ -14,9 +14,9 @@ from msgspec import Struct
 from phrasemine_app.lti import keys
 from phrasemine_app.lti.admission import seat
 from phrasemine_app.lti.claims import ROSTER_SCOPE, Member, parse
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.lti.handshake import require_active
 from phrasemine_app.lti.outgoing import fetch, require_vouched
-from phrasemine_app.lti.refusal import Refusal
 from phrasemine_app.models import CourseLink, Platform
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.lti import new_secret

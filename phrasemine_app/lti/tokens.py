@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from msgspec import Struct
 
 from phrasemine_app.lti.claims import parse
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.lti.keys import ALGORITHM
 from phrasemine_app.lti.outgoing import fetch
-from phrasemine_app.lti.refusal import Refusal
 from phrasemine_app.models import Platform
 
 LEEWAY_SECONDS = 60

@@ -13,9 +13,9 @@ from phrasemine_app.lti import deep_linking, handshake, keys, registration
 from phrasemine_app.lti.admission import admit
 from phrasemine_app.lti.claims import Launch, tidy
 from phrasemine_app.lti.embedding import address, begin_visit
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.lti.framing import framed, notice, set_cookie
 from phrasemine_app.lti.handshake import LOGIN_SECONDS, Login
-from phrasemine_app.lti.refusal import Refusal
 from phrasemine_app.lti.registration import Addresses
 from phrasemine_app.models import Platform
 from phrasemine_app.models.lti import new_secret

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.engine import corrections
+from phrasemine_app.engine.contract import corrections
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.resources import Resource
 from phrasemine_app.models.topics import Topic

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.conf import options
-from phrasemine_app.engine import codec
+from phrasemine_app.engine.contract import codec
 from phrasemine_app.models import watching
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH, ExactCharField

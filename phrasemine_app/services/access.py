@@ -23,7 +23,7 @@ from django.db.models import (
 from django.utils.module_loading import import_string
 
 from phrasemine_app.conf import options
-from phrasemine_app.formats.events import Person
+from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import (
     Concept,
     Correction,

@@ -7,8 +7,8 @@ import msgspec
 from django.db import transaction
 from msgspec.structs import replace
 
-from phrasemine_app.engine import corrections
-from phrasemine_app.engine.changes import Phrase
+from phrasemine_app.engine.contract import corrections
+from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.models import (
     Alias,
     Correction,
@@ -25,8 +25,11 @@ from phrasemine_app.models import (
     Upload,
 )
 from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
-from phrasemine_app.services import phrases, queue, revisions, tree, uploads
+from phrasemine_app.services import uploads
 from phrasemine_app.services.courses import create_course
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import revisions
+from phrasemine_app.services.topics import phrases, tree
 
 Ids = Mapping[Any, int]
 """The copies' ids by their originals'."""

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from phrasemine_app.models import Keyphrase, Mention
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import groups
-from phrasemine_app.services.texts import load_blocks
+from phrasemine_app.services.texts.store import load_blocks
 
 T = TypeVar("T")
 

@@ -14,14 +14,14 @@ from typing import NamedTuple, overload
 
 from django.db.models import Q
 
-from phrasemine_app.engine import codec
+from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search.query import Query, parse, unfinished, words_in
 from phrasemine_app.engine.search.ranking import Ranked, Ranking
 from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents, Leaf, Segment
 from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
 from phrasemine_app.models import IndexLeaf, IndexSegment, Keyphrase, Pending, Resource, Topic
-from phrasemine_app.services import browse_resources
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors import resources as browse_resources
 
 MOST_RESULTS = 200
 SUGGESTED_PHRASES, SUGGESTED_TITLES = 6, 4

@@ -18,7 +18,9 @@ from phrasemine_app.formats.document import ReadError, check_size
 from phrasemine_app.formats.packages import is_package, size_limit
 from phrasemine_app.models import Course, MiningState, Pending, Upload
 from phrasemine_app.models.uploads import NAME_LENGTH
-from phrasemine_app.services import files, importing, ingest, queue
+from phrasemine_app.services import importing
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import files, ingest
 
 logger = logging.getLogger(__name__)
 

@@ -18,8 +18,9 @@ from phrasemine_app.models import (
     ResourceText,
 )
 from phrasemine_app.models.bulk import chunks
-from phrasemine_app.services import publishing, purging, queue
+from phrasemine_app.services.jobs import purging, queue
 from phrasemine_app.services.learners import schedule
+from phrasemine_app.services.resources import publishing
 
 TURN_SECONDS = 20
 """How long a task goes on taking batches before it lets other courses have the worker."""
@@ -34,7 +35,8 @@ Progress = Callable[[str, int], None]
 
 def take_turn(course_id: int, *, gives_way: bool = True) -> None:
     """Unpack, read, mine, then group. Work that another worker holds is left to it."""
-    from phrasemine_app.services import mining, reading, uploads
+    from phrasemine_app.services import mining, uploads
+    from phrasemine_app.services.resources import reading
 
     unfinished, start = False, time.monotonic()
     for step in (uploads.unpack_next, reading.read_batch, mining.mine_batch):
@@ -74,7 +76,8 @@ def warm_up() -> None:
 
 def mine(course: Course, progress: Progress = lambda stage, count: None) -> None:
     """Return when nothing is pending, sharing the work with any workers that are running."""
-    from phrasemine_app.services import reading, uploads
+    from phrasemine_app.services import uploads
+    from phrasemine_app.services.resources import reading
 
     warm_up()
     pending = Pending.objects.filter(course=course)
@@ -109,9 +112,9 @@ def group(course: Course) -> None:
 
 def rebuild(course: Course) -> None:
     """Queue the making of all derived state anew. Topics keep their addresses and names."""
-    from phrasemine_app.services import texts
+    from phrasemine_app.services.texts import store
 
-    unsound = texts.unsound(course)
+    unsound = store.unsound(course)
     with transaction.atomic():
         MiningState.lock(course.pk)
         owed = set(course.pending.values_list("resource_id", flat=True))

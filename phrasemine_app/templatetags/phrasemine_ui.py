@@ -11,7 +11,7 @@ from django.utils.translation import ngettext
 
 from phrasemine_app.engine.search.snippets import Piece
 from phrasemine_app.models import Resource, Topic
-from phrasemine_app.services.browse_topics import Palette
+from phrasemine_app.services.selectors.topics import Palette
 
 register = template.Library()
 

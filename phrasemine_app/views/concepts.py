@@ -2,8 +2,9 @@
 
 from django.http import Http404, HttpRequest, HttpResponse
 
-from phrasemine_app.services import browse_concepts, browse_resources
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors import concepts as browse_concepts
+from phrasemine_app.services.selectors import resources
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 
@@ -40,6 +41,6 @@ def concept(request: HttpRequest, viewer: Viewer, number: int, entry: bool = Fal
         subconcepts=browse_concepts.subconcepts(viewer, concept),
         count=len(ids),
         page=page,
-        rows=browse_resources.with_homes(viewer, shown),
+        rows=resources.with_homes(viewer, shown),
         topics=browse_concepts.taught_in(viewer, ids),
     )

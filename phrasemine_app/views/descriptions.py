@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from phrasemine_app.engine.corrections import Ban, Hide, Merge, Pin, Regrain, Rename, Split
+from phrasemine_app.engine.contract.corrections import Ban, Hide, Merge, Pin, Regrain, Rename, Split
 from phrasemine_app.models import Correction
 
 

@@ -9,11 +9,11 @@ from django.utils.html import escape
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.engine.languages import LANGUAGES
+from phrasemine_app.engine.text.languages import LANGUAGES
 from phrasemine_app.models import Course, Resource, Role
 from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH
-from phrasemine_app.services import ingest
-from phrasemine_app.views.changed_fields import ChangedFieldsForm
+from phrasemine_app.services.resources import ingest
+from phrasemine_app.views.staff.changed_fields import ChangedFieldsForm
 
 
 class CopyForm(forms.Form):

@@ -5,7 +5,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from phrasemine_app.services import heartbeat
+from phrasemine_app.services.jobs import heartbeat
 
 
 @login_not_required

@@ -15,7 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from phrasemine_app.conf import options
 from phrasemine_app.models import Course
 from phrasemine_app.services.access import Viewer, viewer_for
-from phrasemine_app.services.browse_topics import Palette
+from phrasemine_app.services.selectors.topics import Palette
 
 View = Callable[..., HttpResponseBase]
 

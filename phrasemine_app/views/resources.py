@@ -4,9 +4,10 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.services import browse_concepts, browse_resources, browse_staff
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, visits
+from phrasemine_app.services.selectors import concepts, staff
+from phrasemine_app.services.selectors import resources as browse_resources
 from phrasemine_app.views import content, outline
 from phrasemine_app.views.downloads import download
 from phrasemine_app.views.page import course_page, render_page
@@ -87,10 +88,10 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         also=also,
         trail=[*viewer.ancestors(home), home] if home else [],
         related=browse_resources.related(viewer, placement) if placement else [],
-        concepts=browse_concepts.concepts_in(viewer, [pk], limit=4),
-        duplicate_of=browse_staff.duplicate_of(viewer, placement),
-        likely_topic=browse_staff.likely_topic(viewer, found, text),
-        working=viewer.is_staff and browse_staff.is_working(viewer, pk),
+        concepts=concepts.concepts_in(viewer, [pk], limit=4),
+        duplicate_of=staff.duplicate_of(viewer, placement),
+        likely_topic=staff.likely_topic(viewer, found, text),
+        working=viewer.is_staff and staff.is_working(viewer, pk),
     )
 
 

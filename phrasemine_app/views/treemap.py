@@ -9,7 +9,7 @@ import squarify
 from django.utils.html import format_html
 
 from phrasemine_app.models import Topic
-from phrasemine_app.services.browse_topics import Branch
+from phrasemine_app.services.selectors.topics import Branch
 
 T = TypeVar("T")
 

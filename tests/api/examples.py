@@ -3,7 +3,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from phrasemine_app.api.schema import operations
+from phrasemine_app.api.openapi import operations
 from phrasemine_app.models import Group, Upload
 from phrasemine_app.services import uploads
 from phrasemine_app.services.access import viewer_for

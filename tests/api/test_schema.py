@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from phrasemine_app.api.schema import operations
+from phrasemine_app.api.openapi import operations
 from phrasemine_app.models import Course
 from phrasemine_app.services import tokens
 from tests.api.examples import arguments, peopled_course

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from benchmarks import corpus, papers
-from phrasemine_app.engine.words import content_stems
+from phrasemine_app.engine.text.words import content_stems
 
 SUBJECTS = {"Cell membranes": "cell membrane", "Market prices": "market price"}
 OWN = ["otter", "violin", "harbour", "cactus", "lantern", "glacier", "saddle", "pepper"]

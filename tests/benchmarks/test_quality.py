@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from benchmarks import quality
-from phrasemine_app.engine.course import Engine
+from phrasemine_app.engine.pipeline import Engine
 from tests.engine.lessons import lesson
 
 

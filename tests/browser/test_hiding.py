@@ -4,8 +4,8 @@ from importlib.resources import files
 
 from playwright.sync_api import expect
 
-from phrasemine_app.services import curate
 from phrasemine_app.services.importing import import_paths
+from phrasemine_app.services.topics import curate
 
 
 def test_a_hidden_topic_is_marked_and_its_resources_can_be_unpublished(

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.analysis import analyse
-from phrasemine_app.engine.changes import KnownTopic
-from phrasemine_app.engine.course import Engine, Entry, Update
+from phrasemine_app.engine.contract.changes import KnownTopic
+from phrasemine_app.engine.pipeline import Engine, Entry, Update
+from phrasemine_app.engine.text.analysis import analyse
 from phrasemine_app.formats.reading import read_file
 
 SAMPLE = Path(__file__).parents[2] / "elearning_site" / "sample_course"

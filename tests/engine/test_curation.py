@@ -2,7 +2,16 @@ from copy import deepcopy
 
 import pytest
 
-from phrasemine_app.engine.corrections import Ban, Hide, Merge, Pin, Regrain, Rename, Split, Subject
+from phrasemine_app.engine.contract.corrections import (
+    Ban,
+    Hide,
+    Merge,
+    Pin,
+    Regrain,
+    Rename,
+    Split,
+    Subject,
+)
 from tests.engine.lessons import entry, lesson, sample_course
 
 LATER = range(3, 60, 6)

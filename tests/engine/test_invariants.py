@@ -5,9 +5,18 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.corrections import Ban, Hide, Merge, Pin, Regrain, Rename, Split, Subject
-from phrasemine_app.engine.course import Engine
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.corrections import (
+    Ban,
+    Hide,
+    Merge,
+    Pin,
+    Regrain,
+    Rename,
+    Split,
+    Subject,
+)
+from phrasemine_app.engine.pipeline import Engine
 from tests.engine.lessons import Course, entry, lesson
 
 ids = st.integers(0, 39)

@@ -8,13 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from phrasemine_app.engine import codec, corephrase, products, profiles, subjects, tokens, walk
-from phrasemine_app.engine.arrays import bounds_of, sorting_order
-from phrasemine_app.engine.copies import find_twins
-from phrasemine_app.engine.course import Engine, Update
-from phrasemine_app.engine.outline import Outline
-from phrasemine_app.engine.shelf import Shelf
-from phrasemine_app.engine.vectors import Vectors
+from phrasemine_app.engine.clustering import agglomeration
+from phrasemine_app.engine.clustering.duplicates import find_twins
+from phrasemine_app.engine.clustering.vectors import Vectors
+from phrasemine_app.engine.concepts import fit
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.dig import token_table
+from phrasemine_app.engine.labelling import ranking
+from phrasemine_app.engine.pipeline import Engine, Update
+from phrasemine_app.engine.structures import products
+from phrasemine_app.engine.structures.arrays import bounds_of, sorting_order
+from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.text import tokenising
 from tests.engine.lessons import lesson
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None)
@@ -90,28 +96,31 @@ def test_an_outline_is_read_in_part_as_it_is_whole(home, earlier, asked):
 def test_subjects_merge_as_if_every_pair_were_scored_each_time(seed):
     chance = np.random.default_rng(seed)
     sums, links = chance.normal(size=(30, 8)), chance.random((30, 30)) ** 8
-    units = subjects.Units(sums @ sums.T, links + links.T, chance.integers(1, 9, 30) * 1.0)
+    units = agglomeration.Units(sums @ sums.T, links + links.T, chance.integers(1, 9, 30) * 1.0)
 
     def likeness(pair):
         a, b = (sums[group].sum(axis=0) for group in pair)
         m, n = (units.sizes[group].sum() for group in pair)
         cosine = a @ b / np.linalg.norm(a) / np.linalg.norm(b)
         linked = units.links[np.ix_(*pair)].sum() / (m * n)
-        return cosine * (1 / m + 1 / n) ** subjects._SMALL_FIRST + subjects._LINK_WEIGHT * linked
+        return (
+            cosine * (1 / m + 1 / n) ** agglomeration._SMALL_FIRST
+            + agglomeration._LINK_WEIGHT * linked
+        )
 
     groups = [[at] for at in range(30)]
     while len(groups) > 4:
         a, b = max(combinations(groups, 2), key=likeness)
         groups = [sorted(a + b), *(group for group in groups if group not in (a, b))]
-    found = subjects._agglomerate(units, fewest=4, unlike=-1)
+    found = agglomeration._agglomerate(units, fewest=4, unlike=-1)
     assert [np.flatnonzero(found == at).tolist() for at in range(4)] == sorted(groups)
 
 
 def test_a_course_mined_in_many_parts_is_as_one_mined_whole(monkeypatch):
     update = Update({number: lesson(number, "Course footer") for number in range(40)})
     whole = Engine().update(update)
-    monkeypatch.setattr(tokens, "_RUNS_AT_ONCE", 500)
-    monkeypatch.setattr(walk, "_PART", 300)
-    monkeypatch.setattr(corephrase, "_AT_ONCE", 2)
-    monkeypatch.setattr(profiles, "_AT_ONCE", 20)
+    monkeypatch.setattr(tokenising, "_RUNS_AT_ONCE", 500)
+    monkeypatch.setattr(token_table, "_PART", 300)
+    monkeypatch.setattr(ranking, "_AT_ONCE", 2)
+    monkeypatch.setattr(fit, "_AT_ONCE", 20)
     assert Engine().update(update) == whole

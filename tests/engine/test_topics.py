@@ -4,8 +4,8 @@ import unicodedata
 
 import pytest
 
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.course import Engine
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.pipeline import Engine
 from tests.engine.lessons import UNRELATED, Course, entry, lesson, made_up, sample_course
 
 FOOTER = "Copyright Acme Open University. Licensed under the Creative Commons attribution licence."

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from phrasemine_app.formats import webpage
+from phrasemine_app.formats.readers import webpage
 from phrasemine_app.formats.reading import EXTENSIONS, Limits, ReadError, read_file, read_text
 from tests.formats.samples import items, prose, shapes, texts, zipped
 

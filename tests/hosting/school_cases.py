@@ -22,8 +22,9 @@ from school.models import Lesson, LiveLesson, Person, Subject
 
 from phrasemine_app import host, tasks
 from phrasemine_app.models import Platform
-from phrasemine_app.services import copying, importing, ingest
+from phrasemine_app.services import copying, importing
 from phrasemine_app.services.learners import activity, visits
+from phrasemine_app.services.resources import ingest
 
 pytestmark = pytest.mark.django_db
 

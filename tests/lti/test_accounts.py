@@ -1,6 +1,6 @@
 """What the LMS tells of its people reaches their rows as learners."""
 
-from phrasemine_app.formats.events import Person
+from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import Learner
 from phrasemine_app.services.learners import roster
 from tests.lti.lms import LTI

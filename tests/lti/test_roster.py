@@ -7,7 +7,7 @@ from django.test import Client
 
 from phrasemine_app import tasks
 from phrasemine_app.lti import outgoing, roster
-from phrasemine_app.lti.refusal import Refusal
+from phrasemine_app.lti.errors import Refusal
 from phrasemine_app.models import Identity, Membership
 from tests.lti.lms import INSTRUCTOR, LEARNER, from_tool
 from tests.views.filled import member

@@ -19,7 +19,8 @@ from kombu.exceptions import OperationalError
 
 from phrasemine_app import tasks
 from phrasemine_app.models import Course
-from phrasemine_app.services import curate, integrity
+from phrasemine_app.services.audit import integrity
+from phrasemine_app.services.topics import curate
 from tests.editor import Editor
 from tests.servers import databases, processes
 from tests.servers.processes import Redis, Server, eventually

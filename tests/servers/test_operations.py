@@ -14,9 +14,11 @@ from django.urls import reverse
 from environ import Env
 
 from phrasemine_app.models import MiningState, Placement, ResourceText
-from phrasemine_app.services import ingest, integrity, work
+from phrasemine_app.services import work
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.export import export_course
+from phrasemine_app.services.resources import ingest
 from tests.conftest import lesson_text
 from tests.servers import processes
 from tests.servers.databases import rows, server

@@ -10,7 +10,7 @@ from django.apps import apps
 from django.db import connection, transaction
 
 from phrasemine_app.models import Course
-from phrasemine_app.services import curate
+from phrasemine_app.services.topics import curate
 from tests.editor import Editor
 from tests.servers.conftest import Watched, ending_its_turn
 from tests.servers.databases import rows, server

@@ -9,7 +9,9 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from phrasemine_app.models import MiningState, SnapshotPart
-from phrasemine_app.services import ingest, queue, uploads
+from phrasemine_app.services import uploads
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import ingest
 from tests.conftest import lesson_text
 from tests.servers.conftest import LEASE_SECONDS, ending_its_turn
 from tests.servers.databases import server

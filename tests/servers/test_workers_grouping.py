@@ -6,9 +6,9 @@ import signal
 import pytest
 from django.utils import timezone
 
-from phrasemine_app.formats.events import Event, Person
+from phrasemine_app.formats.activity.events import Event, Person
 from phrasemine_app.models import GroupingState
-from phrasemine_app.services import integrity
+from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.learners import activity, privacy, schedule, stored
 from tests.conftest import SUBJECTS
 from tests.servers.conftest import ending_its_turn

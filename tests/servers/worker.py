@@ -23,9 +23,10 @@ django.setup()
 settings.PHRASEMINE |= {"LEASE_SECONDS": float(os.environ["LEASE_SECONDS"]), "SWEEP_SECONDS": 0.5}
 
 from phrasemine_app.models import Resource  # noqa: E402
-from phrasemine_app.services import importing, reading  # noqa: E402
+from phrasemine_app.services import importing  # noqa: E402
 from phrasemine_app.services.learners import grouping, stored  # noqa: E402
 from phrasemine_app.services.mining import batches, engines  # noqa: E402
+from phrasemine_app.services.resources import reading  # noqa: E402
 from tests.servers import databases  # noqa: E402
 
 __all__ = ["app"]

@@ -1,6 +1,7 @@
 from django.contrib.auth.models import AnonymousUser
 
-from phrasemine_app.services import access, courses, curate
+from phrasemine_app.services import access, courses
+from phrasemine_app.services.topics import curate
 
 
 class Generous(access.Policy):

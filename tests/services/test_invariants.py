@@ -15,8 +15,10 @@ from hypothesis.stateful import (
 )
 
 from phrasemine_app.models import Course
-from phrasemine_app.services import integrity, reading, work
+from phrasemine_app.services import work
+from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.mining import batches, engines
+from phrasemine_app.services.resources import reading
 from tests.editor import Editor, own_word
 
 numbers = st.integers(0, 999)

@@ -6,8 +6,11 @@ from django.core.files.base import ContentFile
 
 from phrasemine_app.models import Pending, Upload
 from phrasemine_app.models.resources import upload_storage
-from phrasemine_app.services import browse_uploads, importing, ingest, queue, reading, uploads, work
+from phrasemine_app.services import importing, uploads, work
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import ingest, reading
+from phrasemine_app.services.selectors import uploads as browse_uploads
 from tests.conftest import lesson_text
 
 

@@ -13,9 +13,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine import codec, corrections
-from phrasemine_app.engine.analysis import ANALYSER_VERSION, analyse
+from phrasemine_app.engine.contract import codec, corrections
 from phrasemine_app.engine.search.building import build
+from phrasemine_app.engine.text.analysis import ANALYSER_VERSION, analyse
 from phrasemine_app.models import (
     Concept,
     Correction,

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from phrasemine_app.services import heartbeat
+from phrasemine_app.services.jobs import heartbeat
 
 
 def test_a_site_that_no_worker_has_served_says_so(client, db):

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError
 from django.test import Client
 
-from phrasemine_app.formats.events import Person
+from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import Activity
 from phrasemine_app.services import tokens
 from phrasemine_app.services.access import Viewer

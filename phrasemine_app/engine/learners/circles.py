@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Floats, Ints, Sparse
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse
 
 _ROAMING = 2.0
 """The urn's weight for a click that falls anywhere, where each earlier click weighs 1.

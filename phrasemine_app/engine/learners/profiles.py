@@ -12,14 +12,14 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from phrasemine_app.engine.analysis import Analysis
-from phrasemine_app.engine.arrays import Floats, Ints, Sparse, owners
-from phrasemine_app.engine.dig import DIG
-from phrasemine_app.engine.histogram import sample
+from phrasemine_app.engine.clustering.histogram import sample
+from phrasemine_app.engine.clustering.vectors import compact
+from phrasemine_app.engine.dig.graph import DIG
+from phrasemine_app.engine.dig.similarity import blended, words_only
 from phrasemine_app.engine.learners import circles
 from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.similarity import blended, words_only
-from phrasemine_app.engine.vectors import compact
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, owners
+from phrasemine_app.engine.text.analysis import Analysis
 
 _RESOURCE_FEATURES, _OWN_FEATURES, _CIRCLE_FEATURES = 96, 24, 16
 _BROAD_FEATURES = 400

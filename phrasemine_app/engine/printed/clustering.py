@@ -9,11 +9,11 @@ from functools import partial
 
 import msgspec
 
-from phrasemine_app.engine.arrays import Sparse
-from phrasemine_app.engine.clustering import Clustering, Measure
-from phrasemine_app.engine.copies import IDENTICAL
+from phrasemine_app.engine.clustering.duplicates import IDENTICAL
+from phrasemine_app.engine.clustering.incremental import Clustering, Measure
+from phrasemine_app.engine.clustering.vectors import Nearest
 from phrasemine_app.engine.printed.shc import Clusters
-from phrasemine_app.engine.vectors import Nearest
+from phrasemine_app.engine.structures.arrays import Sparse
 
 CANDIDATES = 100
 """An item is compared with this many of its nearest. Any other counts as below the threshold."""

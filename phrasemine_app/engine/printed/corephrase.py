@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine import corephrase
-from phrasemine_app.engine.analysis import Level
-from phrasemine_app.engine.bans import Bans
-from phrasemine_app.engine.corephrase import Ranking, Uses
-from phrasemine_app.engine.dig import DIG, WEIGHTS
-from phrasemine_app.engine.histogram import sample
-from phrasemine_app.engine.methods import Variant
-from phrasemine_app.engine.phrases import Phrases
+from phrasemine_app.engine.clustering.histogram import sample
+from phrasemine_app.engine.contract.methods import Variant
+from phrasemine_app.engine.dig.graph import DIG, WEIGHTS
+from phrasemine_app.engine.labelling import ranking
+from phrasemine_app.engine.labelling.bans import Bans
+from phrasemine_app.engine.labelling.phrases import Phrases
+from phrasemine_app.engine.labelling.ranking import Ranking, Uses
 from phrasemine_app.engine.printed.paths import Paths, Stems
+from phrasemine_app.engine.text.analysis import Level
 
 SAMPLE = 30
 """Every two documents are matched, so a larger cluster is read from this many."""
@@ -80,7 +80,7 @@ def rank(
     bans: Bans,
 ) -> list[Ranking]:
     """Documents that share no phrase get the default ranking, so that their topic has a label."""
-    defaults = corephrase.rank(dig, phrases, clusters, bans)
+    defaults = ranking.rank(dig, phrases, clusters, bans)
     return [
         _rank(variant, paths, documents, bans) or default
         for documents, default in zip(clusters, defaults, strict=True)

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from phrasemine_app.engine.dig import DIG, LEVEL_WEIGHTS
-from phrasemine_app.engine.matches import maximal_matches
-from phrasemine_app.engine.walk import Walk
+from phrasemine_app.engine.dig.graph import DIG, LEVEL_WEIGHTS
+from phrasemine_app.engine.dig.matches import maximal_matches
+from phrasemine_app.engine.dig.token_table import Walk
 
 Stems = tuple[int, ...]
 

@@ -12,11 +12,11 @@ from math import hypot
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.arrays import Floats, Sparse, owners
-from phrasemine_app.engine.dig import DIG, Subgraphs
-from phrasemine_app.engine.methods import Printed
+from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
+from phrasemine_app.engine.contract.methods import Printed
+from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.printed.paths import Paths, paths_in
-from phrasemine_app.engine.vectors import Nearest, Vectors
+from phrasemine_app.engine.structures.arrays import Floats, Sparse, owners
 
 
 def phrase_similarity(first: Paths, second: Paths, gamma: float) -> float:

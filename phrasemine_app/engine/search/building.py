@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.analysis import MARKS, Analysis, Level
-from phrasemine_app.engine.arrays import run_sizes, spans
+from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search.segments import LEVEL_BITS, MOST_RESOURCES, Contents, Leaf
 from phrasemine_app.engine.search.terms import terms_of
-from phrasemine_app.engine.tokens import tokenise
+from phrasemine_app.engine.structures.arrays import run_sizes, spans
+from phrasemine_app.engine.text.analysis import MARKS, Analysis, Level
+from phrasemine_app.engine.text.tokenising import tokenise
 
 LARGEST = 1 << 21
 """A segment's size, roughly in tokens, unless one resource is larger."""

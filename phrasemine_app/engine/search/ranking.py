@@ -7,10 +7,10 @@ from itertools import chain
 from math import log
 from typing import NamedTuple
 
-from phrasemine_app.engine.analysis import Level
 from phrasemine_app.engine.search.query import SHORTEST_STEM, Query, Wanted
 from phrasemine_app.engine.search.segments import LEVEL_BITS, MOST_RESOURCES, Segment
 from phrasemine_app.engine.search.terms import small_words, terms_of
+from phrasemine_app.engine.text.analysis import Level
 
 SATURATION, LENGTH_EFFECT = 1.5, 0.75
 """BM25's k1 and b."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from phrasemine_app.engine.schema import schema_digest
+from phrasemine_app.engine.contract.schema import schema_digest
 
 LEVEL_BITS = 3
 MOST_RESOURCES = 1 << (16 - LEVEL_BITS)

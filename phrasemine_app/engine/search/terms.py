@@ -11,7 +11,7 @@ from threading import Lock
 import regex
 import Stemmer
 
-from phrasemine_app.engine.languages import describe, stop_words
+from phrasemine_app.engine.text.languages import describe, stop_words
 
 # These scripts put no spaces between words, or glue particles on, so each character stands alone.
 _ALONE = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]&&[\p{L}\p{M}\p{N}]]"

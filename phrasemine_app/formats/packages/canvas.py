@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from phrasemine_app.formats import html, xml
+from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import (
     CLOSED,
     OPEN,
@@ -23,6 +23,7 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.manifest import DESCRIBED, Manifest, Resource
 from phrasemine_app.formats.packages.source import Source, is_page, is_set
+from phrasemine_app.formats.readers import html
 
 _COURSE = "course_settings/course_settings.xml"
 _MARKER = "course_settings/canvas_export.txt"

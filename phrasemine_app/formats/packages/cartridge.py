@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from phrasemine_app.formats import webpage, xml
+from phrasemine_app.formats import xml
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.headings import slug
@@ -22,6 +22,7 @@ from phrasemine_app.formats.packages.source import (
     is_page,
     web_address,
 )
+from phrasemine_app.formats.readers import webpage
 from phrasemine_app.formats.reading import extension
 
 _MADE_FOR_ONE_EXPORT = re.compile(r"I_[0-9A-F]{8}(?:_R)?")

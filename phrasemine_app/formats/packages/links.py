@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from phrasemine_app.formats import html
 from phrasemine_app.formats.access import CLOSED, OPEN, Access
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.readers import html
 
 
 def addresses(markup: str) -> list[str]:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 from msgspec.structs import replace
 
-from phrasemine_app.formats import markdown, xml
+from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import CLOSED, closed_if
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError, TextFormat
@@ -28,6 +28,7 @@ from phrasemine_app.formats.packages.source import (
     visible,
     web_address,
 )
+from phrasemine_app.formats.readers import markdown
 
 _FORMATS: dict[str, TextFormat] = {"2": "text", "4": "markdown"}
 _WHOLLY_AUTHORED = ("page", "url", "label", "book")

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from phrasemine_app.formats import html, xml
+from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import CLOSED, OPEN, Access
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import tidy
@@ -25,6 +25,7 @@ from phrasemine_app.formats.packages.olx_access import (
     decoded,
 )
 from phrasemine_app.formats.packages.source import Source, is_document, is_set, natural_order
+from phrasemine_app.formats.readers import html
 from phrasemine_app.formats.reading import extension
 
 _READ = {"chapter", "sequential", "vertical", "videosequence", "html", "video", *FOR_SOME_LEARNERS}

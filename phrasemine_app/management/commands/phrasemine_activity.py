@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from phrasemine_app.conf import options as app_options
-from phrasemine_app.formats import activity_log
+from phrasemine_app.formats.activity import logs
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.models import Course
 from phrasemine_app.services import work
@@ -36,7 +36,7 @@ class Command(BaseCommand):
             raise CommandError(f"There is no course {options['course']}.")
         path, day_first = Path(options["path"]), options["dates"] and options["dates"] == "dmy"
         try:
-            rows = activity_log.read(path.read_bytes(), app_options().limits, day_first=day_first)
+            rows = logs.read(path.read_bytes(), app_options().limits, day_first=day_first)
             receipt = activity.record_rows(course, rows)
         except (OSError, ReadError) as error:
             raise CommandError(f"{path}: {getattr(error, 'strerror', error)}") from None

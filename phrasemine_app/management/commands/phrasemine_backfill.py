@@ -6,7 +6,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from phrasemine_app.models import Course
-from phrasemine_app.services import mirroring, work
+from phrasemine_app.services import work
+from phrasemine_app.services.resources import mirroring
 
 
 class Command(BaseCommand):

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from phrasemine_app.management.courses import add_course_choice, chosen_courses
-from phrasemine_app.services import integrity
+from phrasemine_app.services.audit import integrity
 
 
 class Command(BaseCommand):

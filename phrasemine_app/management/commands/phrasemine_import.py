@@ -9,9 +9,11 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
-from phrasemine_app.engine.pace import collecting_seldom
+from phrasemine_app.engine.structures.parallel import collecting_seldom
 from phrasemine_app.models import Course, Resource
-from phrasemine_app.services import courses, importing, ingest, queue, work
+from phrasemine_app.services import courses, importing, work
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import ingest
 
 
 class Command(BaseCommand):

@@ -17,10 +17,11 @@ from phrasemine_app.models.bulk import (
     set_rows,
     update_rows,
 )
-from phrasemine_app.services import files, publishing, queue, revisions, tombstones
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.report import Report
 from phrasemine_app.services.importing.stored import Stored
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import files, publishing, revisions, tombstones
 
 _ROW_BYTES = 1000
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
-from phrasemine_app.formats.isolation import read_isolated
+from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.packages import Item
 from phrasemine_app.formats.reading import read_text
 from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH

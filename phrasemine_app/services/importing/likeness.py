@@ -3,7 +3,7 @@
 import regex
 
 from phrasemine_app.formats.document import Document
-from phrasemine_app.services.documents import all_blocks
+from phrasemine_app.services.texts.documents import all_blocks
 
 ALIKE = 0.5
 """The overlap from which two texts count as versions of one."""

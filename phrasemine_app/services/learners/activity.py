@@ -13,15 +13,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
-from phrasemine_app.engine.pace import collecting_seldom
-from phrasemine_app.formats.events import Event, Person, Row
+from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.formats.activity.events import Event, Person, Row
 from phrasemine_app.models import Activity, Course, Learner, Resource, TeamSet
 from phrasemine_app.models.bulk import chunks, insert_rows
 from phrasemine_app.models.learners import DAY, NAME_LENGTH
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.browse_resources import listed
 from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import names, roster, schedule
+from phrasemine_app.services.selectors.resources import listed
 
 Kind = Activity.Kind
 BATCH = 100_000

@@ -10,17 +10,17 @@ from django.utils import timezone
 from phrasemine_app.engine.learners.grouping import Character, Grouping
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources
-from phrasemine_app.engine.outline import Outline
-from phrasemine_app.engine.pace import collecting_seldom
+from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.parallel import collecting_seldom
 from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState
 from phrasemine_app.models.bulk import chunks, update_rows
-from phrasemine_app.services import queue
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.language import language_of
+from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.learners import profiles, schedule, stored
 from phrasemine_app.services.learners.weighing import Scales
 from phrasemine_app.services.mining.engines import methods
-from phrasemine_app.services.texts import load_analysed
+from phrasemine_app.services.texts.language import language_of
+from phrasemine_app.services.texts.store import load_analysed
 
 REST = 10
 """Edits of resources start no regrouping until this many times its length have passed."""

@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.models import Group, Learner, Topic
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.browse_topics import with_keyphrases
 from phrasemine_app.services.learners.subjects import Subjects, Theme, in_line
+from phrasemine_app.services.selectors.topics import with_keyphrases
 
 _THEMES = 3
 _KEYPHRASES = 6

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from phrasemine_app.models import Activity, Course, Interest, Learner, Placement, Topic
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.browse_topics import with_keyphrases
 from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import roster, schedule
 from phrasemine_app.services.learners.subjects import Subjects, in_line
 from phrasemine_app.services.learners.weighing import Scales, Weighed, standing_topic
 from phrasemine_app.services.search import search
+from phrasemine_app.services.selectors.topics import with_keyphrases
 
 Kind = Interest.Kind
 MOST_TYPED = 20

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from phrasemine_app.formats.events import Person
+from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import Activity, Course, Interest, Learner, Membership, Role
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.learners import NAME_LENGTH

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from phrasemine_app.models import Course, GroupingPart, GroupingState, Learner
 from phrasemine_app.models.bulk import chunks
-from phrasemine_app.services import queue
+from phrasemine_app.services.jobs import queue
 
 OWED = [Learner.Progress.STALE, Learner.Progress.TAKEN]
 

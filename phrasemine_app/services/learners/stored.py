@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from django.db import DatabaseError
 
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.course import ENGINE_VERSION
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.schema import schema_digest
 from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, Grouping
 from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.schema import schema_digest
+from phrasemine_app.engine.pipeline import ENGINE_VERSION
 from phrasemine_app.models import GroupingPart, GroupingState
 from phrasemine_app.services.mining.engines import PART_BYTES, REPLAY_SECONDS
 

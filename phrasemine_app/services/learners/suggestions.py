@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from phrasemine_app.engine.learners.interests import STATED, weigh
 from phrasemine_app.models import Activity, Interest, Learner, Resource, Topic
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.browse_resources import with_homes
 from phrasemine_app.services.learners.weighing import Scales, Weighed, standing_topic
+from phrasemine_app.services.selectors.resources import with_homes
 
 _SOURCES = 30
 _CANDIDATES = 500

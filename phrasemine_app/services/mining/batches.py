@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from phrasemine_app.engine.pace import collecting_seldom
+from phrasemine_app.engine.structures.parallel import collecting_seldom
 from phrasemine_app.models import (
     Correction,
     Course,
@@ -24,7 +24,7 @@ from phrasemine_app.models.bulk import (
     set_rows,
     update_rows,
 )
-from phrasemine_app.services import curate, events, publishing, queue, tree, withdrawal
+from phrasemine_app.services.jobs import events, queue
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.computing import Outcome, compute
 from phrasemine_app.services.mining.concept_rows import store_concepts
@@ -32,6 +32,8 @@ from phrasemine_app.services.mining.numbers import ids_of
 from phrasemine_app.services.mining.placement_rows import store_placements
 from phrasemine_app.services.mining.search_index import drop_outdated, store_index
 from phrasemine_app.services.mining.topic_rows import store_topics
+from phrasemine_app.services.resources import publishing
+from phrasemine_app.services.topics import curate, tree, withdrawal
 
 logger = logging.getLogger(__name__)
 

@@ -3,19 +3,20 @@
 import time
 from dataclasses import dataclass, field
 
-from phrasemine_app.engine.changes import Changes, Phrase, ResourceState
-from phrasemine_app.engine.corrections import Correction
-from phrasemine_app.engine.course import Engine, Entry, Update
+from phrasemine_app.engine.contract.changes import Changes, Phrase, ResourceState
+from phrasemine_app.engine.contract.corrections import Correction
+from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import Course, MiningState, Pending, Resource
-from phrasemine_app.services import queue, withdrawal
-from phrasemine_app.services.aside import aside
-from phrasemine_app.services.language import language_of
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs.aside import aside
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.inheriting import new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
 from phrasemine_app.services.mining.summaries import summarise_topics, summarising_resources
-from phrasemine_app.services.texts import Analysed, load_analysed
+from phrasemine_app.services.texts.language import language_of
+from phrasemine_app.services.texts.store import Analysed, load_analysed
+from phrasemine_app.services.topics import withdrawal
 
 BATCH_CHARACTERS = 150_000_000
 

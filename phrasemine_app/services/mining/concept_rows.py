@@ -1,10 +1,10 @@
 """Write the concepts, terms and mentions that an update changed."""
 
-from phrasemine_app.engine.changes import ConceptChanges
+from phrasemine_app.engine.contract.changes import ConceptChanges
 from phrasemine_app.models import Citation, Concept, Mention, Term
 from phrasemine_app.models.bulk import chunks, delete_rows, insert_rows, select_rows, update_rows
 from phrasemine_app.services.mining.numbers import ids_of, surviving
-from phrasemine_app.services.phrases import relabel_concepts, store_terms
+from phrasemine_app.services.topics.phrases import relabel_concepts, store_terms
 
 
 def store_concepts(course_id: int, changes: ConceptChanges, whole: bool) -> None:

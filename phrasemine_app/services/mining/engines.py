@@ -16,13 +16,13 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, InterfaceError
 
 from phrasemine_app.conf import options
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.analysis import ANALYSER_VERSION
-from phrasemine_app.engine.course import ENGINE_VERSION, Engine, Update
-from phrasemine_app.engine.methods import Methods
-from phrasemine_app.engine.pace import side_by_side
-from phrasemine_app.engine.schema import schema_digest
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.methods import Methods
+from phrasemine_app.engine.contract.schema import schema_digest
+from phrasemine_app.engine.pipeline import ENGINE_VERSION, Engine, Update
 from phrasemine_app.engine.search.segments import INDEX_STAMP
+from phrasemine_app.engine.structures.parallel import side_by_side
+from phrasemine_app.engine.text.analysis import ANALYSER_VERSION
 from phrasemine_app.models import LoggedUpdate, MiningState, SnapshotPart
 from phrasemine_app.models.bulk import insert_rows, select_rows, select_values
 

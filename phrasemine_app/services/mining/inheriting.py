@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Container
 
-from phrasemine_app.engine.changes import KnownConcept, KnownTopic
-from phrasemine_app.engine.course import Engine
+from phrasemine_app.engine.contract.changes import KnownConcept, KnownTopic
+from phrasemine_app.engine.pipeline import Engine
 from phrasemine_app.models import Course, WithheldLabel
 from phrasemine_app.services.mining import engines
 

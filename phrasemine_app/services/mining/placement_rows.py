@@ -1,6 +1,6 @@
 """Write where the resources that an update touched now stand."""
 
-from phrasemine_app.engine.changes import ResourceState
+from phrasemine_app.engine.contract.changes import ResourceState
 from phrasemine_app.models import Mention, Overlap, Placement, Topic
 from phrasemine_app.models.bulk import (
     delete_rows,
@@ -9,9 +9,9 @@ from phrasemine_app.models.bulk import (
     select_values,
     update_rows,
 )
-from phrasemine_app.services import tree
 from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of, surviving
+from phrasemine_app.services.topics import tree
 
 _STANDING = ["topic", "centrality", "related", "duplicate_of"]
 

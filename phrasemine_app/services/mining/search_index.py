@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.analysis import analyse
+from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search.building import LARGEST, Packed, Source
 from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents
+from phrasemine_app.engine.text.analysis import analyse
 from phrasemine_app.models import IndexLeaf, IndexSegment, Pending, Resource
 from phrasemine_app.models.bulk import (
     delete_rows,
@@ -24,7 +24,7 @@ from phrasemine_app.models.bulk import (
     select_rows,
     select_values,
 )
-from phrasemine_app.services.texts import Analysed, load_analysed, unpacked
+from phrasemine_app.services.texts.store import Analysed, load_analysed, unpacked
 
 MERGED_AT = 8
 """So many segments of about one size become one."""

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 
-from phrasemine_app.engine.changes import Changes, Phrase
-from phrasemine_app.engine.summary import Subject, summarise, summarise_all
+from phrasemine_app.engine.contract.changes import Changes, Phrase
+from phrasemine_app.engine.text.summary import Subject, summarise, summarise_all
 from phrasemine_app.models import Citation, ResourceText, Topic
 from phrasemine_app.models.bulk import (
     select_rows,
     select_values,
 )
-from phrasemine_app.services.aside import aside
+from phrasemine_app.services.jobs.aside import aside
 from phrasemine_app.services.mining.numbers import ids_of
-from phrasemine_app.services.phrases import NO_PHRASE, Wording, load_wordings
-from phrasemine_app.services.texts import load_blocks
+from phrasemine_app.services.texts.store import load_blocks
+from phrasemine_app.services.topics.phrases import NO_PHRASE, Wording, load_wordings
 
 HEAD = 3
 """A topic's summary stands while its lead and this many of its first keyphrases do."""

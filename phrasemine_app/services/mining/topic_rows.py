@@ -13,10 +13,15 @@ from phrasemine_app.models.bulk import (
     update_rows,
 )
 from phrasemine_app.models.topics import PHRASE_LENGTH, new_address
-from phrasemine_app.services import tree
 from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of
-from phrasemine_app.services.phrases import NO_PHRASE, cite_topics, load_wordings, store_wordings
+from phrasemine_app.services.topics import tree
+from phrasemine_app.services.topics.phrases import (
+    NO_PHRASE,
+    cite_topics,
+    load_wordings,
+    store_wordings,
+)
 
 _SHAPE = ["parent", "hidden", "retired", "successor"]
 _FIELDS = [*_SHAPE, "name", "histogram", "changed"]

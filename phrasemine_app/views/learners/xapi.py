@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from phrasemine_app.formats import xapi
+from phrasemine_app.formats.activity import xapi
 from phrasemine_app.formats.document import MB, ReadError
 from phrasemine_app.models import Course
 from phrasemine_app.services import tokens

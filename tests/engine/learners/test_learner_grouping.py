@@ -5,10 +5,10 @@ import pytest
 from scipy import sparse
 
 from benchmarks.measures import f_measure
-from phrasemine_app.engine import codec
+from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.learners.grouping import Grouping
 from phrasemine_app.engine.learners.profiles import Resources
-from phrasemine_app.engine.outline import Outline
+from phrasemine_app.engine.structures.hierarchy import Outline
 
 TOPICS, EACH = 24, 5
 

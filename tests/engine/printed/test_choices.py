@@ -6,12 +6,12 @@ import msgspec
 import pytest
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.analysis import analyse
-from phrasemine_app.engine.changes import KnownTopic
-from phrasemine_app.engine.corrections import Ban, Pin, Regrain, Rename, Subject
-from phrasemine_app.engine.course import Engine, Entry, Update
-from phrasemine_app.engine.methods import Methods
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.changes import KnownTopic
+from phrasemine_app.engine.contract.corrections import Ban, Pin, Regrain, Rename, Subject
+from phrasemine_app.engine.contract.methods import Methods
+from phrasemine_app.engine.pipeline import Engine, Entry, Update
+from phrasemine_app.engine.text.analysis import analyse
 
 SUBJECTS = [
     "cell membrane, protein channel, lipid bilayer, osmotic pressure, sodium pump",

@@ -4,10 +4,10 @@ import pytest
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine import choices
-from phrasemine_app.engine.analysis import Level, analyse
-from phrasemine_app.engine.course import Engine, Entry, Update
-from phrasemine_app.engine.dig import WEIGHTS
-from phrasemine_app.engine.methods import Methods
+from phrasemine_app.engine.contract.methods import Methods
+from phrasemine_app.engine.dig.graph import WEIGHTS
+from phrasemine_app.engine.pipeline import Engine, Entry, Update
+from phrasemine_app.engine.text.analysis import Level, analyse
 
 # Of 4, 8 and 4 words. All hold "river rafting", and the first two end with "river banks".
 TEXTS = [

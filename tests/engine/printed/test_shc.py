@@ -4,7 +4,7 @@ from math import floor
 import numpy as np
 import pytest
 
-from phrasemine_app.engine.histogram import BINS, Histogram
+from phrasemine_app.engine.clustering.histogram import BINS, Histogram
 from phrasemine_app.engine.printed.shc import Clusters, lowest_close
 
 

@@ -4,12 +4,12 @@ from math import log, sqrt
 import pytest
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.analysis import Level, analyse
-from phrasemine_app.engine.dig import DIG, WEIGHTS
-from phrasemine_app.engine.methods import Printed
+from phrasemine_app.engine.clustering.vectors import Vectors
+from phrasemine_app.engine.contract.methods import Printed
+from phrasemine_app.engine.dig.graph import DIG, WEIGHTS
 from phrasemine_app.engine.printed.paths import paths_in
 from phrasemine_app.engine.printed.similarity import Blend, phrase_similarity, scale, tf_idf
-from phrasemine_app.engine.vectors import Vectors
+from phrasemine_app.engine.text.analysis import Level, analyse
 
 
 def index(*texts, title=""):

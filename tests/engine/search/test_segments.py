@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine import codec
-from phrasemine_app.engine.analysis import analyse
+from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search import building
 from phrasemine_app.engine.search.query import parse, words_in
 from phrasemine_app.engine.search.ranking import Ranking
 from phrasemine_app.engine.search.segments import Contents, Leaf, Segment
 from phrasemine_app.engine.search.snippets import Highlighter
 from phrasemine_app.engine.search.terms import terms_of
+from phrasemine_app.engine.text.analysis import analyse
 
 WORDS = ["Cell", "cells", "wall", "cell-wall", "of", "café", "cafe", "7", ",", "Ohm’s", "细胞"]
 lines = st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join)

@@ -1,6 +1,6 @@
 import pytest
 
-from phrasemine_app.formats.isolation import open_isolated
+from phrasemine_app.formats.isolation.parent import open_isolated
 from phrasemine_app.formats.packages import Listing
 from tests.formats.packages.test_exports import manifest, moodle_backup, open_edx_course, resource
 from tests.formats.samples import items, tarred, zipped

@@ -9,8 +9,10 @@ from django.utils import timezone
 
 from phrasemine_app import host
 from phrasemine_app.models.resources import upload_storage
-from phrasemine_app.services import curate, ingest, publishing, uploads
+from phrasemine_app.services import uploads
 from phrasemine_app.services.copying import copy_course
+from phrasemine_app.services.resources import ingest, publishing
+from phrasemine_app.services.topics import curate
 from tests.conftest import SUBJECTS, lesson_text
 from tests.services.importing.material import (
     ANSWERS,

@@ -3,8 +3,8 @@
 import pytest
 from django.core.files.base import ContentFile
 
-from phrasemine_app.services import ingest
 from phrasemine_app.services.importing.likeness import ALIKE, overlap
+from phrasemine_app.services.resources import ingest
 from tests.services.importing.material import (
     DUNES,
     ICE,

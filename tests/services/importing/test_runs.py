@@ -1,9 +1,10 @@
 import json
 
 from phrasemine_app.models import Activity
-from phrasemine_app.services import curate, ingest
 from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.learners import activity
+from phrasemine_app.services.resources import ingest
+from phrasemine_app.services.topics import curate
 from tests.conftest import SUBJECTS, lesson_text
 
 

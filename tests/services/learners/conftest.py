@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from phrasemine_app.formats.events import Event, Person
+from phrasemine_app.formats.activity.events import Event, Person
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.learners import activity
 

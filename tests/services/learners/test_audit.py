@@ -8,8 +8,10 @@ from django.core.management import call_command
 from django.db.models import F
 
 from phrasemine_app.models import Activity, Group, GroupingPart, GroupingState, Learner, Resource
-from phrasemine_app.services import courses, ingest, integrity, work
+from phrasemine_app.services import courses, work
+from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.learners import privacy, profiles
+from phrasemine_app.services.resources import ingest
 from tests.conftest import SUBJECTS
 
 

@@ -3,11 +3,12 @@ import json
 import pytest
 
 from phrasemine_app.models import GroupingPart, Learner, Resource
-from phrasemine_app.services import curate, work
+from phrasemine_app.services import work
 from phrasemine_app.services.export import export_course
 from phrasemine_app.services.learners import grouping, privacy, profiles, roster, stored, teams
 from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.learners.suggestions import suggestions
+from phrasemine_app.services.topics import curate
 from tests.servers.processes import eventually
 
 SUBJECTS = ("cells", "markets", "motion")

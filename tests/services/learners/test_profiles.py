@@ -4,10 +4,10 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from phrasemine_app.models import Resource, Topic
-from phrasemine_app.services import curate
 from phrasemine_app.services.learners import profiles, roster
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.learners.weighing import Scales
+from phrasemine_app.services.topics import curate
 
 
 def topics(viewer):

@@ -1,0 +1,141 @@
+"""The OpenAPI 3.1 description, made from the addresses and their handlers' annotations."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from http import HTTPStatus
+from inspect import getdoc
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.http import FileResponse, HttpRequest, JsonResponse
+from django.urls import URLPattern, reverse
+from django.views import View
+
+from phrasemine_app.api.codecs import Error
+from phrasemine_app.api.endpoint import Operation
+
+METHODS = ("get", "post", "put", "patch", "delete")
+BINARY = {"type": "string", "format": "binary"}
+CONVERTERS = {
+    "int": {"type": "integer", "minimum": 0},
+    "slug": {"type": "string", "pattern": "^[-a-zA-Z0-9_]+$"},
+    "path": {"type": "string", "minLength": 1},
+}
+REFUSALS = {
+    400: "The request is wrong, and `detail` says how.",
+    401: "Sign in, or send a token.",
+    403: "Your role does not allow it.",
+    404: "It does not exist, or you may not see it.",
+    429: "Too many requests. Wait for the seconds in `Retry-After`.",
+}
+BODY_REFUSALS = {413: "The request is too large.", 415: "The content type is not one listed."}
+_ARGUMENT = re.compile(r"<(\w+):(\w+)>")
+
+
+class Schema(View):
+    """Open to all, since it holds no course's data."""
+
+    def get(self, request: HttpRequest) -> JsonResponse:
+        root = reverse("phrasemine:api:browser").rstrip("/")
+        return JsonResponse({**document(), "servers": [{"url": root}]})
+
+
+@cache
+def document() -> dict[str, Any]:
+    types = _Types()
+    paths: dict[str, dict[str, Any]] = {}
+    for route, method, handler in operations():
+        path = "/" + _ARGUMENT.sub(r"{\2}", str(route.pattern))
+        paths.setdefault(path, {})[method] = _described(route, method, handler, types)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "PhraseMine", "version": "1"},
+        "paths": paths,
+        "security": [{"token": []}, {"session": []}],
+        "components": {
+            "schemas": types.components,
+            "securitySchemes": {
+                "token": {"type": "http", "scheme": "bearer"},
+                "session": {"type": "apiKey", "in": "cookie", "name": settings.SESSION_COOKIE_NAME},
+            },
+        },
+    }
+
+
+def operations() -> Iterator[tuple[URLPattern, str, Any]]:
+    from phrasemine_app.api.urls import endpoints
+
+    for route in endpoints:
+        endpoint = route.callback.endpoint()  # type: ignore[attr-defined]
+        yield from ((route, m, getattr(endpoint, m)) for m in METHODS if hasattr(endpoint, m))
+
+
+class _Types:
+    """JSON Schemas of types, with the named ones that they refer to."""
+
+    def __init__(self) -> None:
+        self.components: dict[str, Any] = {}
+
+    def schema(self, of: Any) -> dict[str, Any]:
+        (schema,), named = self._generate(of)
+        for name, component in named.items():
+            if self.components.setdefault(name, component) != component:
+                raise TypeError(f"Two of the API's types are called {name}.")
+        return schema
+
+    def parameters(self, query: Any) -> list[dict[str, Any]]:
+        whole = self._generate(query)[1][query.__name__]
+        return [
+            {"name": name, "in": "query", "required": name in whole["required"], "schema": schema}
+            | ({"description": schema["description"]} if "description" in schema else {})
+            for name, schema in whole["properties"].items()
+        ]
+
+    @staticmethod
+    def _generate(of: Any) -> tuple[tuple[dict[str, Any], ...], dict[str, Any]]:
+        return msgspec.json.schema_components(
+            [of],
+            schema_hook=lambda uploaded_file: dict(BINARY),
+            ref_template="#/components/schemas/{name}",
+        )
+
+
+def _described(route: URLPattern, method: str, handler: Any, types: _Types) -> dict[str, Any]:
+    declared: Operation = handler.operation
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": CONVERTERS[converter]}
+        for converter, name in _ARGUMENT.findall(str(route.pattern))
+    ]
+    described = {
+        "operationId": f"{method}_{route.name}",
+        "summary": getdoc(handler),
+        "tags": [handler.__module__.rpartition(".")[2]],
+        "parameters": parameters + (types.parameters(declared.query) if declared.query else []),
+        "responses": _responses(declared, types),
+    }
+    if declared.staff:
+        described["description"] = "For the course's instructors."
+    if declared.body:
+        bodies = {"application/json": declared.body} if declared.body is not declared.form else {}
+        bodies |= {"multipart/form-data": declared.form} if declared.form else {}
+        content = {kind: {"schema": types.schema(body)} for kind, body in bodies.items()}
+        described["requestBody"] = {"required": True, "content": content}
+    return described
+
+
+def _responses(declared: Operation, types: _Types) -> dict[str, Any]:
+    def json(of: Any) -> dict[str, Any]:
+        return {"content": {"application/json": {"schema": types.schema(of)}}}
+
+    answer: dict[str, Any]
+    if declared.returns is FileResponse:
+        answer = {"content": {"application/pdf": {}, "application/octet-stream": {}}}
+    else:
+        answer = {} if declared.returns is type(None) else json(declared.returns)
+    refusals = REFUSALS | (BODY_REFUSALS if declared.body else {})
+    return {
+        **{str(s): {"description": HTTPStatus(s).phrase, **answer} for s in declared.statuses},
+        **{str(s): {"description": text, **json(Error)} for s, text in sorted(refusals.items())},
+    }

@@ -1,0 +1,117 @@
+"""A resource and a topic as every endpoint shows them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from django.db.models import prefetch_related_objects
+from msgspec import Meta, Struct
+
+from phrasemine_app.api.endpoint import CourseEndpoint
+from phrasemine_app.models import Resource, Topic
+from phrasemine_app.services.selectors import resources as browse_resources
+from phrasemine_app.services.selectors import topics as browse_topics
+
+Kind = Annotated[str, Meta(extra_json_schema={"enum": Resource.Kind.values})]
+State = Annotated[str, Meta(extra_json_schema={"enum": Resource.State.values})]
+
+
+class TopicLink(Struct):
+    id: str
+    label: str
+
+
+class TopicOut(TopicLink):
+    """`size` counts the resources at or below it that you may see, and `own_size` those in it."""
+
+    parent: str | None
+    summary: str
+    keyphrases: list[str]
+    size: int
+    own_size: int
+    hidden: bool
+    url: str
+
+
+class ResourceOut(Struct):
+    """`url` is its page. `link` is the address that it stands for, if it is a link.
+
+    `withheld` tells staff what it holds that learners do not see: `notes`, `comments`, `hidden` or
+    `solutions`.
+    """
+
+    id: int
+    key: str
+    title: str
+    kind: Kind
+    state: State
+    error: str
+    published: bool
+    restricted: bool
+    withheld: list[str]
+    notes_shared: bool
+    file_shared: bool
+    part_of: int | None
+    position: int
+    created: datetime
+    topic: TopicLink | None
+    keyphrases: list[str]
+    summary: str
+    link: str
+    url: str
+
+
+def topic_link(topic: Topic) -> TopicLink:
+    return TopicLink(topic.address, topic.title)
+
+
+def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut]:
+    """The topics must come from `Viewer.topics`."""
+    parents = browse_topics.topics_by_id(endpoint.viewer, (topic.parent_id for topic in topics))
+    prefetch_related_objects(topics, "keyphrases")
+    return [
+        TopicOut(
+            id=topic.address,
+            label=topic.title,
+            parent=parents[topic.parent_id].address if topic.parent_id in parents else None,
+            summary=topic.summary,
+            keyphrases=[keyphrase.text for keyphrase in topic.keyphrases.all()],
+            size=topic.count,
+            own_size=topic.own_count,
+            hidden=topic.concealed,
+            url=endpoint.page_url("topic", topic.address),
+        )
+        for topic in topics
+    ]
+
+
+def resources_out(endpoint: CourseEndpoint, resources: Iterable[Resource]) -> list[ResourceOut]:
+    """The resources must come from `browse_resources.listed` or from a placement."""
+    rows = browse_resources.with_homes(endpoint.viewer, resources)
+    return [resource_out(endpoint, resource, home) for resource, home in rows]
+
+
+def resource_out(endpoint: CourseEndpoint, resource: Resource, home: Topic | None) -> ResourceOut:
+    placement = getattr(resource, "placement", None)
+    resource.course = endpoint.viewer.course
+    return ResourceOut(
+        id=resource.pk,
+        key=resource.key,
+        title=str(resource),
+        kind=resource.kind,
+        state=resource.state,
+        error=resource.error if endpoint.viewer.is_staff else "",
+        published=resource.published,
+        restricted=resource.restricted,
+        withheld=(resource.withheld or []) if endpoint.viewer.is_staff else [],
+        notes_shared=resource.notes_shared,
+        file_shared=resource.file_shared,
+        part_of=resource.part_of_id,
+        position=resource.position,
+        created=resource.created,
+        topic=topic_link(home) if home and resource.published else None,
+        keyphrases=placement.keyphrases if placement else [],
+        summary=placement.summary if placement else "",
+        link=resource.url,
+        url=endpoint.absolute(resource.get_absolute_url()),
+    )

@@ -1,0 +1,110 @@
+"""Divides a set of clusters into a few broader subjects: one level of the topic tree.
+
+Two groups are alike by the cosine of their centroids, once what the whole set has in common is
+taken out, plus their link weight per pair. Links decide among small groups and words among large
+ones. Groups merge until all that are left are unlike each other, and then trade members.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from phrasemine_app.engine.structures.arrays import Floats, Ints, numbered
+
+WIDEST = 12
+"""The most subtopics that a topic, or the top of the tree, may have."""
+
+_LINK_WEIGHT = 20.0
+_SMALL_FIRST = 0.3
+"""Favours small groups, so that a large one does not gather them up one at a time."""
+_UNLIKE_AT_TOP, _UNLIKE_BELOW = -0.05, -0.3
+_FEWEST_AT_TOP = 3
+_TRADES = 4
+
+
+class Units(NamedTuple):
+    """What is known of n clusters."""
+
+    products: Floats
+    """n by n: dot products of the sums of their members' word vectors."""
+    links: Floats
+    """n by n: total link weight."""
+    sizes: Floats
+
+    def only(self, kept: Ints) -> "Units":
+        square = np.ix_(kept, kept)
+        return Units(self.products[square], self.links[square], self.sizes[kept])
+
+
+def divide(units: Units, *, top: bool) -> Ints:
+    """The subject of each unit, numbered from 0. There are at least two, and at most `WIDEST`."""
+    totals = units.products.sum(axis=1)
+    centred = units.products - np.outer(totals, totals) / max(totals.sum(), 1e-9)
+    units = units._replace(products=centred)
+    fewest, unlike = (_FEWEST_AT_TOP, _UNLIKE_AT_TOP) if top else (2, _UNLIKE_BELOW)
+    return _trade(units, _agglomerate(units, fewest, unlike))
+
+
+def _agglomerate(units: Units, fewest: int, unlike: float) -> Ints:
+    sizes, count = units.sizes.copy(), len(units.sizes)
+    products, links = both = np.stack([units.products, _LINK_WEIGHT * units.links])
+    lengths = np.sqrt(products.diagonal().clip(1e-9))
+    merged = np.zeros(count, np.float32)  # -inf for a group that has joined another
+    joined = np.arange(count)
+
+    def likeness(at: int | Ints) -> Floats:
+        pairs = sizes[at, None] * sizes
+        cosine = products[at] / (lengths[at, None] * lengths)
+        row = cosine * ((sizes[at, None] + sizes) / pairs) ** _SMALL_FIRST
+        return np.asarray(row + (links[at] / pairs + merged))
+
+    scores = likeness(joined)
+    np.fill_diagonal(scores, -np.inf)
+    at_most = scores.max(axis=1)  # each pair's score is within that of one of its two rows
+    for left in range(count, fewest, -1):
+        if left <= min(WIDEST, count - 1):
+            alive = (merged == 0).nonzero()[0]
+            cosines = products[alive][:, alive] / (lengths[alive, None] * lengths[alive])
+            if cosines[alive[:, None] < alive].max() < unlike:
+                break
+        while True:
+            a = int(at_most.argmax())
+            row = scores[a] + merged
+            b = int(row.argmax())
+            if row[b] >= at_most[a]:
+                break
+            at_most[a] = row[b]
+        a, b = min(a, b), max(a, b)
+        both[:, a] += both[:, b]
+        both[:, a, a] += both[:, a, b]
+        both[:, :, a] = both[:, a]
+        lengths[a] = max(products[a, a], 1e-9) ** 0.5
+        sizes[a] += sizes[b]
+        joined[b], merged[b], at_most[b] = a, -np.inf, -np.inf
+        row = likeness(a)
+        row[a] = -np.inf
+        scores[a] = scores[:, a] = row
+        at_most[a] = row.max()
+    while (joined[joined] != joined).any():
+        joined = joined[joined]
+    return numbered(joined)[1]
+
+
+def _trade(units: Units, subject: Ints) -> Ints:
+    """Let each unit move to the subject that it is most like, itself apart."""
+    own = units.products.diagonal()
+    for _ in range(_TRADES):
+        member = np.eye(subject.max() + 1, dtype=own.dtype)[subject].T  # subjects by units
+        products = member @ units.products - member * own
+        squares = (products * member).sum(axis=1, keepdims=True) + (member @ own)[:, None]
+        squares = squares - member * (2 * products + own)
+        sizes = (member @ units.sizes)[:, None] - member * units.sizes
+        links = member @ units.links - member * units.links.diagonal()
+        scores = products / np.sqrt(squares.clip(1e-6) * own.clip(1e-6))
+        scores += _LINK_WEIGHT * links / (sizes * units.sizes).clip(1)
+        scores[sizes == 0] = np.inf
+        traded = numbered(scores.argmax(axis=0))[1]
+        if traded.max() == 0 or (traded == subject).all():
+            break
+        subject = traded
+    return subject

@@ -1,0 +1,224 @@
+"""A course's concept hierarchy as people see it, and what each update changes in it.
+
+IHTC takes in every update. The tree is drawn from it afresh only when a fair part of the course
+has changed. In between, new terms go in or beside the concept that best fits their resource, so
+that a save is quick and moves nothing.
+
+>>> from phrasemine_app.blocks import Block
+>>> from phrasemine_app.engine.text.analysis import analyse
+>>> from phrasemine_app.engine.pipeline import Engine, Entry, Update
+>>> texts = {1: "Water, salt, osmosis.", 2: "Osmosis. Salt or water?"}
+>>> entries = {key: Entry(analyse("", [Block(text)], "en")) for key, text in texts.items()}
+>>> sorted(term.phrase.text.lower() for term in Engine().update(Update(entries)).concepts.terms)
+['osmosis', 'salt', 'water']
+"""
+
+from collections.abc import Collection, Iterable, Set
+from itertools import filterfalse, repeat
+from operator import countOf
+
+import msgspec
+import numpy as np
+
+from phrasemine_app.engine.concepts import keywords, labels, tree
+from phrasemine_app.engine.concepts.fit import Profiles
+from phrasemine_app.engine.concepts.ihtc import IHTC
+from phrasemine_app.engine.concepts.keywords import Keywords
+from phrasemine_app.engine.concepts.retrieval import Retrieval
+from phrasemine_app.engine.concepts.tree import FEWEST_TERMS
+from phrasemine_app.engine.contract.changes import ConceptChanges, ConceptState, KnownConcept
+from phrasemine_app.engine.dig.graph import DIG, Subgraphs
+from phrasemine_app.engine.labelling.naming import Corpus
+from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, pieces, run_starts
+from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.identity import Identities
+
+MOST_CHILDREN = tree.WIDTH + 2
+"""A tree is drawn with room left for new concepts."""
+_REDRAW_AFTER = 0.2
+"""The share of the course's resources that must have come, gone or changed."""
+
+
+class Concepts(msgspec.Struct):
+    holders: Ints = msgspec.field(default_factory=no_ints)
+    """For each term, how many resources have it as a keyword."""
+    ihtc: IHTC = msgspec.field(default_factory=IHTC)
+    outline: Outline = msgspec.field(default_factory=Outline)
+    """The concepts, with the terms as their items. Only the narrowest have terms of their own."""
+    identities: Identities = msgspec.field(default_factory=Identities)
+    profiles: Profiles = msgspec.field(default_factory=Profiles)
+    retrieval: Retrieval = msgspec.field(default_factory=Retrieval)
+    reported: dict[int, ConceptState] = {}
+    changes_left: float = 0
+    """Until the tree is drawn afresh."""
+    known: list[KnownConcept] = []
+    """Those that the first update inherits from."""
+
+    def update(
+        self,
+        found: Subgraphs,
+        entered: Collection[int],
+        withdrawn: Collection[int],
+        corpus: Corpus,
+        *,
+        words: tree.Words,
+        rebanned: bool,
+    ) -> ConceptChanges:
+        """`entered` are new or edited resources, and `withdrawn` are edited or removed ones."""
+        stale = []
+        if len(found.documents) > len(entered):
+            suspect = keywords.in_boilerplate(self.ihtc.keywords, found)
+            stale = [resource for resource in suspect if resource not in entered]
+        read = [*entered, *stale]
+        new = keywords.choose(read, found, corpus.phrases, corpus.restricted)
+        old, weakened = self.ihtc.update(new, sorted([*withdrawn, *stale]))
+        self.holders = grown(self.holders, corpus.phrases.mass.size)
+        np.add.at(self.holders, new.term, np.int32(1))
+        np.subtract.at(self.holders, old.term, np.int32(1))
+
+        changes = ConceptChanges()
+        self.changes_left -= len({*entered, *withdrawn})
+        redraw = self.changes_left < 0 or rebanned
+        inherited = self._inherit(corpus) if self.known else {}
+        if redraw:
+            self._redraw(corpus, words)
+            founded, doubtful = {}, {*self.retrieval.terms, *self.outline.home}
+        else:
+            for term in filterfalse(self.ihtc.terms.__contains__, weakened):
+                self.outline.home.pop(term, None)
+            founded, doubtful = self._place(new, corpus), weakened.union(new.term.tolist())
+        unsettled = self.retrieval.withdraw(changes, old, self.outline.home, doubtful)
+        complete = set(self.outline.home) if redraw else unsettled
+        rows = self.ihtc.keywords if redraw else self._holders(new, unsettled)
+        concepts, fits = self._fit(rows, corpus.dig)
+        due = concepts > 0
+        if not redraw:
+            due &= np.isin(rows.resource, read) | np.isin(rows.term, list(complete))
+        self.retrieval.update(
+            changes, rows.only(due), fits[due], complete, old, self.outline.home, corpus.dig
+        )
+        if redraw or changes.gone_terms or founded:
+            self._label(changes, founded, inherited, afresh=redraw)
+        return changes
+
+    def restate(self, changes: ConceptChanges, resources: Set[int]) -> None:
+        """Add to the changes each term that one of these resources is the source of."""
+        used = set(self.ihtc.keywords.of_resources(np.array(sorted(resources))).term.tolist())
+        terms = self.retrieval.terms
+        unlisted = (used & terms.keys()) - {term.number for term in changes.terms}
+        states = (terms[number].state for number in sorted(unlisted))
+        changes.terms += [each for each in states if not resources.isdisjoint(each.phrase.sources)]
+
+    def _inherit(self, corpus: Corpus) -> dict[int, labels.Heads]:
+        """Take the known concepts for the last tree that was drawn. Returns their heads."""
+        known, self.known = self.known, []
+        terms = sorted(self.ihtc.terms)
+        if not terms:
+            return {}
+        stems = corpus.phrases.stems_of(np.array(terms)).tolist()
+        by_stems = dict(zip(map(frozenset, stems), terms, strict=True))
+
+        def numbers(texts: Iterable[str]) -> tuple[int, ...]:
+            readings = (r for text in texts for r in sorted(corpus.dig.vocabulary.readings(text)))
+            return tuple(by_stems[each] for each in map(frozenset, readings) if each in by_stems)
+
+        parents = {each.number: each.parent for each in known}
+        self.outline = Outline(parents, {t: c.number for c in known for t in numbers(c.terms)})
+        self.identities = Identities(max(parents), {-number: number for number in parents})
+        return {each.number: numbers(each.heads) for each in known}
+
+    def _redraw(self, corpus: Corpus, words: tree.Words) -> None:
+        self.changes_left = _REDRAW_AFTER * len(corpus.dig.texts)
+        public = self.ihtc.keywords.only(self.ihtc.keywords.public)
+        terms = sorted(self.ihtc.terms - _banned(public, corpus))
+        standing = self.identities.number_of.items()
+        self.identities.number_of = {n: c for n, c in standing if c in self.outline.parent}
+        first = max([0, *self.identities.number_of]) + 1  # so that every node is a new one
+        nodes, profiles = tree.arrange(
+            self.ihtc.dendrogram(), terms, public, self._weights(public, corpus.dig), words, first
+        )
+        self.outline = self.identities.name(nodes, self.outline)
+        narrow = [self.identities.number_of[first + at] for at in range(profiles.shape[0])]
+        self.profiles = Profiles.of(narrow, profiles)
+
+    def _place(self, new: Keywords, corpus: Corpus) -> dict[int, list[int]]:
+        """Give the terms that have just arrived a concept. Returns any new ones, with their terms.
+
+        Those of one resource become a concept beside the one that the resource fits best. If they
+        are too few for that, or there is no room, they join it.
+        """
+        parents, home = self.outline.parent, self.outline.home
+        arrived = (self.ihtc.terms & new.term.tolist()) - _banned(new, corpus)
+        founded: dict[int, list[int]] = {}
+        if arrived <= home.keys():
+            return founded
+        concepts, fits = self._fit(new, corpus.dig)
+        weights = self._weights(new, corpus.dig)
+        for rows in pieces(np.arange(len(fits)), np.append(run_starts(new.resource), len(fits))):
+            strongest = new.term[rows[np.argsort(-new.strength[rows], kind="stable")]].tolist()
+            terms = [term for term in strongest if term in arrived and term not in home]
+            concept = int(concepts[rows[fits[rows].argmax()]])
+            parent = parents.get(concept)
+            if len(terms) >= FEWEST_TERMS and countOf(parents.values(), parent) < MOST_CHILDREN:
+                concept = self.identities.last_number = self.identities.last_number + 1
+                self.identities.number_of[-concept] = concept
+                self.profiles.add(concept, new.term[rows], weights[rows])
+                parents[concept], founded[concept] = parent, terms
+            if concept:
+                home.update(dict.fromkeys(terms, concept))
+        return founded
+
+    def _holders(self, new: Keywords, terms: Collection[int]) -> Keywords:
+        """The new keywords, and all those of the resources that have one of the terms."""
+        if not terms:
+            return new
+        table = self.ihtc.keywords
+        return table.of_resources(np.append(new.resource, table.of_terms(terms).resource))
+
+    def _fit(self, rows: Keywords, dig: DIG) -> tuple[Ints, Floats]:
+        """For each keyword of some whole resources, its concept or 0, and the resource's fit."""
+        concepts = np.fromiter(map(self.outline.home.get, rows.term.tolist(), repeat(0)), np.int64)
+        return concepts, self.profiles.fit(rows, self._weights(rows, dig), concepts)
+
+    def _weights(self, rows: Keywords, dig: DIG) -> Floats:
+        """TF-IDF, but slight for a keyword that joins its resource to no other."""
+        holders = self.holders[rows.term]
+        rarity = np.log((len(dig.texts) + 1) / holders) * np.where(holders > 1, 1, 0.1)
+        return np.asarray(rows.strength * rarity, np.float32)
+
+    def _label(
+        self,
+        changes: ConceptChanges,
+        founded: dict[int, list[int]],
+        inherited: dict[int, labels.Heads],
+        *,
+        afresh: bool,
+    ) -> None:
+        """Report the concepts that differ. Unless `afresh`, labels change only if they must."""
+        if changes.gone_terms:
+            self.outline.prune()
+        parents = self.outline.parent
+        changes.gone_concepts = [concept for concept in self.reported if concept not in parents]
+        for concept in changes.gone_concepts:
+            del self.reported[concept]
+        heads = inherited | {concept: state.heads for concept, state in self.reported.items()}
+        heads |= {c: labels.varied(own, self.retrieval) for c, own in founded.items()}
+        if afresh:
+            public = self.ihtc.keywords.only(self.ihtc.keywords.public)
+            heads = labels.choose(self.outline, public, self.retrieval, heads)
+        elif changes.gone_terms:
+            labels.mend(self.outline, self.retrieval, heads)
+        for concept, parent in parents.items():
+            old = self.reported.get(concept)
+            if old is None or old.parent != parent or old.heads != heads[concept]:
+                self.reported[concept] = ConceptState(concept, parent, heads[concept])
+                changes.concepts.append(self.reported[concept])
+
+
+def _banned(rows: Keywords, corpus: Corpus) -> set[int]:
+    """Those of the keywords' terms that are banned."""
+    if not corpus.bans.stems:
+        return set()
+    each = rows.only(np.unique(rows.term, return_index=True)[1])
+    stems = corpus.phrases.stems_of(each.term)
+    return set(each.term[~corpus.bans.allow(corpus.dig, stems, each.resource, each.place)].tolist())

@@ -1,0 +1,194 @@
+"""Each resource's keywords: `getKeywords` in IHTC's figure 3.
+
+The paper takes a document's 20 most frequent words. Here they are its 20 strongest candidate
+phrases, so that "demand curve" is one term and "figure" is none, and also those that its author
+emphasised, which is how teaching text marks the terms that it defines.
+
+>>> from phrasemine_app.engine.text.analysis import analyse
+>>> from phrasemine_app.engine.dig.graph import DIG
+>>> from phrasemine_app.engine.labelling.phrases import wording
+>>> dig, phrases = DIG(), Phrases()
+>>> found = dig.learn({1: analyse("An example of osmosis", [], "en")})
+>>> phrases.learn(dig, found)
+>>> [wording(dig, 1, place) for place in choose([1], found, phrases).place.tolist()]
+['osmosis']
+"""
+
+from collections.abc import Collection, Sequence
+
+import msgspec
+import numpy as np
+
+from phrasemine_app.engine.dig.graph import Subgraphs
+from phrasemine_app.engine.labelling.candidates import CAPITALISED
+from phrasemine_app.engine.labelling.phrases import Phrases
+from phrasemine_app.engine.structures.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    among,
+    falling_order,
+    mix,
+    no_ints,
+    owners,
+    run_sizes,
+    run_starts,
+    sorting_order,
+)
+from phrasemine_app.engine.text.analysis import Level
+
+_K = 20
+"""As in the paper: so many keywords of a resource are paired."""
+_LEADING = 2
+"""So many of the strongest are stressed along with those that are emphasised."""
+_WORDS_PER_STRESSED, _FEWEST_STRESSED, _MOST_STRESSED = 60, 4, 12
+"""Where few are emphasised, as in plain text, more of the strongest make up the number."""
+_STRESSED_PARTNERS = 3
+_WORDS_PER_KEYWORD = 12
+"""A long resource has further keywords at this rate, by which it can be retrieved."""
+_HEADLINE = 0.4
+"""What a phrase counts for when only a title or heading has it."""
+_LONGEST_EMPHASIS = 4
+
+
+class Keywords(msgspec.Struct):
+    """A table with a row for each keyword of each resource. A resource's rows are adjacent."""
+
+    resource: Ints = msgspec.field(default_factory=lambda: np.zeros(0, np.int64))
+    term: Ints = msgspec.field(default_factory=no_ints)
+    place: Ints = msgspec.field(default_factory=no_ints)
+    """As in `candidates.Extracted`. It rises through a resource's rows."""
+    strength: Floats = msgspec.field(default_factory=lambda: np.zeros(0, np.float32))
+    counts: Ints = msgspec.field(default_factory=lambda: np.zeros(0, np.int8))
+    """In pairs: 2 if it is stressed, else 1, or 0 if it serves only to retrieve its resource."""
+    public: Bools = msgspec.field(default_factory=lambda: np.zeros(0, bool))
+    """The resource is not restricted."""
+
+    def only(self, rows: Bools | Ints) -> "Keywords":
+        return Keywords(*[column[rows] for column in msgspec.structs.astuple(self)])
+
+    def replacing(self, resources: Sequence[int], new: "Keywords") -> tuple["Keywords", "Keywords"]:
+        """The rows of some resources, and the table without them but with new ones at its end."""
+        going = np.flatnonzero(np.isin(self.resource, resources, kind="sort"))
+        starts, ends = np.append(0, going + 1), np.append(going, len(self.term))
+        kept = [*map(slice, starts[starts < ends].tolist(), ends[starts < ends].tolist())]
+        columns = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(new), strict=True)
+        joined = [np.concatenate([*map(old.__getitem__, kept), more]) for old, more in columns]
+        return self.only(going), Keywords(*joined)
+
+    def of_terms(self, terms: Collection[int]) -> "Keywords":
+        wanted = np.fromiter(terms, np.int32, len(terms))
+        table = np.zeros(max(self.term.max(initial=0), wanted.max(initial=0)) + 1, bool)
+        table[wanted] = True
+        return self.only(np.flatnonzero(table.take(self.term)))
+
+    def of_resources(self, resources: Ints) -> "Keywords":
+        starts = run_starts(self.resource)
+        wanted = np.isin(self.resource[starts], resources)
+        return self.only(np.flatnonzero(np.repeat(wanted, run_sizes(starts, len(self.term)))))
+
+    def rows(self) -> Ints:
+        """For each row, the position of its resource among those in the table."""
+        return np.cumsum(np.diff(self.resource, prepend=self.resource[:1]) != 0)
+
+    def pairs(self) -> Ints:
+        """Every two keywords of each public resource, and again for stressed ones that are close.
+
+        A pair is the lower term times 2**32, plus the higher.
+        """
+        every, stressed = self.public & (self.counts > 0), self.public & (self.counts > 1)
+        return np.append(
+            _pairs(self.resource[every], self.term[every], len(every)),
+            _pairs(self.resource[stressed], self.term[stressed], _STRESSED_PARTNERS),
+        )
+
+
+def choose(
+    resources: Sequence[int],
+    found: Subgraphs,
+    phrases: Phrases,
+    restricted: Collection[int] = (),
+) -> Keywords:
+    """The keywords of some of the documents found. A term has the number of its phrase."""
+    sizes, term, strength, place = phrases.of(resources)
+    row = owners(sizes)
+    resource = np.array(resources, np.int64)[row]
+    walk_row = _rows_of(found, np.array(resources, np.int64))[row]
+
+    # A candidate's place is in running text if it has one there. If not, it is most often a
+    # flourish in a heading, or the emphasised part of a sentence that is boilerplate.
+    level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(place & CAPITALISED)
+    level[unsure] = found.walk.level[_words_at(found, walk_row[unsure], place[unsure])[0]]
+    emphasised = _emphasised(found, phrases, walk_row, term)
+    headline = (level >= Level.HEADING) & ~emphasised
+    strength[headline] *= _HEADLINE
+
+    rank = np.empty(len(row), np.int64)
+    rank[falling_order(row, strength)] = _places_in_runs(row)
+    lengths = np.bincount(found.walk.row, minlength=len(found.documents))
+    length = lengths[walk_row]
+    expected = (length // _WORDS_PER_STRESSED).clip(_FEWEST_STRESSED, _MOST_STRESSED)
+    others = np.bincount(row, emphasised & (rank >= expected))[row]
+    leading = np.maximum(_LEADING, expected - others)
+    stressed = emphasised | (rank < leading) & ~headline
+    counts = ((rank < _K) | stressed).astype(np.int8) + stressed
+    further = rank < length // _WORDS_PER_KEYWORD
+    kept = np.flatnonzero(((counts > 0) | further) & (level != Level.EMPHASIS))
+    kept = kept[sorting_order(row[kept] << 32 | place[kept])]
+    public = np.array([each not in restricted for each in resources], bool)[row[kept]]
+    return Keywords(resource[kept], term[kept], place[kept], strength[kept], counts[kept], public)
+
+
+def in_boilerplate(keywords: Keywords, found: Subgraphs) -> list[int]:
+    """Those of the documents found that have a keyword in text that the DIG now leaves out."""
+    theirs = keywords.of_resources(np.array(found.documents, np.int64))
+    _, present = _words_at(found, _rows_of(found, theirs.resource), theirs.place)
+    stale: list[int] = np.unique(theirs.resource[~present]).tolist()
+    return stale
+
+
+def _rows_of(found: Subgraphs, resources: Ints) -> Ints:
+    documents = np.array(found.documents, np.int64)
+    order = documents.argsort()
+    return order[documents[order].searchsorted(resources)]
+
+
+def _words_at(found: Subgraphs, rows: Ints, places: Ints) -> tuple[Ints, Bools]:
+    """The word of the walk at which each place starts, and whether the walk has it at all."""
+    words = np.append(found.walk.row.astype(np.int64) << 32 | found.walk.position, 1 << 62)
+    wanted = rows << 32 | places >> 4
+    at = words.searchsorted(wanted)
+    return at, words[at] == wanted
+
+
+def _emphasised(found: Subgraphs, phrases: Phrases, row: Ints, term: Ints) -> Bools:
+    """Whether each term is emphasised in the document of its row."""
+    at = np.flatnonzero(found.walk.level == Level.EMPHASIS)
+    if not len(at):
+        return np.zeros(len(term), bool)
+    starts = np.flatnonzero(~found.walk.follows[at])
+    sizes = run_sizes(starts, len(at))
+    first = at[starts]
+    key = np.zeros(len(first), np.int64)
+    for length in range(_LONGEST_EMPHASIS):
+        longer = sizes > length
+        key[longer] = mix(key[longer], found.walk.stem[first[longer] + length])
+    rows = found.walk.row[first].astype(np.int64)
+    stressed = (rows << 32 | phrases.mass.find(key))[sizes <= _LONGEST_EMPHASIS]
+    return among(row << 32 | term, stressed)
+
+
+def _places_in_runs(values: Ints) -> Ints:
+    starts = run_starts(values)
+    return np.arange(len(values)) - np.repeat(starts, run_sizes(starts, len(values)))
+
+
+def _pairs(resource: Ints, term: Ints, reach: int) -> Ints:
+    """Each term with those of its resource that are at most `reach` rows before it."""
+    partners = np.minimum(_places_in_runs(resource), reach)
+    later = np.repeat(term, partners)
+    rows_before = np.arange(len(term)) - np.cumsum(partners)
+    earlier = term[np.repeat(rows_before, partners) + np.arange(len(later))]
+    lower: Ints = np.minimum(earlier, later).astype(np.int64)
+    pairs: Ints = lower << 32 | np.maximum(earlier, later)
+    return pairs

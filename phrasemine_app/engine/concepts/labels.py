@@ -1,0 +1,101 @@
+"""A concept's label: a few of the terms at or below it, those that most of its resources stress."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from phrasemine_app.engine.concepts.keywords import Keywords
+from phrasemine_app.engine.concepts.retrieval import Retrieval
+from phrasemine_app.engine.concepts.tree import membership
+from phrasemine_app.engine.structures.arrays import Bools, owners
+from phrasemine_app.engine.structures.hierarchy import Outline
+
+Heads = tuple[int, ...]
+
+_MOST_HEADS, _MOST_WORDS = 3, 5
+_CONSIDERED = 12
+_INCUMBENT = 1.5
+"""A head stays until another term is this much better."""
+_REPEATED = 0.3
+"""What a term counts for when the concept above already shows it."""
+
+
+def choose(
+    outline: Outline, keywords: Keywords, retrieval: Retrieval, former: Mapping[int, Heads]
+) -> dict[int, Heads]:
+    """Heads for every concept. Siblings share no term, and no concept has just its parent's."""
+    ranked = _rank(outline, keywords, retrieval.retrieves(keywords))
+    broad = set(outline.parent.values())
+    heads: dict[int | None, Heads] = {None: ()}
+    for concept in outline.top_down():
+        above, before = heads[outline.parent[concept]], former.get(concept, ())
+        scores = {
+            term: score * _INCUMBENT ** (term in before) * _REPEATED ** (term in above)
+            for term, score in ranked[concept]
+        }
+        order = sorted(scores, key=scores.__getitem__, reverse=True)
+        chosen = _distinct(order, above, retrieval, broad=concept in broad)
+        heads[concept] = before if set(chosen) == set(before) else chosen
+    return {concept: heads[concept] for concept in outline.parent}
+
+
+def mend(outline: Outline, retrieval: Retrieval, heads: dict[int, Heads]) -> None:
+    """After terms have gone, change only the heads that must change."""
+    members, terms, broad = outline.members(), retrieval.terms, set(outline.parent.values())
+    for concept in outline.top_down():
+        parent = outline.parent[concept]
+        above, before = () if parent is None else heads[parent], heads[concept]
+        kept = [term for term in before if term in terms]
+        if len(kept) < len(before) or set(before) == set(above):
+            others = sorted(members[concept], key=lambda term: -len(terms[term].resources))
+            heads[concept] = _distinct(kept + others, above, retrieval, broad=concept in broad)
+
+
+def _distinct(order: list[int], above: Heads, retrieval: Retrieval, *, broad: bool) -> Heads:
+    chosen = varied(order, retrieval)
+    if set(chosen) == set(above):
+        chosen = varied([term for term in order if term not in above], retrieval) or chosen[:1]
+    if broad and len(chosen) == 1:  # so that a child with only that term can differ
+        chosen = tuple(dict.fromkeys([*chosen, *order]))[:2]
+    return chosen
+
+
+def varied(terms: list[int], retrieval: Retrieval) -> Heads:
+    """The first few that have no word in common."""
+    chosen: list[int] = []
+    said: list[int] = []
+    for term in terms:
+        stems = retrieval.terms[term].stems
+        if set(said).isdisjoint(stems) and len(said) + len(stems) <= _MOST_WORDS:
+            chosen.append(term)
+            said += stems
+    return tuple(chosen[:_MOST_HEADS])
+
+
+def _rank(
+    outline: Outline, keywords: Keywords, retrieved: Bools
+) -> dict[int, list[tuple[int, float]]]:
+    """Each concept's best terms: strong in its resources, and more so there than elsewhere."""
+    members = outline.members()
+    if not members:
+        return {}
+    rows = keywords.rows()
+    strengths = sparse.csr_matrix((keywords.strength**2, (rows, keywords.term)))
+    listed = keywords.strength * retrieved
+    shares = listed / np.bincount(rows, listed).clip(1e-9)[rows]
+    holds = membership(list(members.values()), strengths.shape[1])  # concepts by terms
+    belonging = holds @ sparse.csr_matrix(
+        (shares[retrieved], (keywords.term[retrieved], rows[retrieved])), strengths.shape[::-1]
+    )
+    inside = (belonging @ strengths).multiply(holds).tocsr()
+    everywhere = np.bincount(keywords.term, keywords.strength**2)[inside.indices]
+    scores = inside.data * (inside.data / everywhere) ** 0.25
+    concepts = owners(np.diff(inside.indptr))
+    order = np.lexsort((inside.indices, -scores, concepts))
+    best = list(zip(inside.indices[order].tolist(), scores[order].tolist(), strict=True))
+    return {
+        concept: best[start : min(end, start + _CONSIDERED)]
+        for concept, (start, end) in zip(members, pairwise(inside.indptr.tolist()), strict=True)
+    }

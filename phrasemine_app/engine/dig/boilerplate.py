@@ -1,0 +1,215 @@
+"""Passages that recur across a course, such as footers and licences, and so say nothing."""
+
+from collections.abc import Container, Iterable, Sequence
+from enum import IntEnum
+from itertools import compress
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from phrasemine_app.engine.dig.token_table import Walk
+from phrasemine_app.engine.structures.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    among,
+    mix,
+    owners,
+    run_sizes,
+    run_starts,
+    spans,
+)
+from phrasemine_app.engine.structures.key_counts import Tally
+from phrasemine_app.engine.structures.parallel import side_by_side
+from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.text.analysis import Level
+
+# In content words.
+_SHORT, _LONG = 2, 4
+_RUN, _MARGIN = 3, 25
+# In texts, and in shares of them.
+_FEW, _SEVERAL = 4, 6
+_MANY, _NEARLY_ALL = 0.4, 0.8
+# In shares of a document's words.
+_LEAST_OWN = 0.05
+"""A document with less of its own than this is a version of another, and keeps all its text."""
+_LEAST_OWN_AMONG_FEW = 0.4
+"""The same, if what it shares is not in many texts."""
+
+
+class _Kind(IntEnum):
+    """The last two bits of a passage's key. `Boilerplate._limit` says how common each must be."""
+
+    SHORT_SENTENCE = 0
+    LONG_SENTENCE = 1
+    """Or a generic one, such as "Learning objectives"."""
+    RUN = 2
+    """Three words in a row near either end of a text: part of a header or footer that varies."""
+    TITLE_WORD = 3
+
+
+class _Passages(NamedTuple):
+    start: Ints
+    """In the walk."""
+    size: Ints
+    key: Ints
+
+    def only(self, kept: Bools) -> "_Passages":
+        return _Passages(self.start[kept], self.size[kept], self.key[kept])
+
+
+class Boilerplate(msgspec.Struct):
+    """Counts the distinct texts that hold each passage."""
+
+    course_title: list[tuple[int, ...]] = []
+    """Its stems, in each language. It is boilerplate however seldom it occurs."""
+    spread: Tally = msgspec.field(default_factory=Tally)
+    bodies: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    """The passages of each distinct text, by its digest. Copies share a body, and count once."""
+    body_of: dict[int, int] = {}
+    copies: dict[int, int] = {}
+    """How many documents have each body."""
+
+    def learn(self, documents: Sequence[int], walk: Walk) -> tuple[list[int], Walk]:
+        """Count new documents.
+
+        Returns the older ones that turn out to hold boilerplate, and the walk without any.
+        """
+        found, texts = _passages(walk), len(self.bodies)
+        ids = self.spread.ids(found.key)
+        before = self.spread.at(ids)
+        self._count(documents, _digests(walk, len(documents)), walk.row[found.start], ids)
+        spread = self.spread.at(ids)
+        was_rare = (before > 0) & (before < self._limit(found.key, texts))
+        crossed = ids[was_rare & (spread >= self._limit(found.key, len(self.bodies)))]
+        return self._holders(crossed, set(documents)), self._without(found, spread, walk)
+
+    def forget(self, documents: Iterable[int]) -> None:
+        for digest in map(self.body_of.pop, documents):
+            self.copies[digest] -= 1
+            if not self.copies[digest]:
+                self.spread.add(self.bodies.row(digest)[0], -1)
+                self.bodies.drop([digest])
+                del self.copies[digest]
+
+    def strip(self, walk: Walk) -> Walk:
+        """The walk without its boilerplate."""
+        found = _passages(walk)
+        return self._without(found, self.spread.of(found.key), walk)
+
+    def _count(self, documents: Sequence[int], digests: list[int], rows: Ints, ids: Ints) -> None:
+        """`rows` says which of the documents each passage is in."""
+        self.body_of.update(zip(documents, digests, strict=True))
+        is_new = np.zeros(len(documents), bool)
+        for row, digest in enumerate(digests):
+            is_new[row] = digest not in self.copies
+            self.copies[digest] = self.copies.get(digest, 0) + 1
+        pairs = np.sort((rows.astype(np.int64) << 32 | ids)[is_new[rows]])
+        pairs = pairs[run_starts(pairs)]
+        bounds = np.append(pairs.searchsorted(is_new.nonzero()[0] << 32), len(pairs))
+        self.bodies.put([*compress(digests, is_new)], bounds, pairs & 0xFFFFFFFF)
+        self.spread.add(pairs & 0xFFFFFFFF, 1)
+
+    def _holders(self, passages: Ints, beside: Container[int]) -> list[int]:
+        if not len(passages):
+            return []
+        digests = [*self.bodies]
+        sizes, held = self.bodies.gather(digests)
+        holding = {digests[at] for at in owners(sizes)[np.isin(held, passages)].tolist()}
+        return [d for d, digest in self.body_of.items() if digest in holding and d not in beside]
+
+    def _without(self, found: _Passages, spread: Floats, walk: Walk) -> Walk:
+        texts = len(self.bodies)
+        common = spread >= self._limit(found.key, texts)
+        widespread = common & (spread >= _MANY * texts)
+        everywhere = _cover(found.only(widespread), walk) | self._title_in(walk)
+        if (runs := found.key[common & (found.key & 3 == _Kind.RUN)]).size:
+            all_runs = _runs(walk, np.arange(len(walk.stem)))
+            everywhere |= _cover(all_runs.only(among(all_runs.key, runs)), walk)
+        among_few = _cover(found.only(common & ~widespread), walk) & ~everywhere
+        if not (everywhere | among_few).any():
+            return walk
+
+        def words(marked: Bools) -> Floats:
+            return np.bincount(walk.row, marked).clip(1e-9)
+
+        own = words(~everywhere & ~among_few) / words(~everywhere)
+        among_few &= (own >= _LEAST_OWN_AMONG_FEW)[walk.row]
+        own = words(~everywhere) / np.bincount(walk.row).clip(1)
+        everywhere &= (own >= _LEAST_OWN)[walk.row]
+        return walk.only(~(everywhere | among_few))
+
+    def _title_in(self, walk: Walk) -> Bools:
+        """A course's title of one word is left out only of titles and headings."""
+        marked = np.zeros(len(walk.stem), bool)
+        for stems in self.course_title:
+            starts = np.flatnonzero(walk.stem[: max(0, len(marked) - len(stems) + 1)] == stems[0])
+            places = starts[:, None] + np.arange(len(stems))
+            whole = (walk.stem[places] == stems).all(axis=1)
+            whole &= (walk.level[starts] >= Level.HEADING) | (len(stems) > 1)
+            marked[places[whole]] = True
+        return marked
+
+    @staticmethod
+    def _limit(keys: Ints, texts: int) -> Floats:
+        limits = {
+            _Kind.SHORT_SENTENCE: max(min(_FEW, max(3, texts)), _MANY * texts),
+            _Kind.LONG_SENTENCE: min(_FEW, max(2, texts // 2 + 1)),
+            _Kind.RUN: max(_FEW, _NEARLY_ALL * texts),
+            _Kind.TITLE_WORD: max(_SEVERAL, _NEARLY_ALL * texts),
+        }
+        return np.take([limits[kind] for kind in _Kind], keys & 3)
+
+
+def _passages(walk: Walk) -> _Passages:
+    def within(part: slice) -> _Passages:
+        return _joined(p._replace(start=p.start + part.start) for p in _kinds(walk.within(part)))
+
+    return _joined(side_by_side(within, walk.parts()))
+
+
+def _joined(some: Iterable[_Passages]) -> _Passages:
+    return _Passages._make(map(np.concatenate, zip(*some, strict=True)))
+
+
+def _kinds(walk: Walk) -> list[_Passages]:
+    starts = run_starts(walk.sentence)
+    size = run_sizes(starts, len(walk.stem))
+    generic = 2 * np.add.reduceat(walk.generic, starts, dtype=np.int32) >= size
+    place = np.arange(len(walk.stem)) - np.repeat(starts, size)
+    key = np.add.reduceat(mix(place << 32, walk.stem), starts) & ~3 | ((size >= _LONG) | generic)
+    # A short emphasised stretch is a key term, and those are meant to recur.
+    counted = size >= np.where(walk.level[starts] == Level.EMPHASIS, _LONG, _SHORT)
+    sentences = _Passages(starts, size, key).only(counted)
+
+    near_an_end = np.ones(len(walk.row), bool)
+    near_an_end[_MARGIN:-_MARGIN] = walk.row[: -2 * _MARGIN] != walk.row[2 * _MARGIN :]
+    titled = np.flatnonzero(walk.level == Level.TITLE)
+    title_words = _Passages(titled, np.ones_like(titled), mix(titled * 0, walk.stem[titled]) | 3)
+    return [sentences, _runs(walk, near_an_end.nonzero()[0]), title_words]
+
+
+def _runs(walk: Walk, starts: Ints) -> _Passages:
+    starts = starts[starts + _RUN <= len(walk.stem)]
+    starts = starts[walk.row[starts] == walk.row[starts + _RUN - 1]]
+    key: Ints = np.zeros(len(starts), np.int64)
+    for step in range(_RUN):
+        key = mix(key, walk.stem[starts + step])
+    return _Passages(starts, np.full(len(starts), _RUN), key & ~3 | int(_Kind.RUN))
+
+
+def _cover(passages: _Passages, walk: Walk) -> Bools:
+    """Which words lie in any of the passages."""
+    marked = np.zeros(len(walk.stem), bool)
+    marked[spans(passages.start, passages.size)] = True
+    return marked
+
+
+def _digests(walk: Walk, documents: int) -> list[int]:
+    """Equal for texts that differ only in their titles, unless the title is all there is."""
+    has_body = np.bincount(walk.row, walk.level != Level.TITLE, documents) > 0
+    counted = (walk.level != Level.TITLE) | ~has_body[walk.row]
+    digests = np.zeros(documents, np.int64)
+    np.add.at(digests, walk.row[counted], mix(np.zeros(1, np.int64), walk.stem[counted]))
+    return [*digests.tolist()]

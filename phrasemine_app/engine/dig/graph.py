@@ -1,0 +1,202 @@
+"""The Document Index Graph (Hammouda and Kamel, "Data Mining in e-Learning", section 2.2).
+
+A node is a stem, an edge is two stems in a row, and each clause of a document is a path. Nodes and
+edges share one numbering, as *features*, so a document's subgraph is one sparse row.
+
+The paper collects every phrase match with every earlier document while it indexes (Algorithm 1).
+Most of those are never read, so here shared edges give the similarity, and `matches` extends them
+to maximal phrases for any two documents on demand.
+
+>>> from phrasemine_app.engine.text.analysis import analyse
+>>> dig = DIG()
+>>> _ = dig.learn({1: analyse("Wild river rafting trips", [], "en")})
+>>> _ = dig.learn({2: analyse("Plan mild river rafting trips", [], "en")})
+>>> [match.length for match in dig.matches(1, 2)]
+[3]
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from scipy import sparse
+
+from phrasemine_app.engine.dig.boilerplate import Boilerplate
+from phrasemine_app.engine.dig.matches import Match, maximal_matches
+from phrasemine_app.engine.dig.token_table import Walk, walk
+from phrasemine_app.engine.dig.vocabulary import Vocabulary
+from phrasemine_app.engine.structures.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Sparse,
+    bounds_of,
+    grown,
+    run_starts,
+)
+from phrasemine_app.engine.structures.key_counts import Tally
+from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.text.analysis import Analysis, Level
+
+WEIGHTS = {Level.CODE: 0.5, Level.BODY: 1, Level.EMPHASIS: 0.5, Level.HEADING: 4, Level.TITLE: 6}
+"""What one occurrence counts for. An emphasised stretch also counts once as part of its block."""
+
+LEVEL_WEIGHTS = np.array([WEIGHTS[level] for level in Level], np.float32)
+_STEM_BITS = 24
+"""Room for 16 million stems, which would fill 6 GB. Narrow keys sort in half the time."""
+_NO_WORD = (1 << _STEM_BITS) - 1
+
+
+class Subgraphs(NamedTuple):
+    """Several documents as the graph holds them."""
+
+    documents: list[int]
+    walk: Walk
+    counts: Sparse
+    """Documents by features: the weighted number of occurrences."""
+    is_edge: Bools
+    """For each stored entry of `counts`."""
+    nodes: Ints
+    """The feature of each word of the walk."""
+    reread: tuple[int, ...] = ()
+    """Older documents in which more, or less, is now boilerplate."""
+
+
+class DIG(msgspec.Struct):
+    vocabulary: Vocabulary = msgspec.field(default_factory=Vocabulary)
+    languages: dict[int, str] = {}
+    texts: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    """Each document's tokens, by the ids of their forms."""
+    boilerplate: Boilerplate = msgspec.field(default_factory=Boilerplate)
+    features: Tally = msgspec.field(default_factory=Tally)
+    """How many documents hold each node and edge."""
+    is_edge: Bools = msgspec.field(default_factory=lambda: np.zeros(0, bool))
+    """For each feature."""
+    subgraphs: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    """Each document's features."""
+
+    def learn(
+        self, analyses: Mapping[int, Analysis], *, afresh: bool = False, course_title: str = ""
+    ) -> Subgraphs:
+        """Merge documents into the graph (equation 1), in place of any with the same ids.
+
+        The result also holds older documents that had to be indexed again: those found to hold
+        boilerplate, or all of them if `afresh`, which also drops what no document holds any more.
+        """
+        self.forget(analyses)
+        self.languages.update((key, analysis.language) for key, analysis in analyses.items())
+        self.texts.put([*analyses], *self.vocabulary.encode([*analyses.values()]))
+        sizes = self.subgraphs.sizes if afresh else {}
+        if afresh:
+            self.boilerplate, self.features = Boilerplate(), Tally()
+            self.is_edge, self.subgraphs = np.zeros(0, bool), Shelf.of(np.int32)
+        self.boilerplate.course_title = sorted(self.vocabulary.readings(course_title))
+        documents = list(self.texts if afresh else analyses)
+        words = self._walk(documents)
+        stale, stripped = self.boilerplate.learn(documents, words)
+        if stale:
+            sizes = {document: self.subgraphs.sizes[document] for document in stale}
+            self._withdraw(stale)
+            documents += stale
+            stripped = self.boilerplate.strip(self._walk(documents))
+        found = self._subgraphs(documents, stripped, keep=True)
+        self.features.add(found.counts.indices, 1)
+        self.subgraphs.put(documents, found.counts.indptr, found.counts.indices)
+        reread = (d for d, size in sizes.items() if size != self.subgraphs.sizes[d])
+        return found._replace(reread=tuple(reread))
+
+    def forget(self, documents: Collection[int]) -> None:
+        if known := [document for document in documents if document in self.languages]:
+            self._withdraw(known)
+            self.boilerplate.forget(known)
+            self.texts.drop(known)
+            for document in known:
+                del self.languages[document]
+
+    def trial(self, analysis: Analysis) -> Subgraphs:
+        """The subgraph that a document would have. Nothing is changed."""
+        own, known = Vocabulary(), self.vocabulary.stem_ids
+        words = walk(*own.encode([analysis]), own)
+        stems = [known.get(stem, len(known) + at) for stem, at in own.stem_ids.items()]
+        words = words._replace(stem=np.array(stems, np.int32)[words.stem])
+        return self._subgraphs([0], self.boilerplate.strip(words), keep=False)
+
+    def idf(self, features: Ints) -> Floats:
+        """Inverse document frequency, as if the course had a few more documents about other things.
+
+        Without them, all that the two or three documents of a new course share would weigh nothing.
+        """
+        holders = self.features.at(features).clip(1)
+        return np.asarray(np.log((len(self.texts) + 4) / (holders + 0.5)))
+
+    def paths(self, document: int) -> Walk:
+        """A document's words as the graph holds them, without boilerplate."""
+        return self.boilerplate.strip(self._walk([document]))
+
+    def matches(self, first: int, second: int) -> list[Match]:
+        """Every maximal phrase that two documents share (equation 2), by place in `paths`."""
+        a, b = self.paths(first), self.paths(second)
+        return maximal_matches(
+            a.stem.tolist(), a.follows.tolist(), b.stem.tolist(), b.follows.tolist()
+        )
+
+    def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
+        """Those of the documents that have these very words in a row, in any case."""
+        spell = cache(partial(self.vocabulary.spell, phrase))
+        dot = self.vocabulary.spelling_ids.get(".")
+        for document in documents:
+            wanted = spell(self.languages[document])
+            spellings = self.vocabulary.spelling_of.take(self.texts.row(document)[0])
+            if len(wanted) > 1:
+                spellings = spellings[spellings != dot]
+            if len(wanted) and _within(wanted.tobytes(), spellings.tobytes()):
+                yield document
+
+    def _walk(self, documents: Sequence[int]) -> Walk:
+        sizes, forms = self.texts.gather(documents)
+        return walk(bounds_of(sizes), forms, self.vocabulary)
+
+    def _withdraw(self, documents: Sequence[int]) -> None:
+        self.features.add(self.subgraphs.gather(documents)[1], -1)
+        self.subgraphs.drop(documents)
+
+    def _subgraphs(self, documents: list[int], words: Walk, *, keep: bool) -> Subgraphs:
+        stems = words.stem.astype(np.int64)
+        heads = np.flatnonzero(words.follows)
+        high = stems << _STEM_BITS
+        keys = np.concatenate([high | _NO_WORD, high[heads - 1] | stems[heads]])
+        ids = self.features.ids(keys, keep=keep)
+        shape = (len(documents), max(self.features.size, int(ids.max(initial=0)) + 1))
+        counts = _counts(words, heads, ids, shape)
+        edges = grown(self.is_edge if keep else self.is_edge.copy(), shape[1])
+        edges[ids[len(stems) :]] = True
+        if keep:
+            self.is_edge = edges
+        return Subgraphs(documents, words, counts, edges.take(counts.indices), ids[: len(stems)])
+
+
+def _counts(words: Walk, heads: Ints, ids: Ints, shape: tuple[int, int]) -> Sparse:
+    """`ids` has the feature of each word, and then of the edge that leads to each of the heads."""
+    # An occurrence is its row, feature and level in one integer, so a plain sort gathers them.
+    placed = words.row.astype(np.int64) << 35 | words.level
+    cells = np.concatenate([placed, placed.take(heads)])
+    cells |= np.left_shift(ids, 3, dtype=np.int64)
+    cells.sort()
+    weights = LEVEL_WEIGHTS.take(cells & 7)
+    cells >>= 3
+    starts = run_starts(cells)
+    cells = cells.take(starts)
+    bounds = cells.searchsorted(np.arange(shape[0] + 1, dtype=np.int64) << 32).astype(np.int32)
+    return sparse.csr_matrix(
+        (np.add.reduceat(weights, starts), cells.astype(np.int32), bounds), shape
+    )
+
+
+def _within(wanted: bytes, text: bytes) -> bool:
+    """Whether some four-byte integers are in a row among others."""
+    at = text.find(wanted)
+    while at > 0 and at % 4:
+        at = text.find(wanted, at + 1)
+    return at >= 0

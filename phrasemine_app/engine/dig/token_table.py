@@ -1,0 +1,98 @@
+"""Documents as paths of content words: the form in which the DIG and CorePhrase read them."""
+
+from itertools import pairwise, starmap
+from typing import NamedTuple
+
+import numpy as np
+
+from phrasemine_app.engine.dig.vocabulary import (
+    ARTICLE,
+    BREAK,
+    END,
+    JOINER,
+    STOP,
+    VERB_CUE,
+    Vocabulary,
+)
+from phrasemine_app.engine.structures.arrays import Bools, Ints, opens_run
+from phrasemine_app.engine.text.analysis import MARKS
+from phrasemine_app.engine.text.generic_words import Use
+
+_PART = 80_000
+
+
+class Walk(NamedTuple):
+    """The content words of several documents in reading order, an array element for each."""
+
+    row: Ints
+    """Which of the documents the word is in."""
+    position: Ints
+    """Its place among that document's tokens."""
+    form: Ints
+    stem: Ints
+    level: Ints
+    generic: Bools
+    """The word lists say that it names no subject by itself."""
+    sentence: Ints
+    """Rises with each sentence or block."""
+    follows: Bools
+    """No punctuation parts it from the word before, so an edge of the DIG leads here."""
+    gap: Ints
+    """How many tokens lie between it and the word before."""
+    joined: Bools
+    """It follows, and any words between are joiners."""
+    introduced: Bools
+    """An article or a preposition comes just before it, as is usual for a noun phrase."""
+    after_verb_cue: Bools
+    opens: Bools
+    """It is the first token of its sentence, so a capital letter means nothing."""
+
+    def only(self, kept: Bools) -> "Walk":
+        """The walk with some words left out. No path crosses the place where they were."""
+        if kept.all():
+            return self
+        unbroken, at = np.append(False, kept[:-1]), kept.nonzero()[0]
+        whole = self._replace(follows=self.follows & unbroken, joined=self.joined & unbroken)
+        return Walk._make(column.take(at) for column in whole)
+
+    def within(self, part: slice) -> "Walk":
+        return Walk._make(column[part] for column in self)
+
+    def parts(self) -> list[slice]:
+        """Stretches of whole documents, each small enough for a processor's cache."""
+        starts = self.row.searchsorted(self.row[_PART::_PART]).tolist()
+        return [*starmap(slice, pairwise([*dict.fromkeys([0, *starts]), len(self.row)]))]
+
+
+def walk(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> Walk:
+    """Of texts as `Vocabulary.encode` gives them. Each starts with a mark."""
+    stems = vocabulary.stem_of.take(forms)
+    at = (stems >= 0).nonzero()[0]
+
+    def count_before(tokens: Bools) -> Ints:
+        return tokens.cumsum(dtype=np.int32).take(at)
+
+    def none_since_last_word(tokens: Bools) -> Bools:
+        return ~opens_run(count_before(tokens))
+
+    words = np.diff(at.searchsorted(bounds))
+    is_mark, form, before = forms < len(MARKS), forms.take(at), stems.take(at - 1)
+    parted = stems <= STOP
+    parted[1:] |= (stems[1:] == ARTICLE) & (stems[:-1] >= 0)
+    gap = at.astype(np.int32)
+    gap[1:] -= gap[:-1] + 1
+    return Walk(
+        row=np.arange(len(words), dtype=np.int32).repeat(words),
+        position=(at - bounds[:-1].repeat(words)).astype(np.int32),
+        form=form,
+        stem=stems.take(at),
+        level=forms[is_mark].astype(np.int8).take(count_before(is_mark) - 1),
+        generic=vocabulary.use.take(form) > Use.FREE,
+        sentence=count_before(stems == END),
+        follows=none_since_last_word(stems <= BREAK),
+        gap=gap,
+        joined=none_since_last_word(parted),
+        introduced=(before == JOINER) | (before == ARTICLE),
+        after_verb_cue=before == VERB_CUE,
+        opens=before == END,
+    )

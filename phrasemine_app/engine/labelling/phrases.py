@@ -1,0 +1,93 @@
+"""The course's candidate keyphrases: each one numbered once, with the documents that offer it.
+
+CorePhrase takes its candidates from the matches between every two documents of a cluster. A phrase
+that two documents share is a path in each, so each document's best paths are kept once, and a
+cluster's candidates are found by counting.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from phrasemine_app.engine.dig.graph import DIG, Subgraphs
+from phrasemine_app.engine.labelling.candidates import CAPITALISED, MOST_WORDS, extract
+from phrasemine_app.engine.labelling.prominence import Prominence
+from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints
+from phrasemine_app.engine.structures.key_counts import Tally
+from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.text import words
+
+
+class Candidates(NamedTuple):
+    """Those of several documents in turn, each one's best first: see `candidates.Extracted`."""
+
+    sizes: Ints
+    """How many each document has."""
+    phrases: Ints
+    strengths: Floats
+    places: Ints
+
+
+class Phrases(msgspec.Struct):
+    candidates: Shelf = msgspec.field(
+        default_factory=lambda: Shelf.of(np.int32, np.float32, np.int32)
+    )
+    mass: Tally = msgspec.field(default_factory=Tally)
+    """Sums each phrase's strength over the course, and gives it a number that lasts, as a term's
+    must, even when no document offers it any more."""
+    stems: Ints = msgspec.field(default_factory=no_ints)
+    """The rows of `stems_of`, for all phrases."""
+    prominence: Prominence = msgspec.field(default_factory=Prominence)
+
+    def learn(self, dig: DIG, found: Subgraphs) -> None:
+        self.forget(found.documents)
+        self.prominence.learn(found)
+        new, known = extract(dig, found), self.mass.size
+        numbers = self.mass.ids(new.key)
+        self.mass.add(numbers, new.strength)
+
+        examples = np.empty(self.mass.size - known, np.intp)
+        unknown = np.flatnonzero(numbers >= known)
+        examples[numbers[unknown] - known] = unknown
+        at = np.minimum(new.first[examples, None] + np.arange(MOST_WORDS), new.last[examples, None])
+        self.stems = grown(self.stems, MOST_WORDS * self.mass.size)
+        self.stems[MOST_WORDS * known :][: at.size] = np.sort(found.walk.stem[at]).ravel()
+
+        bounds = found.walk.row[new.first].searchsorted(np.arange(len(found.documents) + 1))
+        self.candidates.put(found.documents, bounds, numbers, new.strength, new.place)
+
+    def forget(self, documents: Iterable[int]) -> None:
+        if known := [document for document in documents if document in self.candidates]:
+            self.prominence.forget(known)
+            gone = self.of(known)
+            self.mass.add(gone.phrases, -gone.strengths)
+            self.candidates.drop(known)
+            if not self.candidates:
+                self.mass.counts[:] = 0  # clear of rounding errors
+
+    def of(self, documents: Sequence[int]) -> Candidates:
+        return Candidates(*self.candidates.gather(documents))
+
+    def stems_of(self, phrases: Ints) -> Ints:
+        """A row for each phrase: its stems in rising order, with repeats to fill the row."""
+        return self.stems[: MOST_WORDS * self.mass.size].reshape(-1, MOST_WORDS).take(phrases, 0)
+
+
+def forms_at(dig: DIG, document: int, place: int) -> list[int]:
+    start = dig.texts.starts[document] + (place >> 4)
+    forms: list[int] = dig.texts.columns[0][start : start + (place & 7)].tolist()
+    return forms
+
+
+def stems_at(dig: DIG, document: int, place: int) -> tuple[int, ...]:
+    stems = map(dig.vocabulary.stem_of.item, forms_at(dig, document, place))
+    return tuple([stem for stem in stems if stem >= 0])
+
+
+def wording(dig: DIG, document: int, place: int) -> str:
+    """A candidate as it would be written in the middle of a sentence."""
+    vocabulary = dig.vocabulary
+    spell = vocabulary.in_running_text if place & CAPITALISED else vocabulary.forms.__getitem__
+    return words.join([*map(spell, forms_at(dig, document, place))], dig.languages[document])

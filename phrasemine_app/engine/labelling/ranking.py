@@ -1,0 +1,149 @@
+"""CorePhrase (Hammouda and Kamel, section 5): the phrases that best describe a set of documents.
+
+Equation 12 rewards a phrase that is strong in many of a cluster's documents, which by itself names
+every chapter of a history book "New York". So the score here is also multiplied by contrast: the
+share of the phrase's strength in the whole course that lies in this cluster.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from phrasemine_app.engine.clustering.histogram import sample
+from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.engine.dig.graph import DIG
+from phrasemine_app.engine.labelling.bans import Bans
+from phrasemine_app.engine.labelling.candidates import CAPITALISED
+from phrasemine_app.engine.labelling.phrases import Phrases, forms_at, wording
+from phrasemine_app.engine.structures.arrays import (
+    Floats,
+    Ints,
+    best_of_each,
+    owners,
+    run_sizes,
+    run_starts,
+    sorting_order,
+    spans,
+)
+from phrasemine_app.engine.structures.parallel import side_by_side
+
+_SAMPLE = 150
+_CONTRAST = 0.35
+_RANKED = 40
+_VOTERS = 4
+_AT_ONCE = 50
+
+_Use = tuple[float, int, int]
+"""Strength, document and place."""
+
+
+class Uses(NamedTuple):
+    """An element for each use of a phrase by a document: see `candidates.Extracted`."""
+
+    strength: Floats
+    row: Ints
+    """Which of the ranking's documents it is in."""
+    place: Ints
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """A cluster's best phrases. Each is known by its rank, from 0."""
+
+    documents: Sequence[int]
+    """Those that were read."""
+    uses: Uses
+    starts: Ints
+    ends: Ints
+    """Of each phrase's stretch of the uses."""
+    scores: Floats
+    stems: Ints
+    """As `Phrases.stems_of` gives them."""
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def worded(self, at: int, dig: DIG) -> Phrase:
+        """In the wording that its strongest uses favour, with a document that words it so."""
+        uses = sorted(self._uses_of(at), reverse=True)[:_VOTERS]
+        _, document, place = uses[0] if len(uses) == 1 else _vote(uses, dig)
+        return Phrase(wording(dig, document, place), (document,))
+
+    def strengths(self) -> Floats:
+        """Phrases by documents."""
+        sizes = self.ends - self.starts
+        at, strengths = spans(self.starts, sizes), np.zeros((len(self), len(self.documents)))
+        strengths[owners(sizes), self.uses.row[at]] = self.uses.strength[at]
+        return strengths
+
+    def _uses_of(self, at: int) -> Iterator[_Use]:
+        span = slice(self.starts.item(at), self.ends.item(at))
+        strengths, rows, places = self.uses
+        documents = map(self.documents.__getitem__, rows[span].tolist())
+        return zip(strengths[span].tolist(), documents, places[span].tolist(), strict=True)
+
+
+def rank(
+    dig: DIG, phrases: Phrases, clusters: Sequence[Sequence[int]], bans: Bans
+) -> list[Ranking]:
+    parts = [clusters[at : at + _AT_ONCE] for at in range(0, len(clusters), _AT_ONCE)]
+    return [*chain.from_iterable(side_by_side(partial(_rank, dig, phrases, bans), parts))]
+
+
+def _rank(
+    dig: DIG, phrases: Phrases, bans: Bans, clusters: Sequence[Sequence[int]]
+) -> list[Ranking]:
+    read = [sample(documents, _SAMPLE) for documents in clusters]
+    counts = np.array([*map(len, read)])
+    held = phrases.of(every := [*chain.from_iterable(read)])
+    keys = (owners(counts) << 32).repeat(held.sizes) | held.phrases
+    rows = spans(counts * 0, counts).repeat(held.sizes)
+    order = sorting_order(keys)
+    keys, uses = keys[order], Uses(held.strengths[order], rows[order], held.places[order])
+
+    # From here, an element for each phrase of each cluster.
+    starts = run_starts(keys)
+    holders, cluster = run_sizes(starts, len(keys)), keys[starts] >> 32
+    number = keys[starts] & 0xFFFFFFFF
+    strength = np.add.reduceat(uses.strength, starts)
+    inside = strength * ([*map(len, clusters)] / counts.clip(1))[cluster]
+    contrast = inside / np.maximum(phrases.mass.counts[number], inside)
+    scores = _score(strength, holders, counts[cluster], contrast)
+
+    best = best_of_each(cluster, scores, _RANKED)
+    if bans.stems:
+        example = order[starts[best]]
+        holder = np.repeat(every, held.sizes)[example]
+        best = best[bans.allow(dig, phrases.stems_of(number[best]), holder, held.places[example])]
+    starts, ends = starts[best], starts[best] + holders[best]
+    scores, stems = scores[best], phrases.stems_of(number[best])
+    bounds = cluster[best].searchsorted(np.arange(len(clusters) + 1)).tolist()
+    return [
+        Ranking(documents, uses, starts[own], ends[own], scores[own], stems[own])
+        for documents, own in zip(read, map(slice, bounds, bounds[1:]), strict=True)
+    ]
+
+
+def _vote(uses: list[_Use], dig: DIG) -> _Use:
+    votes: dict[tuple[int, ...], float] = defaultdict(float)
+    examples: dict[tuple[int, ...], _Use] = {}
+    for use in uses:
+        strength, document, place = use
+        forms = tuple(forms_at(dig, document, place))
+        # A subject is "atoms" rather than "atom".
+        plural = len(forms) == 1 and dig.vocabulary.forms[forms[0]].endswith("s")
+        votes[forms] += strength * (0.5 if place & CAPITALISED else 1) * (3 if plural else 1)
+        examples.setdefault(forms, use)
+    return examples[max(votes, key=votes.__getitem__)]
+
+
+def _score(strength: Floats, holders: Ints, documents: Ints, contrast: Floats) -> Floats:
+    # Equation 12, with df out of n + 1 so that a phrase in every document does not score infinity.
+    spread = -np.log1p(-holders / (documents + 1))
+    shared = np.where((holders > 1) | (documents == 1), 1, 0.5)
+    return np.asarray(strength / holders * spread * shared * contrast**_CONTRAST)

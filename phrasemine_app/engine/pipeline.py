@@ -1,0 +1,246 @@
+"""One course's engine: resources in, changes to its topics and concepts out.
+
+>>> from phrasemine_app.engine.text.analysis import analyse
+>>> titles = {1: "Cell membranes", 2: "Crossing cell membranes", 3: "Market price"}
+>>> entries = {key: Entry(analyse(title, [], "en")) for key, title in titles.items()}
+>>> [topic.label.text for topic in Engine().update(Update(entries)).topics]
+['Cell Membranes', 'Market Price']
+"""
+
+from collections.abc import KeysView, Mapping, Sequence, Set
+from functools import partial
+from hashlib import blake2b
+
+import msgspec
+
+from phrasemine_app.engine import choices
+from phrasemine_app.engine.clustering.incremental import Clustering
+from phrasemine_app.engine.concepts.concept_index import Concepts
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.changes import Changes, KnownConcept, KnownTopic
+from phrasemine_app.engine.contract.corrections import Ban, Correction, Regrain, Rename
+from phrasemine_app.engine.contract.methods import Methods
+from phrasemine_app.engine.curation import Curated, subjects, uncorrected
+from phrasemine_app.engine.dig.graph import DIG, Subgraphs
+from phrasemine_app.engine.dig.similarity import words_only
+from phrasemine_app.engine.hiding import Past
+from phrasemine_app.engine.labelling import keyphrases
+from phrasemine_app.engine.labelling.bans import Bans
+from phrasemine_app.engine.labelling.naming import Corpus, Name, Naming
+from phrasemine_app.engine.labelling.phrases import Phrases
+from phrasemine_app.engine.printed.clustering import PrintedClustering
+from phrasemine_app.engine.report import Report
+from phrasemine_app.engine.structures.arrays import Sparse
+from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.identity import Identities
+from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.engine.text.analysis import Analysis
+
+ENGINE_VERSION = "4"
+"""Raise it when an update would replay differently. A change of the schema is noticed without."""
+
+_NEAR_COPY = 0.75
+"""The similarity from which one resource is flagged as another's duplicate."""
+_BYTES_PER_FEATURE, _BYTES_PER_FORM, _BYTES_PER_PHRASE, _BYTES_PER_PAIR = 48, 400, 35, 600
+_BYTES_PER_RESOURCE = 8_500
+"""Fitted to what tracemalloc counts in courses of 88 to 18,281 resources, to within a tenth."""
+
+
+class Entry(msgspec.Struct, frozen=True, array_like=True):
+    analysis: Analysis
+    restricted: bool = False
+    """Only some learners may see it: it is placed, but supplies no label, keyphrase or concept."""
+
+
+class Update(msgspec.Struct, frozen=True):
+    entries: dict[int, Entry] = {}
+    """Resources that are new or edited, by id."""
+    removed: list[int] = []
+    corrections: list[Correction] = []
+    """All that stand, oldest first."""
+    course_title: str = ""
+
+
+class Engine(msgspec.Struct):
+    """The same updates in the same order always give the same engine, stored between or not."""
+
+    methods: Methods = Methods()
+    dig: DIG = msgspec.field(default_factory=DIG)
+    phrases: Phrases = msgspec.field(default_factory=Phrases)
+    clustering: Clustering | PrintedClustering = msgspec.field(default_factory=Clustering)
+    naming: Naming = msgspec.field(default_factory=Naming)
+    concepts: Concepts = msgspec.field(default_factory=Concepts)
+    report: Report = msgspec.field(default_factory=Report)
+    restricted: set[int] = set()
+    bans: Bans = msgspec.field(default_factory=Bans)
+    course_title: str = ""
+    first_number: int | None = 1
+    """The number for the first new topic, until the first update."""
+    just_refitted: bool = False
+    """The last update brought every resource anew, and so would be slow to replay."""
+
+    @classmethod
+    def inheriting(
+        cls,
+        topics: Sequence[KnownTopic],
+        next_number: int,
+        methods: Methods | None = None,
+        *,
+        retired: Mapping[int, list[int]] | None = None,
+        concepts: Sequence[KnownConcept] = (),
+    ) -> "Engine":
+        """An empty engine whose first update keeps these topics, given all their resources.
+
+        `retired` has the last members of topics that return if those gather again.
+        """
+        outline = Outline(
+            {topic.number: topic.parent for topic in topics},
+            {resource: topic.number for topic in topics for resource in topic.resources},
+        )
+        return cls(
+            methods or Methods(),
+            clustering=Clustering(identities=Identities(retired=dict(retired or {}))),
+            concepts=Concepts(known=list(concepts)),
+            naming=Naming({topic.number: Name(topic.label) for topic in topics}),
+            report=Report(outline),
+            first_number=next_number,
+        )
+
+    @property
+    def resources(self) -> KeysView[int]:
+        return self.dig.languages.keys()
+
+    @property
+    def weight(self) -> int:
+        """Roughly how many bytes of memory the engine takes."""
+        return (
+            _BYTES_PER_FEATURE * int(self.dig.features.counts.sum())
+            + _BYTES_PER_RESOURCE * len(self.resources)
+            + _BYTES_PER_FORM * len(self.dig.vocabulary.forms)
+            + _BYTES_PER_PHRASE * self.phrases.mass.size
+            + _BYTES_PER_PAIR * len(self.concepts.ihtc.edges)
+        )
+
+    @collecting_seldom()
+    def update(self, update: Update) -> Changes:
+        removed = [r for r in dict.fromkeys(update.removed) if r in self.resources]
+        changes = Changes(removed=[r for r in removed if r not in update.entries])
+        withdrawn = {*removed, *(update.entries.keys() & self.resources)}
+        self.restricted -= withdrawn
+        self.restricted |= {key for key, entry in update.entries.items() if entry.restricted}
+
+        clustered = self.clustering.outline
+        found, touched = self._cluster(update, changes.removed)
+        past = Past(self.report.outline, partial(self._drifted, clustered, update))
+        curated = Curated(self.clustering, update.corrections, past)
+        changes.joined = curated.joined()
+        rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
+        corpus = self._corpus(update)
+        moved = curated.outline.moved_since(self.report.outline)
+        outdated = withdrawn.union(found.reread)
+        disturbed = self.report.recount(curated.outline, moved, outdated)
+        reviewed = self.naming.update(
+            curated.outline, disturbed, outdated, corpus, review_all=rebanned or self.just_refitted
+        )
+        due = [*self.resources] if rebanned else [*update.entries, *found.reread]
+        changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
+        self.report.on_resources(changes, [*touched, *due], moved, curated, self.clustering)
+        self.report.on_topics(
+            changes,
+            disturbed,
+            set(reviewed),
+            curated,
+            self.clustering,
+            self.naming,
+            self.restricted,
+        )
+        changes.concepts = self.concepts.update(
+            found, update.entries, withdrawn, corpus, words=self._words, rebanned=rebanned
+        )
+        return changes
+
+    def restate(self, changes: Changes, resources: Set[int]) -> None:
+        """Add to an update's changes all that quotes these resources, whether it differs or not."""
+        listed = {topic.number for topic in changes.topics}
+        changes.topics += [
+            topic
+            for number, topic in self.report.topics.items()
+            if number not in listed
+            and (topic.lead in resources or resources & self.naming.names[number].sources)
+        ]
+        self.concepts.restate(changes.concepts, resources)
+        if due := sorted(resources - changes.keyphrases.keys()):
+            changes.keyphrases |= keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
+
+    def preview(self, analysis: Analysis) -> int | None:
+        """The topic that a resource would join. Nothing is changed."""
+        row = choices.vectors(self.methods, self.dig, self.dig.trial(analysis))
+        companion = self.clustering.preview(row, _NEAR_COPY)
+        return None if companion is None else self.report.outline.home.get(companion)
+
+    def fingerprint(self) -> str:
+        """A digest of the outcome, by which to tell that a replay has arrived at the same place."""
+        names = [name.label for name in self.naming.names.values()]
+        outcome = (self.report.outline, names, self.concepts.reported, sorted(self.restricted))
+        return blake2b(codec.dump(outcome), digest_size=16).hexdigest()
+
+    def _cluster(self, update: Update, removed: list[int]) -> tuple[Subgraphs, list[int]]:
+        """Bring the index and the clusters up to date. Returns what was indexed, and the resources
+        with new neighbours."""
+        if self.first_number is not None:
+            inherited, loose = uncorrected(self.report.outline, update.corrections)
+            inherited.home = {r: t for r, t in inherited.home.items() if r in update.entries}
+            # A correction may have kept a topic on the pages after its own resources had left.
+            corrected = {
+                s.number: [*s.members] for s in subjects(update.corrections) if s.number > 0
+            }
+            retired = (corrected | self.clustering.identities.retired).items()
+            self.clustering = choices.clustering(self.methods, inherited, self.first_number - 1)
+            self.clustering.identities.retired = {
+                number: members for number, members in retired if number not in inherited.parent
+            }
+            self.clustering.detach(loose)
+            self.first_number = None
+        changed = len(update.entries) + len(removed)
+        retitled, self.course_title = update.course_title != self.course_title, update.course_title
+        self.just_refitted = retitled or self.clustering.needs_refit(changed)
+        self.dig.forget(removed)
+        self.phrases.forget(removed)
+        analyses = {key: entry.analysis for key, entry in update.entries.items()}
+        found = self.dig.learn(analyses, afresh=self.just_refitted, course_title=self.course_title)
+        self.phrases.learn(self.dig, found)
+        return found, self.clustering.update(
+            found.documents,
+            choices.vectors(self.methods, self.dig, found),
+            removed,
+            grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
+            broad=partial(words_only, self.dig),
+            measure=choices.measure(self.methods, self.dig),
+            copy_from=_NEAR_COPY,
+            stands_alone=self._stands_alone,
+            anchors={each.number: each.members for each in subjects(update.corrections)},
+        )
+
+    def _drifted(self, before: Outline, update: Update, resource: int) -> bool:
+        was, now = ([*o.lineage(o.home.get(resource))] for o in (before, self.clustering.outline))
+        return resource in self.report.kept_out or (was != now and resource not in update.entries)
+
+    def _words(self, resources: list[int]) -> Sparse:
+        return words_only(self.dig, self.clustering.vectors.matrix(resources))
+
+    def _stands_alone(self, resource: int) -> bool:
+        """A topic of one resource is worth showing only if it can have a label."""
+        if resource in self.restricted:
+            return resource in self.clustering.original_of.values()
+        return self.phrases.candidates.sizes[resource] > 0
+
+    def _corpus(self, update: Update) -> Corpus:
+        readings = self.dig.vocabulary.readings
+        names = [each.name for each in update.corrections if isinstance(each, Rename)]
+        reserved = {frozenset(s) for name in (update.course_title, *names) for s in readings(name)}
+        ranking = choices.ranking(self.methods, self.dig)
+        return Corpus(self.dig, self.phrases, self.restricted, self.bans, reserved, ranking)
+
+
+def _banned(corrections: Sequence[Correction]) -> list[str]:
+    return [each.phrase for each in corrections if isinstance(each, Ban)]

@@ -1,0 +1,153 @@
+"""Reading in a child process, so that a reader that hangs or crashes fails alone.
+
+The child is a plain subprocess, which a daemonic Celery worker or a thread may start, unlike one
+from `multiprocessing`. It is kept for the next file, and ends when its parent's pipe closes.
+"""
+
+import atexit
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, TypeVar
+
+import msgspec
+
+from phrasemine_app.formats.document import DEFAULT_LIMITS, MB, Document, Limits, ReadError
+from phrasemine_app.formats.isolation import child
+from phrasemine_app.formats.packages import Item, Package
+from phrasemine_app.formats.packages.listings import as_partial
+from phrasemine_app.formats.reading import check_file
+
+T = TypeVar("T")
+
+_COMMAND = [sys.executable, "-m", child.__name__]
+_HEAVY = {child.Read: 20 * MB, child.Unpack: 5 * MB}
+"""A child that has had a larger file is ended, to give its memory back."""
+
+_idle: list["subprocess.Popen[bytes]"] = []
+
+
+def read_isolated(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Document:
+    """`reading.read_file`, within `limits.seconds` and `limits.memory`."""
+    check_file(name, len(data), limits)
+    return _ask(child.Read(name, data, limits), Document, len(data))
+
+
+@contextmanager
+def open_isolated(path: Path, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterator[Package]:
+    """`packages.open_package`, within the same limits. A package that fails gives no items."""
+    with TemporaryDirectory(prefix="phrasemine-") as folder:
+        spool = Path(folder, "items")
+        request = child.Unpack(name, bytes(path.absolute()), bytes(spool), limits)
+        unpacked = _ask(request, child.Unpacked, path.stat().st_size)
+        yield Package(unpacked.title, _Spool(spool, unpacked), unpacked.has_learner_data)
+
+
+@dataclass(frozen=True)
+class _Spool:
+    """The items that the child wrote, which can be gone through any number of times."""
+
+    path: Path
+    unpacked: child.Unpacked
+
+    def __iter__(self) -> Iterator[Item]:
+        decoder = msgspec.msgpack.Decoder(Item)
+        with self.path.open("rb") as file:
+            for _ in range(self.unpacked.count):
+                item = decoder.decode(child.receive(file))
+                partial = item.listing and item.listing.path in self.unpacked.partial
+                yield as_partial(item) if partial else item
+
+
+@contextmanager
+def on_disk(file: IO[bytes]) -> Iterator[Path]:
+    """A copy of a stored package, where the child process can open it."""
+    with TemporaryDirectory(prefix="phrasemine-") as folder:
+        path = Path(folder, "upload")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        yield path
+
+
+def _ask(request: child.Read | child.Unpack, kind: type[T], size: int) -> T:
+    limits, process = request.limits, _take()
+    deadline = time.monotonic() + limits.seconds
+    timer = threading.Timer(limits.seconds, _kill, [process])
+    timer.daemon = True
+    timer.start()
+    answer = b""
+    try:
+        assert process.stdin
+        assert process.stdout
+        with suppress(OSError, EOFError):
+            child.send(process.stdin, msgspec.msgpack.encode(request))
+            answer = child.receive(process.stdout)
+    finally:
+        timer.cancel()
+        late = time.monotonic() >= deadline
+        if answer and not late and size < _HEAVY[type(request)]:
+            _idle.append(process)
+        else:
+            _end(process)
+    if not answer and late:
+        raise ReadError(
+            f"Reading took longer than the limit of {limits.seconds:g} seconds. "
+            "Split the file into smaller ones."
+        )
+    if not answer:
+        raise ReadError(
+            "The reader stopped: the file is damaged, or needs more than the limit of "
+            f"{limits.memory // MB:,} MB of memory. Save it again, or split it into smaller ones."
+        )
+    outcome: T | str = msgspec.msgpack.decode(answer, type=kind | str)
+    if isinstance(outcome, str):
+        raise ReadError(outcome)
+    return outcome
+
+
+def _take() -> "subprocess.Popen[bytes]":
+    with suppress(IndexError):
+        while (process := _idle.pop()).poll() is not None:
+            _end(process)
+        return process
+    return subprocess.Popen(
+        _COMMAND,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,  # so that Tesseract can be killed along with it
+    )
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is None:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    _kill(process)
+    with suppress(OSError), process:  # closes its pipes, and waits for it
+        pass
+
+
+@atexit.register
+def _end_idle() -> None:
+    while _idle:
+        _end(_idle.pop())
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_idle.clear)  # two processes must not share one child

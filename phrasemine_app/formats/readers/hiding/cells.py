@@ -1,0 +1,120 @@
+"""Finds the solutions and removed cells of a notebook, as its grading and book tools mark them."""
+
+import re
+from typing import Any
+
+from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.readers.hiding import marks
+
+_OTTER = re.compile(r"^[# \t]*(?:BEGIN (?:QUESTION|ASSIGNMENT)|ASSIGNMENT CONFIG)\s*$", re.M)
+_OTTER_BOUNDARY = re.compile(r"\s*#\s*(begin|end)\s+(tests|solution|question)\b", re.IGNORECASE)
+_OTTER_FENCE = re.compile(
+    r"^```(?:otter[ \t]*\n|[ \t]*\n(?=BEGIN (?:QUESTION|ASSIGNMENT)))(.*?)(?:^```|\Z)", re.M | re.S
+)
+_OTTER_ANSWER = re.compile(r"^(?:\*\*|<strong>)solution:?(?:\*\*|</strong>)", re.M | re.I)
+_OTTER_TEST = re.compile(r"#+ *(?:hidden )?test *#*$", re.IGNORECASE)
+_SOLUTION_CELL = re.compile(
+    r"#+ *(?:SOLUTION|HIDDEN(?: TESTS?)?) *#*$|(?i:## *(?:solution|hidden test) *##$)|"
+    r"\W*BEGIN TEST CONFIG|# *to_remove\b"
+)
+_IGNORED_CELL = re.compile(r"#+ *IGNORE *#*$|(?i:## *ignore *##$)|#\| *hide *$")
+_SOLUTION_LINE = re.compile(r"(?:#|//|%|--) ?(?:SOLUTION(?: NO PROMPT)?|SEED)\s*$")
+_PROMPT_LINE = re.compile(r"# ?(?:BEGIN|END) PROMPT\s*$")
+_OPTION = re.compile(r"^#\| *([\w-]+): *(.*)", re.MULTILINE)
+_FORM_TITLE = re.compile(r"# ?@title([^{]*)")
+_STUB = re.compile(
+    r"YOUR CODE HERE\s+raise NotImplementedError|\A\W*YOUR (?:ANSWER|CODE) HERE\W*\Z"
+)
+
+
+class CellFilter:
+    """Takes a notebook's cells in order, and gives what learners may read of each."""
+
+    def __init__(self, sources: list[str]) -> None:
+        self.withheld: set[Withheld] = set()
+        self._is_otter = any(map(_OTTER.search, sources))
+        self._regions = marks.SolutionRegions()
+        self._in_otter_block = False
+        # For each cell, last first: whether the next delimiter after it is an END.
+        self._closed_later = [False]
+        for closes in map(marks.closes_a_region, reversed(sources[1:])):
+            self._closed_later.append(self._closed_later[-1] if closes is None else closes)
+
+    def shown(self, kind: str, source: str, metadata: dict[str, Any]) -> str:
+        was_inside, closed_later = self._regions.inside, self._closed_later.pop()
+        if kind == "markdown":
+            # Otter's settings may be fenced in a Markdown cell, where a raw cell would be.
+            pieces = enumerate(_OTTER_FENCE.split(source))
+            kept = "".join(self._outside("raw" if n % 2 else kind, piece) for n, piece in pieces)
+        else:
+            kept = self._outside(kind, source)
+        if kind == "code" and not (was_inside or closed_later) and "\n" in source.strip():
+            self._regions.inside = False  # a region that is never closed ends with its cell
+        reason = _withheld_by_metadata(metadata, "BEGIN SOLUTION" in source and kept != source)
+        if reason := reason or self._withheld_by_source(kind, source):
+            # The copy that nbgrader makes for learners has the marks but none of the answers.
+            if source.strip() and not (_STUB.search(source) and kept == source):
+                self.withheld.add(reason)
+            return ""
+        if any(re.fullmatch(r"remove.?(?:outputs?|stdout)", tag) for tag in _tags(metadata)):
+            self.withheld.add("hidden")
+        return self._without_solution_lines(kept) if kind == "code" else kept
+
+    def _outside(self, kind: str, source: str) -> str:
+        """What is left of a cell outside the regions of solutions and tests, which span cells."""
+        bare = kind == "raw" or (source.isupper() and "\n" not in source.strip())
+        boundary = _OTTER_BOUNDARY.match(source) if bare else None
+        if boundary:
+            self._in_otter_block = (
+                boundary[1].lower() == "begin" and boundary[2].lower() != "question"
+            )
+            self._regions.inside = False
+        kept = "" if boundary else self._regions.outside(source)
+        if self._regions.found or self._in_otter_block:
+            self.withheld.add("solutions")
+        return "" if self._in_otter_block or kind == "raw" else kept
+
+    def _withheld_by_source(self, kind: str, source: str) -> Withheld | None:
+        first = source.lstrip().partition("\n")[0].strip()
+        if kind == "markdown" and self._is_otter and _OTTER_ANSWER.search(source):
+            return "solutions"
+        if kind != "code":
+            return "hidden" if self._is_otter and _IGNORED_CELL.match(first) else None
+        if _SOLUTION_CELL.match(first) or (self._is_otter and _OTTER_TEST.match(first)):
+            return "solutions"
+        if (title := _FORM_TITLE.match(first)) and marks.is_mark(title[1]):  # Colab folds it
+            return "solutions"
+        options = {name: value.strip() for name, value in _OPTION.findall(source)}  # Quarto's
+        if _IGNORED_CELL.match(first) or "false" in (options.get("include"), options.get("echo")):
+            return "hidden"
+        return marks.withheld_by_tags(re.findall(r"[\w-]+", options.get("tags", "")))
+
+    def _without_solution_lines(self, code: str) -> str:
+        kept = []
+        for line in code.split("\n"):
+            if found := _SOLUTION_LINE.search(line):
+                self.withheld.add("solutions")
+                if not line[: found.start()].strip("#/% \t"):  # it heads the rest of the cell
+                    break
+            elif not _PROMPT_LINE.search(line):
+                kept.append(line)
+        return "\n".join(kept)
+
+
+def _withheld_by_metadata(metadata: dict[str, Any], delimited: bool) -> Withheld | None:
+    # nbgrader gives learners what surrounds a delimited solution, and else none of its cell.
+    nbgrader = metadata.get("nbgrader")
+    if isinstance(nbgrader, dict) and nbgrader.get("solution") and not delimited:
+        return "solutions"
+    # The Exercise extensions mark a question with its solution, and the question as the first.
+    for key in ("solution", "solution2", "is_solution"):
+        if metadata.get(key) and not metadata.get(f"{key}_first"):
+            return "solutions"
+    return marks.withheld_by_tags(_tags(metadata)) or (
+        "hidden" if metadata.get("hide_input") or metadata.get("hideCode") else None
+    )
+
+
+def _tags(metadata: dict[str, Any]) -> list[str]:
+    tags = metadata.get("tags") or []
+    return [str(tag) for tag in tags] if isinstance(tags, list) else [str(tags)]

@@ -1,0 +1,290 @@
+"""Cuts comments and marked blocks out of Markdown, in the dialects that course sites use.
+
+Raw HTML is left for `hiding.html`, which sees it once the Markdown is rendered.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.readers.hiding.html import is_authored
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_MARGIN = r"[ \t>]*+"
+_COMMENT_OR_CODE = re.compile(
+    # Code comes first, so that a lesson about templates keeps its examples.
+    r"(?P<code>(?<!`)(?P<ticks>`{1,2})(?!`)[^\n]{1,500}?(?P=ticks)|\\<"
+    r"|^ {0,3}<(?P<raw>style|script)\b.*?(?:</(?P=raw)>|\Z)"
+    r"|\{%-?\s*raw\s*-?%\}.*?(?:\{%-?\s*endraw\s*-?%\}|\Z))"
+    r"|<!--(?P<html>(?:(?!<!--).)*?)-->"
+    r"|\{%-?\s*comment\b.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z)"  # Liquid
+    r"|\{%-?\s*#(?:(?!\{%).)*?%\}"
+    r"|\{#(?:\s(?:(?!\{#).)*?|[^{}\n]*)#\}"  # Jinja, but not the `{#id}` of a heading
+    r"|\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)"  # kramdown
+    r"|\{\{?-? ?/\*(?:(?!/\*).)*?\*/ ?-?\}\}?"  # Hugo and MDX
+    r"|\{>>(?:(?!\{>>).)*?<<\}"  # CriticMarkup
+    r"|^%%(?=\s)(?:(?!%%).)+%%|(?<!\S)%%(?:[^\s%][^\n%]*%%|[^\n%]+%%[ \t]*$)"  # Obsidian
+    # A link definition that nothing refers to. It may not interrupt a paragraph, but often does.
+    rf"|^{_MARGIN}\[(?:[^\[\]\n]*\]:[ \t]*(?:#|<>)|(?://|comment)\]:)(?:[ \t][^\n]*|[(\"][^\n]*)$",
+    re.DOTALL | re.MULTILINE,
+)
+_FENCE = re.compile(rf"({_MARGIN})(`{{3,}}+|~{{3,}}+|:{{3,}}+)(.*)")
+_OPTION = re.compile(rf"{_MARGIN}(?::|#\| *)?(class|tags|collapse): *(.*)")
+_ADMONITION = re.compile(r"([ \t]*)(!!!|\?\?\?\+?|===) +([\w -]*+)(?:\"(.*)\")?\s*")
+_CALLOUT = re.compile(rf"({_MARGIN})\[!([\w-]+)\]([+-]?)(.*)")
+_TAG = re.compile(r"\{(?:%-?|\{[<%]) *(/|end)?([\w-]+)([^{}]{0,300}?)(?:-?%|[>%]\})\}")
+_ATTRIBUTE_LIST = re.compile(rf"({_MARGIN})\{{:([^{{}}]*)\}}\s*")
+_SPAN = re.compile(r"(?:\[[^\[\]]*\]|\*{1,3}[^*\n]+\*{1,3})\{:? *(\.[^{}\n]*)\}")
+_HEADING = re.compile(r"(#{1,6}) (?:[^{}]*\{([^{}]*)\}\s*$)?")
+_LISTING = re.compile(r"\{(?:[.=]|code|math|mermaid|(?:r|python|julia|bash|sql|ojs)\b)")
+"""The opening of a fence that has braces and yet holds code."""
+_NOTES = '\n\n<aside class="notes">\n\n{}\n\n</aside>\n\n'
+_NAME = re.compile(r"[\w-]+")
+
+
+def remove_hidden(text: str, parser: "MarkdownIt") -> tuple[str, set[Withheld]]:
+    """Markdown without what it hides, and with speaker's notes as `<aside class="notes">`."""
+    text, withheld = marks.without_solutions(text)
+    lines = _without_tagged(_without_comments(text, withheld), withheld).split("\n")
+    code = _code_lines(lines)
+    blocks = [
+        *_fenced_blocks(lines, code),
+        *_indented_blocks(lines, code),
+        *_classed_sections(lines, code),
+        *_classed_blocks(lines, code, parser),
+        *_myst_comments(lines, code),
+    ]
+    done = 0
+    for start, end, kind in sorted(blocks, key=lambda block: (block[0], -block[1])):
+        margin = lines[start][: len(lines[start]) - len(lines[start].lstrip(" \t>"))]
+        fenced = _FENCE.match(lines[start])
+        if kind == "notes" and fenced and start >= done:
+            lines[start] = f'{margin}\n{margin}<aside class="notes">\n{margin}'
+            if end <= len(lines):
+                lines[end - 1] = f"{margin}\n{margin}</aside>\n{margin}"
+        elif kind != "notes" and end > done:
+            start, end = max(start, done), min(end, len(lines))
+            lines[start:end] = [""] * (end - start)
+            withheld.add(kind)
+            done = end
+
+    def span(found: re.Match[str]) -> str:
+        kind = marks.withheld_by_directive(_classes(found[1]))
+        if kind in (None, "notes"):
+            return found[0]
+        withheld.add(kind or "hidden")
+        return ""
+
+    kept = (line if n in code else _SPAN.sub(span, line) for n, line in enumerate(lines))
+    return "\n".join(kept), withheld
+
+
+_Block = tuple[int, int, Withheld]
+"""The first line, the line after the last, and why it is left out."""
+
+
+def _without_comments(text: str, withheld: set[Withheld]) -> str:
+    kept = []
+    position = 0
+    for found in _COMMENT_OR_CODE.finditer(_masked(text)):
+        if not found["code"]:
+            comment = text[found.start() : found.end()]
+            is_html = found["html"] is not None
+            if not is_html or is_authored(comment[4:-3]):
+                withheld.add("comments")
+            # Markdown shows an HTML comment as text if a new block or table cell starts in it.
+            # An empty one stays, because an empty line would end the HTML around it.
+            kept += [text[position : found.start()], "<!-- -->" if is_html else ""]
+            position = found.end()
+    return "".join(kept) + text[position:]
+
+
+def _without_tagged(text: str, withheld: set[Withheld]) -> str:
+    """Cut Liquid's `{% if instructor %}` and `{% solution %}`, and Hugo's paired shortcodes."""
+    tags = list(_TAG.finditer(_masked(text)))
+    paired = {tag[2] for tag in tags if tag[1]}
+    kept = []
+    position, name, depth = 0, "", 0
+    kind: Withheld | None = None
+    for tag in tags:
+        if kind is None and not tag[1] and tag[2] in paired:
+            title = re.sub(r"\b(?:title|summary)=", "", tag[3])
+            if kind := marks.withheld_by_directive([tag[2].replace("expand", "details")], title):
+                kept.append(text[position : tag.start()])
+                position, name, depth = tag.end(), tag[2], 1
+        elif kind and (tag[2] == name or (tag[2] == "else" and depth == 1)):
+            depth += 1 if tag[2] == name and not tag[1] else -1
+            if not depth:
+                kept.append(_NOTES.format(text[position : tag.start()]) if kind == "notes" else "")
+                withheld.add(kind)
+                position, kind = tag.end(), None
+    withheld.update([kind] if kind else [])
+    return "".join(kept) + ("" if kind else text[position:])
+
+
+def _masked(text: str) -> str:
+    """The text with its fenced code blanked out, and every character still in its place."""
+    lines = text.split("\n")
+    code = _code_lines(lines)
+    return "\n".join("\0" * len(line) if n in code else line for n, line in enumerate(lines))
+
+
+def _code_lines(lines: list[str]) -> set[int]:
+    """The lines of fenced code. The fences of a MyST directive are none, nor is its prose."""
+    code = set()
+    directives: list[str] = []
+    opening, in_directive = "", False
+    for number, line in enumerate(lines):
+        found = _FENCE.match(line)
+        fence, info = (found[2], found[3].strip()) if found else ("", "")
+        if opening:
+            if fence.startswith(opening) and not info:
+                opening = ""
+            if opening or not in_directive:
+                code.add(number)
+        elif fence and fence[0] != ":" and "`" not in info:
+            in_directive = info.startswith("{")
+            if in_directive and not _LISTING.match(info):
+                directives.append(fence)
+            elif directives and not info and fence.startswith(directives[-1]):
+                directives.pop()
+            else:
+                opening = fence
+                code.update([] if in_directive else [number])
+    return code
+
+
+def _fenced_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
+    """Pandoc's and Quarto's `::: solution`, and MyST's directives in either kind of fence."""
+    opened: list[tuple[int, str, Withheld | None]] = []
+    gate: int | None = None
+    for number, line in enumerate(lines):
+        found = _FENCE.match(line)
+        if not found or number in code or ("`" in found[3] and found[2][0] == "`"):
+            continue
+        info = found[3].strip(": \t")
+        if not info:
+            if opened and opened[-1][1] == found[2][0]:
+                start, _, kind = opened.pop()
+                if "{solution-end}" in lines[start] and gate is not None:
+                    yield gate, number + 1, "solutions"
+                    gate = None
+                elif kind:
+                    yield start, number + 1, kind
+            continue
+        if info.startswith("{solution-start}") and gate is None:
+            gate = number
+        opened.append((number, found[2][0], _fence_kind(info, lines[number + 1 : number + 9])))
+    yield from ((start, len(lines) + 1, kind) for start, _, kind in opened if kind)
+    if gate is not None:
+        yield gate, len(lines), "solutions"
+
+
+def _fence_kind(info: str, following: list[str]) -> Withheld | None:
+    """Why a fenced block is left out, by its opening line and the options or heading under it."""
+    if named := re.match(r"\{([\w:-]+)\}(.*)|([\w-]+)(.*)", info):
+        names, argument = [named[1] or named[3]], named[2] or named[4] or ""
+    else:
+        names = _classes(info) + re.findall(r"#(sol)-", info)
+        argument = " ".join(re.findall(r"(?:title|when-\w+)=[\"']?([^\"'}]*)", info))
+        if "content-hidden" in names and ("when-" in info or "unless-" in info):
+            # It is hidden from some readers, and we show what the learners' version would.
+            condition = re.search(r"unless-(?:profile|meta)=(\S*)|when-profile=\W?student", info)
+            return "hidden" if condition and "student" not in (condition[1] or "") else None
+    if re.search(r"\bcollapse=", info):
+        names.append("collapse")
+    for line in following:
+        if option := _OPTION.match(line):
+            if option[1] == "tags" and (kind := marks.withheld_by_tags(_NAME.findall(option[2]))):
+                return kind
+            names += _NAME.findall(option[2]) if option[1] == "class" else [option[1]]
+        elif (text := line.strip(" \t>")) and not re.match(r":\w|---|#\|", text):
+            argument = argument.strip() or (text if text.startswith("#") else "")
+            break
+    return marks.withheld_by_directive(names, argument)
+
+
+def _indented_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
+    """MkDocs' `??? solution` and tabs, and the `> [!solution]` of Obsidian and GitHub."""
+    end = 0
+    for number, line in enumerate(lines):
+        if number in code or number < end:
+            continue
+        if found := _ADMONITION.fullmatch(line):
+            names = found[3].split() + ([] if found[2] == "!!!" else ["collapse"])
+            kind, margin = marks.withheld_by_directive(names, found[4] or ""), found[1]
+            inside = re.compile(rf"{margin}[ \t]|\s*$")
+        elif (found := _CALLOUT.match(line)) and ">" in found[1]:
+            names = [found[2], "collapse" if found[3] else ""]
+            kind = marks.withheld_by_directive(names, found[4])
+            inside = re.compile(rf"(?:[ \t]*>){{{found[1].count('>')}}}|{_MARGIN}[^\s#]")
+        else:
+            continue
+        if kind:
+            end = number + 1
+            while end < len(lines) and inside.match(lines[end]):
+                end += 1
+            yield number, end, kind
+
+
+def _classed_sections(lines: list[str], code: set[int]) -> Iterator[_Block]:
+    """The sections whose heading has a class, as in Pandoc's `## Part two {.solution}`."""
+    start = depth = 0
+    kind: Withheld | None = None
+    for number, line in enumerate(lines):
+        heading = None if number in code else _HEADING.match(line)
+        if heading and (kind is None or len(heading[1]) <= depth):
+            if kind:
+                yield start, number, kind
+            start, depth = number, len(heading[1])
+            kind = marks.withheld_by_directive(_classes(heading[2])) if heading[2] else None
+    if kind:
+        yield start, len(lines), kind
+
+
+def _classed_blocks(lines: list[str], code: set[int], parser: "MarkdownIt") -> Iterator[_Block]:
+    """The blocks that kramdown's `{: .solution}` stands under, or else over."""
+    lists = {n: found for n, line in enumerate(lines) if (found := _ATTRIBUTE_LIST.fullmatch(line))}
+    kinds = {n: marks.withheld_by_directive(_classes(lists[n][2])) for n in lists.keys() - code}
+    if not any(kinds.values()):
+        return
+    source = (lists[n][1] if n in kinds else line for n, line in enumerate(lines))
+    # The outermost block that ends, and that starts, at each line and depth of quotation.
+    ending: dict[tuple[int, int], int] = {}
+    starting: dict[tuple[int, int], int] = {}
+    depth = 0
+    for token in parser.parse("\n".join(source)):
+        if token.map:
+            start, end = token.map
+            while end - 1 > start and (end - 1 in kinds or not lines[end - 1].strip()):
+                end -= 1
+            ending.setdefault((end, depth), start)
+            starting.setdefault((start, depth), end)
+        depth += token.nesting if token.tag == "blockquote" else 0
+    for number, kind in kinds.items():
+        depth = lists[number][1].count(">")
+        if kind and (number, depth) in ending:
+            yield ending[number, depth], number + 1, kind
+        elif kind and (number + 1, depth) in starting:
+            yield number, starting[number + 1, depth], kind
+        elif kind:  # it is astray, so take the nearest block above it
+            above = (n for n in range(number, max(number - 4, 0), -1))
+            keys = [(n, d) for n in above for d in (depth, depth - 1) if (n, d) in ending]
+            yield ending[keys[0]] if keys else number, number + 1, kind
+
+
+def _myst_comments(lines: list[str], code: set[int]) -> Iterator[_Block]:
+    """The lines that start with `%`, which are comments only in a document that uses MyST."""
+    if any(re.match(r"(?:`{3,}|:{3,})\{[a-z-]{3,}\}|\([\w-]+\)=$", line) for line in lines):
+        for number, line in enumerate(lines):
+            if line.startswith("% ") and number not in code:
+                yield number, number + 1, "comments"
+
+
+def _classes(attributes: str) -> list[str]:
+    quoted = re.findall(r"class=[\"']([^\"']*)", attributes)
+    return re.findall(r"(?<![\w\"'])\.([\w-]+)", attributes) + " ".join(quoted).split()

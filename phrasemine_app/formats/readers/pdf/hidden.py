@@ -1,0 +1,228 @@
+"""Finds the text that a PDF holds but does not show, and the comments that are attached to it."""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import pypdfium2
+from pypdfium2 import raw
+
+from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.readers.pdf.lines import Line
+from phrasemine_app.formats.readers.pdf.outline import letters
+
+_Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+
+_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_NO_COMMENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
+_ATTACHMENTS = (raw.FPDF_ANNOT_FILEATTACHMENT, raw.FPDF_ANNOT_SOUND)
+_WHITE, _GREY = (255, 255, 255, 255), (127, 129, 131, 255)
+_LONGEST_SIDE = 800
+"""In pixels, of a page that is drawn only to see whether anything appears."""
+_DEEPEST_FORM = 15
+
+
+class _Object(NamedTuple):
+    handle: Any
+    kind: int
+    matrix: pypdfium2.PdfMatrix | None
+    """From the space of the form that holds it to that of the page."""
+    layer: tuple[int, ...]
+    """The forms and optional-content marks around it, any of which may be switched off."""
+
+    @property
+    def box(self) -> _Box:
+        left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+        raw.FPDFPageObj_GetBounds(self.handle, left, bottom, right, top)
+        box = (left.value, bottom.value, right.value, top.value)
+        return self.matrix.on_rect(*box) if self.matrix else box
+
+    @property
+    def fill(self) -> tuple[int, ...]:
+        red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+        if not raw.FPDFPageObj_GetFillColor(self.handle, red, green, blue, alpha):
+            return (0, 0, 0, 255)
+        return red.value, green.value, blue.value, alpha.value
+
+
+class HiddenText:
+    """Switches off each page's hidden text before it is read, and notes what there was."""
+
+    def __init__(self, pdf: pypdfium2.PdfDocument) -> None:
+        self._withheld: set[Withheld] = {"hidden"} if pdf.count_attachments() else set()
+        self._off_page: set[str] = set()
+
+    def remove(self, page: pypdfium2.PdfPage) -> None:
+        self._withheld.update(_annotations(page))
+        objects = list(_objects(page.raw, None, ()))
+        bounds = page.get_bbox()
+        texts = [text for text in objects if text.kind == raw.FPDF_PAGEOBJ_TEXT]
+        off_page: list[_Object] = []
+        on_page: list[_Object] = []
+        for text in texts:
+            (on_page if _overlap(text.box, bounds) else off_page).append(text)
+        unseen = _unseen(page, objects, on_page)
+        if off_page or unseen:
+            with closing(page.get_textpage()) as text_page:
+                self._off_page.update(letters(_text(text, text_page)) for text in off_page)
+                if any(letters(_text(text, text_page)) for text in unseen):
+                    self._withheld.add("hidden")
+            _set_active(off_page + unseen, False)
+
+    def withheld(self, pages: list[list[Line]]) -> frozenset[Withheld]:
+        """What the file holds beyond these pages' lines."""
+        if self._off_page:
+            # Beamer moves a slide's later steps off its earlier pages, which hides nothing.
+            shown = "".join(letters(line.text) for lines in pages for line in lines)
+            if any(text not in shown for text in self._off_page):
+                self._withheld.add("hidden")
+        return frozenset(self._withheld)
+
+
+def _annotations(page: pypdfium2.PdfPage) -> Iterator[Withheld]:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        invisible = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
+        # The length is in bytes of UTF-16, with the terminator.
+        said, rich, filled = (
+            raw.FPDFAnnot_GetStringValue(annotation, key, None, 0) > 2
+            for key in (b"Contents", b"RC", b"V")
+        )
+        raw.FPDFPage_CloseAnnot(annotation)
+        if kind in _ATTACHMENTS or ((said or rich) and kind not in _NO_COMMENT):
+            yield "comments"
+        elif invisible and filled:
+            yield "hidden"
+
+
+def _objects(
+    holder: Any, matrix: pypdfium2.PdfMatrix | None, layer: tuple[int, ...], depth: int = 0
+) -> Iterator[_Object]:
+    """The texts, paths and pictures of a page or a form, with those of the forms inside it."""
+    count = raw.FPDFFormObj_CountObjects if depth else raw.FPDFPage_CountObjects
+    get = raw.FPDFFormObj_GetObject if depth else raw.FPDFPage_GetObject
+    for index in range(count(holder)):
+        handle = get(holder, index)
+        kind = raw.FPDFPageObj_GetType(handle)
+        marked = layer + _layer_marks(handle) if raw.FPDFPageObj_CountMarks(handle) > 0 else layer
+        if kind != raw.FPDF_PAGEOBJ_FORM:
+            yield _Object(handle, kind, matrix, marked)
+        elif depth < _DEEPEST_FORM:
+            own = raw.FS_MATRIX()
+            raw.FPDFPageObj_GetMatrix(handle, own)
+            inner = pypdfium2.PdfMatrix.from_raw(own)
+            inner = inner.multiply(matrix) if matrix else inner
+            yield from _objects(handle, inner, (*marked, _address(handle)), depth + 1)
+
+
+def _layer_marks(handle: Any) -> tuple[int, ...]:
+    found = []
+    name, length = (ctypes.c_ushort * 3)(), ctypes.c_ulong()
+    for index in range(raw.FPDFPageObj_CountMarks(handle)):
+        mark = raw.FPDFPageObj_GetMark(handle, index)
+        raw.FPDFPageObjMark_GetName(mark, name, 6, length)
+        if length.value == 6 and bytes(name) == "OC\0".encode("utf-16-le"):
+            found.append(_address(mark))
+    return tuple(found)
+
+
+def _unseen(page: pypdfium2.PdfPage, objects: list[_Object], texts: list[_Object]) -> list[_Object]:
+    """The texts that lie on the page and yet leave no mark on it."""
+    unpainted, white, painted = [], [], []
+    for text in texts:
+        mode, fill = raw.FPDFTextObj_GetTextRenderMode(text.handle), text.fill
+        filled = mode == raw.FPDF_TEXTRENDERMODE_FILL
+        if mode in _UNPAINTED or (filled and not fill[3]):
+            unpainted.append(text)
+        else:
+            painted.append(text)
+            if filled and fill == _WHITE:
+                white.append(text)
+    layers = defaultdict(list)
+    for text in painted:
+        if text.layer:
+            layers[text.layer].append(text)
+    if not (unpainted or white or layers):
+        return []
+    drawn = [(o.kind, o.box) for o in objects if o.kind != raw.FPDF_PAGEOBJ_TEXT and _has_ink(o)]
+    # Unpainted text over a picture, or on a page of outlines, is there to say what those show.
+    pictures = [box for kind, box in drawn if kind != raw.FPDF_PAGEOBJ_PATH or not painted]
+    unseen = _clear_of(unpainted, pictures)
+    white = _clear_of(white, [box for _, box in drawn])
+    # PDFium does not tell which layers are on, so each is drawn alone to see whether it appears.
+    trials = [(group, _GREY) for group in layers.values()] + [(white, _WHITE)] * bool(white)
+    if trials:
+        _set_active(objects, False)
+        for group, paper in trials:
+            unseen += group if _is_blank(page, group, paper) and _has_glyphs(page, group) else []
+        _set_active(objects, True)
+    return unseen
+
+
+def _has_ink(drawing: _Object) -> bool:
+    return drawing.kind != raw.FPDF_PAGEOBJ_PATH or drawing.fill != _WHITE or _is_stroked(drawing)
+
+
+def _is_stroked(path: _Object) -> bool:
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path.handle, filled, stroked)
+    return bool(stroked.value)
+
+
+def _clear_of(texts: list[_Object], boxes: list[_Box]) -> list[_Object]:
+    """The texts whose middle lies in none of the boxes."""
+    clear = []
+    for text in texts:
+        left, bottom, right, top = text.box
+        middle = ((left + right) / 2, (bottom + top) / 2) * 2
+        if not any(_overlap(middle, box) for box in boxes):
+            clear.append(text)
+    return clear
+
+
+def _is_blank(page: pypdfium2.PdfPage, texts: list[_Object], paper: tuple[int, ...]) -> bool:
+    _set_active(texts, True)
+    scale = _LONGEST_SIDE / max(*page.get_size(), 1)
+    with closing(
+        page.render(scale, fill_color=paper, draw_annots=False, prefer_bgrx=True)
+    ) as image:
+        pixels = bytes(image.buffer)
+    _set_active(texts, False)
+    return pixels == pixels[:4] * (len(pixels) // 4)
+
+
+def _has_glyphs(page: pypdfium2.PdfPage, texts: list[_Object]) -> bool:
+    """Whether the texts can be drawn at all. Those in a font that this machine lacks cannot."""
+    for text in texts:
+        _set_active([text], True)
+        handle = raw.FPDFTextObj_GetRenderedBitmap(page.pdf, page, text.handle, 1)
+        _set_active([text], False)
+        if handle:
+            with closing(pypdfium2.PdfBitmap.from_raw(handle)) as image:
+                if any(bytes(image.buffer)):
+                    return True
+    return False
+
+
+def _set_active(objects: list[_Object], active: bool) -> None:
+    for each in objects:
+        raw.FPDFPageObj_SetIsActive(each.handle, active)
+
+
+def _text(text: _Object, text_page: pypdfium2.PdfTextPage) -> str:
+    size = raw.FPDFTextObj_GetText(text.handle, text_page, None, 0)
+    units = (ctypes.c_ushort * (size // 2))()
+    raw.FPDFTextObj_GetText(text.handle, text_page, units, size)
+    return bytes(units).decode("utf-16-le", "replace")
+
+
+def _overlap(one: _Box, other: _Box) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
+
+
+def _address(handle: Any) -> int:
+    return ctypes.addressof(handle.contents)

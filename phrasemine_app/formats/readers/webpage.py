@@ -1,0 +1,108 @@
+"""An HTML file, which may be a page saved from a site with its navigation around it."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from phrasemine_app.formats.characters import decode, tidy
+from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.formats.readers import front_matter, html
+
+_UNSEEN = "script, style, noscript, template"
+_NAVIGATION = (
+    "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=menu], "
+    "[role=dialog], .headerlink, sup.reference, .mw-editsection, .mw-cite-backlink, .mw-jump"
+)
+_CONTENT = (
+    "#mw-content-text, [itemprop=articleBody]",
+    "article",
+    "main, [role=main]",
+    "#content, #main, #main-content",
+)
+_FURNITURE = re.compile(
+    r"(?:^|[\s_-])(?:navbar|navbox|breadcrumbs?|footer|printfooter|masthead|catlinks|noprint|"
+    r"cookie-?(?:banner|consent|notice)|advert|newsletter|reflist)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+# These are also words of subjects, and an id is often made from a heading: "menu-costs".
+_FURNITURE_UNLESS_PROSE = re.compile(
+    r"(?:^|[\s_-])(?:nav|navigation|menu|toc|skip|share|sharing|pagination|ads)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_HOLDERS = {"footer", "header", "aside", "div", "section", "ul", "ol", "table", "p", "a"}
+_MOST_ACQUITTED = 20
+"""Suspects inside one another. Each test reads all that is inside, so the rest count as content."""
+
+
+def read(data: bytes, limits: Limits) -> Document:
+    front, markup = front_matter.split(decode(data))
+    tree, withheld = html.parse_shown(markup)
+    title, content = _content(tree)
+    blocks = html.blocks_under(content)
+    return Document(title or front.title, blocks, "page", withheld=withheld | front.withheld)
+
+
+def extract(markup: str) -> tuple[str, LexborNode | None]:
+    """The page's title, and the element with its content, less its furniture and hidden text."""
+    tree, _ = html.parse_shown(front_matter.split(markup)[1])
+    return _content(tree)
+
+
+def _content(tree: LexborHTMLParser) -> tuple[str, LexborNode | None]:
+    title = tree.css_first("title")
+    name = tidy(title.text()) if title else ""
+    content = tree.body
+    if content is None:
+        return name, None
+    html.remove(content.css(_UNSEEN))
+    html.remove(content.css(_NAVIGATION))
+    whole = _length(content)
+    for selector in _CONTENT:
+        found = content.css(selector)
+        if len(found) == 1 and _length(found[0]) > whole / 2:
+            content = found[0]
+            break
+    html.remove(list(_furniture(content)))
+    return name, content
+
+
+def _furniture(content: LexborNode) -> Iterator[LexborNode]:
+    # A wrapper may be called "has-menu", so nothing that holds much of the text is furniture.
+    most = _length(content) / 2
+    waiting = [(content, 0)]
+    while waiting:
+        parent, acquitted = waiting.pop()
+        for node in parent.iter():
+            test = _test_for(node) if node.tag in _HOLDERS else None
+            if test and test(node) and _length(node) < most:
+                yield node
+            elif (nested := acquitted + bool(test)) < _MOST_ACQUITTED:
+                waiting.append((node, nested))
+
+
+def _test_for(node: LexborNode) -> Callable[[LexborNode], bool] | None:
+    """What tells whether it is furniture, if its tag or its names suggest that."""
+    attributes = node.attributes
+    names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
+    if node.tag == "footer" or (node.tag != "section" and _FURNITURE.search(names)):
+        return lambda _: True
+    if node.tag != "section" and _FURNITURE_UNLESS_PROSE.search(names):
+        return _is_not_prose
+    # A sidebar or header may hold a lesson's key points, so it goes only if it is mostly links.
+    if node.tag in ("aside", "header") or "sidebar" in names.lower() or "header" in names.lower():
+        return _is_mostly_links
+    return None
+
+
+def _is_not_prose(node: LexborNode) -> bool:
+    sentences = any(p.text().rstrip().endswith((".", "。")) for p in node.css("p"))
+    return not sentences or _is_mostly_links(node)
+
+
+def _is_mostly_links(node: LexborNode) -> bool:
+    return sum(map(_length, node.css("a[href]"))) > _length(node) / 2
+
+
+def _length(node: LexborNode) -> int:
+    return len(node.text(strip=True))

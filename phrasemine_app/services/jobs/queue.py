@@ -1,0 +1,165 @@
+"""The queue of pending work: add to it, and take from it in batches that outlive a crash."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from functools import partial
+from typing import NamedTuple
+
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import F, QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from phrasemine_app.conf import options
+from phrasemine_app.models import Pending, Resource
+from phrasemine_app.models.bulk import (
+    chunks,
+    delete_rows,
+    has_rows,
+    insert_rows,
+    set_rows,
+)
+from phrasemine_app.services.jobs import purging
+from phrasemine_app.services.topics import withdrawal
+
+Job = Pending.Job
+INTAKE = (Job.UNPACK, Job.READ)
+"""The jobs that come before mining, and need no lease on the course."""
+MINING = tuple(job for job in Job if job not in INTAKE)
+MAX_ATTEMPTS = 3
+OUTAGE = (OperationalError, InterfaceError)
+"""What is raised when the database is down or busy, or has dropped the connection."""
+OUTAGES_PER_ATTEMPT = 10
+"""An outage counts a little, since a row too large for its server drops the connection too."""
+FRESH_LIMIT: int = Pending._meta.get_field("batch_limit").get_default()
+_UNCLAIMED = {"claim": "", "claimed_until": None}
+
+work_queued = Signal()
+"""Sent with `course_id` once a transaction that queued work has committed."""
+
+
+class Task(NamedTuple):
+    """A pending row."""
+
+    id: int
+    resource_id: int | None
+    job: str
+    batch_limit: int
+    attempts: int
+
+
+def enqueue(course_id: int, job: str, resource_ids: Collection[int | None] = (None,)) -> None:
+    if resource_ids:
+        rows = ((pk,) for pk in resource_ids)
+        insert_rows(Pending, ["resource_id"], rows, course=course_id, job=job)
+        wake(course_id)
+
+
+def wake(course_id: int) -> None:
+    transaction.on_commit(partial(work_queued.send_robust, Pending, course_id=course_id))
+
+
+def read_again(
+    course_id: int, resource_ids: Collection[int], same_file: Collection[int] = ()
+) -> None:
+    """Queue edited resources, and take what they no longer say off the pages.
+
+    `same_file` has those that are known to have no new file, whose stored text is still good.
+    """
+    if not resource_ids:
+        return
+    for some in chunks(resource_ids):
+        Resource.objects.filter(pk__in=some).update(
+            state=Resource.State.PENDING, error="", version=F("version") + 1
+        )
+    enqueue(course_id, Job.READ, resource_ids)
+    withdrawal.follow_edits(resource_ids, same_file)
+    purging.schedule(course_id)
+
+
+def holds(course_id: int, *jobs: str) -> bool:
+    return has_rows(Pending, course=course_id, job__in=jobs)
+
+
+def next_batch(rows: QuerySet[Pending], most: int = FRESH_LIMIT) -> list[Task]:
+    """The oldest rows, as many as each of them allows."""
+    batch: list[Task] = []
+    for task in map(Task._make, rows.order_by("pk").values_list(*Task._fields)[:most]):
+        most = min(most, task.batch_limit)
+        if batch and len(batch) >= most:
+            break
+        batch.append(task)
+    return batch
+
+
+def resource_ids(batch: Sequence[Task]) -> set[int]:
+    return {task.resource_id for task in batch if task.resource_id is not None}
+
+
+def count_attempt(batch: Sequence[Task], **values: object) -> None:
+    """Committed before the work starts, since a worker that dies can record nothing."""
+    attempts = {"attempts": batch[0].attempts + OUTAGES_PER_ATTEMPT} if len(batch) == 1 else {}
+    # One large update gives better topics than its pieces, and most deaths are no fault of its own.
+    spared = all(task.job in MINING and task.batch_limit == FRESH_LIMIT for task in batch)
+    limit = min(len(batch), FRESH_LIMIT - 1) if spared else max(1, len(batch) // 8)
+    set_rows(Pending, {"batch_limit": limit, **attempts, **values}, pk__in=_ids(batch))
+
+
+def excuse(batch: Sequence[Task], **held: object) -> None:
+    """Take back most of an attempt that an outage cut short, from the rows that match `held`."""
+    attempts = {"attempts": batch[0].attempts + 1} if len(batch) == 1 else {}
+    new = {**_UNCLAIMED, "batch_limit": max(1, len(batch) // 2), **attempts}
+    set_rows(Pending, new, pk__in=_ids(batch), **held)
+
+
+def reconnect() -> None:
+    if not connection.in_atomic_block:
+        connection.close_if_unusable_or_obsolete()
+
+
+def is_spent(batch: Sequence[Task]) -> bool:
+    """Whether the batch is one row that has had all its attempts."""
+    return batch[0].attempts >= MAX_ATTEMPTS * OUTAGES_PER_ATTEMPT
+
+
+def is_last_try(batch: Sequence[Task]) -> bool:
+    """Whether the batch is one row that is spent if this attempt fails."""
+    return batch[0].attempts >= (MAX_ATTEMPTS - 1) * OUTAGES_PER_ATTEMPT
+
+
+def hand_back(batch: Sequence[Task], job: str | None = None) -> None:
+    """Return rows as good as new, for the same job or the next."""
+    new = {**_UNCLAIMED, "batch_limit": FRESH_LIMIT, "attempts": 0}
+    set_rows(Pending, {**new, "job": job} if job else new, pk__in=_ids(batch))
+
+
+def clear(batch: Sequence[Task]) -> None:
+    delete_rows(Pending, pk__in=_ids(batch))
+
+
+def _ids(batch: Sequence[Task]) -> list[int]:
+    return [task.id for task in batch]
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=options().lease_seconds)
+
+
+@contextmanager
+def kept_alive(renew: Callable[[], object]) -> Iterator[None]:
+    """Renew a claim while the work runs, so that a lease can be short and the work long."""
+    done, interval = threading.Event(), options().lease_seconds / 3
+
+    def beat() -> None:
+        while not done.wait(interval):
+            with suppress(*OUTAGE):  # at worst the lease runs out, which the commit checks
+                renew()
+            connection.close()
+
+    threading.Thread(target=beat, name="phrasemine-lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

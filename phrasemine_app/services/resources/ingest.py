@@ -1,0 +1,221 @@
+"""Add, change and remove resources. The model queues the mining that each change calls for."""
+
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from phrasemine_app.conf import options
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.isolation.parent import read_isolated
+from phrasemine_app.formats.packages import Item, is_package
+from phrasemine_app.formats.reading import check_file
+from phrasemine_app.models import Course, MiningState, Resource
+from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.resources import MIRRORS, POSITION_STEP
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import files, publishing, tombstones
+
+Resources = Resource | Iterable[Resource] | QuerySet[Resource]
+
+MIRRORED = gettext_lazy("This resource comes from elsewhere on the site. Change it there.")
+DOUBLE_CLICK = timedelta(minutes=1)
+"""A form that is sent again within this time, with the same content, adds nothing."""
+
+
+@transaction.atomic
+def add_resource(course: Course, **fields: Any) -> Resource:
+    """Add a typed text, a link or a `file` at the end of the reading order, as a draft by default.
+
+    Raises `ValidationError` for a key that is taken, a malformed address, or no content.
+    """
+    MiningState.lock(course.pk)
+    resource = Resource(course=course, position=next_position(course), digest=_digest(fields))
+    if tombstone := tombstones.find(course, fields.get("key", ""), resource.digest):
+        fields = tombstones.revive([tombstone])[tombstone.pk] | fields
+    return _save(resource, fields)
+
+
+@transaction.atomic
+def add_from_form(course: Course, **fields: Any) -> Resource:
+    """Add a resource as `add_resource` does, unless the same form has only just added it."""
+    MiningState.lock(course.pk)
+    recent = course.resources.filter(created__gt=timezone.now() - DOUBLE_CLICK)
+    same = recent.filter(digest=_digest(fields), source="", edited=False)
+    twin = (same.filter(key=fields["key"]) if fields.get("key") else same).first()
+    return twin or add_resource(course, **fields)
+
+
+def edit_resource(resource: Resource, **fields: Any) -> Resource:
+    """Change these fields, and no others, of the resource as it now stands.
+
+    Raises `ValidationError` also for a `file` that cannot be read in place of a sound one.
+    """
+    check_replacement(resource, fields.get("file"))  # slow, so before the course is locked
+    with transaction.atomic():
+        MiningState.lock(resource.course_id)
+        resource.refresh_from_db()
+        return _save(resource, fields)
+
+
+def upsert(course: Course, key: str, **fields: Any) -> tuple[Resource, bool]:
+    """Change the resource with this key, or add it. Also returns whether it was added."""
+    if not (key := key.strip()):
+        raise ValidationError(_("A key cannot be blank."))
+    found = course.resources.filter(key=key)
+    if fields.get("file") and (resource := found.first()):
+        check_replacement(resource, fields["file"])
+    with transaction.atomic():
+        MiningState.lock(course.pk)
+        if resource := found.first():
+            return _save(resource, fields), False
+        return add_resource(course, key=key, **fields), True
+
+
+def _save(resource: Resource, fields: dict[str, Any]) -> Resource:
+    check_editable(resource)
+    is_new = resource.pk is None
+    file = fields.get("file")
+    if file and files.holds(resource.file.name or "", file.name, _bytes(file)):
+        fields = {name: value for name, value in fields.items() if name != "file"}
+    for name, value in fields.items():
+        setattr(resource, name, value)
+    if is_new or fields.keys() & {"body", "file", "url"}:
+        check_content(resource.body, resource.file, resource.url)
+    resource.tidy()
+    resource.full_clean()
+    resource.save()
+    if resource.approved and "published" in fields and not fields["published"]:
+        unpublish(resource)
+    return resource
+
+
+def _digest(fields: Mapping[str, Any]) -> str:
+    """The digest that an import of the same file or text would give."""
+    if file := fields.get("file"):
+        return Item("", filename=PurePosixPath(file.name).name, data=_bytes(file)).digest()
+    given = {name: fields[name] for name in ("title", "body", "format", "url") if name in fields}
+    return Item("", **given).digest()
+
+
+def _bytes(file: "File[Any]") -> bytes:
+    file.seek(0)
+    data: bytes = file.read(options().limits.file_size + 1)
+    file.seek(0)
+    return data
+
+
+def check_content(body: str, file: object, url: str) -> None:
+    if not (file or body.strip() or url):
+        raise ValidationError(_("A resource needs a text, a file or a link."))
+
+
+def check_new_file(file: "File[Any]") -> None:
+    """Raise `ValidationError` for a file whose name or size shows that it is not one document."""
+    if is_package(file.name or ""):
+        raise ValidationError(_("This holds many resources. Use the upload page."))
+    try:
+        check_file(file.name or "", file.size, options().limits)
+    except ReadError as error:
+        raise ValidationError(str(error)) from None
+
+
+def check_replacement(resource: Resource, file: "File[Any] | None") -> None:
+    """Raise `ValidationError` for a file that cannot be read, unless the resource's own cannot."""
+    if file and file is not resource.file and resource.state != Resource.State.FAILED:
+        try:
+            read_isolated(file.name or "", _bytes(file), options().limits)
+        except ReadError as error:
+            raise ValidationError({"file": str(error)}) from None
+
+
+def check_editable(resource: Resource) -> None:
+    if resource.part_of_id:
+        raise ValidationError(_("A part is changed only with the upload that it comes from."))
+    if resource.origin:
+        raise ValidationError(MIRRORED)
+
+
+def publish(resources: Resources) -> int:
+    """Publish all but those that have failed, and return how many."""
+    return _ours(resources).exclude(state=Resource.State.FAILED).update(published=True)
+
+
+def publishable(resources: QuerySet[Resource]) -> QuerySet[Resource]:
+    """The drafts that may be published in bulk: not unpublished by staff, held, gone or failed."""
+    return publishing.unobstructed(resources.filter(part_of=None)).exclude(approved=False)
+
+
+@transaction.atomic
+def keep(resources: Resources) -> int:
+    """Keep those that have gone from their source, and publish again any that this withdrew."""
+    ids = _locked_ids(_selected(resources).filter(gone=True))
+    for some in chunks(ids):
+        publishing.detach_gone(Resource.objects.filter(pk__in=some))
+    publishing.release(ids)
+    return len(ids)
+
+
+@transaction.atomic
+def unpublish(resources: Resources) -> int:
+    """Keep resources from learners until staff publish them by name. No import overrules this."""
+    ids = _locked_ids(_ours(resources))
+    for some in chunks(ids):
+        Resource.objects.filter(pk__in=some).update(published=False, approved=False)
+    return len(ids)
+
+
+def share(resource: Resource, *, notes: bool | None = None, file: bool | None = None) -> None:
+    """Open a resource's speaker's notes or its original file to learners, or close them again."""
+    choices = {"notes_shared": notes, "file_shared": file}
+    _selected(resource).update(**{name: on for name, on in choices.items() if on is not None})
+
+
+def delete(resources: Resources) -> int:
+    """Delete resources with their parts, revisions and files. Returns how many, parts aside."""
+    doomed = _ours(resources)
+    count = doomed.filter(part_of=None).count()
+    doomed.delete()
+    return count
+
+
+@transaction.atomic
+def retry(resources: Resources) -> int:
+    """Read failed resources again."""
+    failed = _selected(resources).filter(state=Resource.State.FAILED)
+    rows = list(failed.values_list("course", "pk"))
+    for course_id in sorted({owner for owner, pk in rows}):
+        MiningState.lock(course_id)
+        queue.read_again(course_id, [pk for owner, pk in rows if owner == course_id])
+    return len(rows)
+
+
+def next_position(course: Course) -> int:
+    last: int | None = course.resources.aggregate(last=Max("position"))["last"]
+    return 0 if last is None else last + POSITION_STEP
+
+
+def _ours(resources: Resources) -> QuerySet[Resource]:
+    """Without those that mirror a host's rows, since the host decides who sees them."""
+    return _selected(resources).exclude(MIRRORS)
+
+
+def _locked_ids(resources: QuerySet[Resource]) -> list[int]:
+    for course_id in sorted(set(resources.values_list("course", flat=True))):
+        MiningState.lock(course_id)
+    return list(resources.values_list("pk", flat=True))
+
+
+def _selected(resources: Resources) -> QuerySet[Resource]:
+    if isinstance(resources, QuerySet):
+        return resources
+    chosen = [resources] if isinstance(resources, Resource) else resources
+    return Resource.objects.filter(pk__in=[resource.pk for resource in chosen])

@@ -1,0 +1,65 @@
+"""The parts of a long upload, each a resource whose key outlives the upload's replacement."""
+
+from collections.abc import Sequence
+
+from phrasemine_app.formats.document import Part
+from phrasemine_app.models import Resource, Tombstone
+from phrasemine_app.models.bulk import insert_records, update_rows
+from phrasemine_app.models.fields import TITLE_LENGTH
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.keys import fitted
+from phrasemine_app.services.resources import publishing, tombstones
+from phrasemine_app.services.resources.tombstones import Tombstones
+from phrasemine_app.services.texts.store import Text, store_texts
+
+
+def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], stamp: str) -> None:
+    """Make the upload's parts these, and queue for mining only those that are new or changed."""
+    upload = Resource.objects.defer("body").get(pk=upload_id)
+    keys = _keys(upload, parts)
+    stored = Resource.objects.filter(part_of=upload)
+    stored.exclude(key__in=keys).delete()
+    before = {
+        key: (title, bytes(blocks or b""))
+        for key, title, blocks in stored.values_list("key", "title", "text__packed_blocks")
+    }
+    _add(upload, [key for key in keys if key not in before])
+    rows = {key: (pk, version) for key, pk, version in stored.values_list("key", "pk", "version")}
+    described, changed = [], {}
+    for index, (key, part, text) in enumerate(zip(keys, parts, texts, strict=True), 1):
+        (pk, version), title = rows[key], part.title[:TITLE_LENGTH]
+        described.append((title, part.place, upload.position + index, upload.kind, pk))
+        if before.get(key) != (title, text.blocks):
+            changed[pk] = version + 1, text
+    update_rows(Resource, ["title", "place", "position", "kind"], described)
+    update_rows(
+        Resource,
+        ["version", "state", "error"],
+        [(version, Resource.State.PENDING, "", pk) for pk, (version, _) in changed.items()],
+    )
+    store_texts(changed, stamp)
+    publishing.align_parts([upload.pk], published=upload.published, restricted=upload.restricted)
+    queue.enqueue(upload.course_id, queue.Job.MINE, changed)
+
+
+def _add(upload: Resource, keys: list[str]) -> None:
+    """Add parts. One that the upload had before gets its old id, which corrections may name."""
+    former = Tombstones(Tombstone.objects.filter(course=upload.course_id, upload_id=upload.pk))
+    found = {key: former.take(tombstones.key_digest("", key)) for key in keys}
+    revived = tombstones.revive([tombstone for tombstone in found.values() if tombstone])
+    records = []
+    for key, tombstone in found.items():
+        kept_back = tombstone is not None and tombstone.approved is False
+        record = {"key": key, **(revived[tombstone.pk] if tombstone else {})}
+        record["approved"] = False if kept_back else None
+        record["published"] = upload.published and not kept_back
+        records.append(record | {"restricted": upload.restricted})
+    insert_records(Resource, records, course=upload.course_id, part_of=upload.pk)
+
+
+def _keys(upload: Resource, parts: Sequence[Part]) -> list[str]:
+    """`book.pdf#cells`, unless another resource has that key."""
+    keys = [fitted(f"{upload.key}#{part.key}") for part in parts]
+    others = Resource.objects.filter(course=upload.course_id, key__in=keys).exclude(part_of=upload)
+    taken = set(others.values_list("key", flat=True))
+    return [fitted(f"{key}#{upload.pk}") if key in taken else key for key in keys]

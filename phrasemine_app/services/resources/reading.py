@@ -1,0 +1,264 @@
+"""Turn resources into stored text and analyses. Any number of workers may do this at once."""
+
+import logging
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from phrasemine_app.blocks import Block
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.formats.document import Document, ReadError
+from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
+from phrasemine_app.models.bulk import (
+    delete_rows,
+    select_rows,
+    select_values,
+    update_rows,
+)
+from phrasemine_app.models.fields import TITLE_LENGTH
+from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.resources import parts, publishing
+from phrasemine_app.services.texts import documents
+from phrasemine_app.services.texts.language import analysis_stamp, settle_language
+from phrasemine_app.services.texts.store import Text, analyse_resource, store_texts
+from phrasemine_app.services.topics import withdrawal
+
+logger = logging.getLogger(__name__)
+
+BATCH_ROWS, BATCH_FILES, BATCH_SECONDS = 1000, 25, 5
+
+
+class Source(NamedTuple):
+    """A resource's row as it was when its reading began."""
+
+    id: int
+    version: int
+    title: str
+    body: str
+    format: str
+    file: str
+    url: str
+    kind: str
+    part_of: int | None
+    source_title: str
+    notes_shared: bool
+    withheld: list[str] | None
+
+
+@dataclass
+class Reading:
+    source: Source
+    document: Document | None = None
+    error: str = ""
+    text: Text | None = None
+    part_texts: list[Text] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.source.title or (self.document.title[:TITLE_LENGTH] if self.document else "")
+
+    @property
+    def source_title(self) -> str:
+        """The title that it would have if staff had typed none."""
+        source = self.source
+        if source.source_title or not self.document or (source.title and not source.file):
+            return source.source_title
+        return self.document.title[:TITLE_LENGTH]
+
+    @property
+    def kind(self) -> str:
+        if self.source.url and not self.source.file:
+            return Resource.Kind.LINK
+        return self.document.kind if self.document else self.source.kind
+
+    @property
+    def changes_row(self) -> bool:
+        """Whether it tells anything that the resource's row lacks. Few catalogue rows do."""
+        source = self.source
+        withholds = bool(
+            source.file or source.withheld or (self.document and self.document.withheld)
+        )
+        found = self.title, self.source_title, self.kind
+        return withholds or found != (source.title, source.source_title, source.kind)
+
+
+@collecting_seldom()
+def read_batch(course_id: int) -> int | None:
+    """Read some of a course's unread resources. Returns how many, or None if none could be had."""
+    if not queue.holds(course_id, queue.Job.READ):
+        return None
+    claim = secrets.token_hex(8)
+    with transaction.atomic():
+        state = MiningState.lock(course_id)
+        batch = _take(course_id, claim) if state else []
+        if state is None or not batch:
+            return None
+        course = Course.objects.get(pk=course_id)
+    try:
+        return _read(course, state, batch, claim)
+    except queue.OUTAGE:
+        queue.reconnect()
+        queue.excuse(batch, claim=claim)
+        raise
+
+
+def _read(course: Course, state: MiningState, batch: list[queue.Task], claim: str) -> int | None:
+    claimed = Pending.objects.filter(course=course, job=queue.Job.READ, claim=claim)
+    with queue.kept_alive(lambda: claimed.update(claimed_until=queue.lease_end())):
+        readings, unread = _extract_all(batch)
+        wholes = [reading.document for reading in readings if reading.document]
+        samples = [whole.blocks for whole in wholes if not whole.parts]
+        samples += [part.blocks for whole in wholes for part in whole.parts]
+        language = settle_language(course, state, samples)
+        for reading in readings:
+            _analyse(reading, language)
+        with transaction.atomic():
+            if MiningState.lock(course.pk) is None:
+                return None
+            mine = select_values(Pending, "pk", pk__in=[task.id for task in batch], claim=claim)
+            queue.hand_back([task for task in unread if task.id in mine])
+            mine -= {task.id for task in unread}
+            done = [task for task in batch if task.id in mine]
+            _store(readings, done, analysis_stamp(language))
+    return len(readings)
+
+
+def _take(course_id: int, claim: str) -> list[queue.Task]:
+    unread = Pending.objects.filter(course=course_id, job=queue.Job.READ)
+    batch = queue.next_batch(unread.exclude(claimed_until__gt=timezone.now()), BATCH_ROWS)
+    if len(batch) > BATCH_FILES:
+        # Files are slow to read, so most are left for other workers.
+        rows = select_rows(Resource, ["pk", "file"], pk__in=queue.resource_ids(batch))
+        files = {pk for pk, file in rows if file}
+        places = [at for at, task in enumerate(batch) if task.resource_id in files]
+        batch = batch[: places[BATCH_FILES]] if len(places) > BATCH_FILES else batch
+    queue.count_attempt(batch, claim=claim, claimed_until=queue.lease_end())
+    return batch
+
+
+def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue.Task]]:
+    """The readings, and the tasks that there was no time for."""
+    rows = select_rows(Resource, Source._fields, pk__in=queue.resource_ids(batch))
+    sources = {row[0]: Source._make(row) for row in rows}
+    deadline = time.monotonic() + BATCH_SECONDS
+    readings: list[Reading] = []
+    for task in batch:
+        if readings and time.monotonic() > deadline:
+            break
+        if source := sources.pop(task.resource_id, None):
+            reading = Reading(source)
+            readings.append(reading)
+            if queue.is_spent([task]):
+                reading.error = _(
+                    "Reading it stopped the worker each time. Split it, or save it another way."
+                )
+            else:
+                _extract(reading)
+    return readings, [task for task in batch if task.resource_id in sources]
+
+
+def _extract(reading: Reading) -> None:
+    try:
+        reading.document = _document(reading.source)
+    except ReadError as error:
+        reading.error = str(error)
+    except queue.OUTAGE:
+        raise
+    except OSError:
+        logger.exception("The file of resource %s could not be opened", reading.source.id)
+        reading.error = _("The stored file could not be opened. Retry, or upload it again.")
+    except Exception:
+        _fail_unexpectedly(reading)
+
+
+def _document(source: Source) -> Document:
+    if source.part_of and not source.body:
+        stored = ResourceText.objects.filter(pk=source.id).first()
+        if stored is None:
+            raise ReadError(_("This part has lost its text. Upload the whole file again."))
+        return Document(source.title, stored.blocks, source.kind)  # type: ignore[arg-type]
+    document = documents.read_stored(source.title, source.body, source.format, source.file)
+    if not (document.blocks or source.url or source.file):
+        raise ReadError(_("The text is empty. Add some words to it, or attach a file."))
+    return document
+
+
+def _analyse(reading: Reading, language: str) -> None:
+    def packed(title: str | None, blocks: list[Block]) -> Text:
+        """With no title, the text is that of an upload that is mined through its parts."""
+        shown = blocks if reading.source.notes_shared else documents.without_notes(blocks)
+        for_staff = None if len(shown) == len(blocks) else codec.dump(blocks)
+        if title is None:
+            return Text(codec.dump(shown), None, for_staff)
+        analysis = analyse_resource(title, shown, reading.kind, language)
+        return Text(codec.dump(shown), codec.dump(analysis), for_staff)
+
+    if (document := reading.document) is None:
+        return
+    try:
+        reading.part_texts = [packed(part.title, part.blocks) for part in document.parts]
+        reading.text = packed(None if document.parts else reading.title, document.blocks)
+    except Exception:
+        _fail_unexpectedly(reading)
+
+
+def _fail_unexpectedly(reading: Reading) -> None:
+    logger.exception("Resource %s could not be read", reading.source.id)
+    reading.error = _(
+        "It could not be read. Save it in another format, or ask an admin to see the worker's log."
+    )
+
+
+def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
+    """A reading that an edit has overtaken is dropped, since the edit queued another."""
+    rows = Resource.objects.select_for_update().filter(pk__in=queue.resource_ids(done))
+    versions = dict(rows.order_by("pk").values_list("pk", "version"))
+    fresh = {r.source.id: r for r in readings if versions.get(r.source.id) == r.source.version}
+    good = {pk: reading for pk, reading in fresh.items() if reading.text}
+    publishing.mark_failed({pk: r.error for pk, r in fresh.items() if pk not in good})
+    update_rows(
+        Resource,
+        ["title", "source_title", "kind", "withheld"],
+        [
+            (r.title, r.source_title, r.kind, sorted(r.document.withheld), pk)
+            for pk, r in good.items()
+            if r.document and r.changes_row
+        ],
+    )
+    # A failed replacement leaves a book's parts, and the corrections made to them, as they were.
+    lost = [pk for pk, reading in fresh.items() if pk not in good and not reading.source.part_of]
+    delete_rows(ResourceText, pk__in=lost)
+    settled = _store_texts(good, stamp)
+    with_parts = select_values(Resource, "part_of", part_of__in=good)
+    for pk, reading in good.items():
+        if reading.document and (reading.document.parts or pk in with_parts):
+            parts.store_parts(pk, reading.document.parts, reading.part_texts, stamp)
+    publishing.release(good.keys())
+    unmined = fresh.keys() - settled
+    queue.hand_back([task for task in done if task.resource_id in unmined], queue.Job.MINE)
+    queue.clear([task for task in done if task.resource_id not in unmined])
+
+
+def _store_texts(readings: dict[int, Reading], stamp: str) -> set[int]:
+    """Store what was read, and return the ids of those that were already mined with that text.
+
+    A mined version is read again after an upgrade. If the new reader finds another text in it,
+    that counts as an edit.
+    """
+    texts = {pk: (r.source.version, r.text) for pk, r in readings.items() if r.text}
+    mined = select_values(Resource, "pk", state=Resource.State.READY, pk__in=texts)
+    before = select_rows(ResourceText, ["pk", "packed_blocks"], pk__in=mined)
+    settled = {pk for pk, blocks in before if bytes(blocks) == texts[pk][1].blocks}
+    edited = {pk: (texts[pk][0] + 1, texts[pk][1]) for pk in mined - settled}
+    versions = [(version, Resource.State.PENDING, pk) for pk, (version, _) in edited.items()]
+    update_rows(Resource, ["version", "state"], versions)
+    store_texts({pk: text for pk, text in (texts | edited).items() if pk not in settled}, stamp)
+    withdrawal.check_quotations(edited)
+    return settled

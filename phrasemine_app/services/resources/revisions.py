@@ -1,0 +1,112 @@
+"""Keep what a change replaces, and let staff accept, restore or delete a resource's revisions."""
+
+from collections.abc import Collection, Mapping
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.models import MiningState, Resource, Revision
+from phrasemine_app.models.bulk import (
+    chunks,
+    delete_rows,
+    insert_rows,
+    select_rows,
+    select_values,
+    set_rows,
+    update_rows,
+)
+from phrasemine_app.models.watching import CONTENT, Content
+from phrasemine_app.services.resources import files
+from phrasemine_app.services.texts import documents
+
+FIELDS = ("title", "body", "format", "file", "url")
+"""What a revision holds of a resource."""
+
+
+def record_edits(edits: Mapping[int, tuple[Content, Content]]) -> None:
+    """Keep the old content of resources that were just changed, given with the new by their ids.
+
+    A host's row has no revisions here, since the host decides what is kept of it.
+    """
+    replaced = {pk: old for pk, (old, new) in edits.items() if _material(old) != _material(new)}
+    own = select_values(Resource, "pk", pk__in=replaced, origin="")
+    kept = [
+        (pk, *(getattr(old, name) for name in FIELDS))
+        for pk, old in replaced.items()
+        if pk in own and (old.file or old.body.strip() or old.url)
+    ]
+    insert_rows(Revision, ["resource", *FIELDS], kept)
+    files.discard(old.file for pk, old in replaced.items() if pk not in own)
+    rewritten = [
+        pk for pk, (old, new) in edits.items() if (old.body, old.file) != (new.body, new.file)
+    ]
+    # What staff opened to learners was the old material, and no one has looked at the new.
+    closed = {"withheld": None, "notes_shared": False, "file_shared": False}
+    set_rows(Resource, {"edited": True, **closed}, pk__in=rewritten)
+
+
+@transaction.atomic
+def accept(revisions: QuerySet[Revision]) -> int:
+    """Put waiting revisions in place, and return how many. A typed title or link stays."""
+    for course_id in sorted(set(revisions.values_list("resource__course", flat=True))):
+        MiningState.lock(course_id)
+    waiting = list(revisions.filter(waiting=True).values_list("pk", flat=True))
+    for some in chunks(waiting, 500):
+        _accept(some)
+    return len(waiting)
+
+
+def accept_for(resources: QuerySet[Resource]) -> int:
+    """Accept the waiting revisions of these resources, and return how many there were."""
+    return accept(Revision.objects.filter(resource__in=resources.values("pk")))
+
+
+def restore(revision: Revision) -> None:
+    """Make a revision the resource's content. What that replaces becomes a revision in turn.
+
+    Raises `ValidationError` for one that cannot be read.
+    """
+    try:
+        documents.read_version(revision)
+    except ReadError as error:
+        raise ValidationError(str(error)) from None
+    with transaction.atomic():
+        MiningState.lock(revision.resource.course_id)
+        row = Revision.objects.filter(pk=revision.pk)
+        if not accept(row):
+            for values in row.values(*FIELDS):
+                Resource.objects.filter(pk=revision.resource_id).update(**values)
+            row.delete()
+
+
+@transaction.atomic
+def delete(revisions: QuerySet[Revision]) -> int:
+    """Delete revisions for good, with their files. Returns how many."""
+    files.discard(revisions.values_list("file", flat=True))
+    # To turn down its source's version is to keep a resource as staff would have it.
+    refused = list(revisions.filter(waiting=True).values_list("resource", flat=True))
+    set_rows(Resource, {"edited": True}, pk__in=refused)
+    return revisions.delete()[0]
+
+
+def _accept(revision_ids: Collection[int]) -> None:
+    rows = select_rows(Revision, ["resource", *FIELDS], pk__in=revision_ids)
+    ids = [row[0] for row in rows]
+    names = ["pk", "title", "source_title", "url", "source_url"]
+    present = {pk: rest for pk, *rest in select_rows(Resource, names, pk__in=ids)}
+    updates = []
+    for pk, title, body, text_format, file, url in rows:
+        old_title, source_title, old_url, source_url = present[pk]
+        new_title = title if old_title in ("", source_title) else old_title
+        new_url = url if old_url == source_url else old_url
+        updates.append((new_title, body, text_format, file, new_url, title, url, pk))
+    with Resource.objects.all().watching(ids, CONTENT):
+        update_rows(Resource, [*FIELDS, "source_title", "source_url"], updates)
+    set_rows(Resource, {"edited": False}, pk__in=ids)
+    delete_rows(Revision, pk__in=revision_ids)
+
+
+def _material(content: Content) -> tuple[str, ...]:
+    return content.body, content.format, content.file, content.url

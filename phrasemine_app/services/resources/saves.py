@@ -1,0 +1,101 @@
+"""What a write to a resource calls for, done in the write's own transaction."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from phrasemine_app.models import Course, Resource, Revision, Upload
+from phrasemine_app.models.bulk import chunks, select_rows, select_values
+from phrasemine_app.models.watching import Change
+from phrasemine_app.services.jobs import purging, queue
+from phrasemine_app.services.resources import files, publishing, revisions, tombstones
+from phrasemine_app.services.topics import tree, withdrawal
+
+
+def resources_changed(changes: Iterable[Change]) -> None:
+    by_course = defaultdict(list)
+    for change in changes:
+        by_course[change.new.course_id].append(change)
+    for course_id, course_changes in by_course.items():
+        _follow_content(course_id, course_changes)
+        _follow_visibility(course_id, _follow_publishing(course_changes))
+
+
+def resources_deleting(ids: Collection[int]) -> None:
+    """Leave tombstones, and discard every stored file that holds these resources' words."""
+    tombstones.record(ids)
+    files.discard(select_values(Resource, "file", pk__in=ids))
+    files.discard(select_values(Revision, "file", resource__in=ids))
+    for course_id, source in set(select_rows(Resource, ["course", "source"], pk__in=ids)):
+        purging.schedule(course_id)
+        if source:
+            packages = Upload.objects.filter(course=course_id, source=source)
+            files.discard(packages.values_list("file", flat=True))
+            packages.update(file="")
+
+
+def course_deleting(course: Course) -> None:
+    for rows in (
+        course.resources,
+        course.uploads,
+        Revision.objects.filter(resource__course=course),
+    ):
+        files.discard(rows.values_list("file", flat=True))
+
+
+def _follow_content(course_id: int, changes: list[Change]) -> None:
+    queue.enqueue(course_id, queue.Job.READ, [pk for pk, old, _ in changes if old is None])
+    edits = {
+        pk: (old.content, new.content)
+        for pk, old, new in changes
+        if old and old.content and new.content and old.content != new.content
+    }
+    same_file = [
+        pk
+        for pk, (old, new) in edits.items()
+        if (old.file, old.notes_shared) == (new.file, new.notes_shared)
+    ]
+    queue.read_again(course_id, edits, same_file)
+    revisions.record_edits(edits)
+
+
+def _follow_publishing(changes: list[Change]) -> list[Change]:
+    """Record who was published or unpublished, and return the changes that stand."""
+    toggled = {
+        pk: new.published for pk, old, new in changes if old and old.published != new.published
+    }
+    refused = publishing.record_decisions(
+        published=[pk for pk, published in toggled.items() if published],
+        unpublished=[pk for pk, published in toggled.items() if not published],
+    )
+    return [
+        Change(pk, old, new._replace(published=False) if pk in refused else new)
+        for pk, old, new in changes
+    ]
+
+
+def _follow_visibility(course_id: int, changes: list[Change]) -> None:
+    withdrawn, shown = [], []
+    by_visibility = defaultdict(list)
+    for pk, old, new in changes:
+        if old is None or (old.published, old.restricted) == (new.published, new.restricted):
+            continue
+        by_visibility[new.published, new.restricted].append(pk)
+        if old.published and (new.restricted or not new.published):
+            withdrawn.append(pk)
+        elif new.published:
+            shown.append(pk)
+    if not by_visibility:
+        return
+    # The parts of an unread upload are still the old ones. They follow it once it has been read.
+    unread = withdrawal.drop_superseded(shown)
+    for (published, restricted), ids in by_visibility.items():
+        read = [pk for pk in ids if pk not in unread]
+        publishing.align_parts(read, published=published, restricted=restricted)
+    for some in chunks(shown):
+        ready = Resource.objects.filter(pk__in=some, state=Resource.State.READY)
+        ready.update(state=Resource.State.PENDING)
+    queue.enqueue(course_id, queue.Job.MINE, shown)
+    queue.enqueue(course_id, queue.Job.WITHDRAW, withdrawn)
+    if homes := tree.homes_of([*withdrawn, *shown]):
+        tree.recount(course_id, homes, reshaped=False)
+    withdrawal.withdraw(withdrawn)

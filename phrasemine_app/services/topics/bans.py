@@ -1,0 +1,36 @@
+"""Take a banned phrase off the pages at once, as it was typed. The engine finds its inflections."""
+
+from phrasemine_app.models import Placement, Term, Topic
+from phrasemine_app.models.bulk import update_rows
+from phrasemine_app.services.texts.folding import folded
+from phrasemine_app.services.topics import phrases
+
+
+def strike(course_id: int, phrase: str) -> None:
+    banned = folded(phrase)
+
+    def allowed(text: str) -> bool:
+        return banned not in folded(text)
+
+    topics = Topic.objects.filter(course=course_id, retired=False).values_list("pk", flat=True)
+    old = phrases.load_wordings(topics)
+    new = {
+        pk: was.without(
+            was.label if allowed(was.label.text) else None,
+            [keyphrase for keyphrase in was.keyphrases if allowed(keyphrase.text)],
+        )
+        for pk, was in old.items()
+    }
+    phrases.store_wordings(new, old)
+
+    terms = Term.objects.filter(course=course_id).values_list("pk", "concept", "text")
+    struck = {pk: concept for pk, concept, text in terms if not allowed(text)}
+    phrases.store_terms(dict.fromkeys(struck, phrases.NO_PHRASE))
+    phrases.relabel_concepts(struck.values())
+
+    rows = [
+        (list(filter(allowed, own)), pk)
+        for pk, own in Placement.objects.filter(course=course_id).values_list("pk", "keyphrases")
+        if not allowed(" ".join(own)) and not all(map(allowed, own))
+    ]
+    update_rows(Placement, ["keyphrases"], rows)

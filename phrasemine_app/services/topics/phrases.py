@@ -1,0 +1,117 @@
+"""Write the phrases that topics and concepts show, with the citations that can withdraw them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.models import Citation, Concept, Keyphrase, Term, Topic
+from phrasemine_app.models.bulk import (
+    delete_rows,
+    insert_rows,
+    select_rows,
+    update_rows,
+)
+from phrasemine_app.models.topics import PHRASE_LENGTH
+
+NO_PHRASE = Phrase("", ())
+
+
+@dataclass
+class Wording:
+    """All that a topic shows of its resources' words."""
+
+    label: Phrase = NO_PHRASE
+    keyphrases: list[Phrase] = field(default_factory=list)
+    summary: Phrase = NO_PHRASE
+
+    @property
+    def sources(self) -> set[int]:
+        phrases = (self.label, self.summary, *self.keyphrases)
+        return {source for phrase in phrases for source in phrase.sources}
+
+    def without(self, label: Phrase | None, keyphrases: Iterable[Phrase | None]) -> "Wording":
+        """What is left of it. The best keyphrase stands in for a lost label."""
+        kept = [phrase for phrase in keyphrases if phrase]
+        return Wording(label or (kept[0] if kept else NO_PHRASE), kept, self.summary)
+
+
+def load_wordings(topic_ids: Iterable[int]) -> dict[int, Wording]:
+    wordings = {}
+    names = ["pk", "label", "label_sources", "summary", "summary_source"]
+    for pk, label, sources, summary, lead in select_rows(Topic, names, pk__in=topic_ids):
+        leads = () if lead is None else (lead,)
+        wordings[pk] = Wording(Phrase(label, tuple(sources)), [], Phrase(summary, leads))
+    keyphrases = select_rows(Keyphrase, ["topic", "rank", "text", "sources"], topic__in=wordings)
+    for pk, _, text, sources in sorted(keyphrases):
+        wordings[pk].keyphrases.append(Phrase(text, tuple(sources)))
+    return wordings
+
+
+def store_wordings(new: Mapping[int, Wording], old: Mapping[int, Wording]) -> None:
+    """Write what differs from `old`, which is what the topics hold now."""
+    pairs = [(pk, now, old.get(pk) or Wording()) for pk, now in new.items()]
+    update_rows(
+        Topic,
+        ["label", "label_sources", "summary", "summary_source"],
+        [
+            (*_columns(now.label), now.summary.text, next(iter(now.summary.sources), None), pk)
+            for pk, now, was in pairs
+            if (now.label, now.summary) != (was.label, was.summary)
+        ],
+    )
+    reworded = {pk: now.keyphrases for pk, now, was in pairs if now.keyphrases != was.keyphrases}
+    delete_rows(Keyphrase, topic__in=reworded)
+    insert_rows(
+        Keyphrase,
+        ["topic", "rank", "text", "sources"],
+        (
+            (pk, rank, *_columns(phrase))
+            for pk, keyphrases in reworded.items()
+            for rank, phrase in enumerate(keyphrases)
+        ),
+    )
+    cite_topics({pk: now for pk, now, was in pairs if now.sources != was.sources})
+
+
+def cite_topics(wordings: Mapping[int, Wording]) -> None:
+    _cite("topic", {pk: wording.sources for pk, wording in wordings.items()})
+
+
+def store_terms(phrases: Mapping[int, Phrase]) -> None:
+    """Give terms, by id, their phrases. `relabel_concepts` must follow."""
+    update_rows(Term, ["text", "sources"], [(*_columns(p), pk) for pk, p in phrases.items()])
+    _cite("term", {pk: set(phrase.sources) for pk, phrase in phrases.items()})
+
+
+def relabel_concepts(concept_ids: Iterable[int]) -> None:
+    """Make the labels of these concepts, and of those above, from their heads' present texts."""
+    rows: dict[int, tuple[int, list[int], str]] = {}
+    level = set(concept_ids)
+    while level:
+        found = select_rows(Concept, ["pk", "parent", "course", "heads", "label"], pk__in=level)
+        rows |= {pk: (course, heads, label) for pk, _, course, heads, label in found}
+        level = {row[1] for row in found} - {None} - rows.keys()
+    texts: dict[tuple[int, int], str] = {}
+    for course in {row[0] for row in rows.values()}:
+        numbers = [n for owner, heads, _ in rows.values() if owner == course for n in heads]
+        terms = select_rows(Term, ["number", "text"], course=course, number__in=numbers)
+        texts |= {(course, number): text for number, text in terms}
+    labels = {
+        pk: concept_label(texts.get((course, number)) for number in heads)
+        for pk, (course, heads, _) in rows.items()
+    }
+    update_rows(Concept, ["label"], [(new, pk) for pk, new in labels.items() if new != rows[pk][2]])
+
+
+def concept_label(heads: Iterable[str | None]) -> str:
+    return ", ".join(filter(None, heads))
+
+
+def _columns(phrase: Phrase) -> tuple[str, Sequence[int]]:
+    return phrase.text[:PHRASE_LENGTH], list(phrase.sources)
+
+
+def _cite(owner: str, sources: Mapping[int, Collection[int]]) -> None:
+    delete_rows(Citation, **{f"{owner}__in": sources})
+    rows = ((pk, source) for pk, ids in sources.items() for source in ids)
+    insert_rows(Citation, [owner, "resource_id"], rows)

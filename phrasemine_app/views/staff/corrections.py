@@ -1,0 +1,182 @@
+"""An instructor's corrections to the topics, and undoing them."""
+
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from phrasemine_app.models import Correction, Topic
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors import resources, staff, topics
+from phrasemine_app.services.topics import curate
+from phrasemine_app.views.descriptions import described
+from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_page
+from phrasemine_app.views.paging import paged
+
+CHOICES = 12
+SPLIT_SHOWN = 500
+
+
+@staff_page
+def corrections(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    page = paged(request, staff.corrections(viewer))
+    return render_page(
+        request,
+        viewer,
+        "corrections.html",
+        section="dashboard",
+        page=page,
+        corrections=described(page.items),
+        working=staff.is_working(viewer),
+        last_step=curate.last_step(viewer.course),
+    )
+
+
+@require_POST
+@staff_page
+def rename(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
+    name = request.POST.get("text", "")
+    _made(request, lambda: curate.rename(_topic(viewer, address), name, request.user))
+    return _back(viewer, address)
+
+
+@require_POST
+@staff_page
+def hide(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
+    unpublish = "unpublish" in request.POST
+    made = _made(
+        request, lambda: curate.hide(_topic(viewer, address), request.user, unpublish=unpublish)
+    )
+    if made and unpublish:
+        messages.success(request, _("Its resources are drafts now."))
+        return _back(viewer, "")  # with nothing published in it, the topic is about to go
+    return _back(viewer, address)
+
+
+@require_POST
+@staff_page
+def ban(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    _made(request, lambda: curate.ban(viewer.course, request.POST.get("text", ""), request.user))
+    return _back(viewer, request.POST.get("topic", ""))
+
+
+@require_POST
+@staff_page
+def regrain(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    finer = request.POST.get("grain") == "finer"
+    course = viewer.course
+    after = next(iter(chosen_ids(request, "after")), None)
+    if after is None:
+        after = curate.last_step(course, mined=True)
+    _made(request, lambda: curate.regrain(course, finer=finer, author=request.user, after=after))
+    return redirect_in(viewer.course, "course")
+
+
+@require_POST
+@staff_page
+def undo(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
+    for correction, sentence in described(staff.corrections(viewer).filter(pk=pk)):
+        curate.undo(correction)
+        messages.success(request, _("Undone: %(correction)s") % {"correction": sentence})
+    return _back(viewer, request.POST.get("topic", ""))
+
+
+@staff_page
+def merge(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
+    into = request.POST.get("topic", "")
+    if request.method == "POST" and _made(
+        request, lambda: curate.merge(_topic(viewer, address), _topic(viewer, into), request.user)
+    ):
+        return _back(viewer, into)
+    topic = viewer.topics().filter(address=address).first()
+    if topic is None:
+        return _back(viewer, address)
+    near = topics.neighbours(viewer, topic, topics.sample(viewer, topic), CHOICES)
+    found = _searched(request, viewer, [*near, *viewer.ancestors(topic)[-1:]])
+    return render_page(
+        request,
+        viewer,
+        "merge.html",
+        section="course",
+        topic=topic,
+        choices=[other for other in found if not other.path.startswith(topic.path)],
+        only_hidden=topic.concealed,
+    )
+
+
+@staff_page
+def split(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
+    chosen = viewer.resources().filter(pk__in=chosen_ids(request, "resource"))
+    if request.method == "POST" and _made(
+        request, lambda: curate.split(_topic(viewer, address), chosen, request.user)
+    ):
+        return _back(viewer, address)
+    topic = viewer.topics().filter(address=address).first()
+    if topic is None:
+        return _back(viewer, address)
+    members = topics.members(viewer, topic, in_reading_order=True, kind="")
+    page = paged(request, members, SPLIT_SHOWN)
+    return render_page(request, viewer, "split.html", section="course", topic=topic, page=page)
+
+
+@staff_page
+def move(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
+    placement = get_object_or_404(viewer.placements(), pk=pk)
+    resource, into = placement.resource, request.POST.get("topic", "")
+    if request.method == "POST" and _made(
+        request, lambda: curate.pin(resource, _topic(viewer, into), request.user)
+    ):
+        return _back(viewer, into)
+    home, also = resources.topics_of(viewer, resource)
+    near = topics.neighbours(viewer, home, {pk: placement.related}, CHOICES)
+    return render_page(
+        request,
+        viewer,
+        "move.html",
+        section="resources",
+        resource=resource,
+        home=home,
+        only_hidden=home is not None and home.concealed,
+        choices=_searched(request, viewer, [*filter(None, [home]), *also, *near]),
+    )
+
+
+def _made(request: HttpRequest, correct: Callable[[], Correction]) -> bool:
+    """Make a correction, and tell the instructor what was done or why it was not."""
+    asked = timezone.now()
+    try:
+        [(correction, sentence)] = described([correct()])
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+        return False
+    if correction.created < asked:
+        sentence = _("Already done: %(correction)s") % {"correction": sentence}
+    messages.success(request, sentence)
+    return True
+
+
+def _topic(viewer: Viewer, address: str) -> Topic:
+    """Even a retired one, which a repeated request may name, and never its successor."""
+    topic = viewer.course.topics.filter(address=address).first() if address.isalnum() else None
+    if topic is None:
+        raise ValidationError(_("That topic has since been merged or emptied. Choose again."))
+    return topic
+
+
+def _searched(request: HttpRequest, viewer: Viewer, suggested: list[Topic]) -> list[Topic]:
+    """The topics that `?q=` names or, with no words there, the suggested ones."""
+    words = request.GET.get("q", "").strip()
+    found = topics.topics_named(viewer, words)[:CHOICES] if words else suggested
+    return topics.with_keyphrases(found)
+
+
+def _back(viewer: Viewer, address: str) -> HttpResponse:
+    """To the topic's page or, if the form came from none, to the list of corrections."""
+    if address.isascii() and address.isalnum():
+        return redirect_in(viewer.course, "topic", address)
+    return redirect_in(viewer.course, "corrections")

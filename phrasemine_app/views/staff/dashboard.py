@@ -1,0 +1,58 @@
+"""The staff's view of how a course stands."""
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from phrasemine_app.services.access import Viewer, may_create_course
+from phrasemine_app.services.selectors import resources as browse_resources
+from phrasemine_app.services.selectors import staff
+from phrasemine_app.views.page import AS_LEARNER, redirect_in, render_page, staff_page
+from phrasemine_app.views.resources import LISTS, STAFF_LISTS
+
+WATCHED = ("queued", "failed", "drafts", "duplicates", "unplaced")
+SHOWN = 5
+MOST_COUNTED = 999
+
+
+@staff_page
+def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    from phrasemine_app.tasks import work_gets_done  # late, as in `signals`
+
+    labels = LISTS | STAFF_LISTS
+    lists = {name: browse_resources.named_list(viewer, name) for name in WATCHED}
+    counts = {name: lists[name].order_by()[: MOST_COUNTED + 1].count() for name in WATCHED}
+    first = {name: list(lists[name][:SHOWN]) for name in WATCHED}
+    duplicates = staff.originals(viewer, first.pop("duplicates"))
+    return render_page(
+        request,
+        viewer,
+        "dashboard.html",
+        section="dashboard",
+        counts=[(name, labels[name], count) for name, count in counts.items()],
+        most=MOST_COUNTED,
+        attention=[(labels[name], resources) for name, resources in first.items() if resources],
+        duplicates=duplicates,
+        changed=staff.changed_topics(viewer)[: SHOWN + 1],
+        working=staff.is_working(viewer),
+        no_worker=not work_gets_done(),
+        stalled=staff.is_stalled(viewer),
+        may_copy=may_create_course(request.user),
+    )
+
+
+@staff_page
+def progress(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> HttpResponse:
+    """Polled by a page that waits for mining, and reloads that page when it is done."""
+    if staff.is_working(viewer, pk):
+        return HttpResponse(status=204)
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+@staff_page
+def view_as(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    others = [pk for pk in request.session.get(AS_LEARNER, ()) if pk != viewer.course.pk]
+    as_learner = request.POST.get("role") == "learner"
+    request.session[AS_LEARNER] = [*others, viewer.course.pk] if as_learner else others
+    return redirect_in(viewer.course, "course")
