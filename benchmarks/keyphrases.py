@@ -71,7 +71,7 @@ def _centroids(trial: Trial, groups: Sequence[list[int]], count: int) -> list[li
     """The heaviest words of each group's mean TF-IDF vector."""
     dig, found = trial.index
     stems = list(dig.vocabulary.stem_ids)
-    stem_of = dict(zip(found.nodes.tolist(), found.walk.stem.tolist(), strict=True))
+    stem_of = dict(zip(found.nodes.tolist(), found.tokens.stem.tolist(), strict=True))
     lists: list[list[Stems]] = []
     for members in groups:
         rows = trial.term_vectors[members]

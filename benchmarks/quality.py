@@ -28,7 +28,7 @@ def save_each(texts: corpus.Corpus, engine: Engine) -> dict[str, float]:
     """What a save does to the resources and topics that were there before it."""
     disturbed = []
     for key, entry in texts.entries.items():
-        before = Report(outline=engine.report.outline, topics=dict(engine.report.topics))
+        before = Report(hierarchy=engine.report.hierarchy, topics=dict(engine.report.topics))
         changes = engine.update(Update({key: entry}))
         if key >= SETTLED_FROM:
             disturbed.append(dict(_disturbance(before, changes, key)))
@@ -36,7 +36,7 @@ def save_each(texts: corpus.Corpus, engine: Engine) -> dict[str, float]:
 
 
 def _disturbance(before: Report, changes: Changes, saved: int) -> Iterator[tuple[str, int]]:
-    homes = before.outline.home
+    homes = before.hierarchy.home
     yield "moved", sum(r.home != homes.get(r.id) for r in changes.resources if r.id != saved)
     kept = [(before.topics[t.number], t) for t in changes.topics if t.number in before.topics]
     texts = [[topic.label and topic.label.text for topic in pair] for pair in kept]
@@ -48,7 +48,7 @@ def label_overlap(texts: corpus.Corpus, report: Report) -> float:
     """Equation 13 between each class's name and the label of the topic that matches it best."""
     sizes = Counter(texts.classes)
     best: dict[tuple[str, str], tuple[float, int]] = {}
-    for topic, members in report.outline.members().items():
+    for topic, members in report.hierarchy.members().items():
         for name, hits in Counter(texts.classes[member] for member in members).items():
             best[name] = max(best.get(name, (0, 0)), (hits / (sizes[name] + len(members)), topic))
 
@@ -68,7 +68,7 @@ def measure(texts: corpus.Corpus, *, one_by_one: bool) -> dict[str, float]:
     stability = save_each(texts, engine) if one_by_one else {}
     if not one_by_one:
         engine.update(Update(texts.entries))
-    outline = engine.report.outline
+    outline = engine.report.hierarchy
     homes = grouped(outline.home.get(key, (key,)) for key in texts.entries)
     figures = {
         "flat": f_measure(texts.classes, homes),

@@ -22,7 +22,7 @@ from phrasemine_app.engine.pipeline import Engine, Update
 from phrasemine_app.engine.printed.paths import Paths
 from phrasemine_app.engine.printed.similarity import blend, phrase_similarity, tf_idf
 from phrasemine_app.engine.structures.arrays import Floats, Sparse
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 _SAVES = 3
 
@@ -41,15 +41,15 @@ class Mined(NamedTuple):
 
     def homes(self) -> Clustering:
         """A resource with no home counts as a topic of its own."""
-        home = self.engine.report.outline.home
+        home = self.engine.report.hierarchy.home
         return grouped(home.get(key, (key,)) for key in range(len(self.engine.resources)))
 
     def topics(self) -> Clustering:
-        return list(self.engine.report.outline.members().values())
+        return list(self.engine.report.hierarchy.members().values())
 
     def concepts(self) -> Clustering:
         found = self.changes.concepts
-        tree = Outline(
+        tree = Hierarchy(
             {concept.number: concept.parent for concept in found.concepts},
             {term.number: term.concept for term in found.terms},
         )

@@ -21,7 +21,7 @@ from phrasemine_app.services.learners import (
 )
 
 
-class Leaning(Struct):
+class TopicInterest(Struct):
     """`share` is of the learner's whole interest, from 0 to 1."""
 
     topic: TopicLink
@@ -37,7 +37,7 @@ class Profile(Struct):
     """`group` says what the learner's group is about, and nothing of who is in it."""
 
     opted_out: bool
-    interests: list[Leaning]
+    interests: list[TopicInterest]
     followed: list[TopicLink]
     removed: list[TopicLink]
     typed: list[TypedInterest]
@@ -87,7 +87,7 @@ class OwnEndpoint(CourseEndpoint):
         own = profiles.profile(self.viewer)
         return Profile(
             opted_out=own.opted_out,
-            interests=[Leaning(topic_link(each.topic), each.share) for each in own.leanings],
+            interests=[TopicInterest(topic_link(each.topic), each.share) for each in own.leanings],
             followed=[topic_link(topic) for topic in own.followed],
             removed=[topic_link(topic) for topic in own.removed],
             typed=[TypedInterest(each.pk, each.text) for each in own.typed],

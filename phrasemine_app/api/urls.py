@@ -16,7 +16,7 @@ from phrasemine_app.api import browser
 app_name = "api"
 
 
-class Late:
+class LazyView:
     """A view that is imported by its first request.
 
     System checks load every address, and DRF's import would slow each management command.
@@ -49,11 +49,11 @@ def not_found(request: HttpRequest) -> JsonResponse:
 
 
 def in_course(route: str, view: str, name: str) -> URLPattern:
-    return path(f"courses/<slug:slug>/{route}", Late(view), name=name)
+    return path(f"courses/<slug:slug>/{route}", LazyView(view), name=name)
 
 
 endpoints = [
-    path("courses/", Late("courses.Courses"), name="courses"),
+    path("courses/", LazyView("courses.Courses"), name="courses"),
     in_course("", "courses.OneCourse", "course"),
     in_course("status/", "courses.CourseStatus", "status"),
     in_course("members/", "courses.Members", "members"),
@@ -101,7 +101,7 @@ endpoints = [
 urlpatterns = [
     path("", browser.page, name="browser"),
     path("assets/<str:name>", browser.asset, name="asset"),
-    path("openapi.json", Late("openapi.Schema"), name="schema"),
+    path("openapi.json", LazyView("openapi.Schema"), name="schema"),
     *endpoints,
     re_path("", not_found, name="not_found"),
 ]

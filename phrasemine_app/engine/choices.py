@@ -14,7 +14,7 @@ from phrasemine_app.engine.printed.paths import paths_in
 from phrasemine_app.engine.printed.shc import Clusters, lowest_close
 from phrasemine_app.engine.printed.similarity import Blend, scale, tf_idf
 from phrasemine_app.engine.structures.arrays import Sparse
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 
 def vectors(methods: Methods, dig: DIG, found: Subgraphs) -> Sparse:
@@ -27,7 +27,7 @@ def measure(methods: Methods, dig: DIG) -> Measure | None:
     return None if methods.similarity == "default" else Blend(dig, methods.printed)
 
 
-def clustering(methods: Methods, inherited: Outline, last_number: int) -> Clustering:
+def clustering(methods: Methods, inherited: Hierarchy, last_number: int) -> Clustering:
     if methods.clustering == "default":
         return Clustering.inheriting(inherited, last_number)
     printed = methods.printed

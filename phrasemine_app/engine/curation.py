@@ -16,7 +16,7 @@ from phrasemine_app.engine.contract.corrections import (
     Subject,
 )
 from phrasemine_app.engine.hiding import Hiding, Past
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import successor
 
 
@@ -27,8 +27,8 @@ class Curated:
         self, clustering: Clustering, corrections: Sequence[Correction], past: Past
     ) -> None:
         self.names: dict[int, str] = {}
-        self.outline = clustering.outline.copy() if corrections else clustering.outline
-        self.hiding = Hiding(self.outline, past)
+        self.hierarchy = clustering.hierarchy.copy() if corrections else clustering.hierarchy
+        self.hiding = Hiding(self.hierarchy, past)
         self.hidden = self.hiding.topics
         self._clustering, self._resources = clustering, clustering.vectors.rows
         self._merged: dict[int, int] = {}
@@ -45,11 +45,11 @@ class Curated:
                 parts.update([correction.part.number] if isinstance(correction, Split) else [])
         if corrections:
             self._bring_copies()
-            self.outline.prune(kept=frozenset({*self.names, *self.hidden}))
+            self.hierarchy.prune(kept=frozenset({*self.names, *self.hidden}))
 
     def current(self, number: int) -> int:
         """The topic that a number stands for, after merges."""
-        while number in self._merged and number not in self.outline.parent:
+        while number in self._merged and number not in self.hierarchy.parent:
             number = self._merged[number]
         return number
 
@@ -79,15 +79,15 @@ class Curated:
             case Pin(resource, topic, concealed) if resource in self._resources:
                 number = self._find(topic)
                 if conceals(number) or not (concealed and self._is_concealed(resource)):
-                    self.outline.home[resource] = number
+                    self.hierarchy.home[resource] = number
                     self._placed.add(resource)
 
     def _is_concealed(self, resource: int) -> bool:
-        return self.hiding.conceals(self.outline.home.get(resource))
+        return self.hiding.conceals(self.hierarchy.home.get(resource))
 
     def _bring_copies(self) -> None:
         """A copy goes wherever the instructor has put its original, but not out of hiding."""
-        home = self.outline.home
+        home = self.hierarchy.home
         hidden = {member for hide in self._hides.values() for member in hide.topic.members}
         for copy, original in self._clustering.original_of.items():
             free = copy not in hidden or self._is_concealed(original)
@@ -96,37 +96,41 @@ class Curated:
 
     def _find(self, subject: Subject, *, whole: bool = False) -> int:
         """The subject's topic. If half its members have strayed, or any if `whole`, they return."""
-        outline, number = self.outline, self.current(subject.number)
+        hierarchy, number = self.hierarchy, self.current(subject.number)
         members = {m for m in subject.members if m in self._resources and m not in self._placed}
-        homes = {outline.home.get(member) for member in members}
-        within = {home for home in homes if number in outline.lineage(home)}
-        strays = {member for member in members if outline.home.get(member) not in within}
-        if number not in outline.parent or (strays and (whole or 2 * len(strays) >= len(members))):
+        homes = {hierarchy.home.get(member) for member in members}
+        within = {home for home in homes if number in hierarchy.lineage(home)}
+        strays = {member for member in members if hierarchy.home.get(member) not in within}
+        if number not in hierarchy.parent or (
+            strays and (whole or 2 * len(strays) >= len(members))
+        ):
             with self.hiding.guarded():
                 self._gather(number, strays)
         return number
 
     def _gather(self, number: int, strays: set[int]) -> None:
         """Bring resources under a topic, with the subtopics that are mostly made of them."""
-        outline, below = self.outline, self.outline.members()
-        above = set(outline.lineage(number)) if number in outline.parent else set()
+        hierarchy, below = self.hierarchy, self.hierarchy.members()
+        above = set(hierarchy.lineage(number)) if number in hierarchy.parent else set()
         taken = {
             topic
             for topic, items in below.items()
             if 2 * len(strays.intersection(items)) > len(items) and topic not in above
         }
         tops = [
-            t for t in below if t in taken and taken.isdisjoint(outline.lineage(outline.parent[t]))
+            t
+            for t in below
+            if t in taken and taken.isdisjoint(hierarchy.lineage(hierarchy.parent[t]))
         ]
-        if number not in outline.parent:
-            near = list(outline.lineage(successor(strays, outline)))
-            branches = outline.children()
-            outline.parent[number] = next(
-                (t for t in near if t in branches and taken.isdisjoint(outline.lineage(t))), None
+        if number not in hierarchy.parent:
+            near = list(hierarchy.lineage(successor(strays, hierarchy)))
+            branches = hierarchy.children()
+            hierarchy.parent[number] = next(
+                (t for t in near if t in branches and taken.isdisjoint(hierarchy.lineage(t))), None
             )
-        outline.parent.update(dict.fromkeys(tops, number))
+        hierarchy.parent.update(dict.fromkeys(tops, number))
         covered = {item for topic in tops for item in below[topic]}
-        outline.home.update(dict.fromkeys(sorted(strays - covered), number))
+        hierarchy.home.update(dict.fromkeys(sorted(strays - covered), number))
         spoken_for = {*self.names, *self.hidden, *self._hides, *self._merged.values()}
         if len(tops) == 1 and tops[0] not in spoken_for:
             self._merge(tops[0], number)
@@ -135,14 +139,16 @@ class Curated:
         topic, into = self.current(topic), self.current(into)
         if topic == into:
             return
-        outline = self.outline
-        if topic in outline.lineage(into):
-            outline.parent[into] = outline.parent[topic]
-        del outline.parent[topic]
-        outline.parent.update(
-            [(t, into) for t, parent in outline.parent.items() if parent == topic]
+        hierarchy = self.hierarchy
+        if topic in hierarchy.lineage(into):
+            hierarchy.parent[into] = hierarchy.parent[topic]
+        del hierarchy.parent[topic]
+        hierarchy.parent.update(
+            [(t, into) for t, parent in hierarchy.parent.items() if parent == topic]
         )
-        outline.home.update([(item, into) for item, home in outline.home.items() if home == topic])
+        hierarchy.home.update(
+            [(item, into) for item, home in hierarchy.home.items() if home == topic]
+        )
         self._merged[topic] = into
         self._merged.pop(into, None)
         if topic in self.hidden:
@@ -150,20 +156,20 @@ class Curated:
             self.hidden.add(into)
 
     def _split(self, number: int, topic: Subject, part: Subject) -> None:
-        outline = self.outline
-        outline.parent.setdefault(part.number, outline.parent[number])
+        hierarchy = self.hierarchy
+        hierarchy.parent.setdefault(part.number, hierarchy.parent[number])
         if number in self.hidden:
             self.hidden.add(part.number)
         leaving, seen = set(part.members), set(topic.members)
         for item in part.members:
             if item in self._resources:
-                outline.home[item] = part.number
+                hierarchy.home[item] = part.number
                 self._placed.add(item)
-        for item, home in outline.home.items():
+        for item, home in hierarchy.home.items():
             if home == number and item not in seen and item not in self._placed:
                 links = self._clustering.weights(item).items()
                 if sum(w if other in leaving else -w for other, w in links if other in seen) > 0:
-                    outline.home[item] = part.number
+                    hierarchy.home[item] = part.number
 
 
 def subjects(corrections: Sequence[Correction]) -> Iterator[Subject]:
@@ -175,30 +181,32 @@ def subjects(corrections: Sequence[Correction]) -> Iterator[Subject]:
             yield correction.into
 
 
-def uncorrected(shown: Outline, corrections: Sequence[Correction]) -> tuple[Outline, list[int]]:
+def uncorrected(shown: Hierarchy, corrections: Sequence[Correction]) -> tuple[Hierarchy, list[int]]:
     """An outline with the corrections taken out, and the leaves whose parents are not known."""
-    outline, restored = shown.copy(), []
+    hierarchy, restored = shown.copy(), []
     for correction in reversed(corrections):
         match correction:
             case Merge(topic, into) if (
-                into.number in outline.parent and topic.number not in outline.parent
+                into.number in hierarchy.parent and topic.number not in hierarchy.parent
             ):
-                outline.parent[topic.number] = outline.parent[into.number]
+                hierarchy.parent[topic.number] = hierarchy.parent[into.number]
                 restored.append(topic.number)
                 members = set(topic.members)
-                for child, items in outline.members().items():
-                    if outline.parent[child] == into.number and members.issuperset(items):
-                        outline.parent[child] = topic.number
-                for item in [item for item, home in outline.home.items() if home == into.number]:
+                for child, items in hierarchy.members().items():
+                    if hierarchy.parent[child] == into.number and members.issuperset(items):
+                        hierarchy.parent[child] = topic.number
+                for item in [item for item, home in hierarchy.home.items() if home == into.number]:
                     if item in members:
-                        outline.home[item] = topic.number
+                        hierarchy.home[item] = topic.number
                     elif item not in into.members:
-                        del outline.home[item]  # it came after the merge, to either
-            case Split(topic, part) if topic.number in outline.parent:
-                for item, home in outline.home.items():
+                        del hierarchy.home[item]  # it came after the merge, to either
+            case Split(topic, part) if topic.number in hierarchy.parent:
+                for item, home in hierarchy.home.items():
                     if home == part.number:
-                        outline.home[item] = topic.number
+                        hierarchy.home[item] = topic.number
             case Pin(resource):
-                outline.home.pop(resource, None)
-    outline.prune()
-    return outline, sorted(outline.parent.keys() & set(restored) - set(outline.parent.values()))
+                hierarchy.home.pop(resource, None)
+    hierarchy.prune()
+    return hierarchy, sorted(
+        hierarchy.parent.keys() & set(restored) - set(hierarchy.parent.values())
+    )

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 
 class Past(NamedTuple):
     """The course before an update."""
 
-    shown: Outline
+    shown: Hierarchy
     drifted: Callable[[int], bool]
     """Whether clustering alone, and no edit or undoing, has taken a resource from where it was."""
 
@@ -19,14 +19,14 @@ class Past(NamedTuple):
 class Hiding:
     """The hidden topics of an outline, which it changes in place."""
 
-    def __init__(self, outline: Outline, past: Past) -> None:
+    def __init__(self, hierarchy: Hierarchy, past: Past) -> None:
         self.topics: set[int] = set()
         self.kept_out: set[int] = set()
         """Resources that stay in their topic, though clustering has them in a hidden one."""
-        self._outline, self._past = outline, past
+        self._hierarchy, self._past = hierarchy, past
 
     def conceals(self, topic: int | None) -> bool:
-        return not self.topics.isdisjoint(self._outline.lineage(topic))
+        return not self.topics.isdisjoint(self._hierarchy.lineage(topic))
 
     def hide(
         self, number: int, members: Collection[int], weights: Callable[[int], Mapping[int, float]]
@@ -36,7 +36,7 @@ class Hiding:
         self._recall_subtopics(number, members)
         others = [item for item in self._below(number) if item not in members]
         self._keep_out(number, others)
-        home = self._outline.home
+        home = self._hierarchy.home
         for item in others:
             if item not in self._past.shown.home and (links := weights(item)):
                 nearest = max(links, key=links.__getitem__)
@@ -49,54 +49,54 @@ class Hiding:
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Whatever the block does to the outline, the resources that were concealed still are."""
-        members = self._outline.members(self.topics) if self.topics else {}
+        members = self._hierarchy.members(self.topics) if self.topics else {}
         held = {item: topic for topic in sorted(self.topics) for item in members[topic]}
         yield
         self._bring_back(held)
 
     def _below(self, number: int) -> list[int]:
-        return self._outline.members([number])[number]
+        return self._hierarchy.members([number])[number]
 
     def _recall_subtopics(self, number: int, members: Container[int]) -> None:
         """A subtopic's address and label stay concealed, whichever cluster has inherited them."""
-        outline, shown = self._outline, self._past.shown
+        hierarchy, shown = self._hierarchy, self._past.shown
         for topic in shown.members([number]) if number in shown.parent else ():
-            outside = topic in outline.parent and number not in outline.lineage(topic)
+            outside = topic in hierarchy.parent and number not in hierarchy.lineage(topic)
             if outside and any(item in members for item in self._below(topic)):
-                if topic in outline.lineage(number):
-                    outline.parent[number] = outline.parent[topic]
-                outline.parent[topic] = number
+                if topic in hierarchy.lineage(number):
+                    hierarchy.parent[number] = hierarchy.parent[topic]
+                hierarchy.parent[topic] = number
 
     def _keep_out(self, number: int, others: list[int]) -> None:
         """Those that have drifted in from another topic go back, and so that topic lives on."""
-        outline, shown = self._outline, self._past.shown
+        hierarchy, shown = self._hierarchy, self._past.shown
         for item in others:
             lineage = list(shown.lineage(shown.home.get(item)))
             # A split's part is for its own correction to make.
-            lineage = [topic for topic in lineage if topic > 0 or topic in outline.parent]
+            lineage = [topic for topic in lineage if topic > 0 or topic in hierarchy.parent]
             if lineage and number not in lineage and self._past.drifted(item):
-                parent = outline.parent[number]
+                parent = hierarchy.parent[number]
                 for topic in reversed(lineage):
-                    if topic not in outline.parent or number in outline.lineage(topic):
-                        outline.parent[topic] = parent
+                    if topic not in hierarchy.parent or number in hierarchy.lineage(topic):
+                        hierarchy.parent[topic] = parent
                     parent = topic
-                outline.home[item] = lineage[0]
+                hierarchy.home[item] = lineage[0]
                 self.kept_out.add(item)
 
     def _bring_back(self, held: Mapping[int, int]) -> None:
         """Put each resource that shows under its hidden topic, with its subtopic if it fills it."""
-        outline, strays = self._outline, defaultdict(set)
-        concealed = set(outline.members(self.topics)) if held else set()
+        hierarchy, strays = self._hierarchy, defaultdict(set)
+        concealed = set(hierarchy.members(self.topics)) if held else set()
         for item, number in held.items():
-            if outline.home.get(item) not in concealed:
+            if hierarchy.home.get(item) not in concealed:
                 strays[number].add(item)
         for number, items in strays.items():
-            above = set(outline.lineage(number))
+            above = set(hierarchy.lineage(number))
             filled = {
                 topic: below
-                for topic, below in outline.members().items()
+                for topic, below in hierarchy.members().items()
                 if below and items.issuperset(below) and topic not in above
             }
-            tops = [topic for topic in filled if outline.parent[topic] not in filled]
-            outline.parent.update(dict.fromkeys(tops, number))
-            outline.home.update(dict.fromkeys(sorted(items.difference(*filled.values())), number))
+            tops = [topic for topic in filled if hierarchy.parent[topic] not in filled]
+            hierarchy.parent.update(dict.fromkeys(tops, number))
+            hierarchy.home.update(dict.fromkeys(sorted(items.difference(*filled.values())), number))

@@ -31,9 +31,9 @@ from phrasemine_app.engine.labelling.phrases import Phrases
 from phrasemine_app.engine.printed.clustering import PrintedClustering
 from phrasemine_app.engine.report import Report
 from phrasemine_app.engine.structures.arrays import Sparse
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
-from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.engine.text.analysis import Analysis
 
 ENGINE_VERSION = "4"
@@ -93,7 +93,7 @@ class Engine(msgspec.Struct):
 
         `retired` has the last members of topics that return if those gather again.
         """
-        outline = Outline(
+        hierarchy = Hierarchy(
             {topic.number: topic.parent for topic in topics},
             {resource: topic.number for topic in topics for resource in topic.resources},
         )
@@ -102,7 +102,7 @@ class Engine(msgspec.Struct):
             clustering=Clustering(identities=Identities(retired=dict(retired or {}))),
             concepts=Concepts(known=list(concepts)),
             naming=Naming({topic.number: Name(topic.label) for topic in topics}),
-            report=Report(outline),
+            report=Report(hierarchy),
             first_number=next_number,
         )
 
@@ -121,7 +121,7 @@ class Engine(msgspec.Struct):
             + _BYTES_PER_PAIR * len(self.concepts.ihtc.edges)
         )
 
-    @collecting_seldom()
+    @gc_paused()
     def update(self, update: Update) -> Changes:
         removed = [r for r in dict.fromkeys(update.removed) if r in self.resources]
         changes = Changes(removed=[r for r in removed if r not in update.entries])
@@ -129,18 +129,22 @@ class Engine(msgspec.Struct):
         self.restricted -= withdrawn
         self.restricted |= {key for key, entry in update.entries.items() if entry.restricted}
 
-        clustered = self.clustering.outline
+        clustered = self.clustering.hierarchy
         found, touched = self._cluster(update, changes.removed)
-        past = Past(self.report.outline, partial(self._drifted, clustered, update))
+        past = Past(self.report.hierarchy, partial(self._drifted, clustered, update))
         curated = Curated(self.clustering, update.corrections, past)
         changes.joined = curated.joined()
         rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
         corpus = self._corpus(update)
-        moved = curated.outline.moved_since(self.report.outline)
+        moved = curated.hierarchy.moved_since(self.report.hierarchy)
         outdated = withdrawn.union(found.reread)
-        disturbed = self.report.recount(curated.outline, moved, outdated)
+        disturbed = self.report.recount(curated.hierarchy, moved, outdated)
         reviewed = self.naming.update(
-            curated.outline, disturbed, outdated, corpus, review_all=rebanned or self.just_refitted
+            curated.hierarchy,
+            disturbed,
+            outdated,
+            corpus,
+            review_all=rebanned or self.just_refitted,
         )
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
@@ -176,19 +180,19 @@ class Engine(msgspec.Struct):
         """The topic that a resource would join. Nothing is changed."""
         row = choices.vectors(self.methods, self.dig, self.dig.trial(analysis))
         companion = self.clustering.preview(row, _NEAR_COPY)
-        return None if companion is None else self.report.outline.home.get(companion)
+        return None if companion is None else self.report.hierarchy.home.get(companion)
 
     def fingerprint(self) -> str:
         """A digest of the outcome, by which to tell that a replay has arrived at the same place."""
         names = [name.label for name in self.naming.names.values()]
-        outcome = (self.report.outline, names, self.concepts.reported, sorted(self.restricted))
+        outcome = (self.report.hierarchy, names, self.concepts.reported, sorted(self.restricted))
         return blake2b(codec.dump(outcome), digest_size=16).hexdigest()
 
     def _cluster(self, update: Update, removed: list[int]) -> tuple[Subgraphs, list[int]]:
         """Bring the index and the clusters up to date. Returns what was indexed, and the resources
         with new neighbours."""
         if self.first_number is not None:
-            inherited, loose = uncorrected(self.report.outline, update.corrections)
+            inherited, loose = uncorrected(self.report.hierarchy, update.corrections)
             inherited.home = {r: t for r, t in inherited.home.items() if r in update.entries}
             # A correction may have kept a topic on the pages after its own resources had left.
             corrected = {
@@ -221,8 +225,8 @@ class Engine(msgspec.Struct):
             anchors={each.number: each.members for each in subjects(update.corrections)},
         )
 
-    def _drifted(self, before: Outline, update: Update, resource: int) -> bool:
-        was, now = ([*o.lineage(o.home.get(resource))] for o in (before, self.clustering.outline))
+    def _drifted(self, before: Hierarchy, update: Update, resource: int) -> bool:
+        was, now = ([*o.lineage(o.home.get(resource))] for o in (before, self.clustering.hierarchy))
         return resource in self.report.kept_out or (was != now and resource not in update.entries)
 
     def _words(self, resources: list[int]) -> Sparse:

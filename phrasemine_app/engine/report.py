@@ -10,7 +10,7 @@ from phrasemine_app.engine.clustering.incremental import Clustering
 from phrasemine_app.engine.contract.changes import Changes, ResourceState, TopicState
 from phrasemine_app.engine.curation import Curated
 from phrasemine_app.engine.labelling.naming import Naming
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import successor
 
 _RELATED = 8
@@ -20,7 +20,7 @@ _LEAD_SAMPLE = 24
 
 
 class Report(msgspec.Struct):
-    outline: Outline = msgspec.field(default_factory=Outline)
+    hierarchy: Hierarchy = msgspec.field(default_factory=Hierarchy)
     sizes: dict[int, int] = {}
     """How many resources are at or below each topic."""
     corrected: set[int] = set()
@@ -31,18 +31,18 @@ class Report(msgspec.Struct):
     resources: dict[int, ResourceState] = {}
 
     def recount(
-        self, outline: Outline, moved: Collection[int], withdrawn: Iterable[int]
+        self, hierarchy: Hierarchy, moved: Collection[int], withdrawn: Iterable[int]
     ) -> dict[int, int]:
         """Bring the sizes up to date.
 
         Returns that of each topic that holds or held any of the resources, or of every topic if
         the tree has a new shape.
         """
-        if outline.parent != self.outline.parent or not self.sizes:
-            self.sizes = dict.fromkeys(outline.parent, 0) | outline.sizes()
+        if hierarchy.parent != self.hierarchy.parent or not self.sizes:
+            self.sizes = dict.fromkeys(hierarchy.parent, 0) | hierarchy.sizes()
             return self.sizes.copy()
-        topics = {topic for r in withdrawn for topic in outline.lineage(outline.home.get(r))}
-        for each, step in ((self.outline, -1), (outline, 1)):
+        topics = {topic for r in withdrawn for topic in hierarchy.lineage(hierarchy.home.get(r))}
+        for each, step in ((self.hierarchy, -1), (hierarchy, 1)):
             for topic in chain.from_iterable(each.lineage(each.home.get(r)) for r in moved):
                 self.sizes[topic] += step
                 topics.add(topic)
@@ -57,7 +57,7 @@ class Report(msgspec.Struct):
         clustering: Clustering,
     ) -> None:
         """Add those of the touched and the moved resources that differ now."""
-        outline = curated.outline
+        hierarchy = curated.hierarchy
         for resource in changes.removed:
             del self.resources[resource]
         present = clustering.vectors.rows
@@ -69,7 +69,7 @@ class Report(msgspec.Struct):
             due.update(
                 (c, None) for c, original in clustering.original_of.items() if original in due
             )
-        if gone := self.outline.parent.keys() - outline.parent.keys():
+        if gone := self.hierarchy.parent.keys() - hierarchy.parent.keys():
             due.update(
                 (r, None) for r, state in self.resources.items() if not gone.isdisjoint(state.also)
             )
@@ -90,22 +90,22 @@ class Report(msgspec.Struct):
         restricted: Collection[int],
     ) -> None:
         """Add the topics that differ now, and those that have gone."""
-        outline = curated.outline
-        if gone := [topic for topic in self.outline.parent if topic not in outline.parent]:
-            members = self.outline.members(gone)
+        hierarchy = curated.hierarchy
+        if gone := [topic for topic in self.hierarchy.parent if topic not in hierarchy.parent]:
+            members = self.hierarchy.members(gone)
             for topic in gone:
                 self.topics.pop(topic, None)
                 changes.last_members[topic] = members[topic]
                 heir = curated.current(topic)
                 changes.retired[topic] = (
-                    heir if heir in outline.parent else successor(members[topic], outline)
+                    heir if heir in hierarchy.parent else successor(members[topic], hierarchy)
                 )
         withdrawn = {*changes.removed, *changes.keyphrases}
         moved = {state.id for state in changes.resources}
-        reshaped = outline.parent != self.outline.parent
+        reshaped = hierarchy.parent != self.hierarchy.parent
 
         def holds(topic: int, resource: int) -> bool:
-            return topic in outline.lineage(outline.home.get(resource))
+            return topic in hierarchy.lineage(hierarchy.home.get(resource))
 
         def left(old: TopicState) -> bool:
             suspect = reshaped or old.lead in moved
@@ -113,8 +113,8 @@ class Report(msgspec.Struct):
 
         due = {*disturbed, *reviewed, *self.corrected, *curated.names, *curated.hidden}
         self.corrected, self.kept_out = {*curated.names, *curated.hidden}, curated.hiding.kept_out
-        for topic in filter(due.__contains__, outline.parent):
-            parent, old = outline.parent[topic], self.topics.get(topic)
+        for topic in filter(due.__contains__, hierarchy.parent):
+            parent, old = hierarchy.parent[topic], self.topics.get(topic)
             given, hidden = curated.names.get(topic, ""), topic in curated.hidden
             if old is None or topic in reviewed or old.lead in withdrawn or left(old):
                 name = naming.names[topic]
@@ -139,19 +139,19 @@ class Report(msgspec.Struct):
             if state != old:
                 self.topics[topic] = state
                 changes.topics.append(state)
-        self.outline = outline
+        self.hierarchy = hierarchy
 
 
 def _resource_state(resource: int, curated: Curated, clustering: Clustering) -> ResourceState:
-    outline = curated.outline
-    home = outline.home.get(resource)
+    hierarchy = curated.hierarchy
+    home = hierarchy.home.get(resource)
     also = dict.fromkeys(map(curated.current, clustering.also(resource)))
-    homes, weights = outline.home, clustering.weights(resource) if home is not None else {}
+    homes, weights = hierarchy.home, clustering.weights(resource) if home is not None else {}
     inside = sum([weight for other, weight in weights.items() if homes.get(other) == home])
     return ResourceState(
         id=resource,
         home=home,
-        also=tuple(topic for topic in also if topic != home and topic in outline.parent)[
+        also=tuple(topic for topic in also if topic != home and topic in hierarchy.parent)[
             :_MOST_ALSO
         ],
         centrality=round(inside, 1),

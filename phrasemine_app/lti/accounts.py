@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
 from phrasemine_app.lti.claims import Person
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Identity, Platform
 from phrasemine_app.services.learners.roster import redescribe
 
@@ -82,7 +82,7 @@ def _save_new(user: Any) -> None:
         user.save()
     except IntegrityError:
         logger.exception("An account for an LTI user could not be saved")
-        raise Refusal(
+        raise LtiError(
             _(
                 "This site could not make an account. Its administrator can see why in the log, "
                 "and may need to set LTI_NEW_ACCOUNT."

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.lti.accounts import identify, may_be_launched
 from phrasemine_app.lti.claims import Context, Launch, Person, tidy
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import CourseLink, Deployment, Membership, Platform, Role
 from phrasemine_app.services.access import Viewer, viewer_for
 from phrasemine_app.services.courses import create_course
@@ -23,12 +23,12 @@ def admit(platform: Platform, launch: Launch) -> Viewer:
     _lock(platform)
     deployment = _deployment(platform, launch.deployment)
     if launch.kind == "LtiResourceLinkRequest" and launch.resource_link is None:
-        raise Refusal(_("The launch names no resource link."))
+        raise LtiError(_("The launch names no resource link."))
     if launch.context is None:
-        raise Refusal(_("The launch names no course. Open this tool from inside one."))
+        raise LtiError(_("The launch names no course. Open this tool from inside one."))
     person = launch.person()
     if person.role is None:
-        raise Refusal(_("The LMS gives you no role in this course. Enrol in it first."))
+        raise LtiError(_("The LMS gives you no role in this course. Enrol in it first."))
     link = _link(deployment, launch.context)
     if launch.roster and (url := launch.roster.context_memberships_url) != link.roster_url:
         link.roster_url = storable(url)
@@ -36,7 +36,7 @@ def admit(platform: Platform, launch: Launch) -> Viewer:
     [user] = seat(link, [person])
     viewer = viewer_for(user, link.course) if may_be_launched(user) else None
     if viewer is None:
-        raise Refusal(
+        raise LtiError(
             _(
                 "Your account on this site cannot be opened from an LMS: it is switched off, has "
                 "staff rights, or is given no role by the site's own rules."
@@ -78,7 +78,7 @@ def _deployment(platform: Platform, key: str) -> Deployment:
         "The deployment “%(key)s” is not registered. An administrator of this site can add it to "
         "the platform “%(platform)s”."
     )
-    raise Refusal(text % {"key": key, "platform": platform})
+    raise LtiError(text % {"key": key, "platform": platform})
 
 
 def _link(deployment: Deployment, context: Context) -> CourseLink:

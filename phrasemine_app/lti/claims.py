@@ -6,7 +6,7 @@ import msgspec
 from django.utils.translation import gettext as _
 from msgspec import Struct, field
 
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Role
 from phrasemine_app.services.keys import storable
 
@@ -101,7 +101,7 @@ class Launch(Named, kw_only=True):
 
     def person(self) -> Person:
         if self.sub is None:
-            raise Refusal(_("The LMS did not say who you are. Sign in to it first."))
+            raise LtiError(_("The LMS did not say who you are. Sign in to it first."))
         username = self.parameter("username") or _entry(self.moodle, "user_username")
         return self._person(
             self.sub,
@@ -144,7 +144,7 @@ def parse(message: object, shape: type[T]) -> T:
         return msgspec.convert(message, shape)
     except msgspec.ValidationError as error:
         text = _("The LMS's message is not valid LTI 1.3: %(fault)s.")
-        raise Refusal(text % {"fault": error}) from None
+        raise LtiError(text % {"fault": error}) from None
 
 
 def tidy(value: object) -> str:

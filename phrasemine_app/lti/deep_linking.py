@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.lti import keys
 from phrasemine_app.lti.claims import DEEP_LINKING, LTI, Launch, LinkRequest
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.outgoing import require_vouched
 from phrasemine_app.models import CourseLink, Platform, Topic
 from phrasemine_app.models.lti import new_secret
@@ -22,9 +22,9 @@ def ticket_for(platform: Platform, launch: Launch, viewer: Viewer) -> str:
     """The LMS's request, signed. It rides in the address, so each tab answers its own."""
     asked = launch.link_request
     if not viewer.is_staff:
-        raise Refusal(_("Only the course's instructors may embed a topic."))
+        raise LtiError(_("Only the course's instructors may embed a topic."))
     if asked is None or ITEM_TYPE not in asked.accept_types:
-        raise Refusal(_("The LMS does not accept a link to a tool in this place."))
+        raise LtiError(_("The LMS does not accept a link to a tool in this place."))
     require_vouched(asked.deep_link_return_url, platform.origins)
     return signing.dumps(msgspec.to_builtins(asked), salt=_salt(viewer), compress=True)
 
@@ -33,7 +33,7 @@ def request_in(ticket: str, viewer: Viewer) -> LinkRequest:
     try:
         return LinkRequest(**signing.loads(ticket, salt=_salt(viewer), max_age=TICKET_SECONDS))
     except signing.BadSignature:
-        raise Refusal(_("The LMS's request for a link has expired.")) from None
+        raise LtiError(_("The LMS's request for a link has expired.")) from None
 
 
 def item(link: CourseLink, topic: Topic | None, launch_url: str) -> dict[str, Any]:

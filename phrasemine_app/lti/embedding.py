@@ -36,7 +36,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app.lti.accounts import may_be_launched
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.framing import BASE_TEMPLATE, View, framed, notice, set_cookie
 from phrasemine_app.lti.handshake import require_active
 from phrasemine_app.models import Course, CourseLink, Identity
@@ -82,7 +82,7 @@ def embedded(view: View | None = None) -> View:
         if link is None or inner is None:
             if "HX-Request" in request.headers:
                 return HttpResponseClientRefresh()
-            raise Refusal(
+            raise LtiError(
                 _("This page opens only from your LMS. Your visit has ended, or is in another tab.")
             )
         require_active(link.platform)
@@ -130,7 +130,7 @@ def _run(request: LaunchedRequest, view: View | None, kwargs: dict[str, Any]) ->
                 view, kwargs = found.func, found.kwargs
             check = CsrfViewMiddleware(lambda _request: HttpResponse())
             if check.process_view(request, view, (), kwargs):
-                raise Refusal(_("The form did not come from this course's pages."))
+                raise LtiError(_("The form did not come from this course's pages."))
             return view(request, **kwargs)
     # The host's own error pages may not be framed, and would show as a blank.
     except Http404:

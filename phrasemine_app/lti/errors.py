@@ -1,5 +1,5 @@
 """The one error of this package."""
 
 
-class Refusal(Exception):
+class LtiError(Exception):
     """Its text says why, in words for whoever is at the screen."""

@@ -13,7 +13,7 @@ from django.utils.cache import add_never_cache_headers
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Platform
 from phrasemine_app.models.lti import origin
 
@@ -26,7 +26,7 @@ View = Callable[..., HttpResponseBase]
 
 
 def framed(view: View) -> View:
-    """Open a view to LMSs, and turn a `Refusal` into a page that says why.
+    """Open a view to LMSs, and turn a `LtiError` into a page that says why.
 
     The view is given a set, to which it adds the sites that may frame it as soon as it knows them.
     The host's sign-in and CSRF check do not apply, so the view makes its own checks.
@@ -40,7 +40,7 @@ def framed(view: View) -> View:
         framers: set[str] = set()
         try:
             response = view(request, framers, **kwargs)
-        except Refusal as refusal:
+        except LtiError as refusal:
             logger.info("Refused an LTI request: %r", str(refusal))
             response = notice(request, "refused.html", status=403, reason=str(refusal))
             framers = framers or _senders(request)

@@ -17,7 +17,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from phrasemine_app.lti.claims import Launch, parse, tidy
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.tokens import verified
 from phrasemine_app.models import Platform, SpentNonce
 
@@ -40,7 +40,7 @@ class Login:
         try:
             return cls(*signing.Signer(salt=_SALT).unsign_object(state))
         except signing.BadSignature:
-            raise Refusal(_("The launch's state is not one that this site gave out.")) from None
+            raise LtiError(_("The launch's state is not one that this site gave out.")) from None
 
     @property
     def state(self) -> str:
@@ -54,7 +54,7 @@ class Login:
     def platform(self) -> Platform:
         if platform := Platform.objects.filter(pk=self.platform_id).first():
             return platform
-        raise Refusal(_("This LMS is no longer registered here."))
+        raise LtiError(_("This LMS is no longer registered here."))
 
     def began_in(self, cookies: Mapping[str, str]) -> bool:
         return constant_time_compare(_digest(cookies.get(self.cookie, "")), self.nonce)
@@ -70,12 +70,12 @@ def registered(issuer: str, client_id: str) -> Platform:
             text = _("No LMS is registered here with issuer “%(issuer)s” and client ID “%(id)s”.")
         case _:
             text = _("“%(issuer)s” has several registrations here, and sent no client ID.")
-    raise Refusal(text % {"issuer": tidy(issuer), "id": tidy(client_id)})
+    raise LtiError(text % {"issuer": tidy(issuer), "id": tidy(client_id)})
 
 
 def require_active(platform: Platform) -> None:
     if not platform.active:
-        raise Refusal(_("An administrator of this site has switched this LMS off."))
+        raise LtiError(_("An administrator of this site has switched this LMS off."))
 
 
 def authentication_url(
@@ -100,12 +100,12 @@ def accept(platform: Platform, login: Login, token: str, cookies: Mapping[str, s
     """The launch that answers a login. It is accepted only once."""
     require_active(platform)
     if time.time() > login.started + LOGIN_SECONDS:
-        raise Refusal(_("The launch has expired."))
-    used = Refusal(_("This launch has been used already."))
+        raise LtiError(_("The launch has expired."))
+    used = LtiError(_("This launch has been used already."))
     if not login.began_in(cookies):
         if SpentNonce.objects.filter(value=login.nonce).exists():
             raise used
-        raise Refusal(
+        raise LtiError(
             _(
                 "The launch did not start in this browser, or its cookie was lost. "
                 "This site needs HTTPS, and leave to set its own cookies."
@@ -113,7 +113,7 @@ def accept(platform: Platform, login: Login, token: str, cookies: Mapping[str, s
         )
     claims = verified(token, platform)
     if claims["nonce"] != login.nonce:
-        raise Refusal(_("The launch's nonce is not the one that its login sent."))
+        raise LtiError(_("The launch's nonce is not the one that its login sent."))
     stale = timezone.now() - timedelta(seconds=2 * LOGIN_SECONDS)
     SpentNonce.objects.filter(time__lt=stale).delete()
     if not SpentNonce.objects.get_or_create(value=login.nonce)[1]:

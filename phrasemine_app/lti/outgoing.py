@@ -12,7 +12,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 import msgspec
 from django.utils.translation import gettext as _
 
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models.lti import origin
 
 SECONDS = 10.0
@@ -61,14 +61,14 @@ def fetch(
     except HTTPError as error:
         error.close()
         text = _("%(site)s answered with status %(status)d.")
-        raise Refusal(text % {"site": site, "status": error.code}) from None
+        raise LtiError(text % {"site": site, "status": error.code}) from None
     except OverflowError:
-        raise Refusal(_("The answer from %(site)s is too large.") % {"site": site}) from None
+        raise LtiError(_("The answer from %(site)s is too large.") % {"site": site}) from None
     except (ValueError, msgspec.DecodeError, RecursionError):
-        raise Refusal(_("The answer from %(site)s cannot be read.") % {"site": site}) from None
+        raise LtiError(_("The answer from %(site)s cannot be read.") % {"site": site}) from None
     except (OSError, HTTPException) as error:
         text = _("%(site)s could not be reached (%(fault)s).")
-        raise Refusal(text % {"site": site, "fault": getattr(error, "reason", error)}) from None
+        raise LtiError(text % {"site": site, "fault": getattr(error, "reason", error)}) from None
 
 
 def require_vouched(url: str, vouched: Collection[str]) -> str:
@@ -79,7 +79,7 @@ def require_vouched(url: str, vouched: Collection[str]) -> str:
             "%(site)s is not among this LMS's addresses. If it should be, an administrator of "
             "this site can add it."
         )
-        raise Refusal(text % {"site": site or url[:100]})
+        raise LtiError(text % {"site": site or url[:100]})
     return site
 
 

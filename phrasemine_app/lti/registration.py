@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from msgspec import Struct, field
 
 from phrasemine_app.lti.claims import CUSTOM_PARAMETERS, ROSTER_SCOPE, Id, parse
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.outgoing import fetch, require_vouched
 from phrasemine_app.models import Invitation, Platform
 from phrasemine_app.models.lti import origin
@@ -66,7 +66,7 @@ def invitation_with(secret: str) -> Invitation:
     fresh = Invitation.objects.filter(created__gt=timezone.now() - INVITATION_LIFE)
     if invitation := fresh.filter(secret=secret).first():
         return invitation
-    raise Refusal(_("This registration address has been used, or has expired. Ask for a new one."))
+    raise LtiError(_("This registration address has been used, or has expired. Ask for a new one."))
 
 
 def sites_of(invitation: Invitation) -> set[str]:
@@ -98,7 +98,7 @@ def register(invitation: Invitation, url: str, token: str, tool: Addresses) -> P
     platform.client_id = client.client_id
     with transaction.atomic():
         if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-            raise Refusal(_("This registration address has just been used."))
+            raise LtiError(_("This registration address has just been used."))
         _validate(platform)
         platform.save()
         if client.tool.deployment_id:
@@ -110,7 +110,7 @@ def _validate(platform: Platform, exclude: list[str] | None = None) -> None:
     try:
         platform.full_clean(exclude)
     except ValidationError as error:
-        raise Refusal(" ".join(error.messages)) from None
+        raise LtiError(" ".join(error.messages)) from None
 
 
 def _description(tool: Addresses, product: Product) -> dict[str, Any]:

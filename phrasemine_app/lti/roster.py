@@ -14,7 +14,7 @@ from msgspec import Struct
 from phrasemine_app.lti import keys
 from phrasemine_app.lti.admission import seat
 from phrasemine_app.lti.claims import ROSTER_SCOPE, Member, parse
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.handshake import require_active
 from phrasemine_app.lti.outgoing import fetch, require_vouched
 from phrasemine_app.models import CourseLink, Platform
@@ -71,7 +71,7 @@ def sync_if_due(link_id: int) -> None:
     try:
         link = row.get()
         report = str(sync(link, link.sync_asker))
-    except Refusal as refusal:
+    except LtiError as refusal:
         report = _("The roster was not synced. %(reason)s") % {"reason": refusal}
     finally:
         row.update(sync_due=None, sync_asker=None, sync_report=storable(report))
@@ -81,14 +81,14 @@ def sync(link: CourseLink, asker: Any = None) -> Outcome:
     """Nothing changes unless the whole roster arrives. Local accounts and the asker stay."""
     require_active(link.platform)
     if not link.roster_url:
-        raise Refusal(_("The LMS does not offer this course's roster."))
+        raise LtiError(_("The LMS does not offer this course's roster."))
     # Taken first, so that someone who launches while the pages arrive is not removed.
     theirs = link.course.memberships.filter(user__phrasemine_identity__platform=link.platform)
     before = set(theirs.values_list("user", flat=True))
     active = (member.person() for member in _members(link) if member.status == "Active")
     people = {person.subject: person for person in active if person.role}
     if not people:
-        raise Refusal(_("The LMS sent an empty roster, so nothing was changed."))
+        raise LtiError(_("The LMS sent an empty roster, so nothing was changed."))
     listed = {user.pk for some in chunks(people.values(), BATCH) for user in seat(link, some)}
     gone = before - listed - {getattr(asker, "pk", None)}
     unenrol(link.course, *gone)
@@ -105,7 +105,7 @@ def _members(link: CourseLink) -> Iterator[Member]:
     seen, count, deadline = set(), 0, time.monotonic() + MOST_SECONDS
     while url:
         if url in seen or count > MOST_MEMBERS or time.monotonic() > deadline:
-            raise Refusal(_("The roster's pages do not end, so nothing was changed."))
+            raise LtiError(_("The roster's pages do not end, so nothing was changed."))
         seen.add(url)
         body, url = fetch(url, sites, token=token, accept=MEDIA_TYPE, most_bytes=PAGE_BYTES)
         members = parse(body, Page).members

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from msgspec import Struct
 
 from phrasemine_app.lti.claims import parse
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.keys import ALGORITHM
 from phrasemine_app.lti.outgoing import fetch
 from phrasemine_app.models import Platform
@@ -48,10 +48,10 @@ def verified(token: str, platform: Platform) -> dict[str, Any]:
             ),
         }
         other = _("The launch's token is not valid: %(fault)s.") % {"fault": error}
-        raise Refusal(reasons.get(type(error), other)) from None
+        raise LtiError(reasons.get(type(error), other)) from None
     shared = isinstance(claims["aud"], list) and len(claims["aud"]) > 1
     if (shared or "azp" in claims) and claims.get("azp") != platform.client_id:
-        raise Refusal(_("The launch is addressed to another tool."))
+        raise LtiError(_("The launch is addressed to another tool."))
     return claims
 
 
@@ -63,7 +63,7 @@ def _key(platform: Platform, kid: str | None) -> dict[str, Any]:
         cache.set(name, keys, KEEP_SECONDS)
     if key := _named(keys, kid):
         return key
-    raise Refusal(_("The launch is signed with a key that the LMS does not publish."))
+    raise LtiError(_("The launch is signed with a key that the LMS does not publish."))
 
 
 def _named(keys: list[dict[str, Any]], kid: str | None) -> dict[str, Any] | None:

@@ -13,7 +13,7 @@ from phrasemine_app.lti import deep_linking, handshake, keys, registration
 from phrasemine_app.lti.admission import admit
 from phrasemine_app.lti.claims import Launch, tidy
 from phrasemine_app.lti.embedding import address, begin_visit
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.framing import framed, notice, set_cookie
 from phrasemine_app.lti.handshake import LOGIN_SECONDS, Login
 from phrasemine_app.lti.registration import Addresses
@@ -29,7 +29,7 @@ def login(request: HttpRequest, framers: set[str]) -> HttpResponse:
     """The LMS starts a launch here, and the browser is sent back to it to be identified."""
     sent = request.POST if request.method == "POST" else request.GET
     if not (sent.get("iss") and sent.get("login_hint")):
-        raise Refusal(_("The login names no issuer or no user. Only an LMS can start one."))
+        raise LtiError(_("The login names no issuer or no user. Only an LMS can start one."))
     platform = handshake.registered(sent["iss"], sent.get("client_id", ""))
     framers |= platform.origins
     handshake.require_active(platform)
@@ -62,13 +62,13 @@ def cookie_check(request: HttpRequest, framers: set[str]) -> HttpResponse:
 @sensitive_post_parameters("id_token")
 def launch(request: HttpRequest, framers: set[str]) -> HttpResponse:
     if "state" not in request.POST:
-        raise Refusal(_("This address takes only LTI 1.3 launches, and this is not one."))
+        raise LtiError(_("This address takes only LTI 1.3 launches, and this is not one."))
     begun = Login.of(request.POST.get("state", ""))
     platform = begun.platform()
     framers |= platform.origins
     if error := request.POST.get("error"):
         fault = tidy(request.POST.get("error_description") or error)
-        raise Refusal(_("The LMS would not identify you: %(fault)s") % {"fault": fault})
+        raise LtiError(_("The LMS would not identify you: %(fault)s") % {"fault": fault})
     message = handshake.accept(platform, begun, request.POST.get("id_token", ""), request.COOKIES)
     with transaction.atomic():
         viewer = admit(platform, message)
@@ -90,7 +90,7 @@ def register(request: HttpRequest, framers: set[str], secret: str) -> HttpRespon
     invitation = registration.invitation_with(secret)
     framers |= registration.sites_of(invitation)
     if not (url := request.GET.get("openid_configuration")):
-        raise Refusal(_("This is a registration address. Paste it into the LMS's tool settings."))
+        raise LtiError(_("This is a registration address. Paste it into the LMS's tool settings."))
     token = request.GET.get("registration_token", "")
     platform = registration.register(invitation, url, token, Addresses.at(request))
     response = notice(request, "registered.html", platform=platform)

@@ -157,10 +157,10 @@ class Resource(Provenance):
             before = {}
             if self.pk is not None:
                 MiningState.lock(self.course_id)
-                before = watching.standings(self._row(), watching.CONTENT)
+                before = watching.snapshots(self._row(), watching.CONTENT)
                 self._reload(*_MANAGED)
             super().save(**kwargs)
-            watching.announce(Resource, before, watching.standings(self._row(), watching.CONTENT))
+            watching.announce(Resource, before, watching.snapshots(self._row(), watching.CONTENT))
             if before:
                 self._reload(*_MANAGED, "published", "notes_shared", "file_shared")
 

@@ -38,7 +38,7 @@ CONTENT = Content._fields
 VISIBILITY = ("published", "restricted")
 
 
-class Standing(NamedTuple):
+class ResourceSnapshot(NamedTuple):
     """What mining needs to know of a resource's row."""
 
     course_id: int
@@ -50,23 +50,29 @@ class Standing(NamedTuple):
 
 class Change(NamedTuple):
     id: int
-    old: Standing | None
-    new: Standing
+    old: ResourceSnapshot | None
+    new: ResourceSnapshot
 
 
-def standings(resources: "models.QuerySet[Any]", fields: Collection[str]) -> dict[int, Standing]:
+def snapshots(
+    resources: "models.QuerySet[Any]", fields: Collection[str]
+) -> dict[int, ResourceSnapshot]:
     """Lock the rows and read them."""
     content = () if set(CONTENT).isdisjoint(fields) else CONTENT
     rows = resources.select_for_update().order_by("pk")
     return {
-        pk: Standing(course_id, published, restricted, Content._make(rest) if rest else None)
+        pk: ResourceSnapshot(
+            course_id, published, restricted, Content._make(rest) if rest else None
+        )
         for pk, course_id, published, restricted, *rest in rows.values_list(
             "pk", "course_id", *VISIBILITY, *content
         )
     }
 
 
-def announce(model: type, before: Mapping[int, Standing], after: Mapping[int, Standing]) -> None:
+def announce(
+    model: type, before: Mapping[int, ResourceSnapshot], after: Mapping[int, ResourceSnapshot]
+) -> None:
     changes = [
         Change(pk, before.get(pk), new) for pk, new in after.items() if new != before.get(pk)
     ]
@@ -94,12 +100,12 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
             resource.tidy()
             keys.setdefault(resource.course_id or resource.course.pk, []).append(resource.key)
 
-        def found() -> dict[int, Standing]:
+        def found() -> dict[int, ResourceSnapshot]:
             # By key, since MySQL returns no ids and a conflict may update an older row.
-            rows: dict[int, Standing] = {}
+            rows: dict[int, ResourceSnapshot] = {}
             for course_id, course_keys in keys.items():
                 for some in chunks(course_keys):
-                    rows |= standings(self._all().filter(course=course_id, key__in=some), CONTENT)
+                    rows |= snapshots(self._all().filter(course=course_id, key__in=some), CONTENT)
             return rows
 
         with transaction.atomic():
@@ -137,10 +143,10 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
     def watching(self, ids: list[int], fields: Collection[str]) -> Iterator[None]:
         """Announce the changes that the enclosed writes make to these fields of these rows."""
 
-        def found() -> dict[int, Standing]:
-            rows: dict[int, Standing] = {}
+        def found() -> dict[int, ResourceSnapshot]:
+            rows: dict[int, ResourceSnapshot] = {}
             for some in chunks(ids):
-                rows |= standings(self._all().filter(pk__in=some), fields)
+                rows |= snapshots(self._all().filter(pk__in=some), fields)
             return rows
 
         before = found()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from phrasemine_app.engine.clustering import agglomeration
-from phrasemine_app.engine.clustering.duplicates import find_twins
+from phrasemine_app.engine.clustering.duplicates import exact_duplicates
 from phrasemine_app.engine.clustering.vectors import Vectors
 from phrasemine_app.engine.concepts import fit
 from phrasemine_app.engine.contract import codec
@@ -17,9 +17,9 @@ from phrasemine_app.engine.dig import token_table
 from phrasemine_app.engine.labelling import ranking
 from phrasemine_app.engine.pipeline import Engine, Update
 from phrasemine_app.engine.structures import products
-from phrasemine_app.engine.structures.arrays import bounds_of, sorting_order
-from phrasemine_app.engine.structures.hierarchy import Outline
-from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.structures.arrays import bounds_of, stable_argsort
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
+from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text import tokenising
 from tests.engine.lessons import lesson
 
@@ -29,7 +29,7 @@ seeded = settings(derandomize=True, max_examples=60, deadline=None)
 def test_keys_that_differ_only_in_their_lowest_bits_are_sorted():
     chance = np.random.default_rng(1)
     keys = chance.choice([-(2**62), 0, 2**62], 3000) + chance.integers(0, 8, 3000)
-    assert (sorting_order(keys) == keys.argsort(kind="stable")).all()
+    assert (stable_argsort(keys) == keys.argsort(kind="stable")).all()
 
 
 @pytest.mark.parametrize("block", [500, 10**9], ids=["dense", "sparse"])
@@ -56,25 +56,25 @@ def test_a_few_items_are_as_alike_as_their_dot_products():
 
 def test_only_equal_rows_are_twins_and_empty_ones_are_not():
     rows = [[1, 0, 0, 1], [0, 1, 1, 0], [0] * 4, [1, 0, 0, 1], [0] * 4, [1, 0, 0, 2], [1, 0, 0, 1]]
-    twins = find_twins([9, 8, 7, 6, 5, 4, 30], sparse.csr_matrix(rows, dtype=np.float32))
+    twins = exact_duplicates([9, 8, 7, 6, 5, 4, 30], sparse.csr_matrix(rows, dtype=np.float32))
     assert twins == {9: 6, 30: 6}
 
 
 @seeded
 @given(st.lists(st.tuples(st.integers(0, 5), st.none() | st.lists(st.integers(1, 99)))))
 def test_a_shelf_holds_what_a_dictionary_does_and_nothing_that_was_dropped(steps):
-    shelf, held = Shelf.of(np.int32), {}
+    array, held = RaggedArray.of(np.int32), {}
     for item, values in steps:
         if held.pop(item, None) is not None:
-            shelf.drop([item])
+            array.drop([item])
         if values is not None:
-            shelf.put([item], bounds_of(np.array([len(values)])), np.array(values))
+            array.put([item], bounds_of(np.array([len(values)])), np.array(values))
             held[item] = values
-        shelf = codec.load(codec.dump(shelf), Shelf)
-        sizes, gathered = shelf.gather(sorted(held))
+        array = codec.load(codec.dump(array), RaggedArray)
+        sizes, gathered = array.gather(sorted(held))
         assert sizes.tolist() == [len(held[key]) for key in sorted(held)]
         assert gathered.tolist() == [value for key in sorted(held) for value in held[key]]
-        assert shelf.columns[0].sum() == sum(map(sum, held.values()))
+        assert array.columns[0].sum() == sum(map(sum, held.values()))
 
 
 homes = st.dictionaries(st.integers(0, 12), st.integers(0, 6))
@@ -83,13 +83,15 @@ homes = st.dictionaries(st.integers(0, 12), st.integers(0, 6))
 @seeded
 @given(homes, homes, st.sets(st.integers(0, 6)))
 def test_an_outline_is_read_in_part_as_it_is_whole(home, earlier, asked):
-    outline = Outline({3: 1, 0: None, 1: 0, 2: 0, 4: 1, 5: None, 6: 4}, home)
-    below = {t: [i for i in sorted(home) if t in outline.lineage(home[i])] for t in outline.parent}
-    some = outline.members(asked)
+    hierarchy = Hierarchy({3: 1, 0: None, 1: 0, 2: 0, 4: 1, 5: None, 6: 4}, home)
+    below = {
+        t: [i for i in sorted(home) if t in hierarchy.lineage(home[i])] for t in hierarchy.parent
+    }
+    some = hierarchy.members(asked)
     assert {topic: sorted(some[topic]) for topic in asked} == {t: below[t] for t in asked}
-    assert [outline.sizes()[topic] for topic in below] == [*map(len, below.values())]
+    assert [hierarchy.sizes()[topic] for topic in below] == [*map(len, below.values())]
     moved = [item for item in sorted({*home, *earlier}) if home.get(item) != earlier.get(item)]
-    assert outline.moved_since(Outline(outline.parent, earlier)) == moved
+    assert hierarchy.moved_since(Hierarchy(hierarchy.parent, earlier)) == moved
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,7 +7,7 @@ from django.test import Client
 
 from phrasemine_app import tasks
 from phrasemine_app.lti import outgoing, roster
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Identity, Membership
 from tests.lti.lms import INSTRUCTOR, LEARNER, from_tool
 from tests.views.filled import member
@@ -110,7 +110,7 @@ def test_a_bad_page_changes_nothing(lms, link, monkeypatch, content, options, re
     monkeypatch.setattr(outgoing, "SECONDS", 0.3 if content is trickle else 10)
     lms.serve("/roster", page("new"), Link='</second>; rel="next"')
     lms.serve("/second", content, **options)
-    with pytest.raises(Refusal, match=reason):
+    with pytest.raises(LtiError, match=reason):
         roster.sync(link)
     assert enrolled() == {"ida": "instructor"}
 
@@ -125,10 +125,10 @@ def test_the_token_goes_to_no_site_that_the_registration_does_not_name(lms, link
     elsewhere = other.url + "/roster"
     for options in ({"Link": f'<{elsewhere}>; rel="next"'}, {"status": 302, "Location": elsewhere}):
         lms.serve("/roster", page("new"), **options)
-        with pytest.raises(Refusal):
+        with pytest.raises(LtiError):
             roster.sync(link)
     link.roster_url = elsewhere
-    with pytest.raises(Refusal, match="not among"):
+    with pytest.raises(LtiError, match="not among"):
         roster.sync(link)
     assert other.asked == []
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Floats, Ints, numbered
+from phrasemine_app.engine.structures.arrays import Floats, Ints, unique_inverse
 
 WIDEST = 12
 """The most subtopics that a topic, or the top of the tree, may have."""
@@ -19,7 +19,7 @@ _SMALL_FIRST = 0.3
 """Favours small groups, so that a large one does not gather them up one at a time."""
 _UNLIKE_AT_TOP, _UNLIKE_BELOW = -0.05, -0.3
 _FEWEST_AT_TOP = 3
-_TRADES = 4
+_REASSIGNMENT_ROUNDS = 4
 
 
 class Units(NamedTuple):
@@ -42,7 +42,7 @@ def divide(units: Units, *, top: bool) -> Ints:
     centred = units.products - np.outer(totals, totals) / max(totals.sum(), 1e-9)
     units = units._replace(products=centred)
     fewest, unlike = (_FEWEST_AT_TOP, _UNLIKE_AT_TOP) if top else (2, _UNLIKE_BELOW)
-    return _trade(units, _agglomerate(units, fewest, unlike))
+    return _reassign(units, _agglomerate(units, fewest, unlike))
 
 
 def _agglomerate(units: Units, fewest: int, unlike: float) -> Ints:
@@ -87,13 +87,13 @@ def _agglomerate(units: Units, fewest: int, unlike: float) -> Ints:
         at_most[a] = row.max()
     while (joined[joined] != joined).any():
         joined = joined[joined]
-    return numbered(joined)[1]
+    return unique_inverse(joined)[1]
 
 
-def _trade(units: Units, subject: Ints) -> Ints:
+def _reassign(units: Units, subject: Ints) -> Ints:
     """Let each unit move to the subject that it is most like, itself apart."""
     own = units.products.diagonal()
-    for _ in range(_TRADES):
+    for _ in range(_REASSIGNMENT_ROUNDS):
         member = np.eye(subject.max() + 1, dtype=own.dtype)[subject].T  # subjects by units
         products = member @ units.products - member * own
         squares = (products * member).sum(axis=1, keepdims=True) + (member @ own)[:, None]
@@ -103,7 +103,7 @@ def _trade(units: Units, subject: Ints) -> Ints:
         scores = products / np.sqrt(squares.clip(1e-6) * own.clip(1e-6))
         scores += _LINK_WEIGHT * links / (sizes * units.sizes).clip(1)
         scores[sizes == 0] = np.inf
-        traded = numbered(scores.argmax(axis=0))[1]
+        traded = unique_inverse(scores.argmax(axis=0))[1]
         if traded.max() == 0 or (traded == subject).all():
             break
         subject = traded

@@ -10,7 +10,7 @@ from phrasemine_app.engine.structures.arrays import Sparse, mix
 IDENTICAL = 0.98
 
 
-def find_twins(items: Sequence[int], rows: Sparse) -> dict[int, int]:
+def exact_duplicates(items: Sequence[int], rows: Sparse) -> dict[int, int]:
     """For each item whose row is exactly another's, the lowest such item.
 
     Many of these would cost a search the square of their number.

@@ -1,7 +1,7 @@
 """How large clusters may be: by a collection's size, and by the steps of `grain` asked for."""
 
 from phrasemine_app.engine.clustering.knn_graph import KEPT, REACH
-from phrasemine_app.engine.clustering.local_moving import SHC
+from phrasemine_app.engine.clustering.local_moving import LocalMoving
 
 _ADMISSION = 0.06
 _STRICTER_IF_GROWING = 1.07
@@ -22,12 +22,12 @@ def reach(grain: int) -> int:
     return min(KEPT, max(_LEAST_REACH, round(REACH / _FINER_STEP**grain)))
 
 
-def tune(shc: SHC, size: int, grain: int, *, bulk: bool) -> None:
+def tune(moving: LocalMoving, size: int, grain: int, *, bulk: bool) -> None:
     size = max(1, size)
     admission = _ADMISSION * min(1.0, (_LARGE / size) ** 0.5)
     # Among a few items each one has few others to share its weight with, so links are heavier.
     admission = max(admission, min(_AMONG_FEW, 1 / size))
     admission *= (_FINER_STEP if grain > 0 else _BROADER_STEP) ** grain
-    shc.smallest = max(2, round(_SMALLEST / admission))
-    shc.admission = min(admission * (1 if bulk else _STRICTER_IF_GROWING), _STRICTEST)
-    shc.grain = grain
+    moving.smallest = max(2, round(_SMALLEST / admission))
+    moving.admission = min(admission * (1 if bulk else _STRICTER_IF_GROWING), _STRICTEST)
+    moving.grain = grain

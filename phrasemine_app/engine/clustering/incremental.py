@@ -4,7 +4,7 @@
 >>> clustering = Clustering()
 >>> rows = [[0.8, 0.6, 0, 0], [0, 0, 0.8, 0.6], [1, 0, 0, 0], [0, 0, 1, 0]]
 >>> _ = clustering.update([1, 2, 3, 4], sparse.csr_matrix(rows, dtype="float32"))
->>> sorted(map(sorted, clustering.outline.members().values()))
+>>> sorted(map(sorted, clustering.hierarchy.members().values()))
 [[1, 3], [2, 4]]
 """
 
@@ -18,12 +18,12 @@ import msgspec
 from phrasemine_app.engine.clustering import granularity, neighbours
 from phrasemine_app.engine.clustering.agglomeration import WIDEST
 from phrasemine_app.engine.clustering.duplicates import IDENTICAL
-from phrasemine_app.engine.clustering.knn_graph import KEPT, Links
-from phrasemine_app.engine.clustering.local_moving import SHC
+from phrasemine_app.engine.clustering.knn_graph import KEPT, KnnGraph
+from phrasemine_app.engine.clustering.local_moving import LocalMoving
 from phrasemine_app.engine.clustering.tree import Tree
 from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
 from phrasemine_app.engine.structures.arrays import Floats, Sparse
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 
 _REFIT_AFTER = 0.25
@@ -45,32 +45,32 @@ class Measure(Protocol):
 
 
 class Clustering(msgspec.Struct, tag=True):
-    outline: Outline = msgspec.field(default_factory=Outline)
+    hierarchy: Hierarchy = msgspec.field(default_factory=Hierarchy)
     """The result."""
     original_of: dict[int, int] = {}
     """Copies and near copies are not clustered. They go wherever their original goes."""
     vectors: Vectors = msgspec.field(default_factory=Vectors)
-    links: Links = msgspec.field(default_factory=Links)
-    shc: SHC = msgspec.field(default_factory=SHC)
-    nodes: Outline = msgspec.field(default_factory=Outline)
+    links: KnnGraph = msgspec.field(default_factory=KnnGraph)
+    moving: LocalMoving = msgspec.field(default_factory=LocalMoving)
+    nodes: Hierarchy = msgspec.field(default_factory=Hierarchy)
     """The result, by SHC's cluster ids."""
     identities: Identities = msgspec.field(default_factory=Identities)
     size_at_refit: int = 0
     changes_since_refit: int = 0
-    planted: set[int] = set()
+    built_from: set[int] = set()
     """The items that the tree was last drawn from."""
     inherited: bool = False
 
     @classmethod
-    def inheriting(cls, outline: Outline, last_number: int) -> Self:
+    def inheriting(cls, hierarchy: Hierarchy, last_number: int) -> Self:
         """One whose first update leaves the items of this outline where they are."""
         return cls(
-            outline=outline,
-            nodes=outline.copy(),
-            shc=SHC(last_id=last_number),
-            identities=Identities(last_number, {number: number for number in outline.parent}),
-            planted=set(outline.home),
-            inherited=bool(outline.home),
+            hierarchy=hierarchy,
+            nodes=hierarchy.copy(),
+            moving=LocalMoving(last_id=last_number),
+            identities=Identities(last_number, {number: number for number in hierarchy.parent}),
+            built_from=set(hierarchy.home),
+            inherited=bool(hierarchy.home),
         )
 
     def detach(self, leaves: Iterable[int]) -> None:
@@ -122,29 +122,29 @@ class Clustering(msgspec.Struct, tag=True):
         self.original_of |= copies
         if measure:
             originals = measure.nearest(originals, self.links.floor)
-        self.links.set_reach(granularity.reach(grain))
+        self.links.set_k(granularity.reach(grain))
         touched = [*self.links.learn(originals), *touched]
 
-        regrained = grain != self.shc.grain and not self.inherited
+        regrained = grain != self.moving.grain and not self.inherited
         if self.inherited:
             former = self.nodes.home
         if regrained:
-            self.shc = SHC(last_id=self.shc.last_id)
+            self.moving = LocalMoving(last_id=self.moving.last_id)
             former, touched = {}, list(self.links.nearest)
         bulk = not self.inherited and arrivals > max(WIDEST, size // 4)
-        granularity.tune(self.shc, len(self.links.nearest), grain, bulk=bulk or regrained)
-        self.shc.inertia = _INERTIA_IF_YOUNG if grown and size < _YOUNG else 1.0
+        granularity.tune(self.moving, len(self.links.nearest), grain, bulk=bulk or regrained)
+        self.moving.inertia = _INERTIA_IF_YOUNG if grown and size < _YOUNG else 1.0
         touched = self._cluster(touched, former, measure)
 
-        replant = regrained or bulk or self._outgrown(refit=refit)
-        self._arrange(broad, stands_alone, replant=replant)
-        self.outline = self.identities.name(self.nodes, self.outline, anchors)
+        rebuild = regrained or bulk or self._outgrown(refit=refit)
+        self._arrange(broad, stands_alone, rebuild=rebuild)
+        self.hierarchy = self.identities.name(self.nodes, self.hierarchy, anchors)
         self.inherited = False
         return [*touched, *orphans]
 
     def also(self, item: int) -> list[int]:
         """The clusters that would admit an item, which may include its home."""
-        clusters = self.shc.overlaps(self.original_of.get(item, item), self.links)
+        clusters = self.moving.overlaps(self.original_of.get(item, item), self.links)
         return [self.identities.number_of[cluster] for cluster in clusters]
 
     def neighbours(self, item: int) -> Nearest:
@@ -156,11 +156,11 @@ class Clustering(msgspec.Struct, tag=True):
     def preview(self, row: Sparse, copy_from: float = IDENTICAL) -> int | None:
         """The item nearest to a newcomer in the cluster that the newcomer would join."""
         [nearest] = self.vectors.nearest(row, KEPT, self.links.floor)
-        if neighbours.is_stranger(nearest, self.links):
+        if neighbours.is_outlier(nearest, self.links):
             return None
-        cluster = self.shc.closest(self.links.shares_for(nearest))
+        cluster = self.moving.closest(self.links.out_weights_for(nearest))
         for item, similarity in nearest.items():
-            if similarity >= copy_from or cluster in (None, self.shc.cluster_of[item]):
+            if similarity >= copy_from or cluster in (None, self.moving.cluster_of[item]):
                 return item
         return None
 
@@ -171,14 +171,14 @@ class Clustering(msgspec.Struct, tag=True):
         gone = set(items)
         originals = [item for item in items if item not in self.original_of]
         orphans = [c for c, o in self.original_of.items() if o in gone and c not in gone]
-        hosts = dict(self.shc.hosts) if refit else {}
-        former = {item: self.shc.forget(item) for item in originals}
+        hosts = dict(self.moving.hosts) if refit else {}
+        former = {item: self.moving.forget(item) for item in originals}
         former |= {copy: former[o] for copy, o in self.original_of.items() if o in former}
-        self.shc.hosts |= hosts
+        self.moving.hosts |= hosts
         for item in (*items, *orphans):
             self.original_of.pop(item, None)
         if refit:
-            self.vectors, self.links = Vectors(), Links()
+            self.vectors, self.links = Vectors(), KnnGraph()
             return [], [], former
         self.vectors.withdraw(originals)
         self.vectors.forget(items)
@@ -187,33 +187,33 @@ class Clustering(msgspec.Struct, tag=True):
     def _cluster(
         self, touched: Iterable[int], former: dict[int, int], measure: Measure | None
     ) -> list[int]:
-        shc, links = self.shc, self.links
+        moving, links = self.moving, self.links
         touched = [item for item in dict.fromkeys(touched) if item in links.weights]
         for item in former:
             if item not in links.weights:
-                shc.hosts.pop(item, None)
-        new = [item for item in touched if item not in shc.cluster_of and item not in former]
+                moving.hosts.pop(item, None)
+        new = [item for item in touched if item not in moving.cluster_of and item not in former]
         for item in touched:
-            if item not in shc.cluster_of:
-                shc.learn(item, former.get(item))
+            if item not in moving.cluster_of:
+                moving.learn(item, former.get(item))
         if self.inherited:
-            for cluster in shc.members:
-                shc.accept(cluster, links)
-            shc.place(new, links)
+            for cluster in moving.members:
+                moving.accept(cluster, links)
+            moving.place(new, links)
         else:
             between = partial(measure.between, self.vectors) if measure else self.vectors.between
-            shc.settle(touched, set(new), links, between)
+            moving.settle(touched, set(new), links, between)
         return touched
 
     def _outgrown(self, *, refit: bool) -> bool:
         """Whether the tree was drawn for far fewer items, or before whole subjects arrived."""
-        size, planted = len(self.vectors.rows), self.planted
-        if size > (_REPLANT_SMALL if size < _SMALL else _REPLANT) * len(planted):
+        size, built_from = len(self.vectors.rows), self.built_from
+        if size > (_REPLANT_SMALL if size < _SMALL else _REPLANT) * len(built_from):
             return True
         later = (
-            [w for item, w in self.links.weights.items() if item not in planted] if refit else []
+            [w for item, w in self.links.weights.items() if item not in built_from] if refit else []
         )
-        foreign = sum(bool(weights) and planted.isdisjoint(weights) for weights in later)
+        foreign = sum(bool(weights) and built_from.isdisjoint(weights) for weights in later)
         return foreign > max(_SMALL, _FOREIGN * size)
 
     def _arrange(
@@ -221,24 +221,26 @@ class Clustering(msgspec.Struct, tag=True):
         broad: Callable[[Sparse], Sparse],
         stands_alone: Callable[[int], bool] | None,
         *,
-        replant: bool,
+        rebuild: bool,
     ) -> None:
-        shc, nodes = self.shc, self.nodes
-        nodes.home = shc.cluster_of | shc.hosts
+        moving, nodes = self.moving, self.nodes
+        nodes.home = moving.cluster_of | moving.hosts
         copies = Counter(self.original_of.values())
         few = len(set(nodes.home.values())) <= WIDEST
-        for cluster, members in shc.members.items():
-            if len(members) == 1 and (item := members[0]) not in shc.hosts:
-                settled = cluster in nodes.parent and not replant
+        for cluster, members in moving.members.items():
+            if len(members) == 1 and (item := members[0]) not in moving.hosts:
+                settled = cluster in nodes.parent and not rebuild
                 stays = copies[item] >= _MANY_COPIES
                 if stands_alone:
                     stays = (stays or few or settled) and stands_alone(item)
                 if not stays:
                     del nodes.home[item]
         nodes.home |= {c: nodes.home[o] for c, o in self.original_of.items() if o in nodes.home}
-        tree = Tree(nodes, self.links, lambda items: broad(self.vectors.matrix(items)), shc.new_id)
-        if replant:
-            tree.plant()
-            self.planted = set(self.vectors.rows)
+        tree = Tree(
+            nodes, self.links, lambda items: broad(self.vectors.matrix(items)), moving.new_id
+        )
+        if rebuild:
+            tree.build()
+            self.built_from = set(self.vectors.rows)
         else:
-            tree.tend()
+            tree.update()

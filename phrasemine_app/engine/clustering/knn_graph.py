@@ -20,11 +20,11 @@ _SCALE_FROM = 10
 _SOFTENING = 0.7
 
 
-class Links(msgspec.Struct, dict=True):
+class KnnGraph(msgspec.Struct, dict=True):
     floor: float = 0.0
     """Items that are no more alike than this are strangers, however they rank."""
-    stranger_below: float = 0.0
-    """See `neighbours.is_stranger`."""
+    outlier_below: float = 0.0
+    """See `neighbours.is_outlier`."""
     reach: int = REACH
     """The rank of the neighbour whose margin is nil."""
     nearest: dict[int, Nearest] = {}
@@ -74,12 +74,12 @@ class Links(msgspec.Struct, dict=True):
             del self.shares[item], self.weights[item]
         return touched
 
-    def set_reach(self, reach: int) -> None:
+    def set_k(self, reach: int) -> None:
         if reach != self.reach:
             self.reach = reach
             self._calibrate(self.nearest)
 
-    def shares_for(self, nearest: Nearest) -> dict[int, float]:
+    def out_weights_for(self, nearest: Nearest) -> dict[int, float]:
         """How an item with these neighbours shares out its weight."""
         scales = self.scales
         scaled = {other: value / scales[other] for other, value in nearest.items()}
@@ -114,7 +114,7 @@ class Links(msgspec.Struct, dict=True):
             total = sum(top) + self.floor * (_SCALE_FROM - len(top))
             self.scales[item] = total**0.5
         for item in items:
-            self._share(item, self.shares_for(self.nearest[item]))
+            self._share(item, self.out_weights_for(self.nearest[item]))
         return items
 
     def _share(self, item: int, shares: dict[int, float]) -> None:

@@ -20,7 +20,7 @@ from itertools import chain
 import msgspec
 
 from phrasemine_app.engine.clustering.histogram import Between, alike
-from phrasemine_app.engine.clustering.knn_graph import Links
+from phrasemine_app.engine.clustering.knn_graph import KnnGraph
 
 STAY = 0.16
 """What moving a settled item must gain, so that clusters hold still."""
@@ -34,7 +34,7 @@ _OVERLAP = 0.8
 _ROUNDS = 12
 
 
-class SHC(msgspec.Struct):
+class LocalMoving(msgspec.Struct):
     admission: float = 0.05
     """The link weight per member that an item needs with a cluster."""
     grain: int = 0
@@ -71,7 +71,7 @@ class SHC(msgspec.Struct):
         return cluster
 
     def settle(
-        self, touched: Iterable[int], new: Collection[int], links: Links, between: Between
+        self, touched: Iterable[int], new: Collection[int], links: KnnGraph, between: Between
     ) -> None:
         """Test items whose links have changed, and whatever their moves disturb."""
         queue = list(touched)
@@ -84,14 +84,14 @@ class SHC(msgspec.Struct):
             seen.update(dict.fromkeys([*moved, *queue]))
             if not queue:
                 break
-        self._lodge(seen, new, links)
+        self._absorb_small(seen, new, links)
 
-    def place(self, new: Sequence[int], links: Links) -> None:
+    def place(self, new: Sequence[int], links: KnnGraph) -> None:
         """Find clusters for new items, and move no other."""
         self._reassign(list(new), set(new), links, spread=False)
-        self._lodge(new, set(new), links)
+        self._absorb_small(new, set(new), links)
 
-    def _lodge(self, items: Iterable[int], new: Collection[int], links: Links) -> None:
+    def _absorb_small(self, items: Iterable[int], new: Collection[int], links: KnnGraph) -> None:
         """Find hosts for the items' clusters if they are too small, or if their host now is."""
         hosts = self.hosts
         lost = {h for h in set(hosts.values()) if len(self.members.get(h, ())) < self.smallest}
@@ -119,7 +119,7 @@ class SHC(msgspec.Struct):
         }
         return max(fits, key=fits.__getitem__, default=None)
 
-    def overlaps(self, item: int, links: Links) -> list[int]:
+    def overlaps(self, item: int, links: KnnGraph) -> list[int]:
         """The clusters of several items that would admit an item, or very nearly, best first."""
         ratios = {}
         for cluster, weight in self._total(links.weights[item].items()).items():
@@ -129,7 +129,7 @@ class SHC(msgspec.Struct):
                 ratios[cluster] = ratio
         return sorted(ratios, key=ratios.__getitem__, reverse=True)
 
-    def accept(self, cluster: int, links: Links) -> None:
+    def accept(self, cluster: int, links: KnnGraph) -> None:
         """Take a cluster as being of one piece: if it is large, lower its admission to match."""
         members = self.members[cluster]
         if len(members) * self.admission > _LARGE:
@@ -140,7 +140,7 @@ class SHC(msgspec.Struct):
     def _size(self, cluster: int) -> int:
         return len(self.members.get(cluster, ()))
 
-    def _weights_from(self, items: Iterable[int], links: Links) -> dict[int, float]:
+    def _weights_from(self, items: Iterable[int], links: KnnGraph) -> dict[int, float]:
         return self._total(chain.from_iterable([links.weights[item].items() for item in items]))
 
     def _total(self, weights: Iterable[tuple[int, float]]) -> dict[int, float]:
@@ -160,7 +160,7 @@ class SHC(msgspec.Struct):
                 self.hosts[item] = host
 
     def _reassign(
-        self, items: list[int], new: Collection[int], links: Links, *, spread: bool = True
+        self, items: list[int], new: Collection[int], links: KnnGraph, *, spread: bool = True
     ) -> list[int]:
         """Move each item to the cluster with the largest surplus. Returns those affected."""
         queue, waiting, affected = deque(items), set(items), []
@@ -190,7 +190,7 @@ class SHC(msgspec.Struct):
         return affected
 
     def _merge(
-        self, clusters: list[int], new: Collection[int], links: Links, between: Between
+        self, clusters: list[int], new: Collection[int], links: KnnGraph, between: Between
     ) -> list[int]:
         """Merge each cluster with its best match, if it has one. Returns the items affected."""
         affected: list[int] = []
@@ -229,7 +229,7 @@ class SHC(msgspec.Struct):
     def _by_size(self, a: int, b: int) -> list[int]:
         return sorted((a, b), key=lambda cluster: (self._size(cluster), -cluster))
 
-    def _split(self, clusters: list[int], new: Collection[int], links: Links) -> list[int]:
+    def _split(self, clusters: list[int], new: Collection[int], links: KnnGraph) -> list[int]:
         """Cluster each cluster's members afresh, and keep the result if it is better."""
         moved: list[int] = []
         for cluster in clusters:
@@ -238,7 +238,7 @@ class SHC(msgspec.Struct):
                 continue
             inside = set(mine)
             weights = {i: {k: w for k, w in links.weights[i].items() if k in inside} for i in mine}
-            trial, local = SHC(self.admission), Links(weights=weights)
+            trial, local = LocalMoving(self.admission), KnnGraph(weights=weights)
             for item in mine:
                 trial.learn(item)
             trial._reassign(mine, inside, local)

@@ -2,8 +2,8 @@
 
 from statistics import median
 
-from phrasemine_app.engine.clustering.duplicates import find_copies, find_twins
-from phrasemine_app.engine.clustering.knn_graph import KEPT, Links
+from phrasemine_app.engine.clustering.duplicates import exact_duplicates, find_copies
+from phrasemine_app.engine.clustering.knn_graph import KEPT, KnnGraph
 from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
 
 _FLOOR, _FLOOR_IF_FEW = 0.004, 0.2
@@ -15,7 +15,7 @@ _FEW_NEWCOMERS = 200
 
 
 def find(
-    vectors: Vectors, links: Links, items: list[int], copy_from: float, *, refit: bool
+    vectors: Vectors, links: KnnGraph, items: list[int], copy_from: float, *, refit: bool
 ) -> tuple[dict[int, Nearest], dict[int, int]]:
     """The neighbours of the items that are no copies, and the original of each that is one.
 
@@ -29,8 +29,8 @@ def find(
     if refit:
         usual = median([*map(_best, found.values())] or [0])
         links.floor = floor = max(floor, _FLOOR_SHARE * usual)
-        links.stranger_below = min(_STRANGER_SHARE * usual, _STRANGER_AT_MOST)
-    strangers = {item for item, nearest in found.items() if is_stranger(nearest, links)}
+        links.outlier_below = min(_STRANGER_SHARE * usual, _STRANGER_AT_MOST)
+    strangers = {item for item, nearest in found.items() if is_outlier(nearest, links)}
     for item, nearest in found.items():
         if item in strangers:
             found[item] = {}
@@ -39,9 +39,9 @@ def find(
     return found, copies
 
 
-def is_stranger(nearest: Nearest, links: Links) -> bool:
+def is_outlier(nearest: Nearest, links: KnnGraph) -> bool:
     """Whether an item shares only a chance word with two or three others."""
-    return _best(nearest) < links.stranger_below and (
+    return _best(nearest) < links.outlier_below and (
         sum(value > links.floor for value in nearest.values()) <= _BY_CHANCE
     )
 
@@ -50,7 +50,7 @@ def _search(
     vectors: Vectors, items: list[int], count: int, floor: float, copy_from: float
 ) -> tuple[dict[int, Nearest], dict[int, int]]:
     """An item whose list was crowded with copies is searched for again once they are out."""
-    original_of = find_twins(items, vectors.matrix(items)) if len(items) > 1 else {}
+    original_of = exact_duplicates(items, vectors.matrix(items)) if len(items) > 1 else {}
     items = [item for item in items if item not in original_of]
     vectors.offer(items)
     found: dict[int, Nearest] = {}

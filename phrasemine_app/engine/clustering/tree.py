@@ -9,10 +9,10 @@ from scipy import sparse
 
 from phrasemine_app.engine.clustering.agglomeration import WIDEST, Units, divide
 from phrasemine_app.engine.clustering.histogram import sample
-from phrasemine_app.engine.clustering.knn_graph import Links
+from phrasemine_app.engine.clustering.knn_graph import KnnGraph
 from phrasemine_app.engine.clustering.vectors import compact
 from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.products import gram
 
 _LEFT_FLAT_AT_TOP, _LEFT_FLAT_BELOW = 6, 5
@@ -27,41 +27,41 @@ class Tree:
 
     def __init__(
         self,
-        outline: Outline,
-        links: Links,
+        hierarchy: Hierarchy,
+        links: KnnGraph,
         word_vectors: Callable[[Sequence[int]], Sparse],
         new_id: Callable[[], int],
     ) -> None:
-        self._outline, self._links = outline, links
+        self._hierarchy, self._links = hierarchy, links
         self._word_vectors, self._new_id = word_vectors, new_id
 
-    def plant(self) -> None:
+    def build(self) -> None:
         """Build the whole tree, from the top down."""
-        outline = self._outline
-        outline.parent = dict.fromkeys(outline.home.values())
-        if len(outline.parent) > _LEFT_FLAT_AT_TOP:
-            units = self._units(list(outline.members().values()))
-            leaves, links = list(outline.parent), units.links.copy()
+        hierarchy = self._hierarchy
+        hierarchy.parent = dict.fromkeys(hierarchy.home.values())
+        if len(hierarchy.parent) > _LEFT_FLAT_AT_TOP:
+            units = self._units(list(hierarchy.members().values()))
+            leaves, links = list(hierarchy.parent), units.links.copy()
             topics, units = self._pair(np.array(leaves), units)
             self._branch(None, topics, units, deep=True)
             self._part_strangers(leaves, links)
 
-    def tend(self) -> None:
+    def update(self) -> None:
         """Put each new cluster beside its nearest, drop what is empty, and divide what is wide."""
-        outline = self._outline
-        if new := set(outline.home.values()).difference(outline.parent):
+        hierarchy = self._hierarchy
+        if new := set(hierarchy.home.values()).difference(hierarchy.parent):
             pulls: dict[int, dict[int | None, float]] = {c: defaultdict(float) for c in sorted(new)}
-            for item in compress(outline.home, map(new.__contains__, outline.home.values())):
+            for item in compress(hierarchy.home, map(new.__contains__, hierarchy.home.values())):
                 for other, weight in self._links.weights.get(item, {}).items():
-                    if (neighbour := outline.home.get(other)) in outline.parent:
-                        pulls[outline.home[item]][outline.parent[neighbour]] += weight
+                    if (neighbour := hierarchy.home.get(other)) in hierarchy.parent:
+                        pulls[hierarchy.home[item]][hierarchy.parent[neighbour]] += weight
             for cluster, pull in pulls.items():
-                outline.parent[cluster] = max(pull, key=pull.__getitem__, default=None)
-        outline.prune()
+                hierarchy.parent[cluster] = max(pull, key=pull.__getitem__, default=None)
+        hierarchy.prune()
         while wide := [
-            p for p, width in Counter(outline.parent.values()).items() if width > WIDEST
+            p for p, width in Counter(hierarchy.parent.values()).items() if width > WIDEST
         ]:
-            members, children = outline.members(), outline.children()
+            members, children = hierarchy.members(), hierarchy.children()
             for parent in wide:
                 below = children[parent]
                 units = self._units([members[topic] for topic in below])
@@ -79,7 +79,7 @@ class Tree:
         second = nearest[first]
         for a, b in zip(first.tolist(), second.tolist(), strict=True):
             branch = self._new_id()
-            self._outline.parent.update(dict.fromkeys(topics[[a, b]].tolist(), branch))
+            self._hierarchy.parent.update(dict.fromkeys(topics[[a, b]].tolist(), branch))
             topics[a] = branch
         for matrix in (units.products, units.links):
             matrix[first] += matrix[second]
@@ -90,9 +90,9 @@ class Tree:
 
     def _part_strangers(self, leaves: list[int], links: Floats) -> None:
         """Lift to the top those subjects that share a parent only for being unlike the rest."""
-        outline = self._outline
-        children, members = outline.children(), outline.members()
-        below = Outline(outline.parent, dict(enumerate(leaves))).members()
+        hierarchy = self._hierarchy
+        children, members = hierarchy.children(), hierarchy.members()
+        below = Hierarchy(hierarchy.parent, dict(enumerate(leaves))).members()
 
         def inside(topic: int) -> float:
             return float(links[below[topic]][:, below[topic]].sum(dtype=float))
@@ -105,22 +105,22 @@ class Tree:
             if across < _STRANGERS * expected and width + len(children[top]) - 1 <= WIDEST:
                 width += len(children[top]) - 1
                 tops += children[top]
-                del outline.parent[top]
-                outline.parent.update(dict.fromkeys(children[top]))
+                del hierarchy.parent[top]
+                hierarchy.parent.update(dict.fromkeys(children[top]))
 
     def _branch(self, parent: int | None, topics: Ints, units: Units, *, deep: bool) -> None:
         subjects = divide(units, top=parent is None or not deep)
         for subject in range(subjects.max() + 1):
             at = np.flatnonzero(subjects == subject)
             if len(at) == 1:
-                self._outline.parent[int(topics[at[0]])] = parent
+                self._hierarchy.parent[int(topics[at[0]])] = parent
                 continue
             branch = self._new_id()
-            self._outline.parent[branch] = parent
+            self._hierarchy.parent[branch] = parent
             if deep and len(at) > _LEFT_FLAT_BELOW:
                 self._branch(branch, topics[at], units.only(at), deep=True)
             else:
-                self._outline.parent.update(dict.fromkeys(topics[at].tolist(), branch))
+                self._hierarchy.parent.update(dict.fromkeys(topics[at].tolist(), branch))
 
     def _units(self, groups: Sequence[Sequence[int]]) -> Units:
         weights = self._links.weights

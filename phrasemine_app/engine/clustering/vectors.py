@@ -11,14 +11,14 @@ from phrasemine_app.engine.structures.arrays import (
     Floats,
     Sparse,
     bounds_of,
-    owners,
+    row_ids,
     run_sizes,
     run_starts,
-    sorting_order,
     spans,
+    stable_argsort,
 )
 from phrasemine_app.engine.structures.products import best_products
-from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.structures.ragged_array import RaggedArray
 
 Nearest = dict[int, float]
 """Items by falling similarity."""
@@ -28,19 +28,19 @@ _LONGEST_POSTINGS = 1200
 """A feature that more items share adds little to a similarity and much to the cost of a search."""
 
 
-def _no_vectors() -> Shelf:
+def _no_vectors() -> RaggedArray:
     """For features and their weights."""
-    return Shelf.of(np.int32, np.float32)
+    return RaggedArray.of(np.int32, np.float32)
 
 
 class Vectors(msgspec.Struct, dict=True):
     """An inverted index that is rebuilt now and then, and a few recent items searched directly."""
 
-    rows: Shelf = msgspec.field(default_factory=_no_vectors)
+    rows: RaggedArray = msgspec.field(default_factory=_no_vectors)
     width: int = 1
     indexed: list[int] = []
     """The item in each column of the inverted index."""
-    withdrawn: Shelf = msgspec.field(default_factory=_no_vectors)
+    withdrawn: RaggedArray = msgspec.field(default_factory=_no_vectors)
     """Indexed items that must no longer be found, with the vectors that the index holds."""
     recent: list[int] = []
 
@@ -75,15 +75,15 @@ class Vectors(msgspec.Struct, dict=True):
     def between(self, items: Sequence[int]) -> Floats:
         """The similarity of each of a few items to each other one. The diagonal means nothing."""
         lengths, features, weights = self.rows.gather(items)
-        order = sorting_order(features)
+        order = stable_argsort(features)
         starts = run_starts(features[order])
         sizes = run_sizes(starts, len(order))
         shared = (sizes > 1).nonzero()[0]
         starts, sizes = starts[shared], sizes[shared]
         at = order[spans(starts, sizes)]
-        holders, weights = owners(lengths)[at], weights[at]
+        holders, weights = row_ids(lengths)[at], weights[at]
         dense = np.zeros((len(shared), len(items)), np.float32)
-        dense[owners(sizes), holders] = weights
+        dense[row_ids(sizes), holders] = weights
         # A dense product would start threads, which spin on a busy machine.
         rows = sparse.csc_array((weights, holders, bounds_of(sizes)), dense.T.shape)
         return np.asarray(rows @ dense)
@@ -118,7 +118,7 @@ class Vectors(msgspec.Struct, dict=True):
         queries = queries.copy()
         queries.resize(queries.shape[0], postings.shape[0])
         lengths = postings.indptr[queries.indices + 1] - postings.indptr[queries.indices]
-        rows = owners(np.diff(queries.indptr))
+        rows = row_ids(np.diff(queries.indptr))
         # A common feature stays if it is much of the query, as for a learner with one interest.
         common = lengths > _LONGEST_POSTINGS
         share = np.bincount(rows, queries.data**2 * common, queries.shape[0])
@@ -139,8 +139,8 @@ class Vectors(msgspec.Struct, dict=True):
         row_of = dict(zip([*kept, *self.withdrawn], count()))
         return both[[row_of[item] for item in self.indexed]]
 
-    def _stack(self, shelf: Shelf, items: Collection[int]) -> Sparse:
-        sizes, features, weights = shelf.gather(items)
+    def _stack(self, array: RaggedArray, items: Collection[int]) -> Sparse:
+        sizes, features, weights = array.gather(items)
         bounds = bounds_of(sizes).astype(np.int32)
         return sparse.csr_matrix((weights, features, bounds), (len(items), self.width))
 

@@ -30,7 +30,7 @@ from phrasemine_app.engine.contract.changes import ConceptChanges, ConceptState,
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.labelling.naming import Corpus
 from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, pieces, run_starts
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 
 MOST_CHILDREN = tree.WIDTH + 2
@@ -43,7 +43,7 @@ class Concepts(msgspec.Struct):
     holders: Ints = msgspec.field(default_factory=no_ints)
     """For each term, how many resources have it as a keyword."""
     ihtc: IHTC = msgspec.field(default_factory=IHTC)
-    outline: Outline = msgspec.field(default_factory=Outline)
+    hierarchy: Hierarchy = msgspec.field(default_factory=Hierarchy)
     """The concepts, with the terms as their items. Only the narrowest have terms of their own."""
     identities: Identities = msgspec.field(default_factory=Identities)
     profiles: Profiles = msgspec.field(default_factory=Profiles)
@@ -82,20 +82,20 @@ class Concepts(msgspec.Struct):
         inherited = self._inherit(corpus) if self.known else {}
         if redraw:
             self._redraw(corpus, words)
-            founded, doubtful = {}, {*self.retrieval.terms, *self.outline.home}
+            founded, doubtful = {}, {*self.retrieval.terms, *self.hierarchy.home}
         else:
             for term in filterfalse(self.ihtc.terms.__contains__, weakened):
-                self.outline.home.pop(term, None)
+                self.hierarchy.home.pop(term, None)
             founded, doubtful = self._place(new, corpus), weakened.union(new.term.tolist())
-        unsettled = self.retrieval.withdraw(changes, old, self.outline.home, doubtful)
-        complete = set(self.outline.home) if redraw else unsettled
+        unsettled = self.retrieval.withdraw(changes, old, self.hierarchy.home, doubtful)
+        complete = set(self.hierarchy.home) if redraw else unsettled
         rows = self.ihtc.keywords if redraw else self._holders(new, unsettled)
         concepts, fits = self._fit(rows, corpus.dig)
         due = concepts > 0
         if not redraw:
             due &= np.isin(rows.resource, read) | np.isin(rows.term, list(complete))
         self.retrieval.update(
-            changes, rows.only(due), fits[due], complete, old, self.outline.home, corpus.dig
+            changes, rows.only(due), fits[due], complete, old, self.hierarchy.home, corpus.dig
         )
         if redraw or changes.gone_terms or founded:
             self._label(changes, founded, inherited, afresh=redraw)
@@ -123,7 +123,7 @@ class Concepts(msgspec.Struct):
             return tuple(by_stems[each] for each in map(frozenset, readings) if each in by_stems)
 
         parents = {each.number: each.parent for each in known}
-        self.outline = Outline(parents, {t: c.number for c in known for t in numbers(c.terms)})
+        self.hierarchy = Hierarchy(parents, {t: c.number for c in known for t in numbers(c.terms)})
         self.identities = Identities(max(parents), {-number: number for number in parents})
         return {each.number: numbers(each.heads) for each in known}
 
@@ -132,12 +132,12 @@ class Concepts(msgspec.Struct):
         public = self.ihtc.keywords.only(self.ihtc.keywords.public)
         terms = sorted(self.ihtc.terms - _banned(public, corpus))
         standing = self.identities.number_of.items()
-        self.identities.number_of = {n: c for n, c in standing if c in self.outline.parent}
+        self.identities.number_of = {n: c for n, c in standing if c in self.hierarchy.parent}
         first = max([0, *self.identities.number_of]) + 1  # so that every node is a new one
         nodes, profiles = tree.arrange(
             self.ihtc.dendrogram(), terms, public, self._weights(public, corpus.dig), words, first
         )
-        self.outline = self.identities.name(nodes, self.outline)
+        self.hierarchy = self.identities.name(nodes, self.hierarchy)
         narrow = [self.identities.number_of[first + at] for at in range(profiles.shape[0])]
         self.profiles = Profiles.of(narrow, profiles)
 
@@ -147,7 +147,7 @@ class Concepts(msgspec.Struct):
         Those of one resource become a concept beside the one that the resource fits best. If they
         are too few for that, or there is no room, they join it.
         """
-        parents, home = self.outline.parent, self.outline.home
+        parents, home = self.hierarchy.parent, self.hierarchy.home
         arrived = (self.ihtc.terms & new.term.tolist()) - _banned(new, corpus)
         founded: dict[int, list[int]] = {}
         if arrived <= home.keys():
@@ -177,7 +177,9 @@ class Concepts(msgspec.Struct):
 
     def _fit(self, rows: Keywords, dig: DIG) -> tuple[Ints, Floats]:
         """For each keyword of some whole resources, its concept or 0, and the resource's fit."""
-        concepts = np.fromiter(map(self.outline.home.get, rows.term.tolist(), repeat(0)), np.int64)
+        concepts = np.fromiter(
+            map(self.hierarchy.home.get, rows.term.tolist(), repeat(0)), np.int64
+        )
         return concepts, self.profiles.fit(rows, self._weights(rows, dig), concepts)
 
     def _weights(self, rows: Keywords, dig: DIG) -> Floats:
@@ -196,8 +198,8 @@ class Concepts(msgspec.Struct):
     ) -> None:
         """Report the concepts that differ. Unless `afresh`, labels change only if they must."""
         if changes.gone_terms:
-            self.outline.prune()
-        parents = self.outline.parent
+            self.hierarchy.prune()
+        parents = self.hierarchy.parent
         changes.gone_concepts = [concept for concept in self.reported if concept not in parents]
         for concept in changes.gone_concepts:
             del self.reported[concept]
@@ -205,9 +207,9 @@ class Concepts(msgspec.Struct):
         heads |= {c: labels.varied(own, self.retrieval) for c, own in founded.items()}
         if afresh:
             public = self.ihtc.keywords.only(self.ihtc.keywords.public)
-            heads = labels.choose(self.outline, public, self.retrieval, heads)
+            heads = labels.choose(self.hierarchy, public, self.retrieval, heads)
         elif changes.gone_terms:
-            labels.mend(self.outline, self.retrieval, heads)
+            labels.mend(self.hierarchy, self.retrieval, heads)
         for concept, parent in parents.items():
             old = self.reported.get(concept)
             if old is None or old.parent != parent or old.heads != heads[concept]:

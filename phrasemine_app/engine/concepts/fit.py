@@ -18,12 +18,12 @@ from phrasemine_app.engine.structures.arrays import (
     Floats,
     Ints,
     Sparse,
-    numbered,
     run_sizes,
     run_starts,
     spans,
+    unique_inverse,
 )
-from phrasemine_app.engine.structures.parallel import side_by_side
+from phrasemine_app.engine.structures.parallel import thread_map
 
 _END = np.iinfo(np.int64).max
 _AT_ONCE = 5000
@@ -59,7 +59,7 @@ class Profiles(msgspec.Struct):
         fits = np.zeros(len(rows))
         if not len(placed):
             return fits
-        pairs, pair_of = numbered(concepts[placed] << 32 | rows[placed])
+        pairs, pair_of = unique_inverse(concepts[placed] << 32 | rows[placed])
         # Each pair of a resource and a concept is spread over all the keywords of the resource.
         starts = run_starts(rows)
         lengths = run_sizes(starts, len(rows))
@@ -74,9 +74,9 @@ class Profiles(msgspec.Struct):
             return np.add.reduceat(terms, sizes.cumsum() - sizes)
 
         fits[placed] = (
-            np.concatenate(
-                side_by_side(products, np.array_split(pairs, 1 + len(pairs) // _AT_ONCE))
-            )[pair_of]
+            np.concatenate(thread_map(products, np.array_split(pairs, 1 + len(pairs) // _AT_ONCE)))[
+                pair_of
+            ]
             + 1e-9
         )
         return np.asarray(fits / np.maximum.reduceat(fits, starts).clip(1e-9)[rows])

@@ -26,14 +26,14 @@ from phrasemine_app.engine.structures.arrays import (
     Bools,
     Floats,
     Ints,
-    among,
     falling_order,
+    isin,
     mix,
     no_ints,
-    owners,
+    row_ids,
     run_sizes,
     run_starts,
-    sorting_order,
+    stable_argsort,
 )
 from phrasemine_app.engine.text.analysis import Level
 
@@ -111,21 +111,21 @@ def choose(
 ) -> Keywords:
     """The keywords of some of the documents found. A term has the number of its phrase."""
     sizes, term, strength, place = phrases.of(resources)
-    row = owners(sizes)
+    row = row_ids(sizes)
     resource = np.array(resources, np.int64)[row]
     walk_row = _rows_of(found, np.array(resources, np.int64))[row]
 
     # A candidate's place is in running text if it has one there. If not, it is most often a
     # flourish in a heading, or the emphasised part of a sentence that is boilerplate.
     level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(place & CAPITALISED)
-    level[unsure] = found.walk.level[_words_at(found, walk_row[unsure], place[unsure])[0]]
+    level[unsure] = found.tokens.level[_words_at(found, walk_row[unsure], place[unsure])[0]]
     emphasised = _emphasised(found, phrases, walk_row, term)
     headline = (level >= Level.HEADING) & ~emphasised
     strength[headline] *= _HEADLINE
 
     rank = np.empty(len(row), np.int64)
     rank[falling_order(row, strength)] = _places_in_runs(row)
-    lengths = np.bincount(found.walk.row, minlength=len(found.documents))
+    lengths = np.bincount(found.tokens.row, minlength=len(found.documents))
     length = lengths[walk_row]
     expected = (length // _WORDS_PER_STRESSED).clip(_FEWEST_STRESSED, _MOST_STRESSED)
     others = np.bincount(row, emphasised & (rank >= expected))[row]
@@ -134,7 +134,7 @@ def choose(
     counts = ((rank < _K) | stressed).astype(np.int8) + stressed
     further = rank < length // _WORDS_PER_KEYWORD
     kept = np.flatnonzero(((counts > 0) | further) & (level != Level.EMPHASIS))
-    kept = kept[sorting_order(row[kept] << 32 | place[kept])]
+    kept = kept[stable_argsort(row[kept] << 32 | place[kept])]
     public = np.array([each not in restricted for each in resources], bool)[row[kept]]
     return Keywords(resource[kept], term[kept], place[kept], strength[kept], counts[kept], public)
 
@@ -155,7 +155,7 @@ def _rows_of(found: Subgraphs, resources: Ints) -> Ints:
 
 def _words_at(found: Subgraphs, rows: Ints, places: Ints) -> tuple[Ints, Bools]:
     """The word of the walk at which each place starts, and whether the walk has it at all."""
-    words = np.append(found.walk.row.astype(np.int64) << 32 | found.walk.position, 1 << 62)
+    words = np.append(found.tokens.row.astype(np.int64) << 32 | found.tokens.position, 1 << 62)
     wanted = rows << 32 | places >> 4
     at = words.searchsorted(wanted)
     return at, words[at] == wanted
@@ -163,19 +163,19 @@ def _words_at(found: Subgraphs, rows: Ints, places: Ints) -> tuple[Ints, Bools]:
 
 def _emphasised(found: Subgraphs, phrases: Phrases, row: Ints, term: Ints) -> Bools:
     """Whether each term is emphasised in the document of its row."""
-    at = np.flatnonzero(found.walk.level == Level.EMPHASIS)
+    at = np.flatnonzero(found.tokens.level == Level.EMPHASIS)
     if not len(at):
         return np.zeros(len(term), bool)
-    starts = np.flatnonzero(~found.walk.follows[at])
+    starts = np.flatnonzero(~found.tokens.follows[at])
     sizes = run_sizes(starts, len(at))
     first = at[starts]
     key = np.zeros(len(first), np.int64)
     for length in range(_LONGEST_EMPHASIS):
         longer = sizes > length
-        key[longer] = mix(key[longer], found.walk.stem[first[longer] + length])
-    rows = found.walk.row[first].astype(np.int64)
+        key[longer] = mix(key[longer], found.tokens.stem[first[longer] + length])
+    rows = found.tokens.row[first].astype(np.int64)
     stressed = (rows << 32 | phrases.mass.find(key))[sizes <= _LONGEST_EMPHASIS]
-    return among(row << 32 | term, stressed)
+    return isin(row << 32 | term, stressed)
 
 
 def _places_in_runs(values: Ints) -> Ints:

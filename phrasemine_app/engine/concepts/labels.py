@@ -9,8 +9,8 @@ from scipy import sparse
 from phrasemine_app.engine.concepts.keywords import Keywords
 from phrasemine_app.engine.concepts.retrieval import Retrieval
 from phrasemine_app.engine.concepts.tree import membership
-from phrasemine_app.engine.structures.arrays import Bools, owners
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.arrays import Bools, row_ids
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 Heads = tuple[int, ...]
 
@@ -23,14 +23,14 @@ _REPEATED = 0.3
 
 
 def choose(
-    outline: Outline, keywords: Keywords, retrieval: Retrieval, former: Mapping[int, Heads]
+    hierarchy: Hierarchy, keywords: Keywords, retrieval: Retrieval, former: Mapping[int, Heads]
 ) -> dict[int, Heads]:
     """Heads for every concept. Siblings share no term, and no concept has just its parent's."""
-    ranked = _rank(outline, keywords, retrieval.retrieves(keywords))
-    broad = set(outline.parent.values())
+    ranked = _rank(hierarchy, keywords, retrieval.retrieves(keywords))
+    broad = set(hierarchy.parent.values())
     heads: dict[int | None, Heads] = {None: ()}
-    for concept in outline.top_down():
-        above, before = heads[outline.parent[concept]], former.get(concept, ())
+    for concept in hierarchy.top_down():
+        above, before = heads[hierarchy.parent[concept]], former.get(concept, ())
         scores = {
             term: score * _INCUMBENT ** (term in before) * _REPEATED ** (term in above)
             for term, score in ranked[concept]
@@ -38,14 +38,14 @@ def choose(
         order = sorted(scores, key=scores.__getitem__, reverse=True)
         chosen = _distinct(order, above, retrieval, broad=concept in broad)
         heads[concept] = before if set(chosen) == set(before) else chosen
-    return {concept: heads[concept] for concept in outline.parent}
+    return {concept: heads[concept] for concept in hierarchy.parent}
 
 
-def mend(outline: Outline, retrieval: Retrieval, heads: dict[int, Heads]) -> None:
+def mend(hierarchy: Hierarchy, retrieval: Retrieval, heads: dict[int, Heads]) -> None:
     """After terms have gone, change only the heads that must change."""
-    members, terms, broad = outline.members(), retrieval.terms, set(outline.parent.values())
-    for concept in outline.top_down():
-        parent = outline.parent[concept]
+    members, terms, broad = hierarchy.members(), retrieval.terms, set(hierarchy.parent.values())
+    for concept in hierarchy.top_down():
+        parent = hierarchy.parent[concept]
         above, before = () if parent is None else heads[parent], heads[concept]
         kept = [term for term in before if term in terms]
         if len(kept) < len(before) or set(before) == set(above):
@@ -75,10 +75,10 @@ def varied(terms: list[int], retrieval: Retrieval) -> Heads:
 
 
 def _rank(
-    outline: Outline, keywords: Keywords, retrieved: Bools
+    hierarchy: Hierarchy, keywords: Keywords, retrieved: Bools
 ) -> dict[int, list[tuple[int, float]]]:
     """Each concept's best terms: strong in its resources, and more so there than elsewhere."""
-    members = outline.members()
+    members = hierarchy.members()
     if not members:
         return {}
     rows = keywords.rows()
@@ -92,7 +92,7 @@ def _rank(
     inside = (belonging @ strengths).multiply(holds).tocsr()
     everywhere = np.bincount(keywords.term, keywords.strength**2)[inside.indices]
     scores = inside.data * (inside.data / everywhere) ** 0.25
-    concepts = owners(np.diff(inside.indptr))
+    concepts = row_ids(np.diff(inside.indptr))
     order = np.lexsort((inside.indices, -scores, concepts))
     best = list(zip(inside.indices[order].tolist(), scores[order].tolist(), strict=True))
     return {

@@ -18,8 +18,8 @@ from scipy import sparse
 from phrasemine_app.engine.clustering.vectors import compact
 from phrasemine_app.engine.concepts.dendrogram import Dendrogram
 from phrasemine_app.engine.concepts.keywords import Keywords
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, owners, run_starts
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, row_ids, run_starts
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.products import best_products, gram
 
 Words = Callable[[list[int]], Sparse]
@@ -43,7 +43,7 @@ def arrange(
     weights: Floats,
     words: Words,
     first: int,
-) -> tuple[Outline, Sparse]:
+) -> tuple[Hierarchy, Sparse]:
     """An outline of the terms, with nodes counted from `first` and the narrow ones first of all.
 
     `weights` says how telling each keyword is. The matrix has a profile for each narrow node: a
@@ -53,7 +53,7 @@ def arrange(
     subtrees = ([t for t in each if t in wanted] for each in dendrogram.clusters(_one_concept))
     groups = [group for group in subtrees if len(group) >= FEWEST_TERMS]
     if not groups:
-        return Outline(), sparse.csr_matrix((0, 0))
+        return Hierarchy(), sparse.csr_matrix((0, 0))
     places = (keywords.term, keywords.rows())
     strengths = sparse.csr_matrix((keywords.strength, places))  # terms by resources
 
@@ -68,7 +68,7 @@ def arrange(
     profiles = _unit(best_products(reach, resources, _PROFILE_KEYWORDS))
     similarity = _similarity(reach, keywords.resource[run_starts(keywords.resource)], words)
     home = {term: first + at for at, group in enumerate(groups) for term in group}
-    return Outline(_parents(similarity, first), home), profiles
+    return Hierarchy(_parents(similarity, first), home), profiles
 
 
 def membership(groups: Sequence[Sequence[int]], width: int) -> Sparse:
@@ -87,7 +87,7 @@ def _one_concept(left: int, right: int, similarity: float) -> bool:
 
 def _unit(matrix: Sparse) -> Sparse:
     """Scale each row, in place, to a length of one."""
-    rows = owners(np.diff(matrix.indptr))
+    rows = row_ids(np.diff(matrix.indptr))
     matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2)).clip(1e-9)[rows]
     return matrix
 

@@ -8,21 +8,21 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from phrasemine_app.engine.dig.token_table import Walk
+from phrasemine_app.engine.dig.token_table import TokenTable
 from phrasemine_app.engine.structures.arrays import (
     Bools,
     Floats,
     Ints,
-    among,
+    isin,
     mix,
-    owners,
+    row_ids,
     run_sizes,
     run_starts,
     spans,
 )
-from phrasemine_app.engine.structures.key_counts import Tally
-from phrasemine_app.engine.structures.parallel import side_by_side
-from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.structures.key_counts import KeyCounts
+from phrasemine_app.engine.structures.parallel import thread_map
+from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text.analysis import Level
 
 # In content words.
@@ -64,26 +64,26 @@ class Boilerplate(msgspec.Struct):
 
     course_title: list[tuple[int, ...]] = []
     """Its stems, in each language. It is boilerplate however seldom it occurs."""
-    spread: Tally = msgspec.field(default_factory=Tally)
-    bodies: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    spread: KeyCounts = msgspec.field(default_factory=KeyCounts)
+    bodies: RaggedArray = msgspec.field(default_factory=lambda: RaggedArray.of(np.int32))
     """The passages of each distinct text, by its digest. Copies share a body, and count once."""
     body_of: dict[int, int] = {}
     copies: dict[int, int] = {}
     """How many documents have each body."""
 
-    def learn(self, documents: Sequence[int], walk: Walk) -> tuple[list[int], Walk]:
+    def learn(self, documents: Sequence[int], tokens: TokenTable) -> tuple[list[int], TokenTable]:
         """Count new documents.
 
         Returns the older ones that turn out to hold boilerplate, and the walk without any.
         """
-        found, texts = _passages(walk), len(self.bodies)
+        found, texts = _passages(tokens), len(self.bodies)
         ids = self.spread.ids(found.key)
         before = self.spread.at(ids)
-        self._count(documents, _digests(walk, len(documents)), walk.row[found.start], ids)
+        self._count(documents, _digests(tokens, len(documents)), tokens.row[found.start], ids)
         spread = self.spread.at(ids)
         was_rare = (before > 0) & (before < self._limit(found.key, texts))
         crossed = ids[was_rare & (spread >= self._limit(found.key, len(self.bodies)))]
-        return self._holders(crossed, set(documents)), self._without(found, spread, walk)
+        return self._holders(crossed, set(documents)), self._without(found, spread, tokens)
 
     def forget(self, documents: Iterable[int]) -> None:
         for digest in map(self.body_of.pop, documents):
@@ -93,10 +93,10 @@ class Boilerplate(msgspec.Struct):
                 self.bodies.drop([digest])
                 del self.copies[digest]
 
-    def strip(self, walk: Walk) -> Walk:
+    def strip(self, tokens: TokenTable) -> TokenTable:
         """The walk without its boilerplate."""
-        found = _passages(walk)
-        return self._without(found, self.spread.of(found.key), walk)
+        found = _passages(tokens)
+        return self._without(found, self.spread.of(found.key), tokens)
 
     def _count(self, documents: Sequence[int], digests: list[int], rows: Ints, ids: Ints) -> None:
         """`rows` says which of the documents each passage is in."""
@@ -116,38 +116,38 @@ class Boilerplate(msgspec.Struct):
             return []
         digests = [*self.bodies]
         sizes, held = self.bodies.gather(digests)
-        holding = {digests[at] for at in owners(sizes)[np.isin(held, passages)].tolist()}
+        holding = {digests[at] for at in row_ids(sizes)[np.isin(held, passages)].tolist()}
         return [d for d, digest in self.body_of.items() if digest in holding and d not in beside]
 
-    def _without(self, found: _Passages, spread: Floats, walk: Walk) -> Walk:
+    def _without(self, found: _Passages, spread: Floats, tokens: TokenTable) -> TokenTable:
         texts = len(self.bodies)
         common = spread >= self._limit(found.key, texts)
         widespread = common & (spread >= _MANY * texts)
-        everywhere = _cover(found.only(widespread), walk) | self._title_in(walk)
+        everywhere = _cover(found.only(widespread), tokens) | self._title_in(tokens)
         if (runs := found.key[common & (found.key & 3 == _Kind.RUN)]).size:
-            all_runs = _runs(walk, np.arange(len(walk.stem)))
-            everywhere |= _cover(all_runs.only(among(all_runs.key, runs)), walk)
-        among_few = _cover(found.only(common & ~widespread), walk) & ~everywhere
+            all_runs = _runs(tokens, np.arange(len(tokens.stem)))
+            everywhere |= _cover(all_runs.only(isin(all_runs.key, runs)), tokens)
+        among_few = _cover(found.only(common & ~widespread), tokens) & ~everywhere
         if not (everywhere | among_few).any():
-            return walk
+            return tokens
 
         def words(marked: Bools) -> Floats:
-            return np.bincount(walk.row, marked).clip(1e-9)
+            return np.bincount(tokens.row, marked).clip(1e-9)
 
         own = words(~everywhere & ~among_few) / words(~everywhere)
-        among_few &= (own >= _LEAST_OWN_AMONG_FEW)[walk.row]
-        own = words(~everywhere) / np.bincount(walk.row).clip(1)
-        everywhere &= (own >= _LEAST_OWN)[walk.row]
-        return walk.only(~(everywhere | among_few))
+        among_few &= (own >= _LEAST_OWN_AMONG_FEW)[tokens.row]
+        own = words(~everywhere) / np.bincount(tokens.row).clip(1)
+        everywhere &= (own >= _LEAST_OWN)[tokens.row]
+        return tokens.only(~(everywhere | among_few))
 
-    def _title_in(self, walk: Walk) -> Bools:
+    def _title_in(self, tokens: TokenTable) -> Bools:
         """A course's title of one word is left out only of titles and headings."""
-        marked = np.zeros(len(walk.stem), bool)
+        marked = np.zeros(len(tokens.stem), bool)
         for stems in self.course_title:
-            starts = np.flatnonzero(walk.stem[: max(0, len(marked) - len(stems) + 1)] == stems[0])
+            starts = np.flatnonzero(tokens.stem[: max(0, len(marked) - len(stems) + 1)] == stems[0])
             places = starts[:, None] + np.arange(len(stems))
-            whole = (walk.stem[places] == stems).all(axis=1)
-            whole &= (walk.level[starts] >= Level.HEADING) | (len(stems) > 1)
+            whole = (tokens.stem[places] == stems).all(axis=1)
+            whole &= (tokens.level[starts] >= Level.HEADING) | (len(stems) > 1)
             marked[places[whole]] = True
         return marked
 
@@ -162,54 +162,54 @@ class Boilerplate(msgspec.Struct):
         return np.take([limits[kind] for kind in _Kind], keys & 3)
 
 
-def _passages(walk: Walk) -> _Passages:
+def _passages(tokens: TokenTable) -> _Passages:
     def within(part: slice) -> _Passages:
-        return _joined(p._replace(start=p.start + part.start) for p in _kinds(walk.within(part)))
+        return _joined(p._replace(start=p.start + part.start) for p in _kinds(tokens.within(part)))
 
-    return _joined(side_by_side(within, walk.parts()))
+    return _joined(thread_map(within, tokens.parts()))
 
 
 def _joined(some: Iterable[_Passages]) -> _Passages:
     return _Passages._make(map(np.concatenate, zip(*some, strict=True)))
 
 
-def _kinds(walk: Walk) -> list[_Passages]:
-    starts = run_starts(walk.sentence)
-    size = run_sizes(starts, len(walk.stem))
-    generic = 2 * np.add.reduceat(walk.generic, starts, dtype=np.int32) >= size
-    place = np.arange(len(walk.stem)) - np.repeat(starts, size)
-    key = np.add.reduceat(mix(place << 32, walk.stem), starts) & ~3 | ((size >= _LONG) | generic)
+def _kinds(tokens: TokenTable) -> list[_Passages]:
+    starts = run_starts(tokens.sentence)
+    size = run_sizes(starts, len(tokens.stem))
+    generic = 2 * np.add.reduceat(tokens.generic, starts, dtype=np.int32) >= size
+    place = np.arange(len(tokens.stem)) - np.repeat(starts, size)
+    key = np.add.reduceat(mix(place << 32, tokens.stem), starts) & ~3 | ((size >= _LONG) | generic)
     # A short emphasised stretch is a key term, and those are meant to recur.
-    counted = size >= np.where(walk.level[starts] == Level.EMPHASIS, _LONG, _SHORT)
+    counted = size >= np.where(tokens.level[starts] == Level.EMPHASIS, _LONG, _SHORT)
     sentences = _Passages(starts, size, key).only(counted)
 
-    near_an_end = np.ones(len(walk.row), bool)
-    near_an_end[_MARGIN:-_MARGIN] = walk.row[: -2 * _MARGIN] != walk.row[2 * _MARGIN :]
-    titled = np.flatnonzero(walk.level == Level.TITLE)
-    title_words = _Passages(titled, np.ones_like(titled), mix(titled * 0, walk.stem[titled]) | 3)
-    return [sentences, _runs(walk, near_an_end.nonzero()[0]), title_words]
+    near_an_end = np.ones(len(tokens.row), bool)
+    near_an_end[_MARGIN:-_MARGIN] = tokens.row[: -2 * _MARGIN] != tokens.row[2 * _MARGIN :]
+    titled = np.flatnonzero(tokens.level == Level.TITLE)
+    title_words = _Passages(titled, np.ones_like(titled), mix(titled * 0, tokens.stem[titled]) | 3)
+    return [sentences, _runs(tokens, near_an_end.nonzero()[0]), title_words]
 
 
-def _runs(walk: Walk, starts: Ints) -> _Passages:
-    starts = starts[starts + _RUN <= len(walk.stem)]
-    starts = starts[walk.row[starts] == walk.row[starts + _RUN - 1]]
+def _runs(tokens: TokenTable, starts: Ints) -> _Passages:
+    starts = starts[starts + _RUN <= len(tokens.stem)]
+    starts = starts[tokens.row[starts] == tokens.row[starts + _RUN - 1]]
     key: Ints = np.zeros(len(starts), np.int64)
     for step in range(_RUN):
-        key = mix(key, walk.stem[starts + step])
+        key = mix(key, tokens.stem[starts + step])
     return _Passages(starts, np.full(len(starts), _RUN), key & ~3 | int(_Kind.RUN))
 
 
-def _cover(passages: _Passages, walk: Walk) -> Bools:
+def _cover(passages: _Passages, tokens: TokenTable) -> Bools:
     """Which words lie in any of the passages."""
-    marked = np.zeros(len(walk.stem), bool)
+    marked = np.zeros(len(tokens.stem), bool)
     marked[spans(passages.start, passages.size)] = True
     return marked
 
 
-def _digests(walk: Walk, documents: int) -> list[int]:
+def _digests(tokens: TokenTable, documents: int) -> list[int]:
     """Equal for texts that differ only in their titles, unless the title is all there is."""
-    has_body = np.bincount(walk.row, walk.level != Level.TITLE, documents) > 0
-    counted = (walk.level != Level.TITLE) | ~has_body[walk.row]
+    has_body = np.bincount(tokens.row, tokens.level != Level.TITLE, documents) > 0
+    counted = (tokens.level != Level.TITLE) | ~has_body[tokens.row]
     digests = np.zeros(documents, np.int64)
-    np.add.at(digests, walk.row[counted], mix(np.zeros(1, np.int64), walk.stem[counted]))
+    np.add.at(digests, tokens.row[counted], mix(np.zeros(1, np.int64), tokens.stem[counted]))
     return [*digests.tolist()]

@@ -25,7 +25,7 @@ from scipy import sparse
 
 from phrasemine_app.engine.dig.boilerplate import Boilerplate
 from phrasemine_app.engine.dig.matches import Match, maximal_matches
-from phrasemine_app.engine.dig.token_table import Walk, walk
+from phrasemine_app.engine.dig.token_table import TokenTable, tokens
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.structures.arrays import (
     Bools,
@@ -36,8 +36,8 @@ from phrasemine_app.engine.structures.arrays import (
     grown,
     run_starts,
 )
-from phrasemine_app.engine.structures.key_counts import Tally
-from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.structures.key_counts import KeyCounts
+from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text.analysis import Analysis, Level
 
 WEIGHTS = {Level.CODE: 0.5, Level.BODY: 1, Level.EMPHASIS: 0.5, Level.HEADING: 4, Level.TITLE: 6}
@@ -53,7 +53,7 @@ class Subgraphs(NamedTuple):
     """Several documents as the graph holds them."""
 
     documents: list[int]
-    walk: Walk
+    tokens: TokenTable
     counts: Sparse
     """Documents by features: the weighted number of occurrences."""
     is_edge: Bools
@@ -67,14 +67,14 @@ class Subgraphs(NamedTuple):
 class DIG(msgspec.Struct):
     vocabulary: Vocabulary = msgspec.field(default_factory=Vocabulary)
     languages: dict[int, str] = {}
-    texts: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    texts: RaggedArray = msgspec.field(default_factory=lambda: RaggedArray.of(np.int32))
     """Each document's tokens, by the ids of their forms."""
     boilerplate: Boilerplate = msgspec.field(default_factory=Boilerplate)
-    features: Tally = msgspec.field(default_factory=Tally)
+    features: KeyCounts = msgspec.field(default_factory=KeyCounts)
     """How many documents hold each node and edge."""
     is_edge: Bools = msgspec.field(default_factory=lambda: np.zeros(0, bool))
     """For each feature."""
-    subgraphs: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32))
+    subgraphs: RaggedArray = msgspec.field(default_factory=lambda: RaggedArray.of(np.int32))
     """Each document's features."""
 
     def learn(
@@ -90,8 +90,8 @@ class DIG(msgspec.Struct):
         self.texts.put([*analyses], *self.vocabulary.encode([*analyses.values()]))
         sizes = self.subgraphs.sizes if afresh else {}
         if afresh:
-            self.boilerplate, self.features = Boilerplate(), Tally()
-            self.is_edge, self.subgraphs = np.zeros(0, bool), Shelf.of(np.int32)
+            self.boilerplate, self.features = Boilerplate(), KeyCounts()
+            self.is_edge, self.subgraphs = np.zeros(0, bool), RaggedArray.of(np.int32)
         self.boilerplate.course_title = sorted(self.vocabulary.readings(course_title))
         documents = list(self.texts if afresh else analyses)
         words = self._walk(documents)
@@ -118,7 +118,7 @@ class DIG(msgspec.Struct):
     def trial(self, analysis: Analysis) -> Subgraphs:
         """The subgraph that a document would have. Nothing is changed."""
         own, known = Vocabulary(), self.vocabulary.stem_ids
-        words = walk(*own.encode([analysis]), own)
+        words = tokens(*own.encode([analysis]), own)
         stems = [known.get(stem, len(known) + at) for stem, at in own.stem_ids.items()]
         words = words._replace(stem=np.array(stems, np.int32)[words.stem])
         return self._subgraphs([0], self.boilerplate.strip(words), keep=False)
@@ -131,7 +131,7 @@ class DIG(msgspec.Struct):
         holders = self.features.at(features).clip(1)
         return np.asarray(np.log((len(self.texts) + 4) / (holders + 0.5)))
 
-    def paths(self, document: int) -> Walk:
+    def paths(self, document: int) -> TokenTable:
         """A document's words as the graph holds them, without boilerplate."""
         return self.boilerplate.strip(self._walk([document]))
 
@@ -154,15 +154,15 @@ class DIG(msgspec.Struct):
             if len(wanted) and _within(wanted.tobytes(), spellings.tobytes()):
                 yield document
 
-    def _walk(self, documents: Sequence[int]) -> Walk:
+    def _walk(self, documents: Sequence[int]) -> TokenTable:
         sizes, forms = self.texts.gather(documents)
-        return walk(bounds_of(sizes), forms, self.vocabulary)
+        return tokens(bounds_of(sizes), forms, self.vocabulary)
 
     def _withdraw(self, documents: Sequence[int]) -> None:
         self.features.add(self.subgraphs.gather(documents)[1], -1)
         self.subgraphs.drop(documents)
 
-    def _subgraphs(self, documents: list[int], words: Walk, *, keep: bool) -> Subgraphs:
+    def _subgraphs(self, documents: list[int], words: TokenTable, *, keep: bool) -> Subgraphs:
         stems = words.stem.astype(np.int64)
         heads = np.flatnonzero(words.follows)
         high = stems << _STEM_BITS
@@ -177,7 +177,7 @@ class DIG(msgspec.Struct):
         return Subgraphs(documents, words, counts, edges.take(counts.indices), ids[: len(stems)])
 
 
-def _counts(words: Walk, heads: Ints, ids: Ints, shape: tuple[int, int]) -> Sparse:
+def _counts(words: TokenTable, heads: Ints, ids: Ints, shape: tuple[int, int]) -> Sparse:
     """`ids` has the feature of each word, and then of the edge that leads to each of the heads."""
     # An occurrence is its row, feature and level in one integer, so a plain sort gathers them.
     placed = words.row.astype(np.int64) << 35 | words.level

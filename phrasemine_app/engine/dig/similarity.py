@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
-from phrasemine_app.engine.structures.arrays import Sparse, owners
+from phrasemine_app.engine.structures.arrays import Sparse, row_ids
 
 PHRASE_SCALE = 16.0
 """Between long, related texts, the cosine of words runs about this many times that of edges."""
@@ -26,7 +26,7 @@ def blended(dig: DIG, found: Subgraphs, blend: float) -> Sparse:
     """One row for each document. `blend` is the share of phrases: 0 gives equation 7 alone."""
     counts = found.counts
     sizes = np.diff(counts.indptr)
-    rows = owners(sizes)
+    rows = row_ids(sizes)
     length = (sizes / (sizes + _HALF_LONG)).astype(np.float32)
     powers = _WORD_POWER_IF_SHORT + (_WORD_POWER_IF_LONG - _WORD_POWER_IF_SHORT) * length
     weights = counts.data ** np.where(found.is_edge, np.float32(_EDGE_POWER), powers[rows])
@@ -48,6 +48,6 @@ def words_only(dig: DIG, vectors: Sparse) -> Sparse:
     words.eliminate_zeros()
     idf = dig.idf(words.indices)
     words.data = (words.data / idf) ** _BROAD_POWER * idf
-    rows = owners(np.diff(words.indptr))
+    rows = row_ids(np.diff(words.indptr))
     words.data /= np.sqrt(np.bincount(rows, words.data**2))[rows]
     return words

@@ -21,7 +21,7 @@ from phrasemine_app.engine.text.generic_words import Use
 _PART = 80_000
 
 
-class Walk(NamedTuple):
+class TokenTable(NamedTuple):
     """The content words of several documents in reading order, an array element for each."""
 
     row: Ints
@@ -47,16 +47,16 @@ class Walk(NamedTuple):
     opens: Bools
     """It is the first token of its sentence, so a capital letter means nothing."""
 
-    def only(self, kept: Bools) -> "Walk":
+    def only(self, kept: Bools) -> "TokenTable":
         """The walk with some words left out. No path crosses the place where they were."""
         if kept.all():
             return self
         unbroken, at = np.append(False, kept[:-1]), kept.nonzero()[0]
         whole = self._replace(follows=self.follows & unbroken, joined=self.joined & unbroken)
-        return Walk._make(column.take(at) for column in whole)
+        return TokenTable._make(column.take(at) for column in whole)
 
-    def within(self, part: slice) -> "Walk":
-        return Walk._make(column[part] for column in self)
+    def within(self, part: slice) -> "TokenTable":
+        return TokenTable._make(column[part] for column in self)
 
     def parts(self) -> list[slice]:
         """Stretches of whole documents, each small enough for a processor's cache."""
@@ -64,7 +64,7 @@ class Walk(NamedTuple):
         return [*starmap(slice, pairwise([*dict.fromkeys([0, *starts]), len(self.row)]))]
 
 
-def walk(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> Walk:
+def tokens(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:
     """Of texts as `Vocabulary.encode` gives them. Each starts with a mark."""
     stems = vocabulary.stem_of.take(forms)
     at = (stems >= 0).nonzero()[0]
@@ -81,7 +81,7 @@ def walk(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> Walk:
     parted[1:] |= (stems[1:] == ARTICLE) & (stems[:-1] >= 0)
     gap = at.astype(np.int32)
     gap[1:] -= gap[:-1] + 1
-    return Walk(
+    return TokenTable(
         row=np.arange(len(words), dtype=np.int32).repeat(words),
         position=(at - bounds[:-1].repeat(words)).astype(np.int32),
         form=form,

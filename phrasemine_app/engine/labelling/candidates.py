@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
-from phrasemine_app.engine.dig.token_table import Walk
+from phrasemine_app.engine.dig.token_table import TokenTable
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.labelling.word_classes import uses
 from phrasemine_app.engine.structures.arrays import (
@@ -17,9 +17,9 @@ from phrasemine_app.engine.structures.arrays import (
     mix,
     run_sizes,
     run_starts,
-    sorting_order,
+    stable_argsort,
 )
-from phrasemine_app.engine.structures.parallel import side_by_side
+from phrasemine_app.engine.structures.parallel import thread_map
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 
@@ -69,32 +69,32 @@ class _Occurrences(NamedTuple):
 
 
 def extract(dig: DIG, found: Subgraphs) -> Extracted:
-    use = uses(found.walk, dig.vocabulary)
+    use = uses(found.tokens, dig.vocabulary)
     chinese = [dig.languages[document] == "zh" for document in found.documents]
     most_tokens = np.where(chinese, _MOST_CHINESE_TOKENS, _MOST_TOKENS)
 
     def extract_part(part: slice) -> Extracted:
-        walk = found.walk.within(part)
-        paths = _paths(walk, use[part], most_tokens, dig.vocabulary)
+        tokens = found.tokens.within(part)
+        paths = _paths(tokens, use[part], most_tokens, dig.vocabulary)
         occurrences = _Occurrences._make(map(np.concatenate, zip(*paths, strict=True)))
-        phrases, weight = _weigh(walk, use[part], occurrences)
-        best = _strongest(walk, phrases, weight, dig.idf(found.nodes[part]))
+        phrases, weight = _weigh(tokens, use[part], occurrences)
+        best = _strongest(tokens, phrases, weight, dig.idf(found.nodes[part]))
         return best._replace(first=best.first + part.start, last=best.last + part.start)
 
-    parts = side_by_side(extract_part, found.walk.parts())
+    parts = thread_map(extract_part, found.tokens.parts())
     return Extracted._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _paths(
-    walk: Walk, use: Ints, most_tokens: Ints, vocabulary: Vocabulary
+    tokens: TokenTable, use: Ints, most_tokens: Ints, vocabulary: Vocabulary
 ) -> Iterator[_Occurrences]:
     """For each length in turn, the runs of words that could be a noun phrase."""
-    spellings = vocabulary.spelling_of[walk.form]
-    allowed = (use != Use.NEVER) & (walk.level != Level.CODE)
+    spellings = vocabulary.spelling_of[tokens.form]
+    allowed = (use != Use.NEVER) & (tokens.level != Level.CODE)
     may_end = use != Use.NOT_LAST
-    modifies = ~may_end & (vocabulary.use[walk.form] <= Use.FREE)
-    continues = walk.joined & allowed & (walk.gap <= _LONGEST_GAP)
-    continues[1:] &= (walk.gap[1:] == 0) | may_end[:-1]
+    modifies = ~may_end & (vocabulary.use[tokens.form] <= Use.FREE)
+    continues = tokens.joined & allowed & (tokens.gap <= _LONGEST_GAP)
+    continues[1:] &= (tokens.gap[1:] == 0) | may_end[:-1]
     continues = np.append(continues, False)
 
     first: Ints = np.flatnonzero(allowed)
@@ -104,35 +104,35 @@ def _paths(
     telling: Ints = np.zeros(len(first), np.int8)
     for length in range(MOST_WORDS):
         last = first + length
-        key = mix(key, walk.stem[last])
-        spelling = spelling * 31 + spellings[last] + (walk.gap[last] * 7919 if length else 0)
-        alone = (use[last] == Use.NOT_ALONE) & ((walk.gap[last] == 0) | (length == 0))
+        key = mix(key, tokens.stem[last])
+        spelling = spelling * 31 + spellings[last] + (tokens.gap[last] * 7919 if length else 0)
+        alone = (use[last] == Use.NOT_ALONE) & ((tokens.gap[last] == 0) | (length == 0))
         telling += 2 * (use[last] == Use.FREE).astype(np.int8) + alone + modifies[last]
-        short = walk.position[last] - walk.position[first] < most_tokens[walk.row[first]]
+        short = tokens.position[last] - tokens.position[first] < most_tokens[tokens.row[first]]
         good = np.flatnonzero(may_end[last] & (telling >= 2) & short)
         yield _Occurrences(first[good], last[good], key[good], spelling[good])
         going_on = np.flatnonzero(continues[last + 1])
         first, key, spelling, telling = (a[going_on] for a in (first, key, spelling, telling))
 
 
-def _weigh(walk: Walk, use: Ints, occurrences: _Occurrences) -> tuple[_Occurrences, Floats]:
+def _weigh(tokens: TokenTable, use: Ints, occurrences: _Occurrences) -> tuple[_Occurrences, Floats]:
     """Each document's phrases, each by an occurrence in its usual wording, and their weights."""
     first, last, key, spelling = occurrences
-    runs_on = walk.follows & (walk.gap == 0)  # from the word before
+    runs_on = tokens.follows & (tokens.gap == 0)  # from the word before
     from_left = np.where(runs_on & (np.roll(use, 1) != Use.NEVER), np.float32(_CUT_SHORT), 1)
     to_right = np.where(np.roll(runs_on & (use < Use.NOT_LAST), -1), np.float32(_CUT_SHORT), 1)
-    weight = (_LEVEL_WEIGHTS[walk.level] * from_left)[first] * to_right[last]
-    bare = ~(walk.introduced | runs_on | (walk.level > Level.BODY))
+    weight = (_LEVEL_WEIGHTS[tokens.level] * from_left)[first] * to_right[last]
+    bare = ~(tokens.introduced | runs_on | (tokens.level > Level.BODY))
     weight[(first == last) & bare[first]] *= _NOT_INTRODUCED
 
     # One sort brings together each document's occurrences of a phrase, and within those, a wording.
     mask = (1 << _SPELLING_BITS) - 1
-    sort_keys = mix(key, walk.row[first]) & ~mask | spelling & mask
-    order = sorting_order(sort_keys)
+    sort_keys = mix(key, tokens.row[first]) & ~mask | spelling & mask
+    order = stable_argsort(sort_keys)
     sort_keys = sort_keys[order]
     wordings = run_starts(sort_keys)
     wording_weight = np.add.reduceat(weight[order], wordings, dtype=np.float64)
-    rank = _capitalised(walk)[first].astype(np.int64) << 32 | np.arange(len(first))
+    rank = _capitalised(tokens)[first].astype(np.int64) << 32 | np.arange(len(first))
     example = np.minimum.reduceat(rank[order], wordings) & 0xFFFFFFFF
     phrases = run_starts(sort_keys[wordings] >> _SPELLING_BITS)
     total = np.add.reduceat(wording_weight, phrases)
@@ -145,21 +145,23 @@ def _weigh(walk: Walk, use: Ints, occurrences: _Occurrences) -> tuple[_Occurrenc
     return occurrences.only(usual), total
 
 
-def _strongest(walk: Walk, phrases: _Occurrences, weight: Floats, rarity: Floats) -> Extracted:
+def _strongest(
+    tokens: TokenTable, phrases: _Occurrences, weight: Floats, rarity: Floats
+) -> Extracted:
     first, last, key, _ = phrases
     length = last - first + 1
     weight = weight * (_BY_LENGTH[length] * np.where((length > 1) & (weight <= 1), _SEEN_ONCE, 1))
     rarity = rarity * np.sqrt(rarity)
     merit = weight * np.maximum(rarity[first], rarity[last])
-    kept = best_of_each(walk.row[first], merit, KEPT)
+    kept = best_of_each(tokens.row[first], merit, KEPT)
 
     first, last, weight = first[kept], last[kept], weight[kept]
-    starts = run_starts(walk.row[first])
+    starts = run_starts(tokens.row[first])
     strongest = np.maximum.reduceat(weight, starts).repeat(run_sizes(starts, len(kept)))
-    start, end = walk.position[first], walk.position[last]
-    place = start << 4 | _capitalised(walk)[first] * np.int32(CAPITALISED) | end - start + 1
+    start, end = tokens.position[first], tokens.position[last]
+    place = start << 4 | _capitalised(tokens)[first] * np.int32(CAPITALISED) | end - start + 1
     return Extracted(key[kept], np.sqrt(weight / strongest).astype(np.float32), place, first, last)
 
 
-def _capitalised(walk: Walk) -> Bools:
-    return walk.opens | (walk.level >= Level.HEADING)
+def _capitalised(tokens: TokenTable) -> Bools:
+    return tokens.opens | (tokens.level >= Level.HEADING)

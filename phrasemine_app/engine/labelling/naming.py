@@ -13,7 +13,7 @@ from phrasemine_app.engine.labelling import keyphrases, labels
 from phrasemine_app.engine.labelling.bans import Bans
 from phrasemine_app.engine.labelling.phrases import Phrases
 from phrasemine_app.engine.labelling.ranking import Ranking, rank
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 _RENAME_AFTER_GROWTH = 2
 _RENAME_BELOW = 0.5
@@ -59,7 +59,7 @@ class Naming(msgspec.Struct):
 
     def update(
         self,
-        outline: Outline,
+        hierarchy: Hierarchy,
         disturbed: Mapping[int, int],
         withdrawn: set[int],
         corpus: Corpus,
@@ -71,13 +71,17 @@ class Naming(msgspec.Struct):
         `disturbed` has the size of each topic that may have other members. `withdrawn` holds the
         resources whose earlier text may no longer be quoted.
         """
-        if self.names.keys() != outline.parent.keys():
-            self.names = {topic: self.names.get(topic) or Name() for topic in outline.parent}
-        due = outline.members() if review_all else self._due(outline, disturbed, withdrawn, corpus)
+        if self.names.keys() != hierarchy.parent.keys():
+            self.names = {topic: self.names.get(topic) or Name() for topic in hierarchy.parent}
+        due = (
+            hierarchy.members()
+            if review_all
+            else self._due(hierarchy, disturbed, withdrawn, corpus)
+        )
         self.reserved = frozenset(corpus.reserved)
         usable = [[*filterfalse(corpus.restricted.__contains__, each)] for each in due.values()]
         rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.bans)
-        broad, unnamed = set(outline.parent.values()), []
+        broad, unnamed = set(hierarchy.parent.values()), []
         for topic, public, ranking in zip(due, usable, rankings, strict=True):
             name = self.names[topic]
             name.members, name.keyphrases = due[topic], keyphrases.of_topic(corpus.dig, ranking)
@@ -97,7 +101,11 @@ class Naming(msgspec.Struct):
         return [*due]
 
     def _due(
-        self, outline: Outline, disturbed: Mapping[int, int], withdrawn: set[int], corpus: Corpus
+        self,
+        hierarchy: Hierarchy,
+        disturbed: Mapping[int, int],
+        withdrawn: set[int],
+        corpus: Corpus,
     ) -> dict[int, list[int]]:
         """The topics to look at afresh, with their members."""
         names, clashing = self.names, corpus.reserved - self.reserved
@@ -109,7 +117,7 @@ class Naming(msgspec.Struct):
         suspects = unsound.union(
             t for t, size in disturbed.items() if _may_have_changed(names[t], size)
         )
-        members = outline.members(suspects)
+        members = hierarchy.members(suspects)
         return {
             topic: members[topic]
             for topic in filter(suspects.__contains__, names)

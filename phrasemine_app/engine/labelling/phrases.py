@@ -15,8 +15,8 @@ from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.labelling.candidates import CAPITALISED, MOST_WORDS, extract
 from phrasemine_app.engine.labelling.prominence import Prominence
 from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints
-from phrasemine_app.engine.structures.key_counts import Tally
-from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.structures.key_counts import KeyCounts
+from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text import words
 
 
@@ -31,10 +31,10 @@ class Candidates(NamedTuple):
 
 
 class Phrases(msgspec.Struct):
-    candidates: Shelf = msgspec.field(
-        default_factory=lambda: Shelf.of(np.int32, np.float32, np.int32)
+    candidates: RaggedArray = msgspec.field(
+        default_factory=lambda: RaggedArray.of(np.int32, np.float32, np.int32)
     )
-    mass: Tally = msgspec.field(default_factory=Tally)
+    mass: KeyCounts = msgspec.field(default_factory=KeyCounts)
     """Sums each phrase's strength over the course, and gives it a number that lasts, as a term's
     must, even when no document offers it any more."""
     stems: Ints = msgspec.field(default_factory=no_ints)
@@ -53,9 +53,9 @@ class Phrases(msgspec.Struct):
         examples[numbers[unknown] - known] = unknown
         at = np.minimum(new.first[examples, None] + np.arange(MOST_WORDS), new.last[examples, None])
         self.stems = grown(self.stems, MOST_WORDS * self.mass.size)
-        self.stems[MOST_WORDS * known :][: at.size] = np.sort(found.walk.stem[at]).ravel()
+        self.stems[MOST_WORDS * known :][: at.size] = np.sort(found.tokens.stem[at]).ravel()
 
-        bounds = found.walk.row[new.first].searchsorted(np.arange(len(found.documents) + 1))
+        bounds = found.tokens.row[new.first].searchsorted(np.arange(len(found.documents) + 1))
         self.candidates.put(found.documents, bounds, numbers, new.strength, new.place)
 
     def forget(self, documents: Iterable[int]) -> None:

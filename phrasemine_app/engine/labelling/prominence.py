@@ -11,8 +11,8 @@ import msgspec
 import numpy as np
 
 from phrasemine_app.engine.dig.graph import Subgraphs
-from phrasemine_app.engine.structures.arrays import Floats, Ints, run_starts, sorting_order
-from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.structures.arrays import Floats, Ints, run_starts, stable_argsort
+from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text.analysis import Level
 
 _TITLE, _HEADING, _OPENING = range(3)
@@ -26,31 +26,35 @@ _UNSEEN = 0.05
 
 
 class Prominence(msgspec.Struct):
-    cues: Shelf = msgspec.field(default_factory=lambda: Shelf.of(np.int32, np.int8, np.float32))
+    cues: RaggedArray = msgspec.field(
+        default_factory=lambda: RaggedArray.of(np.int32, np.int8, np.float32)
+    )
     """The stem, the kind and the strength of each document's cues."""
 
     def learn(self, found: Subgraphs) -> None:
-        walk, count = found.walk, len(found.documents)
-        body = np.flatnonzero(walk.level == Level.BODY)
-        rows = walk.row[body]
+        tokens, count = found.tokens, len(found.documents)
+        body = np.flatnonzero(tokens.level == Level.BODY)
+        rows = tokens.row[body]
         bounds = rows.searchsorted(np.arange(count + 1))
         depth = np.arange(len(body)) - bounds[rows]
         early = np.flatnonzero(depth < 3 * _OPENING_WORDS)
-        marked = np.flatnonzero(walk.level >= Level.HEADING)
+        marked = np.flatnonzero(tokens.level >= Level.HEADING)
         reach = np.minimum(_OPENING_WORDS, np.diff(bounds) / 4)
         # The title of a short text is its opening as well.
-        titled = np.flatnonzero((walk.level == Level.TITLE) & (reach[walk.row] < _OPENING_WORDS))
+        titled = np.flatnonzero(
+            (tokens.level == Level.TITLE) & (reach[tokens.row] < _OPENING_WORDS)
+        )
 
         at = np.concatenate([marked, titled, body[early]])
         kinds = np.full(len(at), _OPENING)
-        kinds[: len(marked)] = np.where(walk.level[marked] == Level.TITLE, _TITLE, _HEADING)
+        kinds[: len(marked)] = np.where(tokens.level[marked] == Level.TITLE, _TITLE, _HEADING)
         values = np.ones(len(at))
         values[len(at) - len(early) :] = np.exp(-depth[early] / reach[rows[early]])
-        keys = walk.row[at].astype(np.int64) << 32 | 3 * walk.stem[at] + kinds
-        order = sorting_order(keys)
+        keys = tokens.row[at].astype(np.int64) << 32 | 3 * tokens.stem[at] + kinds
+        order = stable_argsort(keys)
         first = order[run_starts(keys[order])]
-        ends = walk.row[at[first]].searchsorted(np.arange(count + 1))
-        self.cues.put(found.documents, ends, walk.stem[at[first]], kinds[first], values[first])
+        ends = tokens.row[at[first]].searchsorted(np.arange(count + 1))
+        self.cues.put(found.documents, ends, tokens.stem[at[first]], kinds[first], values[first])
 
     def forget(self, documents: Iterable[int]) -> None:
         self.cues.drop(documents)

@@ -24,13 +24,13 @@ from phrasemine_app.engine.structures.arrays import (
     Floats,
     Ints,
     best_of_each,
-    owners,
+    row_ids,
     run_sizes,
     run_starts,
-    sorting_order,
     spans,
+    stable_argsort,
 )
-from phrasemine_app.engine.structures.parallel import side_by_side
+from phrasemine_app.engine.structures.parallel import thread_map
 
 _SAMPLE = 150
 _CONTRAST = 0.35
@@ -78,7 +78,7 @@ class Ranking:
         """Phrases by documents."""
         sizes = self.ends - self.starts
         at, strengths = spans(self.starts, sizes), np.zeros((len(self), len(self.documents)))
-        strengths[owners(sizes), self.uses.row[at]] = self.uses.strength[at]
+        strengths[row_ids(sizes), self.uses.row[at]] = self.uses.strength[at]
         return strengths
 
     def _uses_of(self, at: int) -> Iterator[_Use]:
@@ -92,7 +92,7 @@ def rank(
     dig: DIG, phrases: Phrases, clusters: Sequence[Sequence[int]], bans: Bans
 ) -> list[Ranking]:
     parts = [clusters[at : at + _AT_ONCE] for at in range(0, len(clusters), _AT_ONCE)]
-    return [*chain.from_iterable(side_by_side(partial(_rank, dig, phrases, bans), parts))]
+    return [*chain.from_iterable(thread_map(partial(_rank, dig, phrases, bans), parts))]
 
 
 def _rank(
@@ -101,9 +101,9 @@ def _rank(
     read = [sample(documents, _SAMPLE) for documents in clusters]
     counts = np.array([*map(len, read)])
     held = phrases.of(every := [*chain.from_iterable(read)])
-    keys = (owners(counts) << 32).repeat(held.sizes) | held.phrases
+    keys = (row_ids(counts) << 32).repeat(held.sizes) | held.phrases
     rows = spans(counts * 0, counts).repeat(held.sizes)
-    order = sorting_order(keys)
+    order = stable_argsort(keys)
     keys, uses = keys[order], Uses(held.strengths[order], rows[order], held.places[order])
 
     # From here, an element for each phrase of each cluster.

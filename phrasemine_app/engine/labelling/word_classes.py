@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from phrasemine_app.engine.dig.token_table import Walk
+from phrasemine_app.engine.dig.token_table import TokenTable
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints
 from phrasemine_app.engine.text.generic_words import Use
@@ -12,10 +12,10 @@ _MODIFIER, _LIKELY_MODIFIER = 0.9, 0.5
 _VERB, _NOUN = 0.25, 0.08
 
 
-def uses(walk: Walk, vocabulary: Vocabulary) -> Ints:
+def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
     """What each word of a walk may be in a keyphrase, by the word lists and by this text."""
-    use = vocabulary.use[walk.form]
-    spelling = vocabulary.spelling_of[walk.form]
+    use = vocabulary.use[tokens.form]
+    spelling = vocabulary.spelling_of[tokens.form]
     count = np.bincount(spelling)
 
     def share(marked: Bools) -> Floats:
@@ -23,12 +23,12 @@ def uses(walk: Walk, vocabulary: Vocabulary) -> Ints:
         shares = np.bincount(spelling[marked], minlength=len(count)) / count.clip(_LEAST_EVIDENCE)
         return np.asarray(shares, np.float32)[spelling]
 
-    before_a_word = share(np.roll(walk.follows & (walk.gap == 0) & (use != Use.NEVER), -1))
+    before_a_word = share(np.roll(tokens.follows & (tokens.gap == 0) & (use != Use.NEVER), -1))
     modifier = before_a_word > np.where(use == Use.MAYBE_NOT_LAST, _LIKELY_MODIFIER, _MODIFIER)
-    introduced = share(walk.introduced)
-    verb = (share(walk.after_verb_cue) > _VERB) & (introduced < _NOUN)
+    introduced = share(tokens.introduced)
+    verb = (share(tokens.after_verb_cue) > _VERB) & (introduced < _NOUN)
     # As in "covalent bonding", where the word before makes it a noun.
-    alone = ~(walk.follows & (walk.gap == 0))
+    alone = ~(tokens.follows & (tokens.gap == 0))
     modifier |= (
         (use == Use.MAYBE_A_VERB)
         & alone

@@ -12,7 +12,7 @@ from phrasemine_app.engine.clustering.incremental import Clustering
 from phrasemine_app.engine.clustering.vectors import compact
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources, Space
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 
 GROUPING_VERSION = "1"
@@ -37,14 +37,16 @@ class Grouping(msgspec.Struct):
     """The same updates in the same order always give the same grouping, stored between or not."""
 
     space: Space
-    outline: Outline
+    hierarchy: Hierarchy
     """The result. It has two levels at most, and learners' homes are its leaves."""
     identities: Identities
     clustering: Clustering = msgspec.field(default_factory=Clustering)
     weights: dict[int, Weights] = {}
 
     @classmethod
-    def fit(cls, resources: Resources, learners: Update, before: Outline, last_number: int) -> Self:
+    def fit(
+        cls, resources: Resources, learners: Update, before: Hierarchy, last_number: int
+    ) -> Self:
         """Group everyone anew. A group much like one `before` inherits its number."""
         space = Space.fit(resources, list(learners.values()))
         grouping = cls(space, before, Identities(last_number, {-n: n for n in before.parent}))
@@ -74,10 +76,12 @@ class Grouping(msgspec.Struct):
             broad=self.space.broad,
             stands_alone=lambda _learner: True,
         )
-        self.outline = self.identities.name(_two_levels(self.clustering.outline), self.outline)
+        self.hierarchy = self.identities.name(
+            _two_levels(self.clustering.hierarchy), self.hierarchy
+        )
 
     def characters(self, groups: Iterable[int]) -> dict[int, Character]:
-        members = self.outline.members()
+        members = self.hierarchy.members()
         return {group: self._character(sorted(members[group])) for group in groups}
 
     def _character(self, members: list[int]) -> Character:
@@ -92,10 +96,10 @@ class Grouping(msgspec.Struct):
         )
 
 
-def _two_levels(tree: Outline) -> Outline:
+def _two_levels(tree: Hierarchy) -> Hierarchy:
     """The clusters of two learners or more, each straight under its top-level one."""
     sizes = Counter(tree.home.values())
-    flat = Outline(home={pk: home for pk, home in tree.home.items() if sizes[home] > 1})
+    flat = Hierarchy(home={pk: home for pk, home in tree.home.items() if sizes[home] > 1})
     for cluster in (cluster for cluster, size in sizes.items() if size > 1):
         *_, top = tree.lineage(cluster)
         flat.parent |= {cluster: top, top: None}

@@ -18,7 +18,7 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.similarity import blended, words_only
 from phrasemine_app.engine.learners import circles
 from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, owners
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, row_ids
 from phrasemine_app.engine.text.analysis import Analysis
 
 _RESOURCE_FEATURES, _OWN_FEATURES, _CIRCLE_FEATURES = 96, 24, 16
@@ -159,6 +159,6 @@ def _heaviest(weights: Sparse, vectors: Sparse, count: int) -> Sparse:
 
 def _unit(rows: Sparse) -> Sparse:
     rows = sparse.csr_matrix(rows, dtype=np.float32, copy=True)
-    row = owners(np.diff(rows.indptr))
+    row = row_ids(np.diff(rows.indptr))
     rows.data /= np.sqrt(np.bincount(row, rows.data**2))[row]
     return rows

@@ -21,7 +21,7 @@ _GRAIN_STEP = 1.3
 
 
 class PrintedClustering(Clustering):
-    """`shc` only keeps the register of homes."""
+    """`moving` only keeps the register of homes."""
 
     threshold: float = 0.0
     clusters: Clusters = msgspec.field(default_factory=Clusters)
@@ -35,14 +35,14 @@ class PrintedClustering(Clustering):
         [nearest] = self.vectors.nearest(row, CANDIDATES, 0.0)
         best = self.clusters.admitting(self._close(nearest))[:1]
         for item, similarity in nearest.items():
-            if similarity >= copy_from or self.shc.cluster_of[item] in best:
+            if similarity >= copy_from or self.moving.cluster_of[item] in best:
                 return item
         return None
 
     def _cluster(
         self, touched: Iterable[int], former: dict[int, int], measure: Measure | None
     ) -> list[int]:
-        homes, clusters = self.shc, self.clusters
+        homes, clusters = self.moving, self.clusters
         shed = clusters.forget([item for item in clusters.close if item not in homes.cluster_of])
         former = former | {item: homes.forget(item) for item in shed}
         arrivals = sorted(self.links.weights.keys() - homes.cluster_of.keys())
@@ -69,9 +69,9 @@ class PrintedClustering(Clustering):
         return [*touched, *shed]
 
     def _close(self, nearest: Nearest) -> list[int]:
-        threshold = self.threshold * _GRAIN_STEP**self.shc.grain
+        threshold = self.threshold * _GRAIN_STEP**self.moving.grain
         return [item for item, similarity in nearest.items() if similarity >= threshold]
 
     def _id(self, former: int | None) -> int:
         """A cluster founded by a member of one that has just gone takes its place in the tree."""
-        return self.shc.new_id() if former is None or former in self.clusters.members else former
+        return self.moving.new_id() if former is None or former in self.clusters.members else former

@@ -111,10 +111,10 @@ def _shortest(phrase: Stems, holders: Mapping[int, Paths]) -> tuple[int, int | N
     """The document and place (see `candidates.Extracted`) of a phrase's plainest wording."""
     tokens, capitalised, document, start = min(
         (
-            paths.walk.position.item(at + len(phrase) - 1) - paths.walk.position.item(at) + 1,
-            paths.walk.opens.item(at) or paths.walk.level.item(at) >= Level.HEADING,
+            paths.tokens.position.item(at + len(phrase) - 1) - paths.tokens.position.item(at) + 1,
+            paths.tokens.opens.item(at) or paths.tokens.level.item(at) >= Level.HEADING,
             document,
-            paths.walk.position.item(at),
+            paths.tokens.position.item(at),
         )
         for document, paths in holders.items()
         for at in paths.occurrences(phrase)[:3]

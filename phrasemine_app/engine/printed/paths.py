@@ -8,7 +8,7 @@ import numpy as np
 
 from phrasemine_app.engine.dig.graph import DIG, LEVEL_WEIGHTS
 from phrasemine_app.engine.dig.matches import maximal_matches
-from phrasemine_app.engine.dig.token_table import Walk
+from phrasemine_app.engine.dig.token_table import TokenTable
 
 Stems = tuple[int, ...]
 
@@ -20,16 +20,16 @@ _MOST_REPEATS = 200
 class Paths:
     """One document's subgraph: its content words, and where it passes along each edge."""
 
-    def __init__(self, walk: Walk) -> None:
-        self.walk = walk
-        self.stems: Stems = tuple(walk.stem.tolist())
-        self.weights: list[float] = LEVEL_WEIGHTS[walk.level].tolist()
+    def __init__(self, tokens: TokenTable) -> None:
+        self.tokens = tokens
+        self.stems: Stems = tuple(tokens.stem.tolist())
+        self.weights: list[float] = LEVEL_WEIGHTS[tokens.level].tolist()
         self.weight = sum(self.weights)
-        _, sentence, lengths = np.unique(walk.sentence, return_inverse=True, return_counts=True)
+        _, sentence, lengths = np.unique(tokens.sentence, return_inverse=True, return_counts=True)
         self.sentence_lengths: list[int] = lengths[sentence].tolist()
-        self._clauses: list[int] = np.cumsum(~walk.follows).tolist()
+        self._clauses: list[int] = np.cumsum(~tokens.follows).tolist()
         self._passes: dict[Stems, list[int]] = defaultdict(list)
-        for end in np.flatnonzero(walk.follows).tolist():
+        for end in np.flatnonzero(tokens.follows).tolist():
             starts = self._passes[self.stems[end - 1 : end + 1]]
             if len(starts) < _MOST_REPEATS:
                 starts.append(end - 1)

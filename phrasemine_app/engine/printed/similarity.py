@@ -16,7 +16,7 @@ from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
 from phrasemine_app.engine.contract.methods import Printed
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.printed.paths import Paths, paths_in
-from phrasemine_app.engine.structures.arrays import Floats, Sparse, owners
+from phrasemine_app.engine.structures.arrays import Floats, Sparse, row_ids
 
 
 def phrase_similarity(first: Paths, second: Paths, gamma: float) -> float:
@@ -33,10 +33,10 @@ def phrase_similarity(first: Paths, second: Paths, gamma: float) -> float:
 def tf_idf(dig: DIG, found: Subgraphs) -> Sparse:
     """Unit rows of tf × log(N / df), whose dot product is equation 7."""
     ones = np.ones(len(found.nodes), np.float32)
-    rows = sparse.csr_matrix((ones, (found.walk.row, found.nodes)), found.counts.shape)
+    rows = sparse.csr_matrix((ones, (found.tokens.row, found.nodes)), found.counts.shape)
     rows.data *= np.log(max(1, len(dig.texts)) / dig.features.at(rows.indices).clip(1))
     rows.eliminate_zeros()
-    row = owners(np.diff(rows.indptr))
+    row = row_ids(np.diff(rows.indptr))
     rows.data /= np.sqrt(np.bincount(row, rows.data**2))[row]
     return rows
 

@@ -110,8 +110,8 @@ def _tokens(
     # A mark's level holds until the next mark. Every analysis starts with one.
     level = np.array(levels, np.int8).take(found.numbers)
     marks = np.flatnonzero(level >= 0)
-    owners = np.searchsorted(found.bounds[1:], marks, side="right")
-    stretches = (owners << LEVEL_BITS | level[marks]).astype(np.uint16)
+    row_ids = np.searchsorted(found.bounds[1:], marks, side="right")
+    stretches = (row_ids << LEVEL_BITS | level[marks]).astype(np.uint16)
     return found.numbers, np.repeat(stretches, run_sizes(marks, len(level))), spelled
 
 

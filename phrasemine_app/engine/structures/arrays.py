@@ -57,7 +57,7 @@ def bounds_of(sizes: Ints | Bools) -> Ints:
     return bounds
 
 
-def owners(sizes: Ints) -> Ints:
+def row_ids(sizes: Ints) -> Ints:
     """For each place in such stretches, which of them it is in."""
     return np.arange(len(sizes), dtype=np.int64).repeat(sizes)
 
@@ -82,13 +82,13 @@ def opens_run(values: NDArray[Any]) -> Bools:
     return changed
 
 
-def sorting_order(keys: Ints) -> Ints:
+def stable_argsort(keys: Ints) -> Ints:
     """A stable `argsort` of integers, several times as fast on long arrays.
 
     NumPy sorts values far faster than it orders places, so each place rides in the low bits of its
     key. Keys too wide for that lose their own low bits, which leaves them all but in order.
 
-    >>> sorting_order(np.repeat([2**62, -5, 7], 1000))[::1000].tolist()
+    >>> stable_argsort(np.repeat([2**62, -5, 7], 1000))[::1000].tolist()
     [1000, 2000, 0]
     """
     if len(keys) < _LONG:
@@ -110,7 +110,7 @@ def falling_order(groups: Ints, values: Floats) -> Ints:
     """The order by group, and within each by falling value. No value is negative."""
     # Such floats sort as their bits do, so one integer holds both.
     bits = values.astype(np.float32, copy=False).view(np.uint32)
-    return sorting_order(groups.astype(np.int64) << 32 | ~bits)
+    return stable_argsort(groups.astype(np.int64) << 32 | ~bits)
 
 
 def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
@@ -124,9 +124,9 @@ def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
     return order[spans(starts, np.minimum(run_sizes(starts, len(order)), most))]
 
 
-def numbered(keys: Ints) -> tuple[Ints, Ints]:
+def unique_inverse(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys in order, and each key's place among them."""
-    order = sorting_order(keys)
+    order = stable_argsort(keys)
     ordered = keys[order]
     first = opens_run(ordered)
     places = np.empty(len(keys), np.int32)
@@ -134,7 +134,7 @@ def numbered(keys: Ints) -> tuple[Ints, Ints]:
     return ordered[first], places
 
 
-def among(values: Ints, wanted: Ints) -> Bools:
+def isin(values: Ints, wanted: Ints) -> Bools:
     """`numpy.isin`, without its cost on short arrays."""
     if not len(wanted):
         return np.zeros(len(values), bool)

@@ -8,14 +8,14 @@ from operator import ne
 import msgspec
 
 
-class Outline(msgspec.Struct):
+class Hierarchy(msgspec.Struct):
     parent: dict[int, int | None] = {}
     """Has every topic as a key."""
     home: dict[int, int] = {}
     """Has no key for an item that is in no topic."""
 
-    def copy(self) -> "Outline":
-        return Outline(self.parent.copy(), self.home.copy())
+    def copy(self) -> "Hierarchy":
+        return Hierarchy(self.parent.copy(), self.home.copy())
 
     def children(self) -> dict[int | None, list[int]]:
         children = defaultdict(list)
@@ -60,7 +60,7 @@ class Outline(msgspec.Struct):
                 sizes[parent] += sizes[topic]
         return sizes
 
-    def moved_since(self, before: "Outline") -> list[int]:
+    def moved_since(self, before: "Hierarchy") -> list[int]:
         """The items that have come, gone or changed their home."""
         home, was = self.home, before.home
         moved = [*compress(home, map(ne, home.values(), map(was.get, home)))]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 _LEAST_OVERLAP = 0.25
 _LEAST_OVERLAP_TO_RETURN = 0.5
@@ -21,8 +21,11 @@ class Identities(msgspec.Struct):
     """The last members of numbers that are out of use, which return if those gather again."""
 
     def name(
-        self, nodes: Outline, before: Outline, anchors: Mapping[int, Collection[int]] | None = None
-    ) -> Outline:
+        self,
+        nodes: Hierarchy,
+        before: Hierarchy,
+        anchors: Mapping[int, Collection[int]] | None = None,
+    ) -> Hierarchy:
         """The outline of nodes, in numbers. `before` is the last one that this returned.
 
         A number also passes to a new node that has more of its `anchors` than its own node has.
@@ -30,13 +33,13 @@ class Identities(msgspec.Struct):
         if self.number_of.keys() != nodes.parent.keys():
             self._renumber(nodes, before, anchors)
         number_of = self.number_of
-        return Outline(
+        return Hierarchy(
             {number_of[n]: p if p is None else number_of[p] for n, p in nodes.parent.items()},
             dict(zip(nodes.home, map(number_of.__getitem__, nodes.home.values()), strict=True)),
         )
 
     def _renumber(
-        self, nodes: Outline, before: Outline, anchors: Mapping[int, Collection[int]] | None
+        self, nodes: Hierarchy, before: Hierarchy, anchors: Mapping[int, Collection[int]] | None
     ) -> None:
         gone = [number for node, number in self.number_of.items() if node not in nodes.parent]
         if gone:
@@ -98,11 +101,11 @@ def _follow(
                 number_of[heir] = number_of.pop(node)
 
 
-def successor(items: Iterable[int], outline: Outline) -> int | None:
+def successor(items: Iterable[int], hierarchy: Hierarchy) -> int | None:
     """The narrowest topic that holds most of the items that are placed, else the one with most."""
-    homes = [outline.home[item] for item in items if item in outline.home]
-    counts = Counter(topic for home in homes for topic in outline.lineage(home))
+    homes = [hierarchy.home[item] for item in items if item in hierarchy.home]
+    counts = Counter(topic for home in homes for topic in hierarchy.lineage(home))
     holding_most = [topic for topic, count in counts.items() if 2 * count > len(homes)]
     if holding_most:
-        return max(holding_most, key=lambda topic: len(list(outline.lineage(topic))))
+        return max(holding_most, key=lambda topic: len(list(hierarchy.lineage(topic))))
     return max(counts, key=counts.__getitem__, default=None)

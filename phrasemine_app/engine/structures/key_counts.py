@@ -3,7 +3,7 @@
 import msgspec
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, numbered
+from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, unique_inverse
 
 _MOST_RECENT = 20_000
 
@@ -25,7 +25,7 @@ class _Sorted(msgspec.Struct):
         self.keys, self.ids = keys, ids
 
 
-class Tally(msgspec.Struct):
+class KeyCounts(msgspec.Struct):
     """Gives each key a dense id, and keeps a count for each id.
 
     New keys go to a small table that joins the large one now and then, so that adding a few does
@@ -39,7 +39,7 @@ class Tally(msgspec.Struct):
 
     def ids(self, keys: Ints, *, keep: bool = True) -> Ints:
         """The id of each key. Unless `keep`, the ids given to new keys are only on loan."""
-        distinct, inverse = numbered(keys)
+        distinct, inverse = unique_inverse(keys)
         ids = self.find(distinct)
         new = np.flatnonzero(ids < 0)
         ids[new] = np.arange(self.size, self.size + len(new))
@@ -58,7 +58,7 @@ class Tally(msgspec.Struct):
 
     def of(self, keys: Ints) -> Floats:
         """The count for each key."""
-        distinct, inverse = numbered(keys)  # in order, they are found far faster
+        distinct, inverse = unique_inverse(keys)  # in order, they are found far faster
         return self.at(self.find(distinct))[inverse]
 
     def find(self, keys: Ints) -> Ints:

@@ -14,7 +14,7 @@ _SELDOM = 500_000
 _MOST_THREADS = 4
 
 
-def side_by_side(work: Callable[[T], R], parts: Sequence[T]) -> list[R]:
+def thread_map(work: Callable[[T], R], parts: Sequence[T]) -> list[R]:
     """The result for each part. Only what libraries such as NumPy do runs in parallel."""
     if len(parts) < 2:
         return [*map(work, parts)]
@@ -23,7 +23,7 @@ def side_by_side(work: Callable[[T], R], parts: Sequence[T]) -> list[R]:
 
 
 @contextmanager
-def collecting_seldom() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Hold back the garbage collector, for work that makes many objects and few cycles."""
     usual = gc.get_threshold()[0]
     if not 0 < usual < _SELDOM:  # an outer call has seen to it, or another thread's

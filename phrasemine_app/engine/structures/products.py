@@ -13,7 +13,7 @@ from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, best_of_each, bounds_of
-from phrasemine_app.engine.structures.parallel import side_by_side
+from phrasemine_app.engine.structures.parallel import thread_map
 
 _BLOCK = 1_000_000
 """Multiplications and cells together, so that a block stays in a processor's cache."""
@@ -39,7 +39,7 @@ def best_products(left: Sparse, right: Sparse, count: int, floor: float = 0) -> 
         return sp_matmul_topn(left, right, top_n=count, threshold=floor, sort=True)
     starts = np.unique((multiplications + cells)[:-1] // _BLOCK, return_index=True)[1]
     blocks = [*starmap(slice, pairwise([*starts.tolist(), left.shape[0]]))]
-    found = side_by_side(partial(_in_dense_block, left, right, count, floor), blocks)
+    found = thread_map(partial(_in_dense_block, left, right, count, floor), blocks)
     sizes, columns, values = map(np.concatenate, zip(*found, strict=True))
     shape = (left.shape[0], right.shape[1])
     return sparse.csr_matrix((values, columns, bounds_of(sizes)), shape)

@@ -1,8 +1,8 @@
 """Short arrays for many items, kept end to end in long ones, which are quick to gather and store.
 
->>> shelf = Shelf.of(np.int32)
->>> shelf.put([7, 3], np.array([0, 2, 3]), np.array([10, 11, 12]))
->>> [column.tolist() for column in shelf.gather([3, 7])]
+>>> array = RaggedArray.of(np.int32)
+>>> array.put([7, 3], np.array([0, 2, 3]), np.array([10, 11, 12]))
+>>> [column.tolist() for column in array.gather([3, 7])]
 [[1, 2], [12, 10, 11]]
 """
 
@@ -18,7 +18,7 @@ from phrasemine_app.engine.structures.arrays import Ints, grown, spans
 _MOST_UNUSED = 0.25
 
 
-class Shelf(msgspec.Struct):
+class RaggedArray(msgspec.Struct):
     """Each item has the same stretch of every column."""
 
     columns: list[NDArray[Any]]

@@ -18,8 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phrasemine_app.engine.structures.arrays import Ints, bounds_of, spans
-from phrasemine_app.engine.structures.parallel import side_by_side
-from phrasemine_app.engine.structures.ragged_array import Shelf
+from phrasemine_app.engine.structures.parallel import thread_map
+from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Analysis
 
@@ -40,7 +40,7 @@ def tokenise(analyses: Sequence[Analysis]) -> Tokens:
     for at, analysis in enumerate(analyses):
         by_language[analysis.language].append(at)
     forms: dict[str, list[str]] = {}
-    texts = Shelf.of(np.int32)
+    texts = RaggedArray.of(np.int32)
     for language, places in by_language.items():
         earlier = sum(map(len, forms.values()))
         forms[language], numbers, bounds = _split([analyses[at].text for at in places], language)
@@ -70,7 +70,7 @@ def _split(texts: Sequence[str], language: str) -> tuple[list[str], Ints, Ints]:
 
     step = 1 + _RUNS_AT_ONCE * len(texts) // max(1, sum(map(len, by_text)))
     parts = [by_text[at : at + step] for at in range(0, len(texts), step)]
-    lengths, numbers = map(np.concatenate, zip(*side_by_side(spell_out, parts), strict=True))
+    lengths, numbers = map(np.concatenate, zip(*thread_map(spell_out, parts), strict=True))
     return list(forms)[1:], numbers, bounds_of(lengths)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.lti import keys, roster
-from phrasemine_app.lti.errors import Refusal
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import CourseLink
 
 
@@ -29,7 +29,7 @@ class Command(BaseCommand):
         for link in links:
             try:
                 self.stdout.write(f"{link.course.slug}: {roster.sync(link)}")
-            except Refusal as refusal:
+            except LtiError as refusal:
                 self.stderr.write(f"{link.course.slug}: {refusal}")
                 failed += 1
         if failed:

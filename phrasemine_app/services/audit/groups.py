@@ -5,13 +5,13 @@ from math import isclose
 
 from phrasemine_app.engine.learners.grouping import Grouping
 from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.structures.hierarchy import Outline
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.models import Course, GroupingPart, GroupingState, Learner
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit.faults import Fault, differing, fault_in
 from phrasemine_app.services.learners import schedule, stored
 from phrasemine_app.services.learners.grouping import shown_outline
-from phrasemine_app.services.learners.weighing import Scales
+from phrasemine_app.services.learners.weighing import InterestWeights
 
 
 def faults(course: Course) -> Iterator[Fault]:
@@ -37,7 +37,7 @@ def faults(course: Course) -> Iterator[Fault]:
 
 
 def _groups(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
-    shown, outline = shown_outline(course), grouping.outline if grouping else Outline()
+    shown, outline = shown_outline(course), grouping.hierarchy if grouping else Hierarchy()
     moved = differing(shown.home.items(), outline.home.items())
     yield from fault_in("Learners who are not where the grouping has them", moved)
     wrong = differing(shown.parent.items(), outline.parent.items())
@@ -51,7 +51,7 @@ def _groups(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
 
 
 def _profiles(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
-    learners, scales = Viewer(course, is_staff=True).learners().order_by(), Scales(course)
+    learners, scales = Viewer(course, is_staff=True).learners().order_by(), InterestWeights(course)
     shown = {pk: rest for pk, *rest in learners.values_list("pk", "active", "shares")}
     held = grouping.weights if grouping else {}
     wrong = set()

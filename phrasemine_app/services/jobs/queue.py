@@ -107,7 +107,7 @@ def count_attempt(batch: Sequence[Task], **values: object) -> None:
     set_rows(Pending, {"batch_limit": limit, **attempts, **values}, pk__in=_ids(batch))
 
 
-def excuse(batch: Sequence[Task], **held: object) -> None:
+def refund_attempt(batch: Sequence[Task], **held: object) -> None:
     """Take back most of an attempt that an outage cut short, from the rows that match `held`."""
     attempts = {"attempts": batch[0].attempts + 1} if len(batch) == 1 else {}
     new = {**_UNCLAIMED, "batch_limit": max(1, len(batch) // 2), **attempts}
@@ -119,7 +119,7 @@ def reconnect() -> None:
         connection.close_if_unusable_or_obsolete()
 
 
-def is_spent(batch: Sequence[Task]) -> bool:
+def is_exhausted(batch: Sequence[Task]) -> bool:
     """Whether the batch is one row that has had all its attempts."""
     return batch[0].attempts >= MAX_ATTEMPTS * OUTAGES_PER_ATTEMPT
 
@@ -129,7 +129,7 @@ def is_last_try(batch: Sequence[Task]) -> bool:
     return batch[0].attempts >= (MAX_ATTEMPTS - 1) * OUTAGES_PER_ATTEMPT
 
 
-def hand_back(batch: Sequence[Task], job: str | None = None) -> None:
+def requeue(batch: Sequence[Task], job: str | None = None) -> None:
     """Return rows as good as new, for the same job or the next."""
     new = {**_UNCLAIMED, "batch_limit": FRESH_LIMIT, "attempts": 0}
     set_rows(Pending, {**new, "job": job} if job else new, pk__in=_ids(batch))

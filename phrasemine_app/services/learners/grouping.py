@@ -10,14 +10,14 @@ from django.utils import timezone
 from phrasemine_app.engine.learners.grouping import Character, Grouping
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources
-from phrasemine_app.engine.structures.hierarchy import Outline
-from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
+from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState
 from phrasemine_app.models.bulk import chunks, update_rows
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.learners import profiles, schedule, stored
-from phrasemine_app.services.learners.weighing import Scales
+from phrasemine_app.services.learners.weighing import InterestWeights
 from phrasemine_app.services.mining.engines import methods
 from phrasemine_app.services.texts.language import language_of
 from phrasemine_app.services.texts.store import load_analysed
@@ -30,7 +30,7 @@ REST = 10
 class Outcome:
     """All that a commit writes."""
 
-    before: Outline
+    before: Hierarchy
     weights: dict[int, Weights] = field(default_factory=dict)
     """Of each learner who was looked at. They are empty for one with too little activity."""
     shares: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
@@ -39,11 +39,11 @@ class Outcome:
     record: stored.Record = field(default_factory=stored.Record)
 
     @property
-    def after(self) -> Outline:
-        return self.grouping.outline if self.grouping else Outline()
+    def after(self) -> Hierarchy:
+        return self.grouping.hierarchy if self.grouping else Hierarchy()
 
 
-@collecting_seldom()
+@gc_paused()
 def group_batch(course_id: int) -> int | None:
     """Take in every learner who has changed. Returns how many, or None if another worker is at it.
 
@@ -80,7 +80,7 @@ def _follow(course: Course, state: GroupingState, changed: list[int]) -> Outcome
     grouping = stored.take(state)
     if grouping is None or grouping.needs_refit(len(changed)):
         return None
-    outcome = _weigh(course, changed, grouping.outline)
+    outcome = _weigh(course, changed, grouping.hierarchy)
     start = time.thread_time()
     grouping.update(outcome.weights)
     outcome.record = stored.record(state, grouping, outcome.weights, time.thread_time() - start)
@@ -105,9 +105,9 @@ def _regroup(course: Course, state: GroupingState) -> Outcome:
     return outcome
 
 
-def shown_outline(course: Course) -> Outline:
+def shown_outline(course: Course) -> Hierarchy:
     """The groups and their members, as the rows have them."""
-    return Outline(
+    return Hierarchy(
         dict(course.groups.order_by("number").values_list("number", "parent__number")),
         dict(course.learners.exclude(group=None).values_list("pk", "group__number")),
     )
@@ -132,8 +132,8 @@ def _match_again(course: Course) -> None:
         update_rows(Interest, ["matches"], [(matches[text], pk) for text, pk in rows])
 
 
-def _weigh(course: Course, learner_ids: list[int], before: Outline) -> Outcome:
-    outcome, scales = Outcome(before), Scales(course)
+def _weigh(course: Course, learner_ids: list[int], before: Hierarchy) -> Outcome:
+    outcome, scales = Outcome(before), InterestWeights(course)
     counting = Viewer(course, is_staff=True).learners().order_by().values_list("pk", flat=True)
     counted = {pk for some in chunks(learner_ids) for pk in counting.filter(pk__in=some)}
     for pk, weighed in scales.weigh(learner_ids):

@@ -22,7 +22,7 @@ _SECOND_IN_LABEL = 0.6
 
 
 @dataclass
-class Portrait:
+class GroupSummary:
     """A group as it is shown."""
 
     group: Group
@@ -32,7 +32,7 @@ class Portrait:
     themes: list[Theme]
     label: str = ""
     keyphrases: list[str] = field(default_factory=list)
-    finer: list["Portrait"] = field(default_factory=list)
+    finer: list["GroupSummary"] = field(default_factory=list)
 
 
 class Member(NamedTuple):
@@ -51,20 +51,20 @@ class Groups:
         self.subjects = Subjects(viewer.course)
 
     @cached_property
-    def by_number(self) -> dict[int, Portrait]:
+    def by_number(self) -> dict[int, GroupSummary]:
         """Broad and fine, largest first."""
         portraits = _portraits(self.subjects, self.viewer.groups(), self.viewer.learners())
         return {portrait.group.number: portrait for portrait in portraits}
 
     @property
-    def broad(self) -> list[Portrait]:
+    def broad(self) -> list[GroupSummary]:
         return [each for each in self.by_number.values() if each.group.parent_id is None]
 
     @property
-    def finest(self) -> list[Portrait]:
+    def finest(self) -> list[GroupSummary]:
         return [each for each in self.by_number.values() if not each.finer]
 
-    def learners(self, portrait: Portrait) -> QuerySet[Learner]:
+    def learners(self, portrait: GroupSummary) -> QuerySet[Learner]:
         inside = [each.group for each in portrait.finer or [portrait]]
         return self.viewer.learners().filter(group__in=inside)
 
@@ -73,7 +73,7 @@ class Groups:
         return self.viewer.learners().filter(group=None, active=active)
 
     def members(
-        self, learners: Iterable[Learner], portrait: Portrait | None = None
+        self, learners: Iterable[Learner], portrait: GroupSummary | None = None
     ) -> list[Member]:
         """With what each shares with the group. One click is a log and no interest, so it is kept
         back: a learner with too little activity has no topics here."""
@@ -112,7 +112,7 @@ def exported(viewer: Viewer) -> list[dict[str, Any]]:
 
 def _portraits(
     subjects: Subjects, groups: Iterable[Group], learners: QuerySet[Learner]
-) -> list[Portrait]:
+) -> list[GroupSummary]:
     found = {group.pk: group for group in groups}
     sizes: Counter[int] = Counter()
     sums: dict[int, Weights] = {pk: defaultdict(float) for pk in found}
@@ -132,7 +132,7 @@ def _portraits(
     portraits = {}
     for pk in sorted(sizes, key=lambda pk: (-sizes[pk], found[pk].number)):
         totals = subjects.totals((topic, total / sizes[pk]) for topic, total in sums[pk].items())
-        portraits[pk] = Portrait(found[pk], sizes[pk], totals, subjects.themes(totals, _THEMES))
+        portraits[pk] = GroupSummary(found[pk], sizes[pk], totals, subjects.themes(totals, _THEMES))
     for portrait in portraits.values():
         if parent := portraits.get(portrait.group.parent_id or 0):
             parent.finer.append(portrait)
@@ -140,11 +140,11 @@ def _portraits(
     return list(portraits.values())
 
 
-def _label(portraits: list[Portrait], subjects: Subjects) -> None:
+def _label(portraits: list[GroupSummary], subjects: Subjects) -> None:
     """Labels differ among the finest groups, and among the broad. The oldest has first claim."""
     with_keyphrases({theme.topic for each in portraits for theme in each.themes}, _KEYPHRASES)
-    finest: dict[str, Portrait] = {}
-    broad: dict[str, Portrait] = {}
+    finest: dict[str, GroupSummary] = {}
+    broad: dict[str, GroupSummary] = {}
     for each in sorted(portraits, key=lambda each: (bool(each.finer), each.group.number)):
         least = _SECOND_IN_LABEL * each.themes[0].share if each.themes else 0
         main: list[Any] = [theme.topic for theme in each.themes[:2] if theme.share >= least]
@@ -158,7 +158,7 @@ def _label(portraits: list[Portrait], subjects: Subjects) -> None:
 
 
 def _distinct(
-    titles: list[str], each: Portrait, taken: dict[str, Portrait], subjects: Subjects
+    titles: list[str], each: GroupSummary, taken: dict[str, GroupSummary], subjects: Subjects
 ) -> str:
     """A label that is taken gains the topic that sets this group apart, or else its number."""
     label = " · ".join(titles)

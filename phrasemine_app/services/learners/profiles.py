@@ -13,7 +13,7 @@ from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import roster, schedule
 from phrasemine_app.services.learners.subjects import Subjects, in_line
-from phrasemine_app.services.learners.weighing import Scales, Weighed, standing_topic
+from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, standing_topic
 from phrasemine_app.services.search import search
 from phrasemine_app.services.selectors.topics import with_keyphrases
 
@@ -24,7 +24,7 @@ _MATCHES, _CLOSE_TO_BEST = 6, 0.5
 
 
 @dataclass(frozen=True)
-class Leaning:
+class TopicInterest:
     """One interest, and why the learner is thought to have it."""
 
     topic: Topic
@@ -42,7 +42,7 @@ class Profile:
     opted_out: bool = False
     active: bool = False
     """There is enough to go by for a group."""
-    leanings: list[Leaning] = field(default_factory=list)
+    leanings: list[TopicInterest] = field(default_factory=list)
     followed: list[Topic] = field(default_factory=list)
     removed: list[Topic] = field(default_factory=list)
     typed: list[Interest] = field(default_factory=list)
@@ -54,7 +54,7 @@ def profile(viewer: Viewer) -> Profile:
     learner = viewer.own_learner().first() or next(iter(roster.own_rows(viewer)), None)
     if learner is None or learner.opted_out:
         return Profile(opted_out=learner is not None)
-    scales, subjects = Scales(viewer.course), Subjects(viewer.course)
+    scales, subjects = InterestWeights(viewer.course), Subjects(viewer.course)
     [(_pk, weighed)] = scales.weigh([learner.pk])
     themes = subjects.themes(subjects.totals(scales.shares(weighed.weights)), THEMES)
     with_keyphrases([theme.topic for theme in themes], 6)
@@ -156,13 +156,13 @@ def _about(topic: Topic) -> Q:
 
 
 def _leaning(
-    topic: Topic, share: float, weighed: Weighed, scales: Scales, followed: list[Topic]
-) -> Leaning:
+    topic: Topic, share: float, weighed: Weighed, scales: InterestWeights, followed: list[Topic]
+) -> TopicInterest:
     def inside(resources: list[int]) -> bool:
         return any(scales.path(unit).startswith(topic.path) for unit in scales.units(resources))
 
     kinds = [kind for pk, kind in {signal[:2] for signal in weighed.signals} if inside([pk])]
-    return Leaning(
+    return TopicInterest(
         topic,
         share,
         opened=kinds.count(Activity.Kind.VIEW),

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from phrasemine_app.engine.learners.interests import STATED, weigh
 from phrasemine_app.models import Activity, Interest, Learner, Resource, Topic
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners.weighing import Scales, Weighed, standing_topic
+from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, standing_topic
 from phrasemine_app.services.selectors.resources import with_homes
 
 _SOURCES = 30
@@ -31,7 +31,7 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
     learner = viewer.own_learner().filter(opted_out=False).select_related("group").first()
     if learner is None:
         return []
-    scales = Scales(viewer.course)
+    scales = InterestWeights(viewer.course)
     [(_pk, weighed)] = scales.weigh([learner.pk])
     seen = set(learner.activity.values_list("resource", flat=True))
     scores: dict[int, float] = defaultdict(float)
@@ -58,7 +58,7 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
 
 
 def _leads(
-    viewer: Viewer, learner: Learner, weighed: Weighed, scales: Scales
+    viewer: Viewer, learner: Learner, weighed: Weighed, scales: InterestWeights
 ) -> Iterator[tuple[str, float, list[int]]]:
     """Each reason, with its weight and the resources that it leads to, the best first."""
     because = {

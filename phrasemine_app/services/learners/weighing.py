@@ -41,7 +41,7 @@ def standing_topic(interest: Interest) -> Topic | None:
     return topic.successor if topic and topic.retired else topic
 
 
-class Scales:
+class InterestWeights:
     """Remembers what it has looked up, so make one for each job."""
 
     def __init__(self, course: Course) -> None:

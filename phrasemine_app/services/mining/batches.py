@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.models import (
     Correction,
     Course,
@@ -38,7 +38,7 @@ from phrasemine_app.services.topics import curate, tree, withdrawal
 logger = logging.getLogger(__name__)
 
 
-@collecting_seldom()
+@gc_paused()
 def mine_batch(course_id: int) -> int | None:
     """Mine some of a course's pending work. Returns how many resources, or None if it had none.
 
@@ -53,7 +53,7 @@ def mine_batch(course_id: int) -> int | None:
             return None
         if not (batch := queue.next_batch(waiting)):
             return None
-        if queue.is_spent(batch):
+        if queue.is_exhausted(batch):
             _give_up(state, batch[0])
             return 0
         queue.count_attempt(batch)
@@ -72,12 +72,12 @@ def mine_batch(course_id: int) -> int | None:
         queue.reconnect()
         with transaction.atomic():
             if lease.update(leased_until=None):
-                queue.excuse(batch)
+                queue.refund_attempt(batch)
         raise
     except (ImproperlyConfigured, KeyboardInterrupt):
         # No fault of the resources, so the attempt does not count against them.
         if lease.update(leased_until=None):
-            queue.hand_back(batch)
+            queue.requeue(batch)
         raise
     except Exception:
         # With no lease to give up, the course was deleted or taken over, which explains the error.
@@ -101,12 +101,12 @@ def _commit(fence: int, course_id: int, outcome: Outcome) -> MiningState | None:
         return None
     if outcome.record and curate.conceals_unseen(course_id, outcome.first_seen):
         # The engine may have moved the hidden resources into view, so it works the batch again.
-        queue.hand_back([*outcome.done, *outcome.postponed])
+        queue.requeue([*outcome.done, *outcome.postponed])
         set_rows(MiningState, {"leased_until": None}, pk=course_id)
         queue.wake(course_id)
         return None
     queue.clear(outcome.done)
-    queue.hand_back(outcome.postponed)
+    queue.requeue(outcome.postponed)
     queue.enqueue(course_id, queue.Job.MINE, outcome.again)
     _store_changes(course_id, outcome)
     store_index(course_id, outcome.index)
@@ -181,9 +181,9 @@ def _give_up(state: MiningState, task: queue.Task) -> None:
     if task.job == queue.Job.MINE and task.resource_id is not None:
         reason = _("Mining it failed each time. Split it, or ask an admin to see the worker's log.")
         publishing.mark_failed({task.resource_id: reason})
-        queue.hand_back([task], queue.Job.WITHDRAW)
+        queue.requeue([task], queue.Job.WITHDRAW)
     elif task.job != queue.Job.REBUILD:
-        queue.hand_back([task], queue.Job.REBUILD)
+        queue.requeue([task], queue.Job.REBUILD)
     else:
         queue.clear([task])
         engines.discard(state)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.formats.document import Document, ReadError
 from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
 from phrasemine_app.models.bulk import (
@@ -89,7 +89,7 @@ class Reading:
         return withholds or found != (source.title, source.source_title, source.kind)
 
 
-@collecting_seldom()
+@gc_paused()
 def read_batch(course_id: int) -> int | None:
     """Read some of a course's unread resources. Returns how many, or None if none could be had."""
     if not queue.holds(course_id, queue.Job.READ):
@@ -105,7 +105,7 @@ def read_batch(course_id: int) -> int | None:
         return _read(course, state, batch, claim)
     except queue.OUTAGE:
         queue.reconnect()
-        queue.excuse(batch, claim=claim)
+        queue.refund_attempt(batch, claim=claim)
         raise
 
 
@@ -123,7 +123,7 @@ def _read(course: Course, state: MiningState, batch: list[queue.Task], claim: st
             if MiningState.lock(course.pk) is None:
                 return None
             mine = select_values(Pending, "pk", pk__in=[task.id for task in batch], claim=claim)
-            queue.hand_back([task for task in unread if task.id in mine])
+            queue.requeue([task for task in unread if task.id in mine])
             mine -= {task.id for task in unread}
             done = [task for task in batch if task.id in mine]
             _store(readings, done, analysis_stamp(language))
@@ -155,7 +155,7 @@ def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue
         if source := sources.pop(task.resource_id, None):
             reading = Reading(source)
             readings.append(reading)
-            if queue.is_spent([task]):
+            if queue.is_exhausted([task]):
                 reading.error = _(
                     "Reading it stopped the worker each time. Split it, or save it another way."
                 )
@@ -242,7 +242,7 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
             parts.store_parts(pk, reading.document.parts, reading.part_texts, stamp)
     publishing.release(good.keys())
     unmined = fresh.keys() - settled
-    queue.hand_back([task for task in done if task.resource_id in unmined], queue.Job.MINE)
+    queue.requeue([task for task in done if task.resource_id in unmined], queue.Job.MINE)
     queue.clear([task for task in done if task.resource_id not in unmined])
 
 

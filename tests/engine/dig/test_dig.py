@@ -59,9 +59,9 @@ def test_document_frequencies_follow_adds_edits_and_deletes(steps):
             dig.learn({document: written(text)})
     expected = Counter()
     for document in dig.texts:
-        walk = dig.paths(document)
-        stems = walk.stem.tolist()
-        edges = [(stems[at - 1], stems[at]) for at in np.flatnonzero(walk.follows)]
+        tokens = dig.paths(document)
+        stems = tokens.stem.tolist()
+        edges = [(stems[at - 1], stems[at]) for at in np.flatnonzero(tokens.follows)]
         expected.update({*stems, *edges})
     counts = dig.features.counts
     assert sorted(counts[counts != 0].tolist()) == sorted(expected.values())

@@ -36,9 +36,9 @@ def entry(key, subject=None, restricted=False):
 
 
 def groups(engine):
-    outline = engine.report.outline
-    homes = set(outline.home.values())
-    return sorted(sorted(r for r in outline.home if outline.home[r] == home) for home in homes)
+    hierarchy = engine.report.hierarchy
+    homes = set(hierarchy.home.values())
+    return sorted(sorted(r for r in hierarchy.home if hierarchy.home[r] == home) for home in homes)
 
 
 def phrases(engine):
@@ -61,18 +61,18 @@ def engine(methods):
 def test_each_subject_becomes_a_topic_named_in_its_own_words(engine):
     assert groups(engine) == [[0, 3, 6, 9], [1, 4, 7, 10], [2, 5, 8, 11]]
     for subject, terms in enumerate(SUBJECTS):
-        topic = engine.report.topics[engine.report.outline.home[subject]]
+        topic = engine.report.topics[engine.report.hierarchy.home[subject]]
         assert topic.keyphrases[0].text in terms
 
 
 def test_an_edit_moves_a_resource_and_the_topics_keep_their_numbers(engine):
-    before = dict(engine.report.outline.home)
+    before = dict(engine.report.hierarchy.home)
     engine.update(Update({3: entry(3, subject=1)}))
-    assert engine.report.outline.home == before | {3: before[1]}
+    assert engine.report.hierarchy.home == before | {3: before[1]}
 
 
 def test_deleting_a_subject_retires_its_topic_and_its_words(engine):
-    topic = engine.report.outline.home[0]
+    topic = engine.report.hierarchy.home[0]
     for key in (0, 3, 6, 9):
         changes = engine.update(Update(removed=[key]))
         assert all(key not in phrase.sources for phrase in phrases(engine))
@@ -89,23 +89,23 @@ def test_phrases_come_from_unrestricted_resources_that_hold_them(engine):
 
 
 def test_corrections_apply(engine):
-    home = engine.report.outline.home
+    home = engine.report.hierarchy.home
     cells, markets = Subject(home[0], (0, 3, 6, 9)), Subject(home[1], (1, 4, 7, 10))
     banned = engine.report.topics[home[2]].keyphrases[0].text
     engine.update(Update(corrections=[Rename(cells, "Cells"), Pin(3, markets), Ban(banned)]))
     assert engine.report.topics[cells.number].name == "Cells"
-    assert engine.report.outline.home[3] == markets.number
+    assert engine.report.hierarchy.home[3] == markets.number
     assert all(banned not in phrase.text.lower() for phrase in phrases(engine))
 
 
 def test_a_copy_is_flagged_and_a_draft_is_placed(engine):
     engine.update(Update({99: entry(4)}))
     assert engine.report.resources[99].duplicate_of == 4
-    assert engine.preview(entry(50).analysis) == engine.report.outline.home[2]
+    assert engine.preview(entry(50).analysis) == engine.report.hierarchy.home[2]
 
 
 def test_a_rebuild_keeps_numbers_and_labels(engine, methods):
-    members = engine.report.outline.members()
+    members = engine.report.hierarchy.members()
     known = [
         KnownTopic(topic.number, topic.parent, topic.label.text, tuple(members[topic.number]))
         for topic in engine.report.topics.values()
@@ -115,7 +115,7 @@ def test_a_rebuild_keeps_numbers_and_labels(engine, methods):
     assert {(t.number, t.label.text) for t in changes.topics} == {
         (t.number, t.label) for t in known
     }
-    assert rebuilt.report.outline.home[12] == engine.report.outline.home[0]
+    assert rebuilt.report.hierarchy.home[12] == engine.report.hierarchy.home[0]
 
 
 def test_a_restored_engine_behaves_like_a_live_one_from_empty_to_empty(methods):

@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from phrasemine_app.engine.structures.arrays import numbered, sorting_order
-from phrasemine_app.engine.structures.parallel import collecting_seldom
+from phrasemine_app.engine.structures.arrays import stable_argsort, unique_inverse
+from phrasemine_app.engine.structures.parallel import gc_paused
 
 
 @pytest.mark.parametrize("kind", [np.int32, np.int64])
@@ -16,15 +16,17 @@ def test_the_quick_sort_agrees_with_numpy(kind, spread, size):
     random, limits = np.random.default_rng(1), np.iinfo(kind)
     values = random.integers(*((0, spread) if spread else (limits.min, limits.max)), 700, kind)
     keys = random.choice(values, size)
-    assert sorting_order(keys).tolist() == keys.argsort(kind="stable").tolist()
-    for ours, theirs in zip(numbered(keys), np.unique(keys, return_inverse=True), strict=True):
+    assert stable_argsort(keys).tolist() == keys.argsort(kind="stable").tolist()
+    for ours, theirs in zip(
+        unique_inverse(keys), np.unique(keys, return_inverse=True), strict=True
+    ):
         assert ours.tolist() == theirs.tolist()
 
 
 def test_the_collector_is_as_before_after_nested_work_that_fails():
     before = gc.get_threshold()
-    with collecting_seldom():
-        with pytest.raises(KeyError), collecting_seldom():
+    with gc_paused():
+        with pytest.raises(KeyError), gc_paused():
             raise KeyError
         assert gc.get_threshold()[0] > before[0]
     assert gc.get_threshold() == before

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services.learners import profiles, roster
 from phrasemine_app.services.learners.suggestions import suggestions
-from phrasemine_app.services.learners.weighing import Scales
+from phrasemine_app.services.learners.weighing import InterestWeights
 from phrasemine_app.services.topics import curate
 
 
@@ -94,7 +94,7 @@ def test_an_interest_can_be_removed_from_inside_a_followed_topic(me, home):
     inside.save()
     profiles.follow(me, above)
     profiles.remove_interest(me, inside)
-    [(_, weighed)] = Scales(me.course).weigh([roster.own_learner(me).pk])
+    [(_, weighed)] = InterestWeights(me.course).weigh([roster.own_learner(me).pk])
     assert {each.key[:-2] for each in Resource.objects.filter(pk__in=weighed.weights)} == {"cells"}
     profiles.remove_interest(me, above)
     profiles.follow(me, inside)
