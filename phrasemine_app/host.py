@@ -13,7 +13,7 @@ from django.db.models.signals import post_delete, post_save
 
 from phrasemine_app.models import Course, Resource, Role, Topic
 from phrasemine_app.services import search as searching
-from phrasemine_app.services import work
+from phrasemine_app.services import selectors, work
 from phrasemine_app.services.access import Policy, User, Viewer, viewer_for
 from phrasemine_app.services.courses import enrol, ensure_course
 from phrasemine_app.services.jobs.events import course_mined, resource_failed
@@ -21,8 +21,6 @@ from phrasemine_app.services.learners import suggestions as suggesting
 from phrasemine_app.services.learners import visits
 from phrasemine_app.services.resources import mirroring
 from phrasemine_app.services.resources.mirroring import Adapter, Content
-from phrasemine_app.services.selectors import resources
-from phrasemine_app.services.selectors import topics as browse_topics
 from phrasemine_app.services.selectors.resources import Relation
 
 __all__ = [
@@ -87,14 +85,16 @@ def topics(course: Course | str, user: User, parent: Topic | None = None) -> lis
     """The top-level topics or those just below `parent`, largest first."""
     if (viewer := _viewer(course, user)) is None:
         return []
-    return _linkable(viewer, browse_topics.with_keyphrases(viewer.topics().filter(parent=parent)))
+    return _linkable(
+        viewer, selectors.topics.with_keyphrases(viewer.topics().filter(parent=parent))
+    )
 
 
 def topics_of(item: Model, user: User) -> list[Topic]:
     """The home topic of a resource or a registered row, then the others that it belongs in."""
     if not (found := _seen(item, user)):
         return []
-    home, also = resources.topics_of(*found)
+    home, also = selectors.resources.topics_of(*found)
     return _linkable(found[0], [home, *also] if home else also)
 
 
@@ -104,7 +104,7 @@ def related(item: Model, user: User) -> list[Relation]:
         return []
     viewer, resource = found
     placement = getattr(resource, "placement", None)
-    relations = resources.related(viewer, placement) if placement else []
+    relations = selectors.resources.related(viewer, placement) if placement else []
     _linkable(viewer, [relation.resource for relation in relations])
     return relations
 
@@ -154,7 +154,7 @@ def _seen(item: Model, user: User) -> tuple[Viewer, Resource] | None:
     located = mirror.select_related("course").defer("body").first()
     if located is None or (viewer := viewer_for(user, located.course)) is None:
         return None
-    resource = resources.listed(viewer).filter(pk=located.pk).first()
+    resource = selectors.resources.listed(viewer).filter(pk=located.pk).first()
     return (viewer, resource) if resource else None
 
 

@@ -10,7 +10,7 @@ from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.schemas import ResourceOut, resources_out
 from phrasemine_app.models import Concept
-from phrasemine_app.services.selectors import concepts as browse_concepts
+from phrasemine_app.services import selectors
 
 Parent = Annotated[str, Meta(pattern="^([0-9]{1,10}|none)$", description="`none` is the top.")]
 
@@ -71,10 +71,12 @@ class ConceptResources(ConceptEndpoint):
     @operation()
     def get(self, id: int, query: Paging) -> Page[ResourceOut]:
         """List the resources that its terms retrieve, those with the most of them first."""
-        ids = browse_concepts.retrieved(self.viewer, list(self.find(id).terms.all()))
+        ids = selectors.concepts.retrieved(self.viewer, list(self.find(id).terms.all()))
         return paged(
             self.request,
             query,
             ids,
-            lambda some: resources_out(self, browse_concepts.resources_in_order(self.viewer, some)),
+            lambda some: resources_out(
+                self, selectors.concepts.resources_in_order(self.viewer, some)
+            ),
         )

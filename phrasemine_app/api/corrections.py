@@ -12,7 +12,7 @@ from phrasemine_app.api.codecs import Address, Body, Id, Name
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.models import Correction, Resource, Topic
-from phrasemine_app.services.selectors import staff
+from phrasemine_app.services import selectors
 from phrasemine_app.services.topics import curate
 from phrasemine_app.views.descriptions import described
 
@@ -86,7 +86,7 @@ class Corrections(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[CorrectionOut]:
         """List the standing corrections, the latest first."""
-        return paged(self.request, query, staff.corrections(self.viewer), _out)
+        return paged(self.request, query, selectors.staff.corrections(self.viewer), _out)
 
     @operation(201, staff=True)
     def post(self, body: AnyCorrection) -> CorrectionOut:

@@ -14,8 +14,7 @@ from phrasemine_app.api.endpoint import CourseEndpoint, Endpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.engine.text.languages import LANGUAGES
 from phrasemine_app.models import Course, Membership, MiningState
-from phrasemine_app.services import access, courses
-from phrasemine_app.services.selectors import staff
+from phrasemine_app.services import access, courses, selectors
 
 Role = Literal["learner", "instructor"]
 Slug = Annotated[str, Meta(pattern="^[-a-zA-Z0-9_]+$", max_length=100)]
@@ -106,7 +105,7 @@ class CourseStatus(CourseEndpoint):
     @operation(staff=True)
     def get(self) -> Status:
         """Ask whether mining is done."""
-        working = staff.is_working(self.viewer)
+        working = selectors.staff.is_working(self.viewer)
         state = MiningState.objects.filter(course=self.viewer.course).first() or MiningState()
         return Status(working, tasks.work_gets_done(), state.mined, state.error)
 
@@ -115,7 +114,7 @@ class Members(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[Member]:
         """List a course's members, instructors first."""
-        return paged(self.request, query, staff.people(self.viewer), _members)
+        return paged(self.request, query, selectors.staff.people(self.viewer), _members)
 
     @operation(staff=True)
     def post(self, body: NewMembers) -> courses.Enrolment:
@@ -127,7 +126,7 @@ class OneMember(CourseEndpoint):
     @operation(204, staff=True)
     def delete(self, id: int) -> None:
         """Remove a member other than yourself."""
-        user = get_object_or_404(staff.people(self.viewer), pk=id).user
+        user = get_object_or_404(selectors.staff.people(self.viewer), pk=id).user
         if user == self.request.user:
             raise ValidationError(_("Ask another instructor to remove you."))
         courses.unenrol(self.viewer.course, user)

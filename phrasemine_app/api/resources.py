@@ -20,8 +20,8 @@ from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.reading import check_file
 from phrasemine_app.models import Resource
 from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH
+from phrasemine_app.services import selectors
 from phrasemine_app.services.resources import ingest
-from phrasemine_app.services.selectors import resources
 from phrasemine_app.views.downloads import download
 
 
@@ -87,7 +87,7 @@ class Related(Struct):
 
 class ResourceEndpoint(CourseEndpoint):
     def find(self, **lookup: Any) -> Resource:
-        return get_object_or_404(resources.listed(self.viewer), **lookup)
+        return get_object_or_404(selectors.resources.listed(self.viewer), **lookup)
 
     def shown(self, **lookup: Any) -> ResourceOut:
         return resources_out(self, [self.find(**lookup)])[0]
@@ -103,7 +103,7 @@ class Resources(ResourceEndpoint):
     def get(self, query: ResourceQuery) -> Page[ResourceOut]:
         """List resources in reading order."""
         wanted = {k: v for k, v in given(query).items() if k not in Paging.__struct_fields__}
-        found = resources.named_list(self.viewer, "").filter(**wanted)
+        found = selectors.resources.named_list(self.viewer, "").filter(**wanted)
         return paged(self.request, query, found, lambda some: resources_out(self, some))
 
     @operation(201, staff=True, form=NewResourceForm)
@@ -154,7 +154,7 @@ class Text(ResourceEndpoint):
         """Get a resource's text."""
         resource = self.find(pk=id)
         body = resource.body if self.viewer.is_staff else None
-        read = resources.blocks(self.viewer, resources.current_text(resource))
+        read = selectors.resources.blocks(self.viewer, selectors.resources.current_text(resource))
         blocks = [Block(b.text, b.kind, b.place, b.depth) for b in read]
         return TextOut(blocks, body, resource.format)
 
@@ -163,7 +163,7 @@ class Original(ResourceEndpoint):
     @operation()
     def get(self, id: int) -> FileResponse:
         """Download a resource's file."""
-        if (whole := resources.original(self.viewer, self.find(pk=id))) is None:
+        if (whole := selectors.resources.original(self.viewer, self.find(pk=id))) is None:
             raise Http404
         return download(whole.file, whole.filename)
 
@@ -180,7 +180,7 @@ class ResourceTopics(ResourceEndpoint):
     @operation()
     def get(self, id: int) -> list[TopicLink]:
         """List a resource's topics, its home first."""
-        home, also = resources.topics_of(self.viewer, self.find(pk=id))
+        home, also = selectors.resources.topics_of(self.viewer, self.find(pk=id))
         return [topic_link(topic) for topic in (home, *also) if topic]
 
 
@@ -191,9 +191,11 @@ class RelatedResources(ResourceEndpoint):
         placement = getattr(self.find(pk=id), "placement", None)
         phrases = {
             relation.resource.pk: relation.phrases
-            for relation in (resources.related(self.viewer, placement) if placement else [])
+            for relation in (
+                selectors.resources.related(self.viewer, placement) if placement else []
+            )
         }
-        found = resources_out(self, resources.listed(self.viewer).filter(pk__in=phrases))
+        found = resources_out(self, selectors.resources.listed(self.viewer).filter(pk__in=phrases))
         by_id = {resource.id: resource for resource in found}
         return [Related(by_id[pk], shared) for pk, shared in phrases.items() if pk in by_id]
 

@@ -9,8 +9,7 @@ from msgspec import Meta, Struct
 
 from phrasemine_app.api.endpoint import CourseEndpoint
 from phrasemine_app.models import Resource, Topic
-from phrasemine_app.services.selectors import resources as browse_resources
-from phrasemine_app.services.selectors import topics as browse_topics
+from phrasemine_app.services import selectors
 
 Kind = Annotated[str, Meta(extra_json_schema={"enum": Resource.Kind.values})]
 State = Annotated[str, Meta(extra_json_schema={"enum": Resource.State.values})]
@@ -67,7 +66,7 @@ def topic_link(topic: Topic) -> TopicLink:
 
 def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut]:
     """The topics must come from `Viewer.topics`."""
-    parents = browse_topics.topics_by_id(endpoint.viewer, (topic.parent_id for topic in topics))
+    parents = selectors.topics.topics_by_id(endpoint.viewer, (topic.parent_id for topic in topics))
     prefetch_related_objects(topics, "keyphrases")
     return [
         TopicOut(
@@ -87,7 +86,7 @@ def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut
 
 def resources_out(endpoint: CourseEndpoint, resources: Iterable[Resource]) -> list[ResourceOut]:
     """The resources must come from `browse_resources.listed` or from a placement."""
-    rows = browse_resources.with_homes(endpoint.viewer, resources)
+    rows = selectors.resources.with_homes(endpoint.viewer, resources)
     return [resource_out(endpoint, resource, home) for resource, home in rows]
 
 

@@ -11,8 +11,7 @@ from phrasemine_app.api.codecs import Body
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.models import Upload
-from phrasemine_app.services import uploads
-from phrasemine_app.services.selectors import uploads as browse_uploads
+from phrasemine_app.services import selectors, uploads
 
 
 class NewUpload(Body):
@@ -31,7 +30,7 @@ class UploadOut(Struct):
     id: int
     name: str
     created: datetime
-    stage: browse_uploads.Stage
+    stage: selectors.uploads.Stage
     error: str
     resource: int | None
     source: str
@@ -45,7 +44,7 @@ class UploadOut(Struct):
 
 class UploadEndpoint(CourseEndpoint):
     def find(self, pk: int) -> Upload:
-        return get_object_or_404(browse_uploads.uploads(self.viewer), pk=pk)
+        return get_object_or_404(selectors.uploads.uploads(self.viewer), pk=pk)
 
     def described(self, some: list[Upload]) -> list[UploadOut]:
         return [
@@ -64,7 +63,7 @@ class UploadEndpoint(CourseEndpoint):
                 unchanged=upload.unchanged,
                 failed=row.counts.get("failed", 0),
             )
-            for row in browse_uploads.progress_of_uploads(self.viewer, some)
+            for row in selectors.uploads.progress_of_uploads(self.viewer, some)
             for upload in [row.upload]
         ]
 
@@ -73,7 +72,7 @@ class Uploads(UploadEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[UploadOut]:
         """List uploads, the latest first."""
-        return paged(self.request, query, browse_uploads.uploads(self.viewer), self.described)
+        return paged(self.request, query, selectors.uploads.uploads(self.viewer), self.described)
 
     @operation(202, staff=True, form=NewUpload)
     def post(self, body: NewUpload) -> UploadOut:

@@ -8,8 +8,8 @@ from phrasemine_app.lti import deep_linking
 from phrasemine_app.lti.embedding import LaunchedRequest
 from phrasemine_app.lti.framing import notice
 from phrasemine_app.lti.registration import Addresses
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.selectors import staff, topics
 from phrasemine_app.views.courses import PEOPLE_SHOWN
 from phrasemine_app.views.page import redirect_in, render_page, staff_page
 from phrasemine_app.views.paging import paged
@@ -23,9 +23,9 @@ def choose(request: LaunchedRequest, viewer: Viewer, ticket: str) -> HttpRespons
     asked = deep_linking.request_in(ticket, viewer)
     link, shown = request.lti_link, Viewer(viewer.course)
     if request.method != "POST":
-        named = topics.topics_named(shown, request.GET.get("q", ""))
+        named = selectors.topics.topics_named(shown, request.GET.get("q", ""))
         page = paged(request, named, CHOICES_SHOWN)
-        choices = topics.with_keyphrases(page.items)
+        choices = selectors.topics.with_keyphrases(page.items)
         return render_page(request, viewer, "lti/choose.html", page=page, choices=choices)
     items = []
     if "cancel" not in request.POST:
@@ -47,7 +47,7 @@ def people(request: LaunchedRequest, viewer: Viewer) -> HttpResponse:
         return redirect_in(viewer.course, "people")
     if "HX-Request" in request.headers and "waiting" in request.GET:
         return HttpResponse(status=204) if link.sync_due else HttpResponseClientRefresh()
-    members = staff.people(viewer).select_related("user__phrasemine_identity")
+    members = selectors.staff.people(viewer).select_related("user__phrasemine_identity")
     by_name = members.order_by("role", "user__phrasemine_identity__name", "pk")
     page = paged(request, by_name, PEOPLE_SHOWN)
     stalled = link.sync_due and not tasks.work_gets_done()

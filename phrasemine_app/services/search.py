@@ -20,8 +20,8 @@ from phrasemine_app.engine.search.ranking import Ranked, Ranking
 from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents, Leaf, Segment
 from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
 from phrasemine_app.models import IndexLeaf, IndexSegment, Keyphrase, Pending, Resource, Topic
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.selectors import resources as browse_resources
 
 MOST_RESULTS = 200
 SUGGESTED_PHRASES, SUGGESTED_TITLES = 6, 4
@@ -64,10 +64,10 @@ class Results(Sequence[Hit]):
         return self._hits([self.ranked[which]])[0]
 
     def _hits(self, ranked: Sequence[Ranked]) -> list[Hit]:
-        read = browse_resources.listed(self.viewer).filter(text__isnull=False)
+        read = selectors.resources.listed(self.viewer).filter(text__isnull=False)
         found = read.select_related("text").defer("text__analysis").in_bulk([r.id for r in ranked])
         ranked = [each for each in ranked if each.id in found]
-        rows = browse_resources.with_homes(self.viewer, (found[each.id] for each in ranked))
+        rows = selectors.resources.with_homes(self.viewer, (found[each.id] for each in ranked))
         highlighter = cache(partial(Highlighter, self.query))
         return [
             Hit(

@@ -2,9 +2,8 @@
 
 from django.http import Http404, HttpRequest, HttpResponse
 
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.selectors import concepts as browse_concepts
-from phrasemine_app.services.selectors import resources
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 
@@ -15,21 +14,23 @@ GLANCE = 4
 
 @course_page
 def concepts(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    page = paged(request, browse_concepts.subconcepts(viewer, None), INDEX_SIZE)
+    page = paged(request, selectors.concepts.subconcepts(viewer, None), INDEX_SIZE)
     return render_page(request, viewer, "concepts.html", section="concepts", page=page)
 
 
 @course_page
 def concept(request: HttpRequest, viewer: Viewer, number: int, entry: bool = False) -> HttpResponse:
     """The concept's page or, as `entry`, the fragment that opens in the index."""
-    found = browse_concepts.concept_at(viewer, number)
+    found = selectors.concepts.concept_at(viewer, number)
     if found is None:
         raise Http404
     concept, trail = found
-    terms = browse_concepts.terms(viewer, concept)
-    ids = browse_concepts.retrieved(viewer, terms)
+    terms = selectors.concepts.terms(viewer, concept)
+    ids = selectors.concepts.retrieved(viewer, terms)
     page = paged(request, ids)
-    shown = browse_concepts.resources_in_order(viewer, page.items[:GLANCE] if entry else page.items)
+    shown = selectors.concepts.resources_in_order(
+        viewer, page.items[:GLANCE] if entry else page.items
+    )
     return render_page(
         request,
         viewer,
@@ -38,9 +39,9 @@ def concept(request: HttpRequest, viewer: Viewer, number: int, entry: bool = Fal
         concept=concept,
         trail=trail,
         terms=terms,
-        subconcepts=browse_concepts.subconcepts(viewer, concept),
+        subconcepts=selectors.concepts.subconcepts(viewer, concept),
         count=len(ids),
         page=page,
-        rows=resources.with_homes(viewer, shown),
-        topics=browse_concepts.taught_in(viewer, ids),
+        rows=selectors.resources.with_homes(viewer, shown),
+        topics=selectors.concepts.taught_in(viewer, ids),
     )

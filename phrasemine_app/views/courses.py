@@ -9,11 +9,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from phrasemine_app.services import access
+from phrasemine_app.services import access, selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.courses import create_course, enrol, unenrol
-from phrasemine_app.services.selectors import staff, topics
 from phrasemine_app.views.forms import CopyForm, CourseForm, EnrolForm
 from phrasemine_app.views.page import (
     chosen_ids,
@@ -34,7 +33,7 @@ COVER_ASPECT = 2.4
 @signed_in
 def courses(request: HttpRequest) -> HttpResponse:
     page = paged(request, access.courses_for(request.user), COURSES_SHOWN)
-    subjects = topics.subjects(page.items)
+    subjects = selectors.topics.subjects(page.items)
     cards = [
         (course, tiles(subjects[course.pk], attrgetter("size"), COVER_ASPECT))
         for course in page.items
@@ -95,7 +94,7 @@ def people(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         form=form,
         unknown=unknown,
         ambiguous=ambiguous,
-        page=paged(request, staff.people(viewer), PEOPLE_SHOWN),
+        page=paged(request, selectors.staff.people(viewer), PEOPLE_SHOWN),
     )
 
 
@@ -103,7 +102,9 @@ def people(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @staff_page
 def remove_person(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """No one removes themselves, so a course is never left without staff by a slip."""
-    for membership in staff.people(viewer).filter(pk__in=chosen_ids(request, "membership")):
+    for membership in selectors.staff.people(viewer).filter(
+        pk__in=chosen_ids(request, "membership")
+    ):
         if membership.user_id == request.user.pk:
             continue
         unenrol(viewer.course, membership.user)

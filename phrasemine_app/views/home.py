@@ -2,9 +2,9 @@
 
 from django.http import HttpRequest, HttpResponse
 
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners.suggestions import suggestions
-from phrasemine_app.services.selectors import resources, staff, topics
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.treemap import topic_map
 
@@ -13,15 +13,15 @@ SHOWN, SUGGESTED = 5, 3
 
 @course_page
 def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    tops = topics.with_keyphrases(viewer.topics().filter(parent=None))
+    tops = selectors.topics.with_keyphrases(viewer.topics().filter(parent=None))
     address = request.GET.get("zoom", "")
     zoom = viewer.topic_at(address) if address.isalnum() else None
     inside = list(viewer.topics().filter(parent=zoom)) if zoom else []
     if not inside:
         zoom = None
-    branches = topics.branches(viewer, inside or tops)
-    newest = resources.named_list(viewer, "newest")[:SHOWN]
-    unplaced = list(resources.named_list(viewer, "unplaced")[: SHOWN + 1])
+    branches = selectors.topics.branches(viewer, inside or tops)
+    newest = selectors.resources.named_list(viewer, "newest")[:SHOWN]
+    unplaced = list(selectors.resources.named_list(viewer, "unplaced")[: SHOWN + 1])
     return render_page(
         request,
         viewer,
@@ -33,8 +33,8 @@ def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         branches=branches,
         map=topic_map(branches),
         suggestions=suggestions(viewer, SUGGESTED),
-        newest=resources.with_homes(viewer, newest),
+        newest=selectors.resources.with_homes(viewer, newest),
         unplaced=unplaced[:SHOWN],
         more_unplaced=len(unplaced) > SHOWN,
-        working=viewer.is_staff and staff.is_working(viewer),
+        working=viewer.is_staff and selectors.staff.is_working(viewer),
     )

@@ -4,10 +4,9 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, visits
-from phrasemine_app.services.selectors import concepts, staff
-from phrasemine_app.services.selectors import resources as browse_resources
 from phrasemine_app.views import content, outline
 from phrasemine_app.views.downloads import download
 from phrasemine_app.views.page import course_page, render_page
@@ -33,7 +32,7 @@ def resources(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     lists = LISTS | STAFF_LISTS if viewer.is_staff else LISTS
     show = request.GET.get("show", "")
     show = show if show in lists else ""
-    page = paged(request, browse_resources.named_list(viewer, show))
+    page = paged(request, selectors.resources.named_list(viewer, show))
     return render_page(
         request,
         viewer,
@@ -42,19 +41,19 @@ def resources(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         lists=lists,
         show=show,
         page=page,
-        rows=browse_resources.with_homes(viewer, page.items),
+        rows=selectors.resources.with_homes(viewer, page.items),
     )
 
 
 @course_page
 def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     """`?mark=` names a phrase to highlight, and may be repeated."""
-    found = get_object_or_404(browse_resources.listed(viewer).defer(None), pk=pk)
+    found = get_object_or_404(selectors.resources.listed(viewer).defer(None), pk=pk)
     placement = getattr(found, "placement", None)
     whole = viewer.resources().filter(pk=found.part_of_id).first() if found.part_of_id else found
-    parts = browse_resources.parts(viewer, whole) if whole else []
-    text = browse_resources.current_text(found)
-    blocks = browse_resources.blocks(viewer, text)
+    parts = selectors.resources.parts(viewer, whole) if whole else []
+    text = selectors.resources.current_text(found)
+    blocks = selectors.resources.blocks(viewer, text)
     sheets = content.sheets(blocks)
     marks = request.GET.getlist("mark")[: content.MOST_MARKS]
     page = paged(request, sheets, size=1, unasked=content.first_marked(sheets, marks))
@@ -65,7 +64,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         as_written = not found.file and len(found.body) <= content.SHEET_CHARACTERS
     markup = content.authored_html(found) if as_written else None
     previous, following = outline.either_side(parts, found)
-    home, also = browse_resources.topics_of(viewer, found)
+    home, also = selectors.resources.topics_of(viewer, found)
     visits.note(viewer, pk)
     return render_page(
         request,
@@ -81,23 +80,23 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         contents=outline.contents(parts),
         previous=previous,
         next=following,
-        original=browse_resources.original(viewer, whole),
+        original=selectors.resources.original(viewer, whole),
         withheld=[WITHHELD[kind] for kind in (whole and whole.withheld) or ()],
         revision=viewer.revisions().filter(resource=found).first(),
         home=home,
         also=also,
         trail=[*viewer.ancestors(home), home] if home else [],
-        related=browse_resources.related(viewer, placement) if placement else [],
-        concepts=concepts.concepts_in(viewer, [pk], limit=4),
-        duplicate_of=staff.duplicate_of(viewer, placement),
-        likely_topic=staff.likely_topic(viewer, found, text),
-        working=viewer.is_staff and staff.is_working(viewer, pk),
+        related=selectors.resources.related(viewer, placement) if placement else [],
+        concepts=selectors.concepts.concepts_in(viewer, [pk], limit=4),
+        duplicate_of=selectors.staff.duplicate_of(viewer, placement),
+        likely_topic=selectors.staff.likely_topic(viewer, found, text),
+        working=viewer.is_staff and selectors.staff.is_working(viewer, pk),
     )
 
 
 @course_page
 def original(request: HttpRequest, viewer: Viewer, pk: int) -> FileResponse:
-    whole = browse_resources.original(viewer, get_object_or_404(viewer.resources(), pk=pk))
+    whole = selectors.resources.original(viewer, get_object_or_404(viewer.resources(), pk=pk))
     if whole is None:
         raise Http404
     return download(whole.file, whole.filename)

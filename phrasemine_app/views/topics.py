@@ -5,9 +5,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from phrasemine_app.models import Resource
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import profiles
-from phrasemine_app.services.selectors import concepts, resources, staff, topics
 from phrasemine_app.services.topics import curate
 from phrasemine_app.views import histogram
 from phrasemine_app.views.descriptions import described
@@ -35,12 +35,12 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     kind = kind if kind in Resource.Kind else ""
     in_reading_order = request.GET.get("order") == "reading"
     unread = request.GET.get("show") == "unread"
-    members = topics.members(viewer, found, in_reading_order=in_reading_order, kind=kind)
-    subtopics = topics.with_keyphrases([found, *viewer.topics().filter(parent=found)])[1:]
-    leads = topics.leads(viewer, subtopics)
-    central = topics.sample(viewer, found) | {lead.pk: lead.related for lead in leads}
+    members = selectors.topics.members(viewer, found, in_reading_order=in_reading_order, kind=kind)
+    subtopics = selectors.topics.with_keyphrases([found, *viewer.topics().filter(parent=found)])[1:]
+    leads = selectors.topics.leads(viewer, subtopics)
+    central = selectors.topics.sample(viewer, found) | {lead.pk: lead.related for lead in leads}
     also = viewer.overlapping(found).select_related("placement")[:ALSO_SHOWN]
-    corrections = staff.corrections(viewer).filter(topic=found)[:CORRECTIONS_SHOWN]
+    corrections = selectors.staff.corrections(viewer).filter(topic=found)[:CORRECTIONS_SHOWN]
     return render_page(
         request,
         viewer,
@@ -49,18 +49,20 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
         topic=found,
         trail=viewer.ancestors(found),
         subtopics=subtopics,
-        leads=resources.with_homes(viewer, (lead.resource for lead in leads[:LEADS_SHOWN])),
+        leads=selectors.resources.with_homes(
+            viewer, (lead.resource for lead in leads[:LEADS_SHOWN])
+        ),
         page=paged(request, profiles.unread(viewer, members) if unread else members),
         unread=unread,
         following=profiles.follows(viewer, found),
         kind=kind,
-        kinds=topics.kinds(viewer, found),
+        kinds=selectors.topics.kinds(viewer, found),
         in_reading_order=in_reading_order,
-        also=resources.with_homes(viewer, also),
-        neighbours=topics.neighbours(viewer, found, central),
-        concepts=concepts.concepts_in(viewer, central),
+        also=selectors.resources.with_homes(viewer, also),
+        neighbours=selectors.topics.neighbours(viewer, found, central),
+        concepts=selectors.concepts.concepts_in(viewer, central),
         chart=histogram.chart(found.histogram),
         corrections=described(corrections),
         last_step=viewer.is_staff and curate.last_step(viewer.course),
-        working=viewer.is_staff and staff.is_working(viewer),
+        working=viewer.is_staff and selectors.staff.is_working(viewer),
     )

@@ -6,11 +6,10 @@ from django.core.files.base import ContentFile
 
 from phrasemine_app.models import Pending, Upload
 from phrasemine_app.models.resources import upload_storage
-from phrasemine_app.services import importing, uploads, work
+from phrasemine_app.services import importing, selectors, uploads, work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import ingest, reading
-from phrasemine_app.services.selectors import uploads as browse_uploads
 from tests.conftest import lesson_text
 
 
@@ -28,7 +27,7 @@ def catalogue(name, *keys):
 
 def shown(course):
     viewer = Viewer(course, is_staff=True)
-    return browse_uploads.progress_of_uploads(viewer, list(browse_uploads.uploads(viewer)))
+    return selectors.uploads.progress_of_uploads(viewer, list(selectors.uploads.uploads(viewer)))
 
 
 def test_a_draft_passes_each_stage_and_shows_the_topic_it_would_join(mined_course, mine, home):

@@ -18,10 +18,10 @@ from phrasemine_app.formats.activity.events import Event, Person, Row
 from phrasemine_app.models import Activity, Course, Learner, Resource, TeamSet
 from phrasemine_app.models.bulk import chunks, insert_rows
 from phrasemine_app.models.learners import DAY, NAME_LENGTH
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import names, roster, schedule
-from phrasemine_app.services.selectors.resources import listed
 
 Kind = Activity.Kind
 BATCH = 100_000
@@ -124,7 +124,11 @@ def marks(viewer: Viewer, resource: Resource) -> Marks | None:
 def bookmarks(viewer: Viewer) -> QuerySet[Resource]:
     """The viewer's, in reading order."""
     mine = Activity.objects.filter(learner__in=viewer.own_learner(), kind=Kind.BOOKMARK)
-    return listed(viewer).filter(pk__in=mine.values("resource")).order_by("position", "pk")
+    return (
+        selectors.resources.listed(viewer)
+        .filter(pk__in=mine.values("resource"))
+        .order_by("position", "pk")
+    )
 
 
 def expire() -> None:

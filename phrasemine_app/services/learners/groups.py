@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.models import Group, Learner, Topic
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners.subjects import Subjects, Theme, in_line
-from phrasemine_app.services.selectors.topics import with_keyphrases
 
 _THEMES = 3
 _KEYPHRASES = 6
@@ -142,7 +142,9 @@ def _portraits(
 
 def _label(portraits: list[GroupSummary], subjects: Subjects) -> None:
     """Labels differ among the finest groups, and among the broad. The oldest has first claim."""
-    with_keyphrases({theme.topic for each in portraits for theme in each.themes}, _KEYPHRASES)
+    selectors.topics.with_keyphrases(
+        {theme.topic for each in portraits for theme in each.themes}, _KEYPHRASES
+    )
     finest: dict[str, GroupSummary] = {}
     broad: dict[str, GroupSummary] = {}
     for each in sorted(portraits, key=lambda each: (bool(each.finer), each.group.number)):

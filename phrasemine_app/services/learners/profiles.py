@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.models import Activity, Course, Interest, Learner, Placement, Topic
 from phrasemine_app.models.learners import INTEREST_LENGTH
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import roster, schedule
 from phrasemine_app.services.learners.subjects import Subjects, in_line
 from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, standing_topic
 from phrasemine_app.services.search import search
-from phrasemine_app.services.selectors.topics import with_keyphrases
 
 Kind = Interest.Kind
 MOST_TYPED = 20
@@ -57,7 +57,7 @@ def profile(viewer: Viewer) -> Profile:
     scales, subjects = InterestWeights(viewer.course), Subjects(viewer.course)
     [(_pk, weighed)] = scales.weigh([learner.pk])
     themes = subjects.themes(subjects.totals(scales.shares(weighed.weights)), THEMES)
-    with_keyphrases([theme.topic for theme in themes], 6)
+    selectors.topics.with_keyphrases([theme.topic for theme in themes], 6)
 
     def stated(kind: str) -> list[Topic]:
         topics = (standing_topic(each) for each in weighed.stated if each.kind == kind)

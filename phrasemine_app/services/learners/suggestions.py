@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.engine.learners.interests import STATED, weigh
 from phrasemine_app.models import Activity, Interest, Learner, Resource, Topic
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, standing_topic
-from phrasemine_app.services.selectors.resources import with_homes
 
 _SOURCES = 30
 _CANDIDATES = 500
@@ -53,7 +53,9 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
         given[reasons[pk][1]] += 1
     chosen = nlargest(limit, sorted(allowed), key=scores.__getitem__)
     found = viewer.placements().in_bulk(chosen)
-    rows = with_homes(viewer, (found[pk].resource for pk in chosen if pk in found))
+    rows = selectors.resources.with_homes(
+        viewer, (found[pk].resource for pk in chosen if pk in found)
+    )
     return [Suggestion(resource, home, reasons[resource.pk][1]) for resource, home in rows]
 
 

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST
 from phrasemine_app.conf import options
 from phrasemine_app.models import Activity, Learner
 from phrasemine_app.models.learners import INTEREST_LENGTH
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, groups, privacy, profiles, roster
 from phrasemine_app.services.learners.suggestions import suggestions
-from phrasemine_app.services.selectors import resources
 from phrasemine_app.views.page import chosen_ids, course_page, redirect_in, render_page
 from phrasemine_app.views.paging import paged
 
@@ -34,7 +34,7 @@ def interests(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         profile=profile,
         suggestions=suggestions(viewer),
         page=bookmarks,
-        bookmarks=resources.with_homes(viewer, bookmarks.items),
+        bookmarks=selectors.resources.with_homes(viewer, bookmarks.items),
         group=groups.own_group(viewer),
         days=options().activity_days,
         longest=INTEREST_LENGTH,

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from phrasemine_app.models import Correction, Topic
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.selectors import resources, staff, topics
 from phrasemine_app.services.topics import curate
 from phrasemine_app.views.descriptions import described
 from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_page
@@ -24,7 +24,7 @@ SPLIT_SHOWN = 500
 
 @staff_page
 def corrections(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    page = paged(request, staff.corrections(viewer))
+    page = paged(request, selectors.staff.corrections(viewer))
     return render_page(
         request,
         viewer,
@@ -32,7 +32,7 @@ def corrections(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         section="dashboard",
         page=page,
         corrections=described(page.items),
-        working=staff.is_working(viewer),
+        working=selectors.staff.is_working(viewer),
         last_step=curate.last_step(viewer.course),
     )
 
@@ -80,7 +80,7 @@ def regrain(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @require_POST
 @staff_page
 def undo(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
-    for correction, sentence in described(staff.corrections(viewer).filter(pk=pk)):
+    for correction, sentence in described(selectors.staff.corrections(viewer).filter(pk=pk)):
         curate.undo(correction)
         messages.success(request, _("Undone: %(correction)s") % {"correction": sentence})
     return _back(viewer, request.POST.get("topic", ""))
@@ -96,7 +96,9 @@ def merge(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     topic = viewer.topics().filter(address=address).first()
     if topic is None:
         return _back(viewer, address)
-    near = topics.neighbours(viewer, topic, topics.sample(viewer, topic), CHOICES)
+    near = selectors.topics.neighbours(
+        viewer, topic, selectors.topics.sample(viewer, topic), CHOICES
+    )
     found = _searched(request, viewer, [*near, *viewer.ancestors(topic)[-1:]])
     return render_page(
         request,
@@ -119,7 +121,7 @@ def split(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     topic = viewer.topics().filter(address=address).first()
     if topic is None:
         return _back(viewer, address)
-    members = topics.members(viewer, topic, in_reading_order=True, kind="")
+    members = selectors.topics.members(viewer, topic, in_reading_order=True, kind="")
     page = paged(request, members, SPLIT_SHOWN)
     return render_page(request, viewer, "split.html", section="course", topic=topic, page=page)
 
@@ -132,8 +134,8 @@ def move(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         request, lambda: curate.pin(resource, _topic(viewer, into), request.user)
     ):
         return _back(viewer, into)
-    home, also = resources.topics_of(viewer, resource)
-    near = topics.neighbours(viewer, home, {pk: placement.related}, CHOICES)
+    home, also = selectors.resources.topics_of(viewer, resource)
+    near = selectors.topics.neighbours(viewer, home, {pk: placement.related}, CHOICES)
     return render_page(
         request,
         viewer,
@@ -171,8 +173,8 @@ def _topic(viewer: Viewer, address: str) -> Topic:
 def _searched(request: HttpRequest, viewer: Viewer, suggested: list[Topic]) -> list[Topic]:
     """The topics that `?q=` names or, with no words there, the suggested ones."""
     words = request.GET.get("q", "").strip()
-    found = topics.topics_named(viewer, words)[:CHOICES] if words else suggested
-    return topics.with_keyphrases(found)
+    found = selectors.topics.topics_named(viewer, words)[:CHOICES] if words else suggested
+    return selectors.topics.with_keyphrases(found)
 
 
 def _back(viewer: Viewer, address: str) -> HttpResponse:

@@ -4,9 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer, may_create_course
-from phrasemine_app.services.selectors import resources as browse_resources
-from phrasemine_app.services.selectors import staff
 from phrasemine_app.views.page import AS_LEARNER, redirect_in, render_page, staff_page
 from phrasemine_app.views.resources import LISTS, STAFF_LISTS
 
@@ -20,10 +19,10 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     from phrasemine_app.tasks import work_gets_done  # late, as in `signals`
 
     labels = LISTS | STAFF_LISTS
-    lists = {name: browse_resources.named_list(viewer, name) for name in WATCHED}
+    lists = {name: selectors.resources.named_list(viewer, name) for name in WATCHED}
     counts = {name: lists[name].order_by()[: MOST_COUNTED + 1].count() for name in WATCHED}
     first = {name: list(lists[name][:SHOWN]) for name in WATCHED}
-    duplicates = staff.originals(viewer, first.pop("duplicates"))
+    duplicates = selectors.staff.originals(viewer, first.pop("duplicates"))
     return render_page(
         request,
         viewer,
@@ -33,10 +32,10 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         most=MOST_COUNTED,
         attention=[(labels[name], resources) for name, resources in first.items() if resources],
         duplicates=duplicates,
-        changed=staff.changed_topics(viewer)[: SHOWN + 1],
-        working=staff.is_working(viewer),
+        changed=selectors.staff.changed_topics(viewer)[: SHOWN + 1],
+        working=selectors.staff.is_working(viewer),
         no_worker=not work_gets_done(),
-        stalled=staff.is_stalled(viewer),
+        stalled=selectors.staff.is_stalled(viewer),
         may_copy=may_create_course(request.user),
     )
 
@@ -44,7 +43,7 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @staff_page
 def progress(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> HttpResponse:
     """Polled by a page that waits for mining, and reloads that page when it is done."""
-    if staff.is_working(viewer, pk):
+    if selectors.staff.is_working(viewer, pk):
         return HttpResponse(status=204)
     return HttpResponseClientRefresh()
 

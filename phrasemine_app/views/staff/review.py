@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
 from phrasemine_app.models import Resource
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import ingest, revisions
-from phrasemine_app.services.selectors import uploads
 from phrasemine_app.views.page import chosen_ids, render_page, staff_page
 from phrasemine_app.views.paging import paged
 
@@ -49,7 +49,7 @@ ACTIONS: dict[str, tuple[Callable[[QuerySet[Resource]], int], Any]] = {
 def review(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """`?source=` narrows it to one package, and `?show=` names a list."""
     source = request.GET.get("source", "").replace("\0", "")
-    lists = uploads.review_lists(viewer, source)
+    lists = selectors.uploads.review_lists(viewer, source)
     counts = {name: resources.count() for name, resources in lists.items()}
     show = request.GET.get("show", "")
     if show not in lists:
@@ -63,12 +63,12 @@ def review(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "review.html",
         section="resources",
         source=source,
-        sources=uploads.sources(viewer),
+        sources=selectors.uploads.sources(viewer),
         tabs=[(name, LISTS[name], counts[name]) for name in LISTS],
         show=show,
         count=counts[show],
         page=page,
-        rows=uploads.progress_of(viewer, page.items),
+        rows=selectors.uploads.progress_of(viewer, page.items),
     )
 
 

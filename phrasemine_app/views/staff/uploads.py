@@ -7,10 +7,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from phrasemine_app.conf import options
-from phrasemine_app.services import uploads
+from phrasemine_app.services import selectors, uploads
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.selectors import staff
-from phrasemine_app.services.selectors import uploads as browse_uploads
 from phrasemine_app.views.downloads import download
 from phrasemine_app.views.page import redirect_in, render_page, staff_page
 from phrasemine_app.views.paging import paged
@@ -30,18 +28,18 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
             messages.error(request, _("Choose one or more files first."))
         return redirect_in(viewer.course, "upload")
     # Asked first, so that the last answer to a poll cannot show unfinished work.
-    working = staff.is_working(viewer)
-    page = paged(request, browse_uploads.uploads(viewer))
-    lists = browse_uploads.review_lists(viewer)
+    working = selectors.staff.is_working(viewer)
+    page = paged(request, selectors.uploads.uploads(viewer))
+    lists = selectors.uploads.review_lists(viewer)
     return render_page(
         request,
         viewer,
         "upload.html",
         section="resources",
         page=page,
-        rows=browse_uploads.progress_of_uploads(viewer, page.items),
+        rows=selectors.uploads.progress_of_uploads(viewer, page.items),
         working=working,
-        stalled=working and staff.is_stalled(viewer),
+        stalled=working and selectors.staff.is_stalled(viewer),
         drafts=lists["drafts"].count(),
         changed=lists["changed"].count(),
         has_deleted=viewer.course.tombstones.exclude(source="").exists(),
