@@ -5,11 +5,12 @@ from itertools import chain, islice
 
 import msgspec
 
-from phrasemine_app.engine.clustering.histogram import Histogram, sample
+from phrasemine_app.engine.clustering.histogram import Histogram
 from phrasemine_app.engine.clustering.incremental import Clustering
 from phrasemine_app.engine.contract.changes import Changes, ResourceState, TopicState
 from phrasemine_app.engine.curation import Curated
 from phrasemine_app.engine.labelling.naming import Naming
+from phrasemine_app.engine.structures.arrays import sample
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import successor
 

@@ -16,7 +16,7 @@ from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.dig import token_table
 from phrasemine_app.engine.labelling import ranking
 from phrasemine_app.engine.pipeline import Engine, Update
-from phrasemine_app.engine.structures import products
+from phrasemine_app.engine.structures import matrices
 from phrasemine_app.engine.structures.arrays import bounds_of, stable_argsort
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
@@ -35,10 +35,10 @@ def test_keys_that_differ_only_in_their_lowest_bits_are_sorted():
 @pytest.mark.parametrize("block", [500, 10**9], ids=["dense", "sparse"])
 @pytest.mark.parametrize(("count", "floor"), [(1, 0), (5, 0.5), (200, 0)])
 def test_the_best_products_are_those_of_the_whole_product(monkeypatch, block, count, floor):
-    monkeypatch.setattr(products, "_BLOCK", block)
+    monkeypatch.setattr(matrices, "_BLOCK", block)
     left = sparse.random(70, 30, 0.1, "csr", np.float32, 1)
     right = sparse.random(30, 90, 0.4, "csr", np.float32, 2)
-    best = products.best_products(left, right, count, floor)
+    best = matrices.best_products(left, right, count, floor)
     for at, row in enumerate((left @ right).toarray()):
         columns = [column for column in np.argsort(-row) if row[column] > floor][:count]
         own = slice(*best.indptr[at : at + 2])
@@ -51,7 +51,7 @@ def test_a_few_items_are_as_alike_as_their_dot_products():
     vectors.learn(range(9), rows)
     exact, apart = (rows[items] @ rows[items].T).toarray(), ~np.eye(4, dtype=bool)
     assert vectors.between(items)[apart] == pytest.approx(exact[apart])
-    assert products.gram(rows) == pytest.approx((rows @ rows.T).toarray())
+    assert matrices.gram(rows) == pytest.approx((rows @ rows.T).toarray())
 
 
 def test_only_equal_rows_are_twins_and_empty_ones_are_not():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Floats
+from phrasemine_app.engine.structures.arrays import Floats, sample
 
 Between = Callable[[Sequence[int]], Floats]
 """Gives the similarity of each of some items to each other."""
@@ -34,11 +34,6 @@ class Histogram(NamedTuple):
         """From a cluster's square matrix: n(n - 1)/2 pairs, for the paper's n + 1 is a slip."""
         places = np.arange(len(similarities))
         return cls.of(similarities[places[:, None] < places])
-
-
-def sample(items: Sequence[int], most: int) -> Sequence[int]:
-    """At most so many of the items, evenly spread."""
-    return items if len(items) <= most else [items[i * len(items) // most] for i in range(most)]
 
 
 def alike(

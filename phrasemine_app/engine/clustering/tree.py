@@ -8,12 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from phrasemine_app.engine.clustering.agglomeration import WIDEST, Units, divide
-from phrasemine_app.engine.clustering.histogram import sample
 from phrasemine_app.engine.clustering.knn_graph import KnnGraph
-from phrasemine_app.engine.clustering.vectors import compact
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, sample
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
-from phrasemine_app.engine.structures.products import gram
+from phrasemine_app.engine.structures.matrices import compact, gram
 
 _LEFT_FLAT_AT_TOP, _LEFT_FLAT_BELOW = 6, 5
 _CENTROID_SAMPLE = 200

@@ -17,7 +17,7 @@ from phrasemine_app.engine.structures.arrays import (
     spans,
     stable_argsort,
 )
-from phrasemine_app.engine.structures.products import best_products
+from phrasemine_app.engine.structures.matrices import best_products
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
 
 Nearest = dict[int, float]
@@ -143,14 +143,3 @@ class Vectors(msgspec.Struct, dict=True):
         sizes, features, weights = array.gather(items)
         bounds = bounds_of(sizes).astype(np.int32)
         return sparse.csr_matrix((weights, features, bounds), (len(items), self.width))
-
-
-def compact(matrix: Sparse) -> Sparse:
-    """The matrix without its empty columns, which would cost time in any product."""
-    used = np.zeros(matrix.shape[1], bool)
-    used[matrix.indices] = True
-    columns = used.nonzero()[0]
-    renumbered = np.empty(len(used), np.int32)
-    renumbered[columns] = np.arange(len(columns))
-    shape = (matrix.shape[0], max(1, len(columns)))
-    return sparse.csr_matrix((matrix.data, renumbered[matrix.indices], matrix.indptr), shape)

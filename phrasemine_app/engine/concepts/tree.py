@@ -15,12 +15,11 @@ from itertools import count, pairwise
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.clustering.vectors import compact
 from phrasemine_app.engine.concepts.dendrogram import Dendrogram
 from phrasemine_app.engine.concepts.keywords import Keywords
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, row_ids, run_starts
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, run_starts
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
-from phrasemine_app.engine.structures.products import best_products, gram
+from phrasemine_app.engine.structures.matrices import best_products, compact, gram, unit_rows
 
 Words = Callable[[list[int]], Sparse]
 """Gives a unit vector of words for each of some resources."""
@@ -57,15 +56,15 @@ def arrange(
     places = (keywords.term, keywords.rows())
     strengths = sparse.csr_matrix((keywords.strength, places))  # terms by resources
 
-    reach = _unit(membership(groups, strengths.shape[0]) @ strengths)  # groups by resources
+    reach = unit_rows(membership(groups, strengths.shape[0]) @ strengths)  # groups by resources
     strays = sorted(wanted.difference(*groups))
     nearest = best_products(strengths[strays], reach.T.tocsr(), 1).tocoo()
     for stray, group in zip(nearest.row.tolist(), nearest.col.tolist(), strict=True):
         groups[group].append(strays[stray])
 
     reach = membership(groups, strengths.shape[0]) @ strengths
-    resources = _unit(sparse.csr_matrix((weights, places[::-1])))
-    profiles = _unit(best_products(reach, resources, _PROFILE_KEYWORDS))
+    resources = unit_rows(sparse.csr_matrix((weights, places[::-1])))
+    profiles = unit_rows(best_products(reach, resources, _PROFILE_KEYWORDS))
     similarity = _similarity(reach, keywords.resource[run_starts(keywords.resource)], words)
     home = {term: first + at for at, group in enumerate(groups) for term in group}
     return Hierarchy(_parents(similarity, first), home), profiles
@@ -85,20 +84,13 @@ def _one_concept(left: int, right: int, similarity: float) -> bool:
     return left + right <= _MOST_TERMS and similarity >= least
 
 
-def _unit(matrix: Sparse) -> Sparse:
-    """Scale each row, in place, to a length of one."""
-    rows = row_ids(np.diff(matrix.indptr))
-    matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2)).clip(1e-9)[rows]
-    return matrix
-
-
 def _similarity(reach: Sparse, resources: Ints, words: Words) -> Floats:
     """Of each narrow concept to each, by the words of the resources that have most of its terms."""
     identity = sparse.identity(len(resources), np.float32, "csr")
     typical = best_products(reach.power(2), identity, _TYPICAL_RESOURCES)
     used = np.unique(typical.indices)
     vectors = compact(words(resources[used].tolist())).astype(np.float32)
-    subjects = _unit(best_products(typical[:, used], vectors, _SUBJECT_WORDS))
+    subjects = unit_rows(best_products(typical[:, used], vectors, _SUBJECT_WORDS))
     return gram(subjects)
 
 

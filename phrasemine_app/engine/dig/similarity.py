@@ -10,6 +10,7 @@ from scipy import sparse
 
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.structures.arrays import Sparse, row_ids
+from phrasemine_app.engine.structures.matrices import unit_rows
 
 PHRASE_SCALE = 16.0
 """Between long, related texts, the cosine of words runs about this many times that of edges."""
@@ -48,6 +49,4 @@ def words_only(dig: DIG, vectors: Sparse) -> Sparse:
     words.eliminate_zeros()
     idf = dig.idf(words.indices)
     words.data = (words.data / idf) ** _BROAD_POWER * idf
-    rows = row_ids(np.diff(words.indptr))
-    words.data /= np.sqrt(np.bincount(rows, words.data**2))[rows]
-    return words
+    return unit_rows(words)

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.clustering.histogram import sample
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.labelling.bans import Bans
@@ -27,6 +26,7 @@ from phrasemine_app.engine.structures.arrays import (
     row_ids,
     run_sizes,
     run_starts,
+    sample,
     spans,
     stable_argsort,
 )

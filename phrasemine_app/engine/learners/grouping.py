@@ -7,13 +7,14 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from phrasemine_app.engine.clustering.histogram import Histogram, sample
+from phrasemine_app.engine.clustering.histogram import Histogram
 from phrasemine_app.engine.clustering.incremental import Clustering
-from phrasemine_app.engine.clustering.vectors import compact
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources, Space
+from phrasemine_app.engine.structures.arrays import sample
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
+from phrasemine_app.engine.structures.matrices import compact
 
 GROUPING_VERSION = "1"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""

@@ -12,13 +12,12 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from phrasemine_app.engine.clustering.histogram import sample
-from phrasemine_app.engine.clustering.vectors import compact
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.similarity import blended, words_only
 from phrasemine_app.engine.learners import circles
 from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, row_ids
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, sample
+from phrasemine_app.engine.structures.matrices import compact, unit_rows
 from phrasemine_app.engine.text.analysis import Analysis
 
 _RESOURCE_FEATURES, _OWN_FEATURES, _CIRCLE_FEATURES = 96, 24, 16
@@ -158,7 +157,4 @@ def _heaviest(weights: Sparse, vectors: Sparse, count: int) -> Sparse:
 
 
 def _unit(rows: Sparse) -> Sparse:
-    rows = sparse.csr_matrix(rows, dtype=np.float32, copy=True)
-    row = row_ids(np.diff(rows.indptr))
-    rows.data /= np.sqrt(np.bincount(row, rows.data**2))[row]
-    return rows
+    return unit_rows(sparse.csr_matrix(rows, dtype=np.float32, copy=True))

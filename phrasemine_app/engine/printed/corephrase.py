@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.clustering.histogram import sample
 from phrasemine_app.engine.contract.methods import Variant
 from phrasemine_app.engine.dig.graph import DIG, WEIGHTS
 from phrasemine_app.engine.labelling import ranking
@@ -16,6 +15,7 @@ from phrasemine_app.engine.labelling.bans import Bans
 from phrasemine_app.engine.labelling.phrases import Phrases
 from phrasemine_app.engine.labelling.ranking import Ranking, Uses
 from phrasemine_app.engine.printed.paths import Paths, Stems
+from phrasemine_app.engine.structures.arrays import sample
 from phrasemine_app.engine.text.analysis import Level
 
 SAMPLE = 30

@@ -16,7 +16,8 @@ from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
 from phrasemine_app.engine.contract.methods import Printed
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.printed.paths import Paths, paths_in
-from phrasemine_app.engine.structures.arrays import Floats, Sparse, row_ids
+from phrasemine_app.engine.structures.arrays import Floats, Sparse
+from phrasemine_app.engine.structures.matrices import unit_rows
 
 
 def phrase_similarity(first: Paths, second: Paths, gamma: float) -> float:
@@ -36,9 +37,7 @@ def tf_idf(dig: DIG, found: Subgraphs) -> Sparse:
     rows = sparse.csr_matrix((ones, (found.tokens.row, found.nodes)), found.counts.shape)
     rows.data *= np.log(max(1, len(dig.texts)) / dig.features.at(rows.indices).clip(1))
     rows.eliminate_zeros()
-    row = row_ids(np.diff(rows.indptr))
-    rows.data /= np.sqrt(np.bincount(row, rows.data**2))[row]
-    return rows
+    return unit_rows(rows)
 
 
 def blend(phrases: Floats, terms: Floats, alpha: float) -> Floats:

@@ -1,6 +1,6 @@
 """Array types, and the few whole-array idioms that several algorithms share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +18,11 @@ _LONG = 500
 
 def no_ints() -> Ints:
     return np.zeros(0, np.int32)
+
+
+def sample(items: Sequence[int], most: int) -> Sequence[int]:
+    """Pick at most `most` of the items, evenly spaced."""
+    return items if len(items) <= most else [items[i * len(items) // most] for i in range(most)]
 
 
 def joined(arrays: Iterable[NDArray[Any]], dtype: type) -> NDArray[Any]:

@@ -12,12 +12,37 @@ import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, best_of_each, bounds_of
+from phrasemine_app.engine.structures.arrays import (
+    Floats,
+    Ints,
+    Sparse,
+    best_of_each,
+    bounds_of,
+    row_ids,
+)
 from phrasemine_app.engine.structures.parallel import thread_map
 
 _BLOCK = 1_000_000
 """Multiplications and cells together, so that a block stays in a processor's cache."""
 _CELLS_PER_MULTIPLICATION = 8
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    """Scale each row to unit length, in place, and return the matrix. A zero row stays zero."""
+    rows = row_ids(np.diff(matrix.indptr))
+    matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2)).clip(1e-9)[rows]
+    return matrix
+
+
+def compact(matrix: Sparse) -> Sparse:
+    """Drop the empty columns, which would cost time in any product."""
+    used = np.zeros(matrix.shape[1], bool)
+    used[matrix.indices] = True
+    columns = used.nonzero()[0]
+    renumbered = np.empty(len(used), np.int32)
+    renumbered[columns] = np.arange(len(columns))
+    shape = (matrix.shape[0], max(1, len(columns)))
+    return sparse.csr_matrix((matrix.data, renumbered[matrix.indices], matrix.indptr), shape)
 
 
 def gram(rows: Sparse) -> Floats:
