@@ -39,7 +39,7 @@ def fill(slug, documents, learners, files, lms):
     """A mined course whose class came by LTI, with a row of each kind that an address can name."""
     from django.core.files.base import ContentFile
 
-    from benchmarks.errands import command, serve_roster
+    from benchmarks.scenarios import command, serve_roster
     from phrasemine_app.models import Course, Deployment
     from phrasemine_app.services import uploads, work
     from phrasemine_app.services.access import Viewer, viewer_for
@@ -73,7 +73,7 @@ def fill(slug, documents, learners, files, lms):
 
 def start_lms():
     from phrasemine_app.models import CourseLink, Platform
-    from tests.lti.lms import Lms
+    from testkit.lms import Lms
 
     lms = Lms()
     threading.Thread(target=lms.serve_forever, daemon=True).start()
@@ -84,13 +84,13 @@ def start_lms():
     return lms
 
 
-def milliseconds(errand):
+def milliseconds(scenario):
     """CPU time, the best of up to three. Whatever it changed is undone."""
 
     @transaction.atomic
     def once():
-        errand.before()
-        spent = timed(errand.work).cpu
+        scenario.before()
+        spent = timed(scenario.work).cpu
         transaction.set_rollback(True)
         return spent
 
@@ -101,10 +101,10 @@ def milliseconds(errand):
 
 
 def prepare(options, folder):
-    """The errands of the usual course, and of the large one."""
+    """The scenarios of the usual course, and of the large one."""
     from django.contrib.auth.models import User
 
-    from benchmarks.errands import Errands
+    from benchmarks.scenarios import Scenarios
     from phrasemine_app.models import Course
     from phrasemine_app.services import tokens
 
@@ -116,19 +116,19 @@ def prepare(options, folder):
             documents = corpus.read(options.path).documents[: times * options.size]
             fill(slug, documents, times * options.learners, files, lms)
         course = Course.objects.get(slug=slug)
-        found.append(Errands(course, files, lms, tokens.issue(user, "Timing")).all())
+        found.append(Scenarios(course, files, lms, tokens.issue(user, "Timing")).all())
     return found
 
 
 @transaction.atomic
 def compare(usual, large, options):
-    from benchmarks.errands import ROUTES, asked
+    from benchmarks.scenarios import ROUTES, asked
     from phrasemine_app.models import Course, Pending
     from phrasemine_app.services.copying import copy_course
 
-    def time_all(errands):
+    def time_all(scenarios):
         connection.cursor().execute("ANALYZE")
-        return [milliseconds(errands[name]) for name in names]
+        return [milliseconds(scenarios[name]) for name in names]
 
     names = [name for name in usual if re.search(options.only, name)]
     columns = [time_all(usual), time_all(large)]
@@ -143,7 +143,7 @@ def compare(usual, large, options):
     for name, few, many, among in zip(names, *columns, strict=True):
         print(f"{name:40}{few:10.0f}{many:10.0f}{many / few:7.1f}{among:12.0f}")
     if missed := ROUTES.keys() - asked:
-        print("No errand takes these addresses:", *sorted(missed))
+        print("No scenario takes these addresses:", *sorted(missed))
 
 
 def main():

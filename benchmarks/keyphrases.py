@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.baselines import grouped
 from benchmarks.measures import key_term_precision, mean_overlap, precision
-from benchmarks.trial import Trial
+from benchmarks.method_runs import MethodRuns
 from phrasemine_app.engine import choices
 from phrasemine_app.engine.contract.methods import Methods, Variant
 from phrasemine_app.engine.labelling import keyphrases
@@ -21,11 +21,11 @@ METHODS = ("default", *get_args(Variant), CENTROID)
 Stems = tuple[str, ...]
 
 
-def against_class_names(trial: Trial, method: str) -> tuple[float, float]:
+def against_class_names(runs: MethodRuns, method: str) -> tuple[float, float]:
     """Overlap and precision on the true classes, as in section 5.4 of Hammouda and Kamel."""
-    classes = grouped(trial.corpus.classes)
-    names = _stems(trial, (trial.corpus.classes[c[0]][1].replace(".", " ") for c in classes))
-    lists = _keyphrases(trial, method, classes, as_shown=False)
+    classes = grouped(runs.corpus.classes)
+    names = _stems(runs, (runs.corpus.classes[c[0]][1].replace(".", " ") for c in classes))
+    lists = _keyphrases(runs, method, classes, as_shown=False)
     cases = [(list(map(set, found)), set(name)) for found, name in zip(lists, names, strict=True)]
     return (
         fmean(mean_overlap(found, name, TOP) for found, name in cases),
@@ -33,29 +33,29 @@ def against_class_names(trial: Trial, method: str) -> tuple[float, float]:
     )
 
 
-def of_topics_against_key_terms(trial: Trial, method: str) -> float:
+def of_topics_against_key_terms(runs: MethodRuns, method: str) -> float:
     """Over the home topics that the defaults find, with the keyphrases that a page would show."""
-    topics = [members for members in trial.mined(Methods()).homes() if len(members) > 1]
-    return _precision(trial, topics, _keyphrases(trial, method, topics, as_shown=True))
+    topics = [members for members in runs.mined(Methods()).homes() if len(members) > 1]
+    return _precision(runs, topics, _keyphrases(runs, method, topics, as_shown=True))
 
 
-def of_resources_against_key_terms(trial: Trial, method: str) -> float | None:
+def of_resources_against_key_terms(runs: MethodRuns, method: str) -> float | None:
     """None for CorePhrase, which needs two documents."""
-    resources = [[key] for key in trial.corpus.entries]
+    resources = [[key] for key in runs.corpus.entries]
     if method == CENTROID:
-        return _precision(trial, resources, _centroids(trial, resources, keyphrases.FOR_A_RESOURCE))
+        return _precision(runs, resources, _centroids(runs, resources, keyphrases.FOR_A_RESOURCE))
     if method == "default":
-        found = trial.mined(Methods()).changes.keyphrases
-        return _precision(trial, resources, [_stems(trial, found[key]) for [key] in resources])
+        found = runs.mined(Methods()).changes.keyphrases
+        return _precision(runs, resources, [_stems(runs, found[key]) for [key] in resources])
     return None
 
 
 def _keyphrases(
-    trial: Trial, method: str, groups: Sequence[list[int]], *, as_shown: bool
+    runs: MethodRuns, method: str, groups: Sequence[list[int]], *, as_shown: bool
 ) -> list[list[Stems]]:
     if method == CENTROID:
-        return _centroids(trial, groups, keyphrases.FOR_A_TOPIC if as_shown else TOP)
-    engine = trial.mined(Methods()).engine
+        return _centroids(runs, groups, keyphrases.FOR_A_TOPIC if as_shown else TOP)
+    engine = runs.mined(Methods()).engine
     rank = choices.ranking(Methods(keyphrases=method), engine.dig)  # type: ignore[arg-type]
     rankings = rank(engine.dig, engine.phrases, groups, engine.bans)
     lists = (
@@ -64,30 +64,32 @@ def _keyphrases(
         else [ranking.worded(at, engine.dig) for at in range(len(ranking))[:TOP]]
         for ranking in rankings
     )
-    return [_stems(trial, (phrase.text for phrase in found)) for found in lists]
+    return [_stems(runs, (phrase.text for phrase in found)) for found in lists]
 
 
-def _centroids(trial: Trial, groups: Sequence[list[int]], count: int) -> list[list[Stems]]:
+def _centroids(runs: MethodRuns, groups: Sequence[list[int]], count: int) -> list[list[Stems]]:
     """The heaviest words of each group's mean TF-IDF vector."""
-    dig, found = trial.index
+    dig, found = runs.index
     stems = list(dig.vocabulary.stem_ids)
     stem_of = dict(zip(found.nodes.tolist(), found.tokens.stem.tolist(), strict=True))
     lists: list[list[Stems]] = []
     for members in groups:
-        rows = trial.term_vectors[members]
+        rows = runs.term_vectors[members]
         nodes, column = np.unique(rows.indices, return_inverse=True)
         heaviest = nodes[np.argsort(-np.bincount(column, rows.data), kind="stable")[:count]]
         lists.append([(stems[stem_of[node]],) for node in heaviest.tolist()])
     return lists
 
 
-def _precision(trial: Trial, groups: Sequence[list[int]], lists: Sequence[list[Stems]]) -> float:
-    documents, scores = trial.corpus.documents, []
+def _precision(
+    runs: MethodRuns, groups: Sequence[list[int]], lists: Sequence[list[Stems]]
+) -> float:
+    documents, scores = runs.corpus.documents, []
     for members, found in zip(groups, lists, strict=True):
         if terms := [term for member in members for term in documents[member].key_terms]:
-            scores.append(key_term_precision(found, set(_stems(trial, terms))))
+            scores.append(key_term_precision(found, set(_stems(runs, terms))))
     return fmean(scores or [0])
 
 
-def _stems(trial: Trial, phrases: Iterable[str]) -> list[Stems]:
-    return [content_stems(phrase, trial.corpus.language) for phrase in phrases]
+def _stems(runs: MethodRuns, phrases: Iterable[str]) -> list[Stems]:
+    return [content_stems(phrase, runs.corpus.language) for phrase in phrases]

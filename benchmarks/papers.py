@@ -16,11 +16,11 @@ from msgspec.structs import replace
 
 from benchmarks import baselines, corpus, keyphrases
 from benchmarks.measures import Clusters, f_measure
-from benchmarks.trial import Trial
+from benchmarks.method_runs import MethodRuns
 from phrasemine_app.engine.contract.methods import Methods, Printed
 from phrasemine_app.engine.structures.arrays import Floats
 
-Groups = Mapping[str, Sequence[Trial]]
+Groups = Mapping[str, Sequence[MethodRuns]]
 """Corpora whose scores are averaged into one column."""
 Scores = Sequence[float | None]
 Rows = Mapping[str, Scores]
@@ -42,7 +42,7 @@ FLAT = {
 LINKS = {"HAC": "average", "Single-link": "single", "Complete-link": "complete"}
 
 
-def similarity_rows(trial: Trial) -> Rows:
+def similarity_rows(trial: MethodRuns) -> Rows:
     """Table 1 of Hammouda and Kamel."""
     similarities = {
         "words alone": trial.cosines,
@@ -56,7 +56,7 @@ def similarity_rows(trial: Trial) -> Rows:
     }
 
 
-def scale_rows(trial: Trial) -> Rows:
+def scale_rows(trial: MethodRuns) -> Rows:
     """How large each part of equation 8 is between a document and its nearest by the cosine."""
     pairs = np.arange(len(trial.cosines)), (trial.cosines - np.eye(len(trial.cosines))).argmax(1)
     return {
@@ -65,7 +65,7 @@ def scale_rows(trial: Trial) -> Rows:
     }
 
 
-def clustering_rows(trial: Trial) -> Rows:
+def clustering_rows(trial: MethodRuns) -> Rows:
     """Table 2 of Hammouda and Kamel, with the FScore of each method that builds a tree."""
     classes, matrix = trial.corpus.classes, trial.printed_similarities(ALPHA)
     rows: dict[str, Scores] = {}
@@ -83,14 +83,14 @@ def clustering_rows(trial: Trial) -> Rows:
     return rows
 
 
-def class_name_rows(trial: Trial) -> Rows:
+def class_name_rows(trial: MethodRuns) -> Rows:
     return {_name(m): keyphrases.against_class_names(trial, m) for m in keyphrases.METHODS}
 
 
-def key_term_rows(trial: Trial) -> Rows:
+def key_term_rows(trial: MethodRuns) -> Rows:
     """Books set their key terms in bold, which the default sees, so it is also tried without."""
     documents = [replace(each, html=None) if each.text else each for each in trial.corpus.documents]
-    plain = Trial(corpus.Corpus(trial.corpus.name, documents))
+    plain = MethodRuns(corpus.Corpus(trial.corpus.name, documents))
     cases = {_name(method): (trial, method) for method in keyphrases.METHODS}
     return {
         name: [
@@ -101,7 +101,7 @@ def key_term_rows(trial: Trial) -> Rows:
     }
 
 
-def hierarchy_rows(trial: Trial) -> Rows:
+def hierarchy_rows(trial: MethodRuns) -> Rows:
     """Table 2 of Marcacini and Rezende."""
     mined = trial.mined(Methods())
     trees: dict[str, Clusters] = {
@@ -114,7 +114,7 @@ def hierarchy_rows(trial: Trial) -> Rows:
     return {name: [f_measure(trial.corpus.classes, tree)] for name, tree in trees.items()}
 
 
-def cost_rows(trial: Trial) -> Rows:
+def cost_rows(trial: MethodRuns) -> Rows:
     """CPU seconds for an import and for a save, as multiples of the defaults'."""
     choices = CHOICES | {"CorePhrase-2": Methods(keyphrases="corephrase-2")}
     seconds = {n: (trial.mined(m).seconds, trial.seconds_to_save(m)) for n, m in choices.items()}
@@ -123,7 +123,7 @@ def cost_rows(trial: Trial) -> Rows:
 
 
 def table(
-    groups: Groups, rows_of: Callable[[Trial], Rows], measures: str, digits: int = 2
+    groups: Groups, rows_of: Callable[[MethodRuns], Rows], measures: str, digits: int = 2
 ) -> Table:
     """A column for each group, with the means of its corpora's scores."""
     cells = defaultdict(list)
@@ -159,13 +159,18 @@ def plot(texts: Groups, path: Path) -> None:
     """Figure 4 of Hammouda and Kamel: HAC's best F-measure at each blend factor."""
     from matplotlib import figure, rc_context
 
-    def curve(trials: Sequence[Trial], blend: Callable[[Trial, float], Floats]) -> list[float]:
+    def curve(
+        trials: Sequence[MethodRuns], blend: Callable[[MethodRuns, float], Floats]
+    ) -> list[float]:
         return [
             fmean(trial.best(baselines.hac(blend(trial, factor))).f_measure for trial in trials)
             for factor in BLEND_FACTORS
         ]
 
-    blends = {"Equation 8": Trial.printed_similarities, "Default": Trial.default_similarities}
+    blends = {
+        "Equation 8": MethodRuns.printed_similarities,
+        "Default": MethodRuns.default_similarities,
+    }
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "blend", "font.size": 9}):
         drawing = figure.Figure(figsize=(7.5, 3), layout="constrained")
         panels = drawing.subplots(1, 2, sharey=True)
@@ -187,8 +192,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--page", type=Path, help="a Markdown page whose marked tables to replace")
     options = parser.parse_args(arguments)
 
-    texts: dict[str, list[Trial]] = {}
-    counts: dict[str, list[Trial]] = {}
+    texts: dict[str, list[MethodRuns]] = {}
+    counts: dict[str, list[MethodRuns]] = {}
     for path in options.corpora:
         try:
             found = corpus.read(path, options.seed)
@@ -199,7 +204,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if len(set(found.classes)) < 2:
             parser.error(f"{path} needs documents with at least two different labels")
         group = "Textbooks" if found.documents[0].book else found.name
-        (counts if found.counted else texts).setdefault(group, []).append(Trial(found))
+        (counts if found.counted else texts).setdefault(group, []).append(MethodRuns(found))
 
     for name, (head, *rows) in tables(texts, counts):
         text = "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
@@ -215,7 +220,7 @@ def _replace(page: Path, name: str, text: str) -> None:
     page.write_text(old.sub(lambda _: f"{text}\n", page.read_text("utf-8")), "utf-8")
 
 
-def _has_key_terms(trial: Trial) -> bool:
+def _has_key_terms(trial: MethodRuns) -> bool:
     return any(document.key_terms for document in trial.corpus.documents)
 
 

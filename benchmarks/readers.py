@@ -19,7 +19,7 @@ import pypdfium2
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.packages import is_package
 from phrasemine_app.formats.reading import read_file
-from tests.formats import samples
+from testkit import samples
 
 SMALL = 200
 """Sections, of a heading and about a hundred words each."""

@@ -28,7 +28,7 @@ class Files(NamedTuple):
     catalogue: Path
     """As `phrasemine_import` takes it."""
     records: Path
-    """The same with each document's class and its plain text, for the contestants."""
+    """The same with each document's class and its plain text, for `peers`."""
 
 
 def write(documents: Sequence[corpus.Document], folder: str) -> Files:
@@ -42,8 +42,8 @@ def write(documents: Sequence[corpus.Document], folder: str) -> Files:
     return files
 
 
-def contest(name: str, files: Files, env: dict[str, str] | None = None) -> Run:
-    return run(sys.executable, "-m", "benchmarks.contestants", name, files.records, env=env)
+def run_program(name: str, files: Files, env: dict[str, str] | None = None) -> Run:
+    return run(sys.executable, "-m", "benchmarks.peers", name, files.records, env=env)
 
 
 def new_site(folder: str) -> dict[str, str]:
@@ -76,8 +76,8 @@ def in_bulk(name: str, files: Files, rounds: int) -> tuple[Time, Run, dict[str, 
     """Returns the peer's refit, and the last import with its site."""
     peers, engines, imports = [], [], []
     for _ in range(rounds):  # in turn, so that a busy spell slows them all
-        peers += [contest("batch-peer", files, env) for env in (None, os.environ | ONE_THREAD)]
-        engines.append(contest("engine", files))
+        peers += [run_program("batch-peer", files, env) for env in (None, os.environ | ONE_THREAD)]
+        engines.append(run_program("engine", files))
         last, site = imported(files)
         imports.append(last)
     refit = summed_up(min, (peer.output for peer in peers))
@@ -89,8 +89,8 @@ def in_bulk(name: str, files: Files, rounds: int) -> tuple[Time, Run, dict[str, 
 
 def saves(large: Files, tenth: Files, rounds: int) -> None:
     refit, importer, site = in_bulk("the large course", large, rounds)
-    worker = contest("worker", large, site)
-    smaller = contest("worker", tenth, imported(tenth)[1]).output
+    worker = run_program("worker", large, site)
+    smaller = run_program("worker", tenth, imported(tenth)[1]).output
     for kind in SAVES:
         show(f"One {kind}, to the refit", worker.output[kind], refit, 200)
     for kind in SAVES:
@@ -117,7 +117,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if books := [corpus.read(path) for path in options.books]:
             in_bulk("the books", write(pooled(books, 1).documents, folder), options.rounds)
             first = write(books[0].documents, folder)
-            ours, theirs = (contest(name, first).output for name in ("stream", "stream-peer"))
+            ours, theirs = (run_program(name, first).output for name in ("stream", "stream-peer"))
             show(f"A section at a time, all {len(books[0].documents)}", ours, theirs, 20)
         if options.large:
             documents = corpus.read(options.large).documents

@@ -22,8 +22,8 @@ from django.core.files.base import ContentFile
 from django.db import connection
 
 from benchmarks import corpus
-from tests.servers import processes
-from tests.servers.processes import eventually
+from testkit import processes
+from testkit.processes import eventually
 
 COURSES, COURSE_SIZE, IMPORT_SIZE, ROUNDS = 16, 100, 10_000, 2
 

@@ -13,7 +13,6 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.lti import admin as lti_admin  # noqa: F401 (it registers its models)
 from phrasemine_app.models import (
     Alias,
     Concept,
@@ -30,6 +29,7 @@ from phrasemine_app.models.watching import resources_deleting
 from phrasemine_app.services import work
 from phrasemine_app.services.learners import names
 from phrasemine_app.services.resources import ingest
+from phrasemine_app.views.lti import admin as lti_admin  # noqa: F401 (it registers its models)
 from phrasemine_app.views.staff.changed_fields import ChangedFieldsForm
 
 if TYPE_CHECKING:

@@ -2,8 +2,9 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
+from phrasemine_app.api import xapi
 from phrasemine_app.views import concepts, courses, health, home, resources, search, tokens, topics
-from phrasemine_app.views.learners import groups, interests, teams, xapi
+from phrasemine_app.views.learners import groups, interests, teams
 from phrasemine_app.views.staff import corrections, dashboard, editing, review, revisions, uploads
 
 app_name = "phrasemine"
@@ -80,5 +81,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/", include("phrasemine_app.api.urls")),
     path("courses/<slug:slug>/", include([*in_course, *of_learners])),
     path("health/", health.health, name="health"),
-    path("lti/", include("phrasemine_app.lti.urls")),
+    path("lti/", include("phrasemine_app.views.lti.urls")),
 ]

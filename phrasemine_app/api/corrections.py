@@ -14,7 +14,7 @@ from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.models import Correction, Resource, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.topics import curate
-from phrasemine_app.views.descriptions import described
+from phrasemine_app.services.topics.descriptions import described
 
 
 class Asked(Body, tag_field="kind", tag=str.lower):

@@ -22,7 +22,7 @@ from phrasemine_app.models import Resource
 from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.resources import ingest
-from phrasemine_app.views.downloads import download
+from phrasemine_app.web.downloads import download
 
 
 class ResourceQuery(Paging):

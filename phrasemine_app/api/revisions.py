@@ -12,7 +12,7 @@ from phrasemine_app.api.resources import ResourceEndpoint
 from phrasemine_app.api.schemas import ResourceOut
 from phrasemine_app.models import Revision
 from phrasemine_app.services.resources import revisions
-from phrasemine_app.views.downloads import download
+from phrasemine_app.web.downloads import download
 
 
 class RevisionOut(Struct):

@@ -1,0 +1,1 @@
+"""The management commands, and the options that they share."""

@@ -7,10 +7,11 @@ from django.utils.translation import gettext_lazy as _
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, visits
-from phrasemine_app.views import content, outline
-from phrasemine_app.views.downloads import download
+from phrasemine_app.views import content
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
+from phrasemine_app.views.parts import contents, either_side
+from phrasemine_app.web.downloads import download
 
 LISTS = {"": _("All"), "newest": _("Newest"), "unplaced": _("In no topic")}
 STAFF_LISTS = {
@@ -63,7 +64,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         # Until a file has been read, its size and soundness are unknown.
         as_written = not found.file and len(found.body) <= content.SHEET_CHARACTERS
     markup = content.authored_html(found) if as_written else None
-    previous, following = outline.either_side(parts, found)
+    previous, following = either_side(parts, found)
     home, also = selectors.resources.topics_of(viewer, found)
     visits.note(viewer, pk)
     return render_page(
@@ -77,7 +78,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         marks=marks,
         marked=activity.marks(viewer, found),
         whole=whole,
-        contents=outline.contents(parts),
+        contents=contents(parts),
         previous=previous,
         next=following,
         original=selectors.resources.original(viewer, whole),

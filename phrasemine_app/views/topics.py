@@ -9,8 +9,8 @@ from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import profiles
 from phrasemine_app.services.topics import curate
+from phrasemine_app.services.topics.descriptions import described
 from phrasemine_app.views import histogram
-from phrasemine_app.views.descriptions import described
 from phrasemine_app.views.page import course_page, redirect_in, render_page
 from phrasemine_app.views.paging import paged
 

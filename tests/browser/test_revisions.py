@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.formats import samples
+from testkit import samples
 from tests.services.importing.material import DUNES, ICE, TIDES, TIDES_2
 from tests.views.filled import address
 

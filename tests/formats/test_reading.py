@@ -4,7 +4,7 @@ import pytest
 
 from phrasemine_app.formats.readers import webpage
 from phrasemine_app.formats.reading import EXTENSIONS, Limits, ReadError, read_file, read_text
-from tests.formats.samples import items, prose, shapes, texts, zipped
+from testkit.samples import items, prose, shapes, texts, zipped
 
 FRENCH = "L’élève étudie la cellule végétale à côté du lycée.\n\nÇa coûte très cher, déjà.\n"
 

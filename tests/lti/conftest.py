@@ -6,7 +6,7 @@ from django.core.cache import cache
 from django.test import Client
 
 from phrasemine_app.models import Platform
-from tests.lti.lms import INSTRUCTOR, LTI, Lms
+from testkit.lms import INSTRUCTOR, LTI, Lms
 from tests.views.filled import filled_course
 
 

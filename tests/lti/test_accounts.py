@@ -3,7 +3,7 @@
 from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import Learner
 from phrasemine_app.services.learners import roster
-from tests.lti.lms import LTI
+from testkit.lms import LTI
 
 KNOWN = {"email": "Ada@example.edu", LTI + "custom": {"username": "ab12"}}
 

@@ -11,7 +11,7 @@ from django.test.utils import isolate_apps
 from phrasemine_app.lti import accounts
 from phrasemine_app.lti.claims import course_role
 from phrasemine_app.models import Course, Identity, Membership
-from tests.lti.lms import INSTRUCTOR, LEARNER, LTI, ROLES
+from testkit.lms import INSTRUCTOR, LEARNER, LTI, ROLES
 
 ASSISTANT = ROLES + "membership/Instructor#TeachingAssistant"
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from phrasemine_app.models import Topic
-from tests.lti.lms import DEEP, INSTRUCTOR, LEARNER, LTI, from_tool
+from testkit.lms import DEEP, INSTRUCTOR, LEARNER, LTI, from_tool
 
 
 @pytest.fixture

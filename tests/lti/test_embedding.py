@@ -7,9 +7,9 @@ import pytest
 from django.test import Client
 from django.urls import include, path
 
-from phrasemine_app.lti import embedding
 from phrasemine_app.models import Membership, Platform
-from tests.lti.lms import INSTRUCTOR, LTI
+from phrasemine_app.views.lti import embedding
+from testkit.lms import INSTRUCTOR, LTI
 from tests.views.filled import filled_course, reading_pages, staff_pages
 
 TEACHES = {LTI + "roles": [INSTRUCTOR]}

@@ -10,7 +10,7 @@ from django.test import Client
 
 from phrasemine_app.lti import handshake
 from phrasemine_app.models import Course, Identity, Platform
-from tests.lti.lms import LTI, key_set, query
+from testkit.lms import LTI, key_set, query
 
 
 def test_a_login_asks_the_lms_to_identify_the_user(lms, client):

@@ -9,7 +9,7 @@ from phrasemine_app import tasks
 from phrasemine_app.lti import outgoing, roster
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Identity, Membership
-from tests.lti.lms import INSTRUCTOR, LEARNER, from_tool
+from testkit.lms import INSTRUCTOR, LEARNER, from_tool
 from tests.views.filled import member
 
 

@@ -21,9 +21,10 @@ from phrasemine_app import tasks
 from phrasemine_app.models import Course
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.topics import curate
+from testkit import processes
+from testkit.processes import Redis, Server, eventually
 from tests.editor import Editor
-from tests.servers import databases, processes
-from tests.servers.processes import Redis, Server, eventually
+from tests.servers import databases
 
 LEASE_SECONDS = 3
 

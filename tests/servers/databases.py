@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.db import OperationalError, connection
 
-from tests.servers.processes import database_url, run
+from testkit.processes import database_url, run
 
 
 def rows(sql, *values):

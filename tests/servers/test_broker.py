@@ -7,8 +7,8 @@ import pytest
 from django.urls import reverse
 
 from phrasemine_app.models import MiningState
+from testkit.processes import eventually
 from tests.conftest import lesson_text
-from tests.servers.processes import eventually
 from tests.servers.visitor import Visitor
 
 PROMPT = 5

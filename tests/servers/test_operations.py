@@ -19,10 +19,10 @@ from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.export import export_course
 from phrasemine_app.services.resources import ingest
+from testkit import processes
+from testkit.processes import database_url, eventually, run
 from tests.conftest import lesson_text
-from tests.servers import processes
 from tests.servers.databases import rows, server
-from tests.servers.processes import database_url, eventually, run
 from tests.servers.visitor import Visitor
 
 

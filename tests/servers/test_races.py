@@ -11,10 +11,10 @@ from django.db import connection, transaction
 
 from phrasemine_app.models import Course
 from phrasemine_app.services.topics import curate
+from testkit.processes import eventually
 from tests.editor import Editor
 from tests.servers.conftest import Watched, ending_its_turn
 from tests.servers.databases import rows, server
-from tests.servers.processes import eventually
 
 POINTS = ["reading", "mining", "before-commit"]
 ACTIONS = {

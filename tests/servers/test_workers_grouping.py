@@ -10,9 +10,9 @@ from phrasemine_app.formats.activity.events import Event, Person
 from phrasemine_app.models import GroupingState
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.learners import activity, privacy, schedule, stored
+from testkit.processes import eventually
 from tests.conftest import SUBJECTS
 from tests.servers.conftest import ending_its_turn
-from tests.servers.processes import eventually
 
 
 class Readers:

@@ -14,7 +14,7 @@ import pytest
 from django.conf import settings
 from django.core.management import CommandError, call_command
 
-from tests.servers.processes import Server, answers, free_port
+from testkit.processes import Server, answers, free_port
 
 SERVE_PAGES = """
 import sys

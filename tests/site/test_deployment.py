@@ -10,8 +10,8 @@ import pytest
 
 from elearning_site.management.commands.demo import SAMPLE
 from elearning_site.sign_in import FAILURES_FOR_A_NAME
+from testkit.processes import Redis, Server, answers, eventually, free_port
 from tests.hosting.following import ROOT, Site, examples
-from tests.servers.processes import Redis, Server, answers, eventually, free_port
 
 
 def copy_checkout(folder):

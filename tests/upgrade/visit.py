@@ -16,7 +16,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
 
-from tests.lti.lms import LTI, Lms, key, query
+from testkit.lms import LTI, Lms, key, query
 from tests.upgrade.survey import Caller, Survey, browser
 
 

@@ -1,0 +1,1 @@
+"""The `demo` command, which runs the site with a sample course."""

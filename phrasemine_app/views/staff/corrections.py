@@ -14,7 +14,7 @@ from phrasemine_app.models import Correction, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.topics import curate
-from phrasemine_app.views.descriptions import described
+from phrasemine_app.services.topics.descriptions import described
 from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_page
 from phrasemine_app.views.paging import paged
 

@@ -6,6 +6,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer, may_create_course
+from phrasemine_app.tasks import work_gets_done
 from phrasemine_app.views.page import AS_LEARNER, redirect_in, render_page, staff_page
 from phrasemine_app.views.resources import LISTS, STAFF_LISTS
 
@@ -16,8 +17,6 @@ MOST_COUNTED = 999
 
 @staff_page
 def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    from phrasemine_app.tasks import work_gets_done  # late, as in `signals`
-
     labels = LISTS | STAFF_LISTS
     lists = {name: selectors.resources.named_list(viewer, name) for name in WATCHED}
     counts = {name: lists[name].order_by()[: MOST_COUNTED + 1].count() for name in WATCHED}

@@ -14,9 +14,9 @@ from phrasemine_app.models import Resource, Revision
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import revisions
 from phrasemine_app.services.texts import documents
-from phrasemine_app.views.downloads import download
 from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_page
 from phrasemine_app.views.paging import paged
+from phrasemine_app.web.downloads import download
 
 CONTEXT = 1
 """How many unchanged paragraphs are shown on each side of a change."""

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 from phrasemine_app.conf import options
 from phrasemine_app.services import selectors, uploads
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.views.downloads import download
 from phrasemine_app.views.page import redirect_in, render_page, staff_page
 from phrasemine_app.views.paging import paged
+from phrasemine_app.web.downloads import download
 
 
 @staff_page

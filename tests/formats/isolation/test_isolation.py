@@ -7,7 +7,7 @@ import pytest
 from phrasemine_app.formats.isolation import parent
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.reading import Limits, ReadError, read_file
-from tests.formats.samples import drawn, pdf, texts
+from testkit.samples import drawn, pdf, texts
 
 FAULTY_CHILD = """
 import os, time

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from phrasemine_app.formats.reading import Limits, ReadError
-from tests.formats.samples import items, xlsx
+from testkit.samples import items, xlsx
 
 EXPECTED = [("7", "Célula", "La célula está viva, señor."), ("8", "Raíz", "Toma el agua.")]
 CSV = 'id,title,text\n7,Célula,"La célula está viva, señor."\n8,Raíz,Toma el agua.\n'

@@ -4,7 +4,7 @@ import pytest
 
 from phrasemine_app.formats.packages import is_package, open_package
 from phrasemine_app.formats.reading import Limits, ReadError
-from tests.formats.samples import items, tarred, zipped
+from testkit.samples import items, tarred, zipped
 
 FILES = {
     "week 10/b.txt": "Ten",

@@ -6,7 +6,7 @@ from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import MB, Limits
 from phrasemine_app.formats.packages import open_package
 from phrasemine_app.formats.reading import ReadError
-from tests.formats.samples import items, prose, tarred, zipped
+from testkit.samples import items, prose, tarred, zipped
 
 
 def summary(found):

@@ -2,8 +2,8 @@ import pytest
 
 from phrasemine_app.formats.isolation.parent import open_isolated
 from phrasemine_app.formats.packages import Listing
+from testkit.samples import items, tarred, zipped
 from tests.formats.packages.test_exports import manifest, moodle_backup, open_edx_course, resource
-from tests.formats.samples import items, tarred, zipped
 
 ROWS = "id,title,text\n1,Roots,Down.\n"
 

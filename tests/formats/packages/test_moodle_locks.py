@@ -4,9 +4,9 @@ from html import escape
 import pytest
 
 from phrasemine_app.formats.reading import ReadError
+from testkit.samples import items, zipped
 from tests.formats.packages.locks import CLOSED, CLOSES, LATER, OPEN, OPENS, states, tags
 from tests.formats.packages.test_exports import lesson_pages, moodle_backup
-from tests.formats.samples import items, zipped
 
 PAST, FUTURE = 1_000_000_000, int(LATER.timestamp())
 GROUP = {"type": "group", "id": 1}

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from phrasemine_app.formats.reading import ReadError, read_file
+from testkit.samples import items, tarred, zipped
 from tests.formats.packages.locks import CLOSED, CLOSES, FUTURE, OPEN, OPENS, PAST, states
-from tests.formats.samples import items, tarred, zipped
 
 LINK = '<html><![CDATA[<a href="/static/a.md">Notes</a>]]></html>'
 

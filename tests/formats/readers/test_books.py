@@ -1,5 +1,5 @@
 from phrasemine_app.formats.reading import read_file, read_text
-from tests.formats.samples import prose
+from testkit.samples import prose
 
 
 def book(chapters):

@@ -4,7 +4,7 @@ import pytest
 
 from phrasemine_app.formats.display import file_html
 from phrasemine_app.formats.reading import read_file
-from tests.formats.samples import items, texts
+from testkit.samples import items, texts
 
 
 def is_draft(name, text):

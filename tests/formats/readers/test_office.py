@@ -1,8 +1,8 @@
 import pytest
 
 from phrasemine_app.formats.reading import ReadError, read_file
-from tests.formats.samples import docx, epub, odt, pptx, shape, shapes, texts
-from tests.formats.samples import word_paragraph as p
+from testkit.samples import docx, epub, odt, pptx, shape, shapes, texts
+from testkit.samples import word_paragraph as p
 
 
 def test_word_keeps_title_headings_tables_and_notes_in_any_language():

@@ -5,7 +5,7 @@ import pypdfium2
 import pytest
 
 from phrasemine_app.formats.reading import ReadError, read_file
-from tests.formats.samples import drawn, pdf, prose, shapes, texts
+from testkit.samples import drawn, pdf, prose, shapes, texts
 
 
 def read(pages, **options):

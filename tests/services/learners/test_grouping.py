@@ -9,7 +9,7 @@ from phrasemine_app.services.learners import grouping, privacy, profiles, roster
 from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.topics import curate
-from tests.servers.processes import eventually
+from testkit.processes import eventually
 
 SUBJECTS = ("cells", "markets", "motion")
 

@@ -10,7 +10,7 @@ from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.mining import mine_batch
 from phrasemine_app.services.resources import reading
 from phrasemine_app.services.topics import curate
-from phrasemine_app.views.descriptions import described
+from phrasemine_app.services.topics.descriptions import described
 
 
 @pytest.fixture

@@ -33,9 +33,9 @@ from elearning_site.demo_accounts import demo_accounts
 from phrasemine_app import host
 from phrasemine_app.models import Invitation, Platform, SigningKey
 from phrasemine_app.services.learners.names import add_aliases
+from testkit import samples
+from testkit.lms import INSTRUCTOR, LEARNER, LTI, Lms
 from tests.conftest import lesson_text
-from tests.formats import samples
-from tests.lti.lms import INSTRUCTOR, LEARNER, LTI, Lms
 from tests.upgrade.survey import PAGES, Caller, Survey, browser
 
 SAMPLE = settings.BASE_DIR / "elearning_site/sample_course"

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from phrasemine_app.services import uploads
 from phrasemine_app.services.resources import ingest
-from tests.formats import samples
+from testkit import samples
 from tests.services.importing.material import DUNES, TIDES, TIDES_2, TIDES_3, upload
 from tests.views.filled import address, client_of
 

@@ -5,7 +5,7 @@ import pytest
 from phrasemine_app.formats.display import display_html, file_html
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.reading import ReadError, read_file, read_text
-from tests.formats.samples import epub, prose, shapes, texts
+from testkit.samples import epub, prose, shapes, texts
 
 
 def styled(rules, body):

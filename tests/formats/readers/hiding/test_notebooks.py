@@ -3,7 +3,7 @@ import json
 import pytest
 
 from phrasemine_app.formats.reading import read_file
-from tests.formats.samples import shapes, texts
+from testkit.samples import shapes, texts
 
 
 def cell(source, kind="code", **metadata):

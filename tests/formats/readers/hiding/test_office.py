@@ -1,8 +1,8 @@
 import pytest
 
 from phrasemine_app.formats.reading import read_file
-from tests.formats.samples import docx, odt, pptx, relations, shape, shapes, texts
-from tests.formats.samples import word_paragraph as p
+from testkit.samples import docx, odt, pptx, relations, shape, shapes, texts
+from testkit.samples import word_paragraph as p
 
 VANISH = "<w:vanish/>"
 WHITE = '<w:color w:val="FFFFFF"/>'

@@ -4,7 +4,7 @@ import pypdfium2
 import pytest
 
 from phrasemine_app.formats.reading import read_file
-from tests.formats.samples import drawn, pdf, texts
+from testkit.samples import drawn, pdf, texts
 
 QUESTION = "Which planet is the largest of all those in the solar system?"
 ASKED = drawn(QUESTION, 700)

@@ -2,7 +2,7 @@ import pytest
 
 from phrasemine_app.formats.display import file_html
 from phrasemine_app.formats.reading import read_file
-from tests.formats.samples import shapes, texts
+from testkit.samples import shapes, texts
 
 
 def read(name, middle):

@@ -12,14 +12,14 @@ from django.views.decorators.http import require_safe
 from phrasemine_app.lti import deep_linking, handshake, keys, registration
 from phrasemine_app.lti.admission import admit
 from phrasemine_app.lti.claims import Launch, tidy
-from phrasemine_app.lti.embedding import address, begin_visit
 from phrasemine_app.lti.errors import LtiError
-from phrasemine_app.lti.framing import framed, notice, set_cookie
 from phrasemine_app.lti.handshake import LOGIN_SECONDS, Login
 from phrasemine_app.lti.registration import Addresses
 from phrasemine_app.models import Platform
 from phrasemine_app.models.lti import new_secret
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.views.lti.embedding import address, begin_visit
+from phrasemine_app.views.lti.framing import framed, notice, set_cookie
 
 LOGIN_PARAMETERS = ("iss", "client_id", "login_hint", "lti_message_hint")
 

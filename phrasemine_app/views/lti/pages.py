@@ -5,12 +5,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app import tasks
 from phrasemine_app.lti import deep_linking
-from phrasemine_app.lti.embedding import LaunchedRequest
-from phrasemine_app.lti.framing import notice
 from phrasemine_app.lti.registration import Addresses
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.courses import PEOPLE_SHOWN
+from phrasemine_app.views.lti.embedding import LaunchedRequest
+from phrasemine_app.views.lti.framing import notice
 from phrasemine_app.views.page import redirect_in, render_page, staff_page
 from phrasemine_app.views.paging import paged
 

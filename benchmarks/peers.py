@@ -1,6 +1,6 @@
 """What `speed` times, each in a process of its own that loads only what it needs.
 
-python -m benchmarks.contestants NAME CATALOGUE
+python -m benchmarks.peers NAME CATALOGUE
 """
 
 import json
@@ -121,7 +121,7 @@ def _body(record):
     return (record["html"], "html") if "html" in record else (record["text"], "text")
 
 
-CONTESTANTS = {
+PROGRAMS = {
     "batch-peer": batch_peer,
     "stream-peer": stream_peer,
     "engine": engine,
@@ -132,4 +132,4 @@ CONTESTANTS = {
 if __name__ == "__main__":
     name, catalogue = sys.argv[1:]
     with Path(catalogue).open(encoding="utf-8") as lines:
-        print(json.dumps(CONTESTANTS[name]([json.loads(line) for line in lines])))
+        print(json.dumps(PROGRAMS[name]([json.loads(line) for line in lines])))

@@ -37,10 +37,10 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app.lti.accounts import may_be_launched
 from phrasemine_app.lti.errors import LtiError
-from phrasemine_app.lti.framing import BASE_TEMPLATE, View, framed, notice, set_cookie
 from phrasemine_app.lti.handshake import require_active
 from phrasemine_app.models import Course, CourseLink, Identity
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.views.lti.framing import BASE_TEMPLATE, View, framed, notice, set_cookie
 
 COOKIE = "phrasemine_launch"
 VISIT = timedelta(hours=8)

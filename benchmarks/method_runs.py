@@ -75,7 +75,7 @@ class Mined(NamedTuple):
             yield both
 
 
-class Trial:
+class MethodRuns:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self._mined: dict[Methods, Mined] = {}

@@ -18,17 +18,17 @@ from phrasemine_app.api.urls import endpoints
 from phrasemine_app.models import Identity, MiningState, Resource
 from phrasemine_app.services import work
 from phrasemine_app.services.mining import engines
-from tests.lti.lms import DEEP, INSTRUCTOR, LEARNER, LTI
+from testkit.lms import DEEP, INSTRUCTOR, LEARNER, LTI
 
 ROUTES = {
     **{f"phrasemine:{route.name}": route for route in (*urls.in_course, *urls.of_learners)},
     **{f"phrasemine:api:{route.name}": route for route in endpoints},
 }
 asked = set()
-"""The names of the routes that some errand takes."""
+"""The names of the routes that some scenario takes."""
 
 
-class Errand(NamedTuple):
+class Scenario(NamedTuple):
     work: Callable[[], object]
     before: Callable[[], object] = lambda: None
     """What must have happened first. It is not timed."""
@@ -59,7 +59,7 @@ def send(client, method, url, data=None):
     return response
 
 
-class Errands:
+class Scenarios:
     """For one course that `features` has filled."""
 
     def __init__(self, course, files, lms, token):
@@ -92,7 +92,7 @@ class Errands:
         for kind in (self.site, self.reading, self.editing, self.correcting, self.learning):
             found |= kind()
         found |= self.lti() | self.commands() | self.admin()
-        return {name: e if isinstance(e, Errand) else Errand(e) for name, e in found.items()}
+        return {name: e if isinstance(e, Scenario) else Scenario(e) for name, e in found.items()}
 
     def address(self, name, id=None):
         """Its gaps are filled with the course, and with a row of the kind that comes before."""
@@ -115,7 +115,7 @@ class Errands:
             engines.keep(state, engines.take(state))
 
         mine = partial(work.mine, self.course)
-        return Errand(in_turn(request, mine), in_turn(warm, before, mine))
+        return Scenario(in_turn(request, mine), in_turn(warm, before, mine))
 
     def site(self):
         new = {"slug": "new", "title": "New"}
@@ -160,13 +160,13 @@ class Errands:
             "Edit: change, API": self.ask("patch", "api:resource", {"title": "New"}),
             "Edit: change by key, API": self.ask("put", "api:resource_by_key", {"title": "New"}),
             "Edit: unpublish": post("unpublish"),
-            "Edit: publish": Errand(post("publish"), post("unpublish")),
-            "Edit: retry": Errand(post("retry"), fail),
-            "Edit: retry, API": Errand(post("api:retry"), fail),
+            "Edit: publish": Scenario(post("publish"), post("unpublish")),
+            "Edit: retry": Scenario(post("retry"), fail),
+            "Edit: retry, API": Scenario(post("api:retry"), fail),
             "Edit: delete": post("delete"),
             "Edit: delete, API": self.ask("delete", "api:resource"),
             "Edit: delete 50": post("review", some | {"action": "delete", "confirmed": 1}),
-            "Edit: publish all drafts": Errand(
+            "Edit: publish all drafts": Scenario(
                 post("review", {"action": "publish-all"}), partial(rows.update, published=False)
             ),
             "Edit: retitle the course, API": self.ask("patch", "api:course", {"title": "New"}),
@@ -237,10 +237,10 @@ class Errands:
             "Own: delete one, API": own("delete", "api:profile_interest"),
             "Own: opt out, API": own("patch", "api:profile", {"opted_out": True}),
             "Own: erase": own("post", "erase"),
-            "Class: enrol everyone": Errand(
+            "Class: enrol everyone": Scenario(
                 post("people", {"people": " ".join(everyone), "role": "learner"}), leave
             ),
-            "Class: enrol one, API": Errand(post("api:members", {"people": everyone[:1]}), leave),
+            "Class: enrol one, API": Scenario(post("api:members", {"people": everyone[:1]}), leave),
             "Class: unenrol one": post("unenrol", {"membership": self.ids["members"]}),
             "Class: unenrol one, API": self.ask("delete", "api:member"),
             "Class: an event of each, API": post("api:activity", {"events": events}),
@@ -267,7 +267,7 @@ class Errands:
 
         def sync(prefix):
             serve = partial(serve_roster, lms, prefix, self.course.learners.count())
-            return Errand(partial(command, "lti", "sync", "--course", slug), serve)
+            return Scenario(partial(command, "lti", "sync", "--course", slug), serve)
 
         choosing = {
             LTI + "message_type": "LtiDeepLinkingRequest",
@@ -295,7 +295,7 @@ class Errands:
             "Command: export": run("export", "--text"),
             "Command: check": run("check"),
             "Command: rebuild": run("rebuild", "--wait"),
-            "Command: activity": Errand(activity, forget),
+            "Command: activity": Scenario(activity, forget),
             "Command: activity, unchanged": activity,
             "Command: erase": run("erase", self.learner.key),
             "Command: token": partial(command, "token", self.learner.user.username),

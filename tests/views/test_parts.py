@@ -1,5 +1,5 @@
 from phrasemine_app.models import Resource
-from phrasemine_app.views.outline import contents, either_side
+from phrasemine_app.views.parts import contents, either_side
 
 TITLES = ["Preface: why", "Loops", "Loops: for", "Loops: while"]
 PARTS = [Resource(pk=pk, title=title) for pk, title in enumerate(TITLES)]

@@ -1,0 +1,1 @@
+"""What tests and benchmarks both need: sample files, a mock LMS, and server processes."""
