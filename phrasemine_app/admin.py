@@ -121,6 +121,8 @@ class ResourceAdminForm(ChangedFieldsForm, ModelForm):
         if self.errors:
             return
         given = self.cleaned_data
+        if given["file"] and given["body"].strip() and "body" in self.changed_data:
+            raise ValidationError(_("Give a file or a text, not both."))
         ingest.check_content(given["body"], given["file"], given["url"])
         if self.instance.pk and isinstance(given["file"], UploadedFile):
             ingest.check_replacement(self.instance, given["file"])

@@ -1,7 +1,10 @@
 """Fill in, for resources that are already stored, what imports and readers now record."""
 
 import re
+from contextlib import suppress
 from hashlib import sha256
+from itertools import product
+from pathlib import PurePosixPath
 from typing import Any
 
 from django.db import migrations
@@ -17,16 +20,14 @@ def unpublish_failures(apps: Any, schema_editor: Any) -> None:
     resources.filter(state="failed", published=True).update(published=False, approved=True)
 
 
-def keep_back_passed_over_drafts(apps: Any, schema_editor: Any) -> None:
-    """Take an imported draft for one that staff unpublished, if others of its source are published.
+def keep_back_imported_drafts(apps: Any, schema_editor: Any) -> None:
+    """Take every imported draft for one that staff unpublished.
 
     Nothing stored says which drafts those were, and in doubt a resource stays hidden.
     """
-    imported = apps.get_model("phrasemine_app", "Resource").objects.filter(origin="", part_of=None)
-    imported = imported.exclude(digest="").exclude(state="failed")
-    for course, source in set(imported.filter(published=True).values_list("course", "source")):
-        drafts = imported.filter(course=course, source=source, published=False, held=False)
-        drafts.update(approved=False)
+    resources = apps.get_model("phrasemine_app", "Resource").objects
+    drafts = resources.filter(origin="", part_of=None, published=False, held=False)
+    drafts.exclude(digest="").exclude(state="failed").update(approved=False)
 
 
 def describe_sources(apps: Any, schema_editor: Any) -> None:
@@ -36,21 +37,25 @@ def describe_sources(apps: Any, schema_editor: Any) -> None:
         rows = list(resources.filter(pk__in=ids[start : start + BATCH]))
         for row in rows:
             row.source_key = re.sub(r" \(\d+\)$", "", row.key.removeprefix(f"{row.source}/"))
-            if not row.file:
-                _describe_text(row)
+            _describe(row)
         resources.bulk_update(rows, ["source_key", "source_title", "source_url", "edited"], 200)
     uploads = apps.get_model("phrasemine_app", "Upload").objects
     uploads.filter(state="imported", resource=None).update(source=F("name"))
 
 
-def _describe_text(row: Any) -> None:
-    """Find by its digest what its source gave it. Whatever else it has, staff typed."""
-    for title, url in ((row.title, row.url), (row.title, ""), ("", row.url), ("", "")):
-        labels = [title, "", row.format, url, "", len(row.body)]
-        if sha256(f"{labels}{row.body}".encode()).hexdigest() == row.digest:
+def _describe(row: Any) -> None:
+    """Find by its digest what its source gave it. Whatever else it has, staff gave it."""
+    data, filenames = b"", {""}
+    if row.file:
+        filenames = {PurePosixPath(name).name for name in (row.source_key, row.file.name)}
+        with suppress(OSError), row.file.open("rb") as file:
+            data = file.read()
+    for title, filename, url in product({row.title, ""}, filenames, {row.url, ""}):
+        labels = [title, filename, row.format, url, "", len(row.body)]
+        if sha256(f"{labels}{row.body}".encode() + data).hexdigest() == row.digest:
             row.source_title, row.source_url = title, url
             return
-    row.edited = True
+    row.edited = row.state != "failed"
 
 
 def read_again(apps: Any, schema_editor: Any) -> None:
@@ -74,5 +79,5 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)
-        for step in (unpublish_failures, keep_back_passed_over_drafts, describe_sources, read_again)
+        for step in (unpublish_failures, keep_back_imported_drafts, describe_sources, read_again)
     ]

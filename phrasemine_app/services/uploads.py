@@ -125,8 +125,9 @@ def _import(upload: Upload) -> dict[str, Any]:
                 upload.course, upload.name, file, asked, is_folder=upload.is_folder
             )
     except ReadError as error:
-        if importing.is_backup(upload.name):
-            return failed | {"error": str(error), "file": "", "remarks": [str(MAY_BE_PRIVATE)]}
+        with upload.file.open("rb") as file:
+            if importing.may_be_backup(upload.name, file):
+                return failed | {"error": str(error), "file": "", "remarks": [str(MAY_BE_PRIVATE)]}
         return failed | {"error": str(error)}
     except queue.OUTAGE:
         raise  # It is taken again once its claim runs out.
@@ -146,11 +147,13 @@ def _import(upload: Upload) -> dict[str, Any]:
         "remarks": report.remarks(),
         **{name: len(getattr(report, name)) for name in counts},
     }
+    if report.superseded:
+        discard(upload.course.uploads.filter(source=report.source))
     if report.has_learner_data:
         return outcome | {"file": "", "remarks": [*report.remarks(), str(PRIVATE)]}
     if holds_many(upload):
         # The original would bring back the words of what staff deleted.
-        return outcome | {"file": ""} if report.deleted else outcome
+        return outcome | {"file": ""} if report.has_deleted_words else outcome
     if refusals:
         return outcome | failed
     resource = upload.course.resources.filter(key__in=report.keys).first()
@@ -158,11 +161,8 @@ def _import(upload: Upload) -> dict[str, Any]:
 
 
 def _clear_away(upload: Upload, outcome: dict[str, Any]) -> None:
-    """Discard the earlier uploads of the same source or document, and an unwanted original."""
-    earlier = upload.course.uploads.filter(name=upload.name, pk__lt=upload.pk)
-    if outcome.get("source"):
-        discard(earlier.filter(source=outcome["source"]))
-    elif outcome.get("resource"):
-        discard(earlier.filter(resource=outcome["resource"]))
+    """Discard the earlier uploads of the same document, and an original that is not to be kept."""
+    if outcome.get("resource"):
+        discard(upload.course.uploads.filter(resource=outcome["resource"], pk__lt=upload.pk))
     if "file" in outcome:
         files.discard([upload.file.name or ""])

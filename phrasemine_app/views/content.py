@@ -105,7 +105,8 @@ def _element(block: Block, top: int) -> str:
     stressed = _any_of(block.emphasis) if block.kind != "heading" else None
     text = _wrapped(block.text, stressed, "strong") if stressed else escape(block.text)
     if block.kind == "note":
-        return f'<p class="pm-note">{text}</p>'
+        label = escape(_("Speaker's note"))
+        return f'<p class="pm-note"><span class="pm-label">{label}</span> {text}</p>'
     heading = f"h{min(6, block.depth - top + 2)}"
     tag = {"heading": heading, "item": "li", "code": "pre"}.get(block.kind, "p")
     return f"<{tag}>{text}</{tag}>"

@@ -5,6 +5,11 @@
 """
 
 from phrasemine_app.services.importing.report import Report
-from phrasemine_app.services.importing.run import Options, import_paths, import_upload, is_backup
+from phrasemine_app.services.importing.run import (
+    Options,
+    import_paths,
+    import_upload,
+    may_be_backup,
+)
 
-__all__ = ["Options", "Report", "import_paths", "import_upload", "is_backup"]
+__all__ = ["Options", "Report", "import_paths", "import_upload", "may_be_backup"]

@@ -1,6 +1,5 @@
 """The writes of an import, gathered in memory and made in one transaction."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -58,13 +57,22 @@ class Batch:
         """By resource, the title that its source gives it."""
         self._stored_files: list[str] = []
 
-    def add(self, key: str, arrival: Arrival, filing: Filing, tombstone: Tombstone | None) -> None:
-        """Add a new resource, or bring back the one that a tombstone stands for."""
+    def add(
+        self,
+        key: str,
+        arrival: Arrival,
+        filing: Filing,
+        tombstone: Tombstone | None,
+        *,
+        kept_back: bool,
+    ) -> None:
+        """Add a new resource, or bring back the one that a tombstone stands for.
+
+        One that is `kept_back` counts as unpublished by staff.
+        """
         item = arrival.item
-        approved: bool | None = self.publish or None
-        if tombstone and tombstone.approved is False:
-            approved = False
-            self.report.unpublished += [key] if self.publish else []
+        approved = False if kept_back else self.publish or None
+        self.report.unpublished += [key] if kept_back and self.publish else []
         published = bool(approved) and not (item.hidden or item.error)
         row = {
             "key": key,
@@ -117,8 +125,9 @@ class Batch:
                 present = select_values(Resource, "pk", pk__in=self._matched)
                 self._matched = {pk: each for pk, each in self._matched.items() if pk in present}
                 self._write_filings()
-                replaced = self._write_revisions()
-                self._write_publishing(replaced)
+                replaced, outdated = self._write_revisions()
+                self._keep_closed(outdated)
+                self._write_publishing(replaced, outdated)
         except BaseException:
             files.discard(self._stored_files)
             raise
@@ -148,12 +157,18 @@ class Batch:
             shift = filings[pk].position - self._matched[pk].position
             Resource.objects.filter(part_of=pk).update(position=F("position") + shift)
         # One that was closed already, and that staff published even so, stays published.
-        publishing.hold_back(
+        closed = [
             pk for pk, filing in filings.items() if filing.held and not self._matched[pk].held
-        )
+        ]
+        publishing.hold_back(closed)
+        self.report.closed += [self._matched[pk].key for pk in closed]
 
-    def _write_revisions(self) -> set[int]:
-        """Put in place the waiting revisions that need no review. Returns their resources' ids."""
+    def _write_revisions(self) -> tuple[set[int], set[int]]:
+        """Put in place the waiting revisions that need no review.
+
+        Returns the ids of the resources that were replaced, and of those whose new version was
+        refused or still waits.
+        """
         offers = {pk: values for pk, values in self._offers.items() if pk in self._matched}
         confirmed = [(title, False, pk) for pk, title in self._confirmed.items()]
         update_rows(Resource, ["source_title", "edited"], confirmed)
@@ -169,18 +184,22 @@ class Batch:
         }
         for some in chunks(accepted):
             revisions.accept(Revision.objects.filter(resource__in=some))
+        refused = {pk for pk, each in self._matched.items() if each.key in self.report.refused}
         for pk, resource in self._matched.items():
-            if resource.key in self.report.refused:
-                continue
             if pk in accepted:
                 self.report.updated.append(resource.key)
             elif pk in waiting:
                 self.report.waiting.append(resource.key)
-            else:
+            elif pk not in refused:
                 self.report.unchanged.append(resource.key)
-        return accepted
+        return accepted, refused | (waiting - accepted)
 
-    def _write_publishing(self, replaced: Iterable[int]) -> None:
+    def _keep_closed(self, outdated: set[int]) -> None:
+        """Leave old versions closed, since what their source has opened is the new one."""
+        held = [self._matched[pk] for pk in outdated if self._matched[pk].held]
+        update_rows(Resource, ["held", "opens"], [(True, None, each.id) for each in held])
+
+    def _write_publishing(self, replaced: set[int], outdated: set[int]) -> None:
         if not self.publish:
             # An earlier request to publish was for the material, and its standing, as they were.
             reopened = [
@@ -190,7 +209,9 @@ class Batch:
             ]
             set_rows(Resource, {"approved": None}, approved=True, pk__in=[*replaced, *reopened])
             return
-        drafts = select_rows(Resource, ["pk", "approved"], published=False, pk__in=self._matched)
+        drafts = select_rows(
+            Resource, ["pk", "approved"], published=False, pk__in=self._matched.keys() - outdated
+        )
         wanted = [pk for pk, approved in drafts if approved is not False]
         self.report.unpublished += [
             self._matched[pk].key for pk, approved in sorted(drafts) if approved is False

@@ -5,7 +5,9 @@ import regex
 from phrasemine_app.formats.document import Document
 from phrasemine_app.services.texts.documents import all_blocks
 
-ALIKE = 0.5
+RELATED = 0.25
+"""The overlap from which one text may be a rewriting of the other."""
+ALIKE = 0.6
 """The overlap from which two texts count as versions of one."""
 NEARLY_SAME = 0.8
 """The overlap that is needed where their packages have different names, as two weeks' do."""

@@ -24,6 +24,10 @@ class Report:
 
     beside: list[str] = field(default_factory=list)
     """Added beside different material that has the same name or id."""
+    restored: list[str] = field(default_factory=list)
+    """Added again after staff had deleted them."""
+    closed: list[str] = field(default_factory=list)
+    """Open until now, and closed to students by their source."""
     edited: list[str] = field(default_factory=list)
     """Still as staff edited them, and not as their source has them."""
     unpublished: list[str] = field(default_factory=list)
@@ -37,7 +41,13 @@ class Report:
 
     source: str = ""
     """The `source` of the last package's resources."""
+    superseded: set[str] = field(default_factory=set)
+    """The sources whose place it took, which may include its own."""
     has_learner_data: bool = False
+    has_deleted_words: bool = False
+    """It holds the very text of something that staff deleted."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """By key, for those whose key is an id that would mean little to a reader."""
 
     @property
     def keys(self) -> list[str]:
@@ -47,14 +57,21 @@ class Report:
         """A sentence for each thing that was done and that the uploader may not expect."""
         sentences = (
             (self.beside, _("Added beside different material with the same name or id: %s.")),
+            (self.restored, _("Added again, after staff had deleted it: %s.")),
+            (self.updated, _("Replaced, and the earlier version is kept under Versions: %s.")),
             (self.waiting, _("Changed, and waiting for review while the old version stays: %s.")),
-            (self.edited, _("Kept as it was edited on this site: %s.")),
+            (self.edited, _("Kept as staff chose to have it on this site: %s.")),
+            (self.closed, _("Now hidden in the source, so kept from learners: %s.")),
             (self.unpublished, _("Not published, since staff had unpublished it: %s.")),
             (self.deleted, _("Left out, since staff had deleted it: %s.")),
             (self.withdrawn, _("No longer in the source, so unpublished: %s.")),
             (self.gone, _("No longer in the source, and kept: %s.")),
         )
-        return [sentence % _some_of(keys, most_named) for keys, sentence in sentences if keys]
+        return [
+            sentence % _some_of([self.titles.get(key) or key for key in keys], most_named)
+            for keys, sentence in sentences
+            if keys
+        ]
 
 
 def _some_of(keys: Sequence[str], most: int | None) -> str:

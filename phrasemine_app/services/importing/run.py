@@ -20,10 +20,12 @@ from phrasemine_app.models.resources import POSITION_STEP
 from phrasemine_app.services.importing.batch import Batch, Filing
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.matching import (
+    Candidate,
     Group,
     Matching,
     match_document,
     match_package,
+    resembles_unpublished,
 )
 from phrasemine_app.services.importing.report import Report
 from phrasemine_app.services.importing.stored import Origin, Stored, StoredResources
@@ -31,6 +33,8 @@ from phrasemine_app.services.keys import fitted, storable
 from phrasemine_app.services.resources import ingest, publishing, tombstones
 
 BATCH_BYTES = 128 * 1024 * 1024
+_CHUNK_BYTES = 1024 * 1024
+_BACKUP_MEMBERS = (b"moodle_backup.xml", b"users.xml")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,9 @@ def import_paths(
     progress: Callable[[], object] = lambda: None,
 ) -> Report:
     """Import files and folders. With `after_each`, every resource is committed alone before it."""
+    paths = list(paths)
     run = _Import(course, Options(publish, restore_deleted), after_each, progress)
+    run.alone = len(paths) == 1
     for path in paths:
         name = storable(path.resolve().name if path.is_dir() else path.name)
         try:
@@ -73,9 +79,17 @@ def import_upload(
     return run.finish()
 
 
-def is_backup(name: str) -> bool:
-    """Whether a package is of a kind that holds learners' data unless it is shown not to."""
-    return name.lower().endswith(".mbz")
+def may_be_backup(name: str, file: IO[bytes]) -> bool:
+    """Whether a package that will not open may be a Moodle backup, and so hold learners' data."""
+    if name.lower().endswith(".mbz"):
+        return True
+    tail = b""
+    while chunk := file.read(_CHUNK_BYTES):
+        # A zip or a tar has its members' names in plain text, however damaged it is.
+        if any(marker in tail + chunk for marker in _BACKUP_MEMBERS):
+            return True
+        tail = chunk[-100:]
+    return False
 
 
 class _Import:
@@ -93,7 +107,10 @@ class _Import:
         self.report = Report()
         self.batch = Batch(course, self.report, publish=asked.publish)
         self.next_position = ingest.next_position(course)
+        self.alone = True
+        """The run is of one path. A document that is sent by itself overrules staff's edits."""
         self._stored: StoredResources | None = None
+        self._once_deleted: list[tuple[Arrival, str, Tombstone]] = []
 
     @property
     def stored(self) -> StoredResources:
@@ -113,18 +130,28 @@ class _Import:
 
     def add_document(self, item: Item, folder: str = "") -> None:
         arrival = Arrival(item)
-        resource, has_namesakes = match_document(self.stored, arrival)
+        resource, namesakes = match_document(self.stored, arrival)
+        key = tombstones.key_digest("", arrival.key)
         if resource:
             filing = self._filing(arrival, resource.origin, resource.position)
-            self._update(resource, arrival, None if resource.source else filing, alone=True)
+            self._update(resource, arrival, None if resource.source else filing, is_document=True)
+        elif tombstone := self.stored.tombstones.take(key, digest=arrival.digest):
+            self._once_deleted.append((arrival, folder, tombstone))
         else:
-            tombstone = self.stored.tombstones.take(digest=arrival.digest)
             filing = self._filing(arrival, Origin(), self.next_position)
-            key = self._insert(arrival, filing, folder, tombstone)
-            self.report.beside += [key] if key and (has_namesakes or key != arrival.key) else []
+            self._insert(arrival, filing, folder, None, namesakes)
         self._step()
 
     def finish(self) -> Report:
+        """Settle the documents that staff once deleted, knowing now what came with them."""
+        self._flush()
+        starts_afresh = not self.report.keys
+        for arrival, folder, tombstone in self._once_deleted:
+            if starts_afresh or self.asked.restore_deleted:
+                filing = self._filing(arrival, Origin(), self.next_position)
+                self._insert(arrival, filing, folder, tombstone, [])
+            else:
+                self.report.deleted.append(arrival.key)
         self._flush()
         return self.report
 
@@ -140,29 +167,35 @@ class _Import:
         whole = not any(group.partial for group in matching.groups.values())
         start = min((each.position for each in earlier.values() if whole), default=None)
         positions = count(self.next_position if start is None else start, POSITION_STEP)
-        sources = {matching.source, *(each.source for each in earlier.values())}
         for number, item in enumerate(package.items):
             arrival, group = Arrival(item), matching.groups[item.listing]
             origin = Origin(matching.source, group.path, group.course)
             filing = self._filing(arrival, origin, next(positions))
+            tombstone = matching.tombstones.get(number)
             if resource := matching.matched.get(number):
-                filing = filing if whole else filing._replace(position=resource.position)
-                is_own = resource.id in earlier or not resource.source
-                self._update(resource, arrival, filing if is_own else None, alone=False)
+                if not (whole and resource.id in earlier) and resource.source:
+                    filing = filing._replace(position=resource.position)
+                is_own = resource.id in earlier or resource.source in ("", matching.source)
+                self._update(resource, arrival, filing if is_own else None, is_document=False)
+            elif tombstone and self._stays_deleted(tombstone, matching):
+                self.report.deleted.append(arrival.key)
+                self.report.has_deleted_words |= tombstone.digest == arrival.digest
             else:
-                key = tombstones.key_digest(group.path, arrival.source_key)
-                tombstone = self.stored.tombstones.take(key, sources, arrival.digest)
-                # With nothing of it left in the course, staff are plainly starting afresh.
-                if tombstone and matching.matched and not self.asked.restore_deleted:
-                    self.report.deleted.append(arrival.key)
-                elif key := self._insert(arrival, filing, matching.source, tombstone):
-                    self.report.beside += [key] if number in matching.beside else []
+                namesakes = matching.unmatched.get(number, [])
+                self._insert(arrival, filing, matching.source, tombstone, namesakes)
             self._step()
         self._flush()
-        self._settle_missing(matching, sources)
-        self._stored = None
         self.report.source = matching.source
+        self.report.superseded |= {each.source for each in earlier.values() if whole}
         self.report.has_learner_data |= package.has_learner_data
+        self._settle_missing(matching)
+        self._stored = None
+
+    def _stays_deleted(self, tombstone: Tombstone, matching: Matching) -> bool:
+        """Whether to leave an item out, which is so if the rest of its package is still here."""
+        if self.asked.restore_deleted or matching.starts_afresh:
+            return False
+        return bool(matching.matched) or self.stored.has_source(tombstone.source)
 
     def _filing(self, arrival: Arrival, origin: Origin, position: int) -> Filing:
         item = arrival.item
@@ -171,19 +204,31 @@ class _Import:
         return Filing(*origin, arrival.source_key, position, item.hidden, *dates, gone=False)
 
     def _insert(
-        self, arrival: Arrival, filing: Filing, scope: str, tombstone: Tombstone | None
-    ) -> str:
-        """Add a resource, and return its key. That is blank if a host's row has the item's key."""
+        self,
+        arrival: Arrival,
+        filing: Filing,
+        scope: str,
+        tombstone: Tombstone | None,
+        namesakes: list[Candidate],
+    ) -> None:
+        """Add a resource. If its key is taken, it gets one that starts with `scope`."""
         if arrival.key in self.stored.mirror_keys:
             self.report.refused[arrival.key] = str(ingest.MIRRORED)
-            return ""
+            return
         key = self.stored.claim_key(arrival.key, scope)
-        self.batch.add(key, arrival, filing, tombstone)
+        kept_back = tombstone.approved is False if tombstone else resembles_unpublished(namesakes)
+        self.batch.add(key, arrival, filing, tombstone, kept_back=kept_back)
         self.report.held += [key] if filing.held else []
-        return key
+        shares_name = any(each.same_key or not filing.source for each in namesakes)
+        if tombstone:
+            self.report.restored.append(key)
+        elif shares_name or (key != arrival.key and not filing.source):
+            self.report.beside.append(key)
+        if arrival.item.listing and (tombstone or namesakes):
+            self.report.titles[key] = arrival.title
 
     def _update(
-        self, resource: Stored, arrival: Arrival, filing: Filing | None, *, alone: bool
+        self, resource: Stored, arrival: Arrival, filing: Filing | None, *, is_document: bool
     ) -> None:
         """Bring a resource up to date. With no `filing`, it belongs to another source."""
         if filing is None:
@@ -193,25 +238,34 @@ class _Import:
         self.batch.refile(resource, filing)
         self.report.held += [resource.key] if filing.held else []
 
-        # A package that still holds what it held before must not undo a change made since.
-        is_news = alone or arrival.digest != resource.digest
-        may_differ = alone or self.stored.may_differ_from_source(resource)
-        if self.stored.waiting_digests.get(resource.id) == arrival.digest:
-            self.batch.offer_again(resource, over_edits=alone)
-        elif resource.has_content_of(arrival) if may_differ else not is_news:
-            self.batch.confirm(resource, arrival)
-        elif not is_news:
-            self.report.edited.append(resource.key)
-        elif fault := arrival.item.error or (resource.is_sound and arrival.fault):
+        if arrival.item.listing:
+            self.report.titles[resource.key] = resource.title
+        if fault := self._update_content(resource, arrival, overrules=is_document and self.alone):
             self.report.refused[resource.key] = fault
-            return
-        else:
-            self.batch.offer(resource, arrival, over_edits=alone)
-        if arrival.digest != resource.digest and not (alone and resource.source):
+        elif arrival.digest != resource.digest and not (is_document and resource.source):
             self.batch.note_digest(resource, arrival)
 
+    def _update_content(self, resource: Stored, arrival: Arrival, *, overrules: bool) -> str:
+        """Offer the item as the resource's next version, if it is one. Returns why it cannot be."""
+        source_changed = arrival.digest != resource.digest
+        if overrules or self.stored.may_differ_from_source(resource):
+            in_place = resource.has_content_of(arrival)
+        else:
+            in_place = not source_changed
+        if self.stored.waiting_digests.get(resource.id) == arrival.digest:
+            self.batch.offer_again(resource, over_edits=overrules)
+        elif in_place:
+            self.batch.confirm(resource, arrival)
+        elif not (source_changed or overrules):
+            self.report.edited.append(resource.key)
+        elif fault := arrival.item.error or (resource.is_sound and arrival.fault):
+            return fault
+        else:
+            self.batch.offer(resource, arrival, over_edits=overrules)
+        return ""
+
     @transaction.atomic
-    def _settle_missing(self, matching: Matching, sources: set[str]) -> None:
+    def _settle_missing(self, matching: Matching) -> None:
         """Mark what the earlier imports held and this one does not, and list it with this one."""
         MiningState.lock(self.course.pk)
         matched = {resource.id for resource in matching.matched.values()}
@@ -221,15 +275,14 @@ class _Import:
                 continue
             ids, keys = [each.id for each in missing], [each.key for each in missing]
             set_rows(Resource, {"gone": True, "source": matching.source}, pk__in=ids)
+            self.report.titles |= {each.key: each.title for each in missing if group.listing}
             if _is_complete(group, missing):
                 publishing.hold_back(ids)
                 self.report.withdrawn += keys
             else:
                 self.report.gone += keys
-        superseded = [
-            source for source in sources if not self.course.resources.filter(source=source).exists()
-        ]
-        self.course.tombstones.filter(source__in=superseded).update(source=matching.source)
+        for rows in (self.course.tombstones, self.course.uploads):
+            rows.filter(source__in=self.report.superseded).update(source=matching.source)
 
     def _step(self) -> None:
         self.progress()
@@ -256,8 +309,7 @@ def _is_complete(group: Group, missing: list[Stored]) -> bool:
 
 def _original(path: Path) -> bytes:
     """The bytes of a package that failed, to be kept, unless they are private or past the limit."""
-    keepable = path.is_file() and not is_backup(path.name)
-    if keepable and path.stat().st_size <= options().limits.file_size:
-        with suppress(OSError):
+    with suppress(OSError), path.open("rb") as file:
+        if path.stat().st_size <= options().limits.file_size and not may_be_backup(path.name, file):
             return path.read_bytes()
     return b""

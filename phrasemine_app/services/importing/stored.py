@@ -1,9 +1,10 @@
 """A course's resources as an import finds them, indexed by the names that an item may share."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ class Origin(NamedTuple):
 
 
 _NUMBER = re.compile(r" \(\d+\)$")
+_TEXTS_KEPT = 256
 _NAME_ROOM = SOURCE_LENGTH - 8
 
 
@@ -52,6 +54,7 @@ class Stored(NamedTuple):
     source_url: str
     digest: str
     edited: bool
+    approved: bool | None
     held: bool
     opens: datetime | None
     closes: datetime | None
@@ -60,6 +63,10 @@ class Stored(NamedTuple):
     @property
     def origin(self) -> Origin:
         return Origin(self.source, self.source_listing, self.source_course)
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        return self.source_title, self.title
 
     @property
     def is_sound(self) -> bool:
@@ -75,10 +82,7 @@ class Stored(NamedTuple):
 
     def has_content_of(self, arrival: Arrival) -> bool:
         """Whether it is already as the item would make it, whichever way it came to be so."""
-        if (
-            arrival.title not in ("", self.source_title, self.title)
-            or arrival.url != self.source_url
-        ):
+        if arrival.title not in ("", *self.titles) or arrival.url != self.source_url:
             return False
         if self.file or arrival.item.filename:
             return self.has_file_of(arrival)
@@ -107,6 +111,8 @@ class StoredResources:
             revisions.filter(waiting=True).values_list("resource", "digest")
         )
         self._revised = set(revisions.values_list("resource", flat=True))
+        self.words_of = lru_cache(maxsize=_TEXTS_KEPT)(Stored.words)
+        self._sizes: Counter[Origin] = Counter()
         self._keys: set[str] = set()
         self._by_key: dict[str, list[Stored]] = defaultdict(list)
         self._by_filename: dict[str, list[Stored]] = defaultdict(list)
@@ -120,16 +126,27 @@ class StoredResources:
             elif not part_of:
                 self._index(resource)
 
-    def namesakes(self, arrival: Arrival, *, alone: bool) -> list[Stored]:
-        """Those that share an item's id or path, or its file name where no folder tells them apart.
+    @property
+    def has_history(self) -> bool:
+        """Whether the course has, or has had, anything that an item could be matched with."""
+        return bool(self.by_origin or self.tombstones)
 
-        `alone` says that the item is a file that was uploaded by itself.
-        """
-        found = [*self._by_key.get(arrival.source_key, ()), *self._by_key.get(arrival.key, ())]
-        if arrival.item.filename and not arrival.item.listing:
-            same_name = self._by_filename.get(_filename(arrival.key), ())
-            found += [resource for resource in same_name if alone or not resource.source]
-        return list(dict.fromkeys(found))
+    def has_source(self, name: str) -> bool:
+        return bool(name) and any(origin.source == name for origin in self.by_origin)
+
+    def size_of(self, origin: Origin) -> int:
+        """How many resources an earlier import held when it was last imported."""
+        return self._sizes[origin]
+
+    def with_key_of(self, arrival: Arrival) -> list[Stored]:
+        """Those that share an item's id or path."""
+        keys = dict.fromkeys((arrival.source_key, arrival.key))
+        return list(dict.fromkeys(each for key in keys for each in self._by_key.get(key, ())))
+
+    def with_filename_of(self, arrival: Arrival) -> list[Stored]:
+        """Those that share a loose file's name, in whatever folder."""
+        is_loose_file = arrival.item.filename and not arrival.item.listing
+        return self._by_filename.get(_filename(arrival.key), []) if is_loose_file else []
 
     def copies(self, arrival: Arrival) -> list[Stored]:
         """Those that were imported from the same file, wherever in a folder it then was."""
@@ -158,6 +175,7 @@ class StoredResources:
 
     def _index(self, resource: Stored) -> None:
         self.by_origin[resource.origin].append(resource)
+        self._sizes[resource.origin] += not resource.gone
         for key in {resource.key, resource.source_key} - {""}:
             self._by_key[key].append(resource)
         if resource.file:

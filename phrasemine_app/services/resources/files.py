@@ -9,7 +9,7 @@ from django.db import transaction
 
 from phrasemine_app.formats.reading import extension
 from phrasemine_app.models import Resource, Revision, Upload
-from phrasemine_app.models.bulk import select_values
+from phrasemine_app.models.bulk import select_rows, select_values
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services.keys import storable
 
@@ -39,6 +39,14 @@ def discard(names: Iterable[str]) -> None:
     """After the commit, delete those of these files that no row names any longer."""
     if names := set(filter(None, names)):
         transaction.on_commit(partial(_delete_unused, names), robust=True)
+
+
+def discard_packages(resource_ids: Iterable[int]) -> None:
+    """Discard the originals of the packages that these resources came from."""
+    for course_id, source in set(select_rows(Resource, ["course", "source"], pk__in=resource_ids)):
+        packages = Upload.objects.filter(course=course_id, source=source).exclude(source="")
+        discard(packages.values_list("file", flat=True))
+        packages.update(file="")
 
 
 def _delete_unused(names: set[str]) -> None:

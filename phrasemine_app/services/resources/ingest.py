@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
+from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,7 +17,7 @@ from django.utils.translation import gettext_lazy
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
-from phrasemine_app.formats.packages import Item, is_package
+from phrasemine_app.formats.packages import Item, is_package, open_package
 from phrasemine_app.formats.reading import check_file
 from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.models.bulk import chunks
@@ -27,6 +28,7 @@ from phrasemine_app.services.resources import files, publishing, tombstones
 Resources = Resource | Iterable[Resource] | QuerySet[Resource]
 
 MIRRORED = gettext_lazy("This resource comes from elsewhere on the site. Change it there.")
+_SHARING = ("notes_shared", "file_shared")
 DOUBLE_CLICK = timedelta(minutes=1)
 """A form that is sent again within this time, with the same content, adds nothing."""
 
@@ -50,7 +52,9 @@ def add_from_form(course: Course, **fields: Any) -> Resource:
     MiningState.lock(course.pk)
     recent = course.resources.filter(created__gt=timezone.now() - DOUBLE_CLICK)
     same = recent.filter(digest=_digest(fields), source="", edited=False)
-    twin = (same.filter(key=fields["key"]) if fields.get("key") else same).first()
+    twin = same.filter(
+        **{name: fields[name] for name in ("key", "title") if fields.get(name)}
+    ).first()
     return twin or add_resource(course, **fields)
 
 
@@ -90,9 +94,16 @@ def _save(resource: Resource, fields: dict[str, Any]) -> Resource:
         setattr(resource, name, value)
     if is_new or fields.keys() & {"body", "file", "url"}:
         check_content(resource.body, resource.file, resource.url)
+    if file := fields.get("file"):
+        is_draft = _is_draft(file)
+        resource.held = is_draft or (resource.held and bool(resource.source))
+        resource.published &= not is_draft or "published" in fields
     resource.tidy()
     resource.full_clean()
     resource.save()
+    # New material closes both, so what is asked for along with it comes afterwards.
+    if shared := {name: fields[name] for name in _SHARING if fields.get(name)}:
+        _selected(resource).update(**shared)
     if resource.approved and "published" in fields and not fields["published"]:
         unpublish(resource)
     return resource
@@ -104,6 +115,14 @@ def _digest(fields: Mapping[str, Any]) -> str:
         return Item("", filename=PurePosixPath(file.name).name, data=_bytes(file)).digest()
     given = {name: fields[name] for name in ("title", "body", "format", "url") if name in fields}
     return Item("", **given).digest()
+
+
+def _is_draft(file: "File[Any]") -> bool:
+    """Whether a file says of itself that it is not to be published."""
+    if is_package(file.name or ""):
+        return False
+    with open_package(BytesIO(_bytes(file)), file.name or "", options().limits) as document:
+        return next(iter(document.items)).hidden
 
 
 def _bytes(file: "File[Any]") -> bytes:

@@ -58,8 +58,10 @@ def _add(upload: Resource, keys: list[str]) -> None:
 
 
 def _keys(upload: Resource, parts: Sequence[Part]) -> list[str]:
-    """`book.pdf#cells`, unless another resource has that key."""
-    keys = [fitted(f"{upload.key}#{part.key}") for part in parts]
+    """Name each part `book.pdf#cells`, unless it has a key already or another resource has that."""
+    own = Resource.objects.filter(part_of=upload).values_list("key", flat=True)
+    present = {key[at + 1 :]: key for key in own for at, sign in enumerate(key) if sign == "#"}
+    keys = [present.get(part.key) or fitted(f"{upload.key}#{part.key}") for part in parts]
     others = Resource.objects.filter(course=upload.course_id, key__in=keys).exclude(part_of=upload)
     taken = set(others.values_list("key", flat=True))
     return [fitted(f"{key}#{upload.pk}") if key in taken else key for key in keys]

@@ -63,6 +63,12 @@ def accept_for(resources: QuerySet[Resource]) -> int:
     return accept(Revision.objects.filter(resource__in=resources.values("pk")))
 
 
+def turn_down_for(resources: QuerySet[Resource]) -> int:
+    """Delete the waiting revisions of these resources, and return how many there were."""
+    waiting = Revision.objects.filter(resource__in=resources.values("pk"), waiting=True)
+    return delete(Revision.objects.filter(pk__in=list(waiting.values_list("pk", flat=True))))
+
+
 def restore(revision: Revision) -> None:
     """Make a revision the resource's content. What that replaces becomes a revision in turn.
 
@@ -83,8 +89,9 @@ def restore(revision: Revision) -> None:
 
 @transaction.atomic
 def delete(revisions: QuerySet[Revision]) -> int:
-    """Delete revisions for good, with their files. Returns how many."""
+    """Delete revisions for good, with every stored file that holds them. Returns how many."""
     files.discard(revisions.values_list("file", flat=True))
+    files.discard_packages(revisions.values_list("resource", flat=True))
     # To turn down its source's version is to keep a resource as staff would have it.
     refused = list(revisions.filter(waiting=True).values_list("resource", flat=True))
     set_rows(Resource, {"edited": True}, pk__in=refused)

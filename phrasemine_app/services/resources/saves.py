@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from phrasemine_app.models import Course, Resource, Revision, Upload
-from phrasemine_app.models.bulk import chunks, select_rows, select_values
+from phrasemine_app.models import Course, Resource, Revision
+from phrasemine_app.models.bulk import chunks, select_values
 from phrasemine_app.models.watching import Change
 from phrasemine_app.services.jobs import purging, queue
 from phrasemine_app.services.resources import files, publishing, revisions, tombstones
@@ -25,12 +25,9 @@ def resources_deleting(ids: Collection[int]) -> None:
     tombstones.record(ids)
     files.discard(select_values(Resource, "file", pk__in=ids))
     files.discard(select_values(Revision, "file", resource__in=ids))
-    for course_id, source in set(select_rows(Resource, ["course", "source"], pk__in=ids)):
+    files.discard_packages(ids)
+    for course_id in select_values(Resource, "course", pk__in=ids):
         purging.schedule(course_id)
-        if source:
-            packages = Upload.objects.filter(course=course_id, source=source)
-            files.discard(packages.values_list("file", flat=True))
-            packages.update(file="")
 
 
 def course_deleting(course: Course) -> None:

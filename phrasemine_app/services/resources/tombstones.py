@@ -46,6 +46,9 @@ class Tombstones:
             self._by_key[row.source, row.key_digest].append(row)
             self._by_digest[row.digest].append(row)
 
+    def __bool__(self) -> bool:
+        return bool(self._by_key)
+
     def take(
         self, key: str = "", sources: Iterable[str] = ("",), digest: str = ""
     ) -> Tombstone | None:

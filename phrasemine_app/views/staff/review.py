@@ -32,6 +32,10 @@ ACTIONS: dict[str, tuple[Callable[[QuerySet[Resource]], int], Any]] = {
         revisions.accept_for,
         ngettext_lazy("%d new version accepted.", "%d new versions accepted."),
     ),
+    "turn-down": (
+        revisions.turn_down_for,
+        ngettext_lazy("%d new version turned down.", "%d new versions turned down."),
+    ),
     "unpublish": (
         ingest.unpublish,
         ngettext_lazy("%d resource unpublished.", "%d resources unpublished."),

@@ -8,10 +8,12 @@ import pytest
 from django.utils import timezone
 
 from phrasemine_app import host
+from phrasemine_app.models import Revision
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services import uploads
 from phrasemine_app.services.copying import copy_course
-from phrasemine_app.services.resources import ingest, publishing
+from phrasemine_app.services.importing import import_paths
+from phrasemine_app.services.resources import ingest, publishing, revisions
 from phrasemine_app.services.topics import curate
 from tests.conftest import SUBJECTS, lesson_text
 from tests.services.importing.material import (
@@ -35,10 +37,79 @@ def test_what_staff_unpublished_stays_unpublished(course, send, seen, answers, r
     chosen = course.resources.filter(key="answers.md")
     ingest.unpublish(chosen) if route == "service" else chosen.update(published=False)
     again = send("term", FOLDER | {"answers.md": answers}, publish=True)
-    assert again.remarks == ["Not published, since staff had unpublished it: answers.md."]
+    assert again.remarks[-1] == "Not published, since staff had unpublished it: answers.md."
     send("answers.md", answers, publish=True)
     ingest.publish(ingest.publishable(course.resources.all()))
     assert seen().keys() == {"tides.md", "dunes.md"}
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix", "answers"),
+    [("term", "", "exam/answers.md"), ("all", "term/", "term/answers.md"), ("b", "", "answers.md")],
+)
+@pytest.mark.parametrize("text", [f"{ANSWERS} Well done.", ANSWERS.replace("the ", "a ", 3)])
+def test_nor_is_it_published_once_it_has_moved_and_changed(
+    course, send, seen, name, prefix, answers, text
+):
+    send("term", FOLDER, publish=True)
+    ingest.unpublish(course.resources.filter(key="answers.md"))
+    others = {f"{prefix}tides.md": TIDES, f"{prefix}dunes.md": DUNES}
+    send(name, others | {answers: text}, publish=True)
+    assert seen().keys() == {"tides.md", "dunes.md"}
+
+
+@pytest.mark.parametrize("first", [ANSWERS, f"---\ndraft: true\n---\n{ANSWERS}"])
+@pytest.mark.parametrize("in_folder", [True, False])
+def test_a_refused_version_does_not_publish_the_old_one(send, seen, first, in_folder):
+    for text, publish in ((first, False), ("", True)):
+        sent = ("term", FOLDER | {"answers.md": text}) if in_folder else ("answers.md", text)
+        send(*sent, publish=publish)
+    assert "answers.md" not in seen()
+
+
+def test_a_source_that_opens_a_new_version_does_not_open_the_old(course, send, seen):
+    columns = "id,title,text,published"
+    send("list.csv", table((1, "Quiz", f"{DUNES} {ANSWERS}", "no"), columns=columns), publish=True)
+    ingest.edit_resource(course.resources.get(), body=f"{DUNES} Now. {ANSWERS}")
+    send("list.csv", table((1, "Quiz", DUNES, "yes"), columns=columns), publish=True)
+    assert seen() == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [
+        ("term (1)", FOLDER | {"answers.md": f"{ANSWERS} And slate."}),
+        ("term", {"ice.md": ICE, "answers.md": ANSWERS}),
+    ],
+)
+def test_what_was_deleted_stays_out_of_a_renamed_or_partial_folder(course, send, name, folder):
+    send("term", FOLDER, publish=True)
+    ingest.delete(course.resources.filter(key="answers.md"))
+    assert "Left out" in send(name, folder, publish=True).remarks[0]
+
+
+def test_a_list_of_files_undoes_no_more_than_their_folder_would(course, seen, mine, tmp_path):
+    def import_all():
+        import_paths(course, sorted(tmp_path.iterdir()), publish=True)
+        mine(course)
+
+    for name, text in FOLDER.items():
+        (tmp_path / name).write_text(text)
+    import_all()
+    ingest.delete(course.resources.filter(key="answers.md"))
+    ingest.edit_resource(course.resources.get(key="tides.md"), file=upload("tides.md", TIDES_2))
+    import_all()
+    assert seen() == {"tides.md": TIDES_2, "dunes.md": DUNES}
+
+
+def test_a_file_that_calls_itself_a_draft_is_one_on_every_route(course, send, seen, mine):
+    draft = f"---\npublished: false\n---\n{ANSWERS}"
+    send("tides.md", TIDES, publish=True)
+    ingest.edit_resource(course.resources.get(), file=upload("tides.md", draft))
+    ingest.add_from_form(course, file=upload("answers.md", draft))
+    ingest.publish(ingest.publishable(course.resources.all()))
+    mine(course)
+    assert seen() == {}
 
 
 def test_a_draft_that_no_one_has_reviewed_is_published_when_that_is_asked_for(send, seen):
@@ -57,7 +128,7 @@ def test_what_staff_deleted_stays_out_until_they_ask_for_it(course, send, seen, 
     for _ in range(2):
         again = send("term", folder, publish=True)
         assert again.remarks == [f"Left out, since staff had deleted it: {min(answers)}."]
-        assert (course.resources.count(), bool(again.file)) == (2, False)
+        assert (course.resources.count(), bool(again.file)) == (2, ANSWERS not in folder.values())
     send("term", folder, publish=True, restore_deleted=True)
     assert seen() == folder
 
@@ -81,6 +152,14 @@ def test_deleting_a_resource_discards_every_stored_file_that_holds_it(
         ingest.delete(tides)
     assert not any(map(upload_storage().exists, names))
     assert "tides" not in repr(list(course.tombstones.values()))
+
+
+def test_no_earlier_original_outlives_a_deleted_resource_or_revision(course, send):
+    for name, text in (("may.mbz", ANSWERS), ("june.mbz", ICE)):
+        send(name, moodle({1: TIDES, 2: text}))
+    assert [each.name for each in course.uploads.exclude(file="")] == ["june.mbz"]
+    revisions.delete(Revision.objects.all())
+    assert not course.uploads.exclude(file="").exists()
 
 
 def test_a_typed_title_and_link_outlast_a_new_version(course, send):
@@ -157,7 +236,7 @@ def test_a_copy_has_the_queued_uploads_the_revisions_and_the_deletions(course, s
 def test_what_a_later_export_lacks_is_withdrawn_and_can_be_restored(course, send, seen):
     send("may.mbz", moodle({1: TIDES, 2: DUNES, 3: ICE}), publish=True)
     later = send("june.mbz", moodle({1: TIDES}))
-    assert later.remarks == ["No longer in the source, so unpublished: page_2, page_3."]
+    assert later.remarks == ["No longer in the source, so unpublished: Page 2, Page 3."]
     assert seen().keys() == {"page_1"}
     ingest.keep(course.resources.filter(key="page_2"))
     send("july.mbz", moodle({1: TIDES, 3: ICE}))
@@ -225,5 +304,6 @@ def test_a_backup_with_learners_data_is_imported_but_not_kept(send, seen):
     private = send("term.mbz", moodle({1: TIDES}, more=users), publish=True)
     assert (bool(private.file), seen()) == (False, {"page_1": TIDES})
     assert private.remarks == ["The original is not kept, since it holds learners' data."]
-    assert not send("cut.mbz", moodle({1: TIDES}, more=users)[:200]).file
+    for name in ("cut.mbz", "cut.zip"):
+        assert not send(name, moodle({1: TIDES}, more=users)[:-30]).file
     assert send("term.mbz", moodle({1: TIDES})).file

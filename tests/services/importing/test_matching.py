@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 from phrasemine_app.services.importing.likeness import ALIKE, overlap
 from phrasemine_app.services.resources import ingest
 from tests.services.importing.material import (
+    ANSWERS,
     DUNES,
     ICE,
     RIVERS,
@@ -42,7 +43,7 @@ def test_a_corrected_file_alone_finds_its_namesake_in_a_subfolder(course, send, 
     assert send(name, TIDES_2, publish=True).updated == 1
     corrected = {"week1/my notes.md": TIDES_2, "week2/my notes.md": DUNES}
     assert seen() == corrected
-    assert "Kept as it was edited" in send("course", folder, publish=True).remarks[0]
+    assert "Kept as staff chose" in send("course", folder, publish=True).remarks[0]
     assert send("course", corrected, publish=True).remarks == []
     assert seen() == corrected
     assert course.resources.get(key="week1/my notes.md").revisions.count() == 1
@@ -102,16 +103,47 @@ def test_a_second_folder_of_one_name_is_another_source(course, send, seen):
     assert not course.resources.filter(gone=True).exists()
 
 
-def test_a_shared_licence_does_not_make_two_folders_one(send, seen):
-    send("slides", {"licence.md": RIVERS, "intro.md": TIDES, "a.md": DUNES}, publish=True)
-    send("slides", {"licence.md": RIVERS, "intro.md": ICE}, publish=True)
-    assert sorted(seen().values()) == sorted([RIVERS, TIDES, DUNES, ICE])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"tides.md": TIDES, "dunes.md": DUNES}, {"ice.md": ICE}),
+        ({"licence.md": RIVERS, "lecture.md": TIDES}, {"licence.md": RIVERS, "lecture.md": ICE}),
+        ({"licence.md": RIVERS, "a.md": TIDES, "b.md": DUNES}, {"licence.md": RIVERS, "c.md": ICE}),
+    ],
+)
+def test_a_name_and_a_licence_do_not_make_two_folders_one(course, send, seen, first, second):
+    for folder in (first, second):
+        send("slides", folder, publish=True)
+    assert sorted(seen().values()) == sorted({*first.values(), *second.values()})
+    assert not course.resources.filter(gone=True).exists()
+    assert course.uploads.exclude(file="").count() == 2
+
+
+def test_files_that_share_only_their_instructions_or_their_damage_are_different(course, send):
+    for text in (TIDES + DUNES, ICE + ANSWERS):
+        send("homework.txt", f"{RIVERS} {RIVERS[::-1]} {text}")
+        send("scan.pdf", f"%PDF {text}")
+    assert course.resources.count() == 4
+
+
+def test_one_shared_title_does_not_make_two_catalogues_one(send, seen):
+    send("export.csv", table((1, "Start", TIDES), (2, "A", DUNES), (3, "B", ANSWERS)), publish=True)
+    send("export.csv", table((1, "Start", ICE), (2, "C", RIVERS)), publish=True)
+    assert len(seen()) == 5
+
+
+def test_an_export_takes_the_place_of_one_whose_course_was_not_recorded(course, send, seen):
+    send("may.mbz", moodle({1: TIDES, 2: DUNES, 3: ICE, 4: ANSWERS}), publish=True)
+    course.resources.update(source_course="")
+    send("june.mbz", moodle({1: TIDES_2}), publish=True)
+    assert seen() == {"page_1": TIDES_2}
 
 
 def test_a_rewritten_file_of_a_recognised_folder_is_its_next_version(send, seen):
-    send("notes", {"a.md": TIDES, "b.md": DUNES}, publish=True)
-    send("notes", {"a.md": TIDES, "b.md": ICE}, publish=True)
-    assert seen() == {"a.md": TIDES, "b.md": ICE}
+    folder = {"a.md": TIDES, "b.md": DUNES, "c.md": RIVERS}
+    for sent in (folder, folder | {"b.md": ICE}):
+        send("notes", sent, publish=True)
+        assert seen() == sent
 
 
 def test_a_folder_is_recognised_under_another_name_or_inside_its_parent(course, send, seen):
