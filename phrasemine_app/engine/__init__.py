@@ -1,6 +1,9 @@
-"""Text in, topics out: a module per algorithm, with no Django and no I/O.
+"""The mining engine: text in, topics, keyphrases and concepts out, with no Django and no I/O.
 
-`course.Engine` is the way in. This file imports nothing, so that a process that only serves pages
-can use the modules that need no numeric library: `words`, `analysis`, `matches`, `corrections`,
-`changes` and `codec`.
+`pipeline.Engine` is the way in. Imports between the packages point one way:
+
+    pipeline > printed | learners > concepts > labelling > dig | clustering | search > text
+    > structures | contract
+
+This file imports nothing, so that a process that only serves pages need load no numeric library.
 """

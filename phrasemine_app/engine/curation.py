@@ -1,11 +1,11 @@
-"""An instructor's corrections, laid over the outline that clustering found.
+"""Applies an instructor's corrections to the hierarchy that clustering found.
 
 Clustering moves nothing for them, so undoing one leaves no trace.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 
-from phrasemine_app.engine.clustering.incremental import Clustering
+from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
 from phrasemine_app.engine.contract.corrections import (
     Correction,
     Hide,
@@ -21,18 +21,22 @@ from phrasemine_app.engine.structures.identity import successor
 
 
 class Curated:
-    """The outline as the pages show it."""
+    """The topic hierarchy with the corrections applied, as the pages show it."""
 
     def __init__(
-        self, clustering: Clustering, corrections: Sequence[Correction], past: Past
+        self,
+        clustered: Hierarchy,
+        index: NeighbourIndex,
+        corrections: Sequence[Correction],
+        past: Past,
     ) -> None:
         self.names: dict[int, str] = {}
-        self.hierarchy = clustering.hierarchy.copy() if corrections else clustering.hierarchy
+        self.hierarchy = clustered.copy() if corrections else clustered
         self.hiding = Hiding(self.hierarchy, past)
         self.hidden = self.hiding.topics
-        self._clustering, self._resources = clustering, clustering.vectors.rows
+        self._index, self._resources = index, index.vectors.rows
         self._merged: dict[int, int] = {}
-        self._placed: set[int] = set()
+        self._pinned: set[int] = set()
         """Resources that the instructor has put somewhere."""
         self._hides = {each.topic.number: each for each in corrections if isinstance(each, Hide)}
         self._joined: dict[int, list[int]] = {}
@@ -40,21 +44,21 @@ class Curated:
         for correction in corrections:
             # What was done to a split's part goes when the split is undone, unless it is hidden.
             parts.update([correction.topic.number] if isinstance(correction, Hide) else [])
-            if all(each.number > 0 or each.number in parts for each in subjects([correction])):
+            if all(each.number > 0 or each.number in parts for each in _topics_of(correction)):
                 self._apply(correction)
                 parts.update([correction.part.number] if isinstance(correction, Split) else [])
         if corrections:
-            self._bring_copies()
+            self._move_duplicates()
             self.hierarchy.prune(kept=frozenset({*self.names, *self.hidden}))
 
     def current(self, number: int) -> int:
-        """The topic that a number stands for, after merges."""
+        """Return the topic that a number stands for, after merges."""
         while number in self._merged and number not in self.hierarchy.parent:
             number = self._merged[number]
         return number
 
     def joined(self) -> dict[int, list[int]]:
-        """For each `Hide`'s topic, the resources in it that the correction does not list yet."""
+        """Return, for each hidden topic, the resources in it that its `Hide` does not list yet."""
         found = {n: [*filter(self._is_concealed, items)] for n, items in self._joined.items()}
         return {number: items for number, items in found.items() if items}
 
@@ -66,7 +70,7 @@ class Curated:
             case Hide(topic):
                 number = self._find(topic, whole=True)
                 members = set(filter(self._resources.__contains__, topic.members))
-                others = self.hiding.hide(number, members, self._clustering.weights)
+                others = self.hiding.hide(number, members, self._index.weights)
                 self._joined[topic.number] = others
             case Merge(topic, into):
                 source, target = self._find(topic), self._find(into)
@@ -80,24 +84,27 @@ class Curated:
                 number = self._find(topic)
                 if conceals(number) or not (concealed and self._is_concealed(resource)):
                     self.hierarchy.home[resource] = number
-                    self._placed.add(resource)
+                    self._pinned.add(resource)
 
     def _is_concealed(self, resource: int) -> bool:
         return self.hiding.conceals(self.hierarchy.home.get(resource))
 
-    def _bring_copies(self) -> None:
-        """A copy goes wherever the instructor has put its original, but not out of hiding."""
+    def _move_duplicates(self) -> None:
+        """Move each duplicate to where the instructor put its original, but not out of hiding."""
         home = self.hierarchy.home
         hidden = {member for hide in self._hides.values() for member in hide.topic.members}
-        for copy, original in self._clustering.original_of.items():
+        for copy, original in self._index.original_of.items():
             free = copy not in hidden or self._is_concealed(original)
-            if original in self._placed and copy not in self._placed and free:
+            if original in self._pinned and copy not in self._pinned and free:
                 home[copy] = home[original]
 
-    def _find(self, subject: Subject, *, whole: bool = False) -> int:
-        """The subject's topic. If half its members have strayed, or any if `whole`, they return."""
-        hierarchy, number = self.hierarchy, self.current(subject.number)
-        members = {m for m in subject.members if m in self._resources and m not in self._placed}
+    def _find(self, recorded: Subject, *, whole: bool = False) -> int:
+        """Return the number that a corrected topic has now.
+
+        Its members are moved back into it if half of them have left, or any if `whole`.
+        """
+        hierarchy, number = self.hierarchy, self.current(recorded.number)
+        members = {m for m in recorded.members if m in self._resources and m not in self._pinned}
         homes = {hierarchy.home.get(member) for member in members}
         within = {home for home in homes if number in hierarchy.lineage(home)}
         strays = {member for member in members if hierarchy.home.get(member) not in within}
@@ -131,8 +138,8 @@ class Curated:
         hierarchy.parent.update(dict.fromkeys(tops, number))
         covered = {item for topic in tops for item in below[topic]}
         hierarchy.home.update(dict.fromkeys(sorted(strays - covered), number))
-        spoken_for = {*self.names, *self.hidden, *self._hides, *self._merged.values()}
-        if len(tops) == 1 and tops[0] not in spoken_for:
+        corrected = {*self.names, *self.hidden, *self._hides, *self._merged.values()}
+        if len(tops) == 1 and tops[0] not in corrected:
             self._merge(tops[0], number)
 
     def _merge(self, topic: int, into: int) -> None:
@@ -164,25 +171,27 @@ class Curated:
         for item in part.members:
             if item in self._resources:
                 hierarchy.home[item] = part.number
-                self._placed.add(item)
+                self._pinned.add(item)
         for item, home in hierarchy.home.items():
-            if home == number and item not in seen and item not in self._placed:
-                links = self._clustering.weights(item).items()
+            if home == number and item not in seen and item not in self._pinned:
+                links = self._index.weights(item).items()
                 if sum(w if other in leaving else -w for other, w in links if other in seen) > 0:
                     hierarchy.home[item] = part.number
 
 
-def subjects(corrections: Sequence[Correction]) -> Iterator[Subject]:
-    """The topics that the corrections were made to."""
-    for correction in corrections:
-        if isinstance(correction, Rename | Hide | Merge | Split | Pin):
-            yield correction.topic
-        if isinstance(correction, Merge):
-            yield correction.into
+def anchors(corrections: Sequence[Correction]) -> dict[int, Collection[int]]:
+    """Return the members that each corrected topic had at its latest correction, by number."""
+    return {topic.number: topic.members for each in corrections for topic in _topics_of(each)}
+
+
+def _topics_of(correction: Correction) -> list[Subject]:
+    if isinstance(correction, Merge):
+        return [correction.topic, correction.into]
+    return [correction.topic] if isinstance(correction, Rename | Hide | Split | Pin) else []
 
 
 def uncorrected(shown: Hierarchy, corrections: Sequence[Correction]) -> tuple[Hierarchy, list[int]]:
-    """An outline with the corrections taken out, and the leaves whose parents are not known."""
+    """Return a hierarchy with its corrections undone, and the leaves whose parents are unknown."""
     hierarchy, restored = shown.copy(), []
     for correction in reversed(corrections):
         match correction:

@@ -1,4 +1,4 @@
-"""Keep a hidden topic's resources in it and the others out, wherever clustering has put them."""
+"""Keeps a hidden topic's resources in it and the others out, wherever clustering has put them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
@@ -17,7 +17,7 @@ class Past(NamedTuple):
 
 
 class Hiding:
-    """The hidden topics of an outline, which it changes in place."""
+    """Tracks the hidden topics of a hierarchy, which it changes in place."""
 
     def __init__(self, hierarchy: Hierarchy, past: Past) -> None:
         self.topics: set[int] = set()
@@ -26,6 +26,7 @@ class Hiding:
         self._hierarchy, self._past = hierarchy, past
 
     def conceals(self, topic: int | None) -> bool:
+        """Whether a topic is hidden or lies below one that is."""
         return not self.topics.isdisjoint(self._hierarchy.lineage(topic))
 
     def hide(
@@ -48,7 +49,7 @@ class Hiding:
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        """Whatever the block does to the outline, the resources that were concealed still are."""
+        """Keep the concealed resources concealed, whatever the block does to the hierarchy."""
         members = self._hierarchy.members(self.topics) if self.topics else {}
         held = {item: topic for topic in sorted(self.topics) for item in members[topic]}
         yield
@@ -58,7 +59,7 @@ class Hiding:
         return self._hierarchy.members([number])[number]
 
     def _recall_subtopics(self, number: int, members: Container[int]) -> None:
-        """A subtopic's address and label stay concealed, whichever cluster has inherited them."""
+        """Move former subtopics back under a hidden topic, so their labels stay concealed."""
         hierarchy, shown = self._hierarchy, self._past.shown
         for topic in shown.members([number]) if number in shown.parent else ():
             outside = topic in hierarchy.parent and number not in hierarchy.lineage(topic)
@@ -68,7 +69,7 @@ class Hiding:
                 hierarchy.parent[topic] = number
 
     def _keep_out(self, number: int, others: list[int]) -> None:
-        """Those that have drifted in from another topic go back, and so that topic lives on."""
+        """Send resources that drifted into a hidden topic back to the topic that they were in."""
         hierarchy, shown = self._hierarchy, self._past.shown
         for item in others:
             lineage = list(shown.lineage(shown.home.get(item)))
@@ -84,7 +85,7 @@ class Hiding:
                 self.kept_out.add(item)
 
     def _bring_back(self, held: Mapping[int, int]) -> None:
-        """Put each resource that shows under its hidden topic, with its subtopic if it fills it."""
+        """Move visible resources back to their hidden topics, with any subtopic that they fill."""
         hierarchy, strays = self._hierarchy, defaultdict(set)
         concealed = set(hierarchy.members(self.topics)) if held else set()
         for item, number in held.items():

@@ -14,13 +14,14 @@ from hashlib import blake2b
 import msgspec
 
 from phrasemine_app.engine import choices
-from phrasemine_app.engine.clustering.incremental import Clustering
+from phrasemine_app.engine.clustering.incremental import Clustering, Options
+from phrasemine_app.engine.clustering.local_moving import LocalMoving
 from phrasemine_app.engine.concepts.concept_index import Concepts
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.changes import Changes, KnownConcept, KnownTopic
 from phrasemine_app.engine.contract.corrections import Ban, Correction, Regrain, Rename
 from phrasemine_app.engine.contract.methods import Methods
-from phrasemine_app.engine.curation import Curated, subjects, uncorrected
+from phrasemine_app.engine.curation import Curated, anchors, uncorrected
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.dig.similarity import words_only
 from phrasemine_app.engine.hiding import Past
@@ -28,15 +29,15 @@ from phrasemine_app.engine.labelling import keyphrases
 from phrasemine_app.engine.labelling.bans import Bans
 from phrasemine_app.engine.labelling.naming import Corpus, Name, Naming
 from phrasemine_app.engine.labelling.phrases import Phrases
-from phrasemine_app.engine.printed.clustering import PrintedClustering
-from phrasemine_app.engine.report import Report
+from phrasemine_app.engine.printed.clustering import SHC
+from phrasemine_app.engine.report import Mined, Report
 from phrasemine_app.engine.structures.arrays import Sparse
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.engine.text.analysis import Analysis
 
-ENGINE_VERSION = "4"
+ENGINE_VERSION = "5"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -47,27 +48,33 @@ _BYTES_PER_RESOURCE = 8_500
 
 
 class Entry(msgspec.Struct, frozen=True, array_like=True):
+    """One resource, as the engine takes it."""
+
     analysis: Analysis
     restricted: bool = False
-    """Only some learners may see it: it is placed, but supplies no label, keyphrase or concept."""
+    """Only some learners may see it: it gets a topic, but supplies no phrase or concept."""
 
 
 class Update(msgspec.Struct, frozen=True):
+    """One batch of changes to a course."""
+
     entries: dict[int, Entry] = {}
     """Resources that are new or edited, by id."""
     removed: list[int] = []
     corrections: list[Correction] = []
-    """All that stand, oldest first."""
+    """Every correction that is in force, oldest first."""
     course_title: str = ""
 
 
 class Engine(msgspec.Struct):
-    """The same updates in the same order always give the same engine, stored between or not."""
+    """One course's mining state. The same updates in the same order always give the same state."""
 
     methods: Methods = Methods()
     dig: DIG = msgspec.field(default_factory=DIG)
     phrases: Phrases = msgspec.field(default_factory=Phrases)
-    clustering: Clustering | PrintedClustering = msgspec.field(default_factory=Clustering)
+    clustering: Clustering[LocalMoving | SHC] = msgspec.field(
+        default_factory=lambda: Clustering(LocalMoving())
+    )
     naming: Naming = msgspec.field(default_factory=Naming)
     concepts: Concepts = msgspec.field(default_factory=Concepts)
     report: Report = msgspec.field(default_factory=Report)
@@ -89,7 +96,7 @@ class Engine(msgspec.Struct):
         retired: Mapping[int, list[int]] | None = None,
         concepts: Sequence[KnownConcept] = (),
     ) -> "Engine":
-        """An empty engine whose first update keeps these topics, given all their resources.
+        """Return an empty engine whose first update keeps these topics, given all their resources.
 
         `retired` has the last members of topics that return if those gather again.
         """
@@ -99,7 +106,9 @@ class Engine(msgspec.Struct):
         )
         return cls(
             methods or Methods(),
-            clustering=Clustering(identities=Identities(retired=dict(retired or {}))),
+            clustering=Clustering(
+                LocalMoving(), identities=Identities(retired=dict(retired or {}))
+            ),
             concepts=Concepts(known=list(concepts)),
             naming=Naming({topic.number: Name(topic.label) for topic in topics}),
             report=Report(hierarchy),
@@ -123,22 +132,29 @@ class Engine(msgspec.Struct):
 
     @gc_paused()
     def update(self, update: Update) -> Changes:
+        """Index, cluster, correct and label the course, and return what has changed."""
         removed = [r for r in dict.fromkeys(update.removed) if r in self.resources]
         changes = Changes(removed=[r for r in removed if r not in update.entries])
         withdrawn = {*removed, *(update.entries.keys() & self.resources)}
+        past = Past(
+            self.report.hierarchy, partial(self._drifted, self.clustering.hierarchy, update)
+        )
         self.restricted -= withdrawn
         self.restricted |= {key for key, entry in update.entries.items() if entry.restricted}
+        if self.first_number is not None:
+            self._start_clustering(update, self.first_number - 1)
 
-        clustered = self.clustering.hierarchy
-        found, touched = self._cluster(update, changes.removed)
-        past = Past(self.report.hierarchy, partial(self._drifted, clustered, update))
-        curated = Curated(self.clustering, update.corrections, past)
+        found = self._index(update, changes.removed)
+        touched = self._cluster(update, found, changes.removed)
+        curated = Curated(
+            self.clustering.hierarchy, self.clustering.index, update.corrections, past
+        )
         changes.joined = curated.joined()
+
         rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
-        corpus = self._corpus(update)
+        corpus, outdated = self._corpus(update), withdrawn.union(found.reread)
         moved = curated.hierarchy.moved_since(self.report.hierarchy)
-        outdated = withdrawn.union(found.reread)
-        disturbed = self.report.recount(curated.hierarchy, moved, outdated)
+        disturbed = self.report.disturbed(curated.hierarchy, moved, outdated)
         reviewed = self.naming.update(
             curated.hierarchy,
             disturbed,
@@ -148,23 +164,17 @@ class Engine(msgspec.Struct):
         )
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
-        self.report.on_resources(changes, [*touched, *due], moved, curated, self.clustering)
-        self.report.on_topics(
-            changes,
-            disturbed,
-            set(reviewed),
-            curated,
-            self.clustering,
-            self.naming,
-            self.restricted,
-        )
         changes.concepts = self.concepts.update(
             found, update.entries, withdrawn, corpus, words=self._words, rebanned=rebanned
         )
+
+        mined = Mined(curated, self.clustering, self.naming.names, self.restricted)
+        relinked = self.report.add_resources(changes, mined, [*touched, *due], moved)
+        self.report.add_topics(changes, mined, {*disturbed, *relinked}, set(reviewed))
         return changes
 
     def restate(self, changes: Changes, resources: Set[int]) -> None:
-        """Add to an update's changes all that quotes these resources, whether it differs or not."""
+        """Add to an update's changes everything that quotes these resources, changed or not."""
         listed = {topic.number for topic in changes.topics}
         changes.topics += [
             topic
@@ -177,34 +187,36 @@ class Engine(msgspec.Struct):
             changes.keyphrases |= keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
 
     def preview(self, analysis: Analysis) -> int | None:
-        """The topic that a resource would join. Nothing is changed."""
-        row = choices.vectors(self.methods, self.dig, self.dig.trial(analysis))
+        """Return the topic that a resource would join, and change nothing."""
+        row = choices.similarity(self.methods, self.dig).vectors(self.dig.trial(analysis))
         companion = self.clustering.preview(row, _NEAR_COPY)
         return None if companion is None else self.report.hierarchy.home.get(companion)
 
     def fingerprint(self) -> str:
-        """A digest of the outcome, by which to tell that a replay has arrived at the same place."""
+        """Return a digest of the outcome, by which to check that a replay gave the same one."""
         names = [name.label for name in self.naming.names.values()]
         outcome = (self.report.hierarchy, names, self.concepts.reported, sorted(self.restricted))
         return blake2b(codec.dump(outcome), digest_size=16).hexdigest()
 
-    def _cluster(self, update: Update, removed: list[int]) -> tuple[Subgraphs, list[int]]:
-        """Bring the index and the clusters up to date. Returns what was indexed, and the resources
-        with new neighbours."""
-        if self.first_number is not None:
-            inherited, loose = uncorrected(self.report.hierarchy, update.corrections)
-            inherited.home = {r: t for r, t in inherited.home.items() if r in update.entries}
-            # A correction may have kept a topic on the pages after its own resources had left.
-            corrected = {
-                s.number: [*s.members] for s in subjects(update.corrections) if s.number > 0
-            }
-            retired = (corrected | self.clustering.identities.retired).items()
-            self.clustering = choices.clustering(self.methods, inherited, self.first_number - 1)
-            self.clustering.identities.retired = {
-                number: members for number, members in retired if number not in inherited.parent
-            }
-            self.clustering.detach(loose)
-            self.first_number = None
+    def _start_clustering(self, update: Update, last_number: int) -> None:
+        """Set up the chosen clustering, from the inherited topics without their corrections."""
+        inherited, parentless = uncorrected(self.report.hierarchy, update.corrections)
+        inherited.home = {r: t for r, t in inherited.home.items() if r in update.entries}
+        # A correction may have kept a topic on the pages after its own resources had left.
+        retired = {**anchors(update.corrections), **self.clustering.identities.retired}
+        flat = choices.flat_clustering(self.methods, last_number)
+        self.clustering = Clustering.inheriting(flat, inherited, last_number)
+        self.clustering.identities.retired = {
+            number: [*members]
+            for number, members in retired.items()
+            if number > 0 and number not in inherited.parent
+        }
+        for leaf in parentless:
+            del self.clustering.nodes.parent[leaf]
+        self.first_number = None
+
+    def _index(self, update: Update, removed: list[int]) -> Subgraphs:
+        """Update the DIG and the candidate phrases, and return the documents that were indexed."""
         changed = len(update.entries) + len(removed)
         retitled, self.course_title = update.course_title != self.course_title, update.course_title
         self.just_refitted = retitled or self.clustering.needs_refit(changed)
@@ -213,29 +225,32 @@ class Engine(msgspec.Struct):
         analyses = {key: entry.analysis for key, entry in update.entries.items()}
         found = self.dig.learn(analyses, afresh=self.just_refitted, course_title=self.course_title)
         self.phrases.learn(self.dig, found)
-        return found, self.clustering.update(
-            found.documents,
-            choices.vectors(self.methods, self.dig, found),
-            removed,
+        return found
+
+    def _cluster(self, update: Update, found: Subgraphs, removed: list[int]) -> list[int]:
+        """Update the clusters, and return the resources whose neighbours may have changed."""
+        similarity = choices.similarity(self.methods, self.dig)
+        options = Options(
+            measure=similarity,
+            copy_from=_NEAR_COPY,
             grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
             broad=partial(words_only, self.dig),
-            measure=choices.measure(self.methods, self.dig),
-            copy_from=_NEAR_COPY,
             stands_alone=self._stands_alone,
-            anchors={each.number: each.members for each in subjects(update.corrections)},
+            anchors=anchors(update.corrections),
         )
+        return self.clustering.update(found.documents, similarity.vectors(found), removed, options)
 
     def _drifted(self, before: Hierarchy, update: Update, resource: int) -> bool:
         was, now = ([*o.lineage(o.home.get(resource))] for o in (before, self.clustering.hierarchy))
         return resource in self.report.kept_out or (was != now and resource not in update.entries)
 
     def _words(self, resources: list[int]) -> Sparse:
-        return words_only(self.dig, self.clustering.vectors.matrix(resources))
+        return words_only(self.dig, self.clustering.index.vectors.matrix(resources))
 
     def _stands_alone(self, resource: int) -> bool:
-        """A topic of one resource is worth showing only if it can have a label."""
+        """Whether a resource could give a label to a topic of its own."""
         if resource in self.restricted:
-            return resource in self.clustering.original_of.values()
+            return resource in self.clustering.index.original_of.values()
         return self.phrases.candidates.sizes[resource] > 0
 
     def _corpus(self, update: Update) -> Corpus:

@@ -1,173 +1,185 @@
-"""What has been reported of a course's topics and resources, and so what is news."""
+"""Compares a course's topics and resources with what was last reported, to list the changes."""
 
-from collections.abc import Collection, Iterable
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Set
+from itertools import islice
+from typing import Any, NamedTuple
 
 import msgspec
 
-from phrasemine_app.engine.clustering.histogram import Histogram
 from phrasemine_app.engine.clustering.incremental import Clustering
-from phrasemine_app.engine.contract.changes import Changes, ResourceState, TopicState
+from phrasemine_app.engine.contract.changes import (
+    RATIO_BIN_WIDTH,
+    RATIO_BINS,
+    Changes,
+    ResourceState,
+    TopicState,
+)
 from phrasemine_app.engine.curation import Curated
-from phrasemine_app.engine.labelling.naming import Naming
+from phrasemine_app.engine.labelling.naming import Name
 from phrasemine_app.engine.structures.arrays import sample
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import successor
 
 _RELATED = 8
 _MOST_ALSO = 2
-_HISTOGRAM_SAMPLE = 20
 _LEAD_SAMPLE = 24
 
 
+class Mined(NamedTuple):
+    """A course as an update has left it."""
+
+    curated: Curated
+    clustering: Clustering[Any]
+    names: Mapping[int, Name]
+    restricted: Collection[int]
+
+
 class Report(msgspec.Struct):
+    """The topics and resources as they were last reported."""
+
     hierarchy: Hierarchy = msgspec.field(default_factory=Hierarchy)
-    sizes: dict[int, int] = {}
-    """How many resources are at or below each topic."""
     corrected: set[int] = set()
     """The topics that are named or hidden."""
     kept_out: set[int] = set()
-    """As `Hiding` last had them."""
+    """`Hiding.kept_out` from the last update."""
     topics: dict[int, TopicState] = {}
     resources: dict[int, ResourceState] = {}
 
-    def recount(
-        self, hierarchy: Hierarchy, moved: Collection[int], withdrawn: Iterable[int]
-    ) -> dict[int, int]:
-        """Bring the sizes up to date.
+    def disturbed(self, now: Hierarchy, moved: list[int], edited: Set[int]) -> dict[int, int]:
+        """Return the size of each topic that holds or held any of these resources.
 
-        Returns that of each topic that holds or held any of the resources, or of every topic if
-        the tree has a new shape.
+        If the tree has a new shape, that is every topic.
         """
-        if hierarchy.parent != self.hierarchy.parent or not self.sizes:
-            self.sizes = dict.fromkeys(hierarchy.parent, 0) | hierarchy.sizes()
-            return self.sizes.copy()
-        topics = {topic for r in withdrawn for topic in hierarchy.lineage(hierarchy.home.get(r))}
-        for each, step in ((self.hierarchy, -1), (hierarchy, 1)):
-            for topic in chain.from_iterable(each.lineage(each.home.get(r)) for r in moved):
-                self.sizes[topic] += step
-                topics.add(topic)
-        return {topic: self.sizes[topic] for topic in topics}
+        sizes, before = now.sizes(), self.hierarchy
+        if now.parent != before.parent or not self.topics:
+            return {topic: sizes[topic] for topic in now.parent}
+        homes = {*map(now.home.get, [*edited, *moved]), *map(before.home.get, moved)}
+        return {topic: sizes[topic] for home in homes for topic in now.lineage(home)}
 
-    def on_resources(
-        self,
-        changes: Changes,
-        touched: Iterable[int],
-        moved: list[int],
-        curated: Curated,
-        clustering: Clustering,
-    ) -> None:
-        """Add those of the touched and the moved resources that differ now."""
-        hierarchy = curated.hierarchy
+    def add_resources(
+        self, changes: Changes, mined: Mined, touched: Iterable[int], moved: list[int]
+    ) -> set[int]:
+        """Add the resources that have changed. Returns the homes of all that were looked at."""
+        hierarchy, index = mined.curated.hierarchy, mined.clustering.index
         for resource in changes.removed:
             del self.resources[resource]
-        present = clustering.vectors.rows
+        present = index.vectors.rows
         due = dict.fromkeys(filter(present.__contains__, [*touched, *moved]))
-        if len(due) < len(present):
-            due.update(
-                (n, None) for item in moved if item in present for n in clustering.weights(item)
-            )
-            due.update(
-                (c, None) for c, original in clustering.original_of.items() if original in due
-            )
+        due.update((n, None) for item in moved if item in present for n in index.weights(item))
+        due.update(dict.fromkeys(index.duplicates_of(due)))
         if gone := self.hierarchy.parent.keys() - hierarchy.parent.keys():
             due.update(
                 (r, None) for r, state in self.resources.items() if not gone.isdisjoint(state.also)
             )
         for resource in due:
-            state = _resource_state(resource, curated, clustering)
+            state = _resource_state(resource, mined)
             if state != self.resources.get(resource) or resource in changes.keyphrases:
                 self.resources[resource] = state
                 changes.resources.append(state)
+        return {hierarchy.home[resource] for resource in due if resource in hierarchy.home}
 
-    def on_topics(
-        self,
-        changes: Changes,
-        disturbed: Iterable[int],
-        reviewed: Collection[int],
-        curated: Curated,
-        clustering: Clustering,
-        naming: Naming,
-        restricted: Collection[int],
+    def add_topics(
+        self, changes: Changes, mined: Mined, disturbed: Set[int], reviewed: Set[int]
     ) -> None:
-        """Add the topics that differ now, and those that have gone."""
-        hierarchy = curated.hierarchy
-        if gone := [topic for topic in self.hierarchy.parent if topic not in hierarchy.parent]:
-            members = self.hierarchy.members(gone)
-            for topic in gone:
-                self.topics.pop(topic, None)
-                changes.last_members[topic] = members[topic]
-                heir = curated.current(topic)
-                changes.retired[topic] = (
-                    heir if heir in hierarchy.parent else successor(members[topic], hierarchy)
-                )
+        """Add the topics that have changed or gone. Naming has looked at those `reviewed`."""
+        curated, hierarchy = mined.curated, mined.curated.hierarchy
+        self._add_retired(changes, curated)
         withdrawn = {*changes.removed, *changes.keyphrases}
-        moved = {state.id for state in changes.resources}
-        reshaped = hierarchy.parent != self.hierarchy.parent
-
-        def holds(topic: int, resource: int) -> bool:
-            return topic in hierarchy.lineage(hierarchy.home.get(resource))
-
-        def left(old: TopicState) -> bool:
-            suspect = reshaped or old.lead in moved
-            return suspect and old.lead is not None and not holds(old.number, old.lead)
-
-        due = {*disturbed, *reviewed, *self.corrected, *curated.names, *curated.hidden}
-        self.corrected, self.kept_out = {*curated.names, *curated.hidden}, curated.hiding.kept_out
+        corrected = {*curated.names, *curated.hidden}
+        due = {*disturbed, *reviewed, *self.corrected, *corrected} & hierarchy.parent.keys()
+        histograms = _histograms(due, hierarchy, mined.clustering)
         for topic in filter(due.__contains__, hierarchy.parent):
-            parent, old = hierarchy.parent[topic], self.topics.get(topic)
-            given, hidden = curated.names.get(topic, ""), topic in curated.hidden
-            if old is None or topic in reviewed or old.lead in withdrawn or left(old):
-                name = naming.names[topic]
-                members_now = name.members
-                if topic not in reviewed:
-                    members_now = [member for member in members_now if holds(topic, member)]
-                usable = [member for member in members_now if member not in restricted]
-                if len(usable) > _LEAD_SAMPLE:
-                    # Nothing is central to a broad topic, but some resource is about its label.
-                    named = {source for part in name.parts for source in part.sources}
-                    usable = [member for member in usable if member in named] or usable
-                lead = _lead(usable, old, clustering)
-                pairs = clustering.vectors.between(sample(members_now, _HISTOGRAM_SAMPLE))
-                histogram = Histogram.within(pairs).counts
-                state = TopicState(
-                    topic, parent, name.shown(), name.keyphrases, given, hidden, lead, histogram
-                )
-            elif (old.parent, old.name, old.hidden) != (parent, given, hidden):
-                state = msgspec.structs.replace(old, parent=parent, name=given, hidden=hidden)
-            else:
-                continue
+            state = old = self.topics.get(topic)
+            if (
+                state is None
+                or topic in reviewed
+                or state.lead in withdrawn
+                or (state.lead is not None and not _holds(hierarchy, topic, state.lead))
+            ):
+                name, lead = mined.names[topic], _lead(topic, old, mined)
+                state = TopicState(topic, None, name.shown(), name.keyphrases, lead=lead)
+            state = msgspec.structs.replace(
+                state,
+                parent=hierarchy.parent[topic],
+                name=curated.names.get(topic, ""),
+                hidden=topic in curated.hidden,
+                histogram=histograms.get(topic, ()),
+            )
             if state != old:
                 self.topics[topic] = state
                 changes.topics.append(state)
-        self.hierarchy = hierarchy
+        self.hierarchy, self.corrected, self.kept_out = (
+            hierarchy,
+            corrected,
+            curated.hiding.kept_out,
+        )
+
+    def _add_retired(self, changes: Changes, curated: Curated) -> None:
+        hierarchy = curated.hierarchy
+        gone = [topic for topic in self.hierarchy.parent if topic not in hierarchy.parent]
+        members = self.hierarchy.members(gone) if gone else {}
+        for topic in gone:
+            self.topics.pop(topic, None)
+            changes.last_members[topic] = members[topic]
+            heir = curated.current(topic)
+            changes.retired[topic] = (
+                heir if heir in hierarchy.parent else successor(members[topic], hierarchy)
+            )
 
 
-def _resource_state(resource: int, curated: Curated, clustering: Clustering) -> ResourceState:
-    hierarchy = curated.hierarchy
+def _holds(hierarchy: Hierarchy, topic: int, resource: int) -> bool:
+    return topic in hierarchy.lineage(hierarchy.home.get(resource))
+
+
+def _histograms(
+    topics: Set[int], hierarchy: Hierarchy, clustering: Clustering[Any]
+) -> dict[int, tuple[int, ...]]:
+    """Count the members of each topic that is a flat cluster, by their admission ratios."""
+    clusters, histograms = clustering.flat_ids(), {}
+    for topic, members in hierarchy.members(topics & clusters.keys()).items():
+        if topic in clusters and len({*map(clustering.index.original, members)}) > 1:
+            ratios = [clustering.admission_ratio(member, clusters[topic]) for member in members]
+            counts = Counter(min(int(ratio / RATIO_BIN_WIDTH), RATIO_BINS - 1) for ratio in ratios)
+            histograms[topic] = tuple(counts[at] for at in range(RATIO_BINS))
+    return histograms
+
+
+def _resource_state(resource: int, mined: Mined) -> ResourceState:
+    hierarchy, index = mined.curated.hierarchy, mined.clustering.index
     home = hierarchy.home.get(resource)
-    also = dict.fromkeys(map(curated.current, clustering.also(resource)))
-    homes, weights = hierarchy.home, clustering.weights(resource) if home is not None else {}
-    inside = sum([weight for other, weight in weights.items() if homes.get(other) == home])
+    also = dict.fromkeys(map(mined.curated.current, mined.clustering.also(resource)))
+    others = [topic for topic in also if topic != home and topic in hierarchy.parent]
+    weights = index.weights(resource) if home is not None else {}
+    inside = sum([weight for other, weight in weights.items() if hierarchy.home.get(other) == home])
     return ResourceState(
         id=resource,
         home=home,
-        also=tuple(topic for topic in also if topic != home and topic in hierarchy.parent)[
-            :_MOST_ALSO
-        ],
+        also=tuple(others[:_MOST_ALSO]),
         centrality=round(inside, 1),
-        related=tuple(islice(clustering.neighbours(resource), _RELATED)),
-        duplicate_of=clustering.original_of.get(resource),
+        related=tuple(islice(index.nearest(resource), _RELATED)),
+        duplicate_of=index.original_of.get(resource),
     )
 
 
-def _lead(members: list[int], old: TopicState | None, clustering: Clustering) -> int | None:
-    """The member with most link weight to the others. The last one stays while it comes close."""
-    inside, former = set(members), old.lead if old else None
+def _lead(topic: int, old: TopicState | None, mined: Mined) -> int | None:
+    """Return the member with most link weight to the others, favouring the last one chosen."""
+    name, former = mined.names[topic], old.lead if old else None
+    members = [
+        member
+        for member in name.members
+        if member not in mined.restricted and _holds(mined.curated.hierarchy, topic, member)
+    ]
+    if len(members) > _LEAD_SAMPLE:
+        # Nothing is central to a broad topic, but some resource is about its label.
+        named = {source for part in name.parts for source in part.sources}
+        members = [member for member in members if member in named] or members
+    inside = set(members)
 
-    def pull(member: int) -> float:
-        weight = sum(w for other, w in clustering.weights(member).items() if other in inside)
+    def centrality(member: int) -> float:
+        links = mined.clustering.index.weights(member)
+        weight = sum(weight for other, weight in links.items() if other in inside)
         return weight * 1.25 if member == former else weight
 
     candidates = [*sample(members, _LEAD_SAMPLE), *inside.intersection([former])]
-    return max(candidates, key=pull, default=None)
+    return max(candidates, key=centrality, default=None)

@@ -35,7 +35,7 @@ class Topic(models.Model):
     summary = models.TextField(_("summary"), blank=True)
     summary_source = models.BigIntegerField(null=True)
     histogram = models.JSONField(default=list)
-    """Pairs of members by similarity, in equal bins from 0 to 1."""
+    """Members by admission ratio, as in `TopicState.histogram`."""
 
     hidden = models.BooleanField(_("hidden"), default=False)
     concealed = models.BooleanField(default=False)

@@ -1,38 +1,52 @@
-"""A topic's similarity histogram as a bar chart."""
+"""Draws a topic's histogram of admission ratios as a bar chart."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import ngettext
 
+from phrasemine_app.engine.contract.changes import RATIO_BIN_WIDTH, RATIO_BINS
 from phrasemine_app.views.treemap import Tile
 
-FEWEST_BINS = 10
+_BINS_BELOW = round(1 / RATIO_BIN_WIDTH)
+_LINE = Tile(None, 100 * _BINS_BELOW / RATIO_BINS - 0.4, 0, 0.8, 100)
 
 
 @dataclass(frozen=True)
 class Chart:
+    """The bars, each with its description, and the line at the ratio that admits a resource."""
+
     bars: list[Tile[str]]
-    """Each with what it says in words."""
-    reach: int
-    """The similarity, in per cent, at which the axis ends."""
+    below: int
+    """How many resources are left of the line."""
+    line: Tile[None] = _LINE
 
 
 def chart(histogram: Sequence[int]) -> Chart | None:
-    """The axis stops after the last bar, since most pairs of texts are far from identical."""
-    filled = [at for at, pairs in enumerate(histogram) if pairs]
-    if not filled:
+    """Return the chart, if there is one. A histogram with other bins is of raw similarities."""
+    if len(histogram) != RATIO_BINS:
         return None
-    bins = min(len(histogram), max(FEWEST_BINS, filled[-1] + 2))
     bars = []
-    for at in filled:
-        pairs = histogram[at]
-        low, high = (100 * edge // len(histogram) for edge in (at, at + 1))
+    for at, count in enumerate(histogram):
+        if count:
+            height = max(3, 100 * count / max(histogram))
+            left, width = (100 * at + 12) / RATIO_BINS, 76 / RATIO_BINS
+            bars.append(Tile(_describe(at, count), left, 100 - height, width, height))
+    return Chart(bars, sum(histogram[:_BINS_BELOW]))
+
+
+def _describe(at: int, count: int) -> str:
+    if at < RATIO_BINS - 1:
         text = ngettext(
-            "%(pairs)d pair is %(low)d to %(high)d per cent alike",
-            "%(pairs)d pairs are %(low)d to %(high)d per cent alike",
-            pairs,
-        ) % {"pairs": pairs, "low": low, "high": high}
-        height = max(3, 100 * pairs / max(histogram))
-        bars.append(Tile(text, 100 * at / bins, 100 - height, 88 / bins, height))
-    return Chart(bars, 100 * bins // len(histogram))
+            "%(count)d resource has %(low)d to %(high)d per cent of the fit needed to join",
+            "%(count)d resources have %(low)d to %(high)d per cent of the fit needed to join",
+            count,
+        )
+    else:
+        text = ngettext(
+            "%(count)d resource has at least %(low)d per cent of the fit needed to join",
+            "%(count)d resources have at least %(low)d per cent of the fit needed to join",
+            count,
+        )
+    low, high = (100 * RATIO_BIN_WIDTH * edge for edge in (at, at + 1))
+    return text % {"count": count, "low": low, "high": high}

@@ -98,7 +98,9 @@ def test_an_outline_is_read_in_part_as_it_is_whole(home, earlier, asked):
 def test_subjects_merge_as_if_every_pair_were_scored_each_time(seed):
     chance = np.random.default_rng(seed)
     sums, links = chance.normal(size=(30, 8)), chance.random((30, 30)) ** 8
-    units = agglomeration.Units(sums @ sums.T, links + links.T, chance.integers(1, 9, 30) * 1.0)
+    units = agglomeration.ClusterSums(
+        sums @ sums.T, links + links.T, chance.integers(1, 9, 30) * 1.0
+    )
 
     def likeness(pair):
         a, b = (sums[group].sum(axis=0) for group in pair)

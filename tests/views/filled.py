@@ -49,7 +49,7 @@ def add_topic(course, label, parent=None, size=2, **fields):
         label=label,
         parent=parent,
         summary=f"All about {label}.",
-        histogram=[0, 3, 5, 1, 0, 0, 0, 0, 0, 0],
+        histogram=[0, 1, 3, 5, 1, 0, 0, 0, 0, 0, 0],
         changed=timezone.now(),
         **sizes | fields,
     )

@@ -1,0 +1,12 @@
+"""Incremental clustering: unit vectors in, a tree of overlapping, numbered clusters out.
+
+`incremental.Clustering` runs four steps, and each step reads only the result of those before it.
+
+1. `neighbour_index` finds each item's nearest neighbours and sets duplicates aside.
+2. `local_moving` forms flat clusters on the neighbour graph.
+3. `tree` groups the flat clusters into broader ones.
+4. `structures.identity` gives each cluster a lasting number.
+
+`protocols` says what another similarity or flat clustering must provide. The items may be
+resources or learners. This package may import `text`, `structures` and `contract`.
+"""

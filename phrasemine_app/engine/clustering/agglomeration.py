@@ -1,8 +1,9 @@
-"""Divides a set of clusters into a few broader subjects: one level of the topic tree.
+"""Agglomerates clusters into a few broader groups, which make one level of the topic tree.
 
 Two groups are alike by the cosine of their centroids, once what the whole set has in common is
 taken out, plus their link weight per pair. Links decide among small groups and words among large
-ones. Groups merge until all that are left are unlike each other, and then trade members.
+ones. Groups merge until all that are left are unlike each other, and then clusters are
+reassigned between them.
 """
 
 from typing import NamedTuple
@@ -22,43 +23,49 @@ _FEWEST_AT_TOP = 3
 _REASSIGNMENT_ROUNDS = 4
 
 
-class Units(NamedTuple):
-    """What is known of n clusters."""
+class ClusterSums(NamedTuple):
+    """The sums by which n clusters are compared."""
 
     products: Floats
-    """n by n: dot products of the sums of their members' word vectors."""
+    """(n, n): dot products of the sums of their members' word vectors."""
     links: Floats
-    """n by n: total link weight."""
+    """(n, n): total link weight."""
     sizes: Floats
+    """(n,): how many members each has."""
 
-    def only(self, kept: Ints) -> "Units":
+    def only(self, kept: Ints) -> "ClusterSums":
         square = np.ix_(kept, kept)
-        return Units(self.products[square], self.links[square], self.sizes[kept])
+        return ClusterSums(self.products[square], self.links[square], self.sizes[kept])
 
 
-def divide(units: Units, *, top: bool) -> Ints:
-    """The subject of each unit, numbered from 0. There are at least two, and at most `WIDEST`."""
-    totals = units.products.sum(axis=1)
-    centred = units.products - np.outer(totals, totals) / max(totals.sum(), 1e-9)
-    units = units._replace(products=centred)
+def centred(products: Floats) -> Floats:
+    """Project the direction of their total out of some vectors, given their (n, n) dot products."""
+    totals = products.sum(axis=1)
+    return np.asarray(products - np.outer(totals, totals) / max(totals.sum(), 1e-9))
+
+
+def divide(sums: ClusterSums, *, top: bool) -> Ints:
+    """Return each cluster's group, numbered from 0. There are 2 to `WIDEST` groups."""
+    sums = sums._replace(products=centred(sums.products))
     fewest, unlike = (_FEWEST_AT_TOP, _UNLIKE_AT_TOP) if top else (2, _UNLIKE_BELOW)
-    return _reassign(units, _agglomerate(units, fewest, unlike))
+    return _reassign(sums, _agglomerate(sums, fewest, unlike))
 
 
-def _agglomerate(units: Units, fewest: int, unlike: float) -> Ints:
-    sizes, count = units.sizes.copy(), len(units.sizes)
-    products, links = both = np.stack([units.products, _LINK_WEIGHT * units.links])
+def _agglomerate(sums: ClusterSums, fewest: int, unlike: float) -> Ints:
+    """Merge the most similar pair of groups until few are left, or all cosines are `unlike`."""
+    sizes, count = sums.sizes.copy(), len(sums.sizes)
+    products, links = both = np.stack([sums.products, _LINK_WEIGHT * sums.links])
     lengths = np.sqrt(products.diagonal().clip(1e-9))
     merged = np.zeros(count, np.float32)  # -inf for a group that has joined another
     joined = np.arange(count)
 
-    def likeness(at: int | Ints) -> Floats:
+    def similarity(at: int | Ints) -> Floats:
         pairs = sizes[at, None] * sizes
         cosine = products[at] / (lengths[at, None] * lengths)
         row = cosine * ((sizes[at, None] + sizes) / pairs) ** _SMALL_FIRST
         return np.asarray(row + (links[at] / pairs + merged))
 
-    scores = likeness(joined)
+    scores = similarity(joined)
     np.fill_diagonal(scores, -np.inf)
     at_most = scores.max(axis=1)  # each pair's score is within that of one of its two rows
     for left in range(count, fewest, -1):
@@ -81,7 +88,7 @@ def _agglomerate(units: Units, fewest: int, unlike: float) -> Ints:
         lengths[a] = max(products[a, a], 1e-9) ** 0.5
         sizes[a] += sizes[b]
         joined[b], merged[b], at_most[b] = a, -np.inf, -np.inf
-        row = likeness(a)
+        row = similarity(a)
         row[a] = -np.inf
         scores[a] = scores[:, a] = row
         at_most[a] = row.max()
@@ -90,21 +97,21 @@ def _agglomerate(units: Units, fewest: int, unlike: float) -> Ints:
     return unique_inverse(joined)[1]
 
 
-def _reassign(units: Units, subject: Ints) -> Ints:
-    """Let each unit move to the subject that it is most like, itself apart."""
-    own = units.products.diagonal()
+def _reassign(sums: ClusterSums, group: Ints) -> Ints:
+    """Move each cluster to the group whose other clusters it is most like."""
+    own = sums.products.diagonal()
     for _ in range(_REASSIGNMENT_ROUNDS):
-        member = np.eye(subject.max() + 1, dtype=own.dtype)[subject].T  # subjects by units
-        products = member @ units.products - member * own
+        member = np.eye(group.max() + 1, dtype=own.dtype)[group].T  # (groups, clusters)
+        products = member @ sums.products - member * own
         squares = (products * member).sum(axis=1, keepdims=True) + (member @ own)[:, None]
         squares = squares - member * (2 * products + own)
-        sizes = (member @ units.sizes)[:, None] - member * units.sizes
-        links = member @ units.links - member * units.links.diagonal()
+        sizes = (member @ sums.sizes)[:, None] - member * sums.sizes
+        links = member @ sums.links - member * sums.links.diagonal()
         scores = products / np.sqrt(squares.clip(1e-6) * own.clip(1e-6))
-        scores += _LINK_WEIGHT * links / (sizes * units.sizes).clip(1)
+        scores += _LINK_WEIGHT * links / (sizes * sums.sizes).clip(1)
         scores[sizes == 0] = np.inf
-        traded = unique_inverse(scores.argmax(axis=0))[1]
-        if traded.max() == 0 or (traded == subject).all():
+        moved = unique_inverse(scores.argmax(axis=0))[1]
+        if moved.max() == 0 or (moved == group).all():
             break
-        subject = traded
-    return subject
+        group = moved
+    return group

@@ -1,11 +1,10 @@
-"""Similarities calibrated item by item, so that one admission rule suits every course.
+"""The k-nearest-neighbour graph, with link weights that are comparable between collections.
 
-SHC as printed counts the similarities above one threshold, and no threshold suits two corpora.
-Here each item shares out a weight of 1 among its nearest neighbours, by their margin over the
-twelfth. A link is the mean of what two items give each other.
+No threshold on raw similarities suits two corpora. So each item shares out a weight of 1 among
+its nearest neighbours, by their margin over the k-th. A link's weight is the mean of what its two
+items give each other.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from itertools import filterfalse, islice
 
@@ -15,43 +14,37 @@ from phrasemine_app.engine.clustering.vectors import Nearest
 
 KEPT = 20
 """How many neighbours an item remembers."""
-REACH = 12
+_K, _LEAST_K = 12, 4
 _SCALE_FROM = 10
 _SOFTENING = 0.7
 
 
-class KnnGraph(msgspec.Struct, dict=True):
+class KnnGraph(msgspec.Struct):
+    """Each item's nearest neighbours, and the weights of the links between them."""
+
     floor: float = 0.0
-    """Items that are no more alike than this are strangers, however they rank."""
+    """Items that are no more similar than this are not linked, however they rank."""
     outlier_below: float = 0.0
     """See `neighbours.is_outlier`."""
-    reach: int = REACH
+    k: int = _K
     """The rank of the neighbour whose margin is nil."""
     nearest: dict[int, Nearest] = {}
     scales: dict[int, float] = {}
     """A similarity to an item that is near to everything counts for less: it is divided by this."""
-    shares: dict[int, dict[int, float]] = {}
+    out_weights: dict[int, dict[int, float]] = {}
     weights: dict[int, dict[int, float]] = {}
-    """Symmetric."""
-
-    def __post_init__(self) -> None:
-        self._known_by: dict[int, list[int]] | None = None
-        """The items that have, or once had, each item among their nearest. Made when needed."""
+    """The mean of the two `out_weights` between items, and so symmetric."""
 
     def learn(self, found: Mapping[int, Nearest]) -> list[int]:
         """Add items with their nearest neighbours. Returns the items whose links have changed."""
         changed = dict.fromkeys(found)
         for item, nearest in found.items():
-            self.nearest[item] = dict(
-                islice(nearest.items(), KEPT) if len(nearest) > KEPT else nearest
-            )
-            self.shares[item], self.weights[item] = {}, {}
-        if len(self.nearest) > len(found):
-            for item, nearest in found.items():
-                for other, similarity in nearest.items():
-                    if other not in found and self._introduce(item, other, similarity):
-                        changed[other] = None
-        self._note(changed)
+            self.nearest[item] = dict(islice(nearest.items(), KEPT))
+            self.out_weights[item], self.weights[item] = {}, {}
+        for item, nearest in found.items():
+            for other, similarity in nearest.items():
+                if other not in found and self._offer(item, other, similarity):
+                    changed[other] = None
         return self._calibrate(changed)
 
     def forget(self, items: Collection[int]) -> list[int]:
@@ -59,31 +52,29 @@ class KnnGraph(msgspec.Struct, dict=True):
         gone = set(items)
         if not gone:
             return []
-        if self._known_by is None:
-            self._known_by = defaultdict(list)
-            self._note(self.nearest)
         for item in items:
             del self.nearest[item], self.scales[item]
-            self._share(item, {})
-        suspects = {other for item in items for other in self._known_by.pop(item, ())} - gone
-        changed = [o for o in sorted(suspects) if not gone.isdisjoint(self.nearest.get(o, ()))]
+            self._set_out_weights(item, {})
+        changed = sorted(item for item, near in self.nearest.items() if not gone.isdisjoint(near))
         for item in changed:
             self.nearest[item] = {k: v for k, v in self.nearest[item].items() if k not in gone}
         touched = self._calibrate(changed)
         for item in items:
-            del self.shares[item], self.weights[item]
+            del self.out_weights[item], self.weights[item]
         return touched
 
-    def set_k(self, reach: int) -> None:
-        if reach != self.reach:
-            self.reach = reach
+    def set_grain(self, grain: int) -> None:
+        """Halve k for each step towards finer clusters, and double it for each step back."""
+        k = min(KEPT, max(_LEAST_K, round(_K / 2**grain)))
+        if k != self.k:
+            self.k = k
             self._calibrate(self.nearest)
 
     def out_weights_for(self, nearest: Nearest) -> dict[int, float]:
-        """How an item with these neighbours shares out its weight."""
+        """Return how an item with these neighbours shares out its weight."""
         scales = self.scales
         scaled = {other: value / scales[other] for other, value in nearest.items()}
-        rank = min(self.reach, max(4, len(self.nearest) // 2))
+        rank = min(self.k, max(4, len(self.nearest) // 2))
         if len(scaled) >= rank:
             # Just below that neighbour, so that equals still have a margin.
             cut = 0.98 * sorted(scaled.values())[-rank]
@@ -93,13 +84,8 @@ class KnnGraph(msgspec.Struct, dict=True):
         total = sum(margins.values())
         return {other: margin / total for other, margin in margins.items()}
 
-    def _note(self, items: Iterable[int]) -> None:
-        if (known_by := self._known_by) is not None:
-            for item in items:
-                for other in self.nearest[item]:
-                    known_by[other].append(item)
-
-    def _introduce(self, item: int, other: int, similarity: float) -> bool:
+    def _offer(self, item: int, other: int, similarity: float) -> bool:
+        """Add an item to another's nearest if it is near enough, and say whether it was."""
         nearest = self.nearest[other]
         if len(nearest) == KEPT and similarity <= next(reversed(nearest.values())):
             return False
@@ -114,11 +100,11 @@ class KnnGraph(msgspec.Struct, dict=True):
             total = sum(top) + self.floor * (_SCALE_FROM - len(top))
             self.scales[item] = total**0.5
         for item in items:
-            self._share(item, self.out_weights_for(self.nearest[item]))
+            self._set_out_weights(item, self.out_weights_for(self.nearest[item]))
         return items
 
-    def _share(self, item: int, shares: dict[int, float]) -> None:
-        weights, all_shares = self.weights, self.shares
+    def _set_out_weights(self, item: int, shares: dict[int, float]) -> None:
+        weights, all_shares = self.weights, self.out_weights
         mine, before = weights[item], all_shares[item]
         for other, share in shares.items():
             mine[other] = weights[other][item] = (share + all_shares[other].get(item, 0.0)) / 2

@@ -1,14 +1,15 @@
-"""The tree of broader topics above the clusters: planted at once, then tended as they change."""
+"""Builds the tree of broader clusters above the flat ones, and keeps it up to date."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from itertools import chain, compress, repeat
+from collections.abc import Callable, Sequence, Set
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.clustering.agglomeration import WIDEST, Units, divide
+from phrasemine_app.engine.clustering.agglomeration import WIDEST, ClusterSums, divide
 from phrasemine_app.engine.clustering.knn_graph import KnnGraph
+from phrasemine_app.engine.clustering.protocols import Batch
 from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, sample
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.matrices import compact, gram
@@ -16,21 +17,37 @@ from phrasemine_app.engine.structures.matrices import compact, gram
 _LEFT_FLAT_AT_TOP, _LEFT_FLAT_BELOW = 6, 5
 _CENTROID_SAMPLE = 200
 _NEARLY_ONE = 0.02
-_STRANGERS = 0.04
-"""Of the link weight that subtopics would share by chance."""
+_UNLINKED = 0.04
+"""As a share of the link weight that sibling clusters would have between them by chance."""
+_SMALL = 64
+_GROWTH_IF_SMALL, _GROWTH = 1.5, 3.0
+_FOREIGN = 0.25
+"""The share of items that may have no link to those that the tree was built from."""
+
+
+def is_outgrown(built_from: Set[int], batch: Batch) -> bool:
+    """Whether a tree was built from far fewer items, or before many unrelated ones arrived."""
+    size = len(batch.vectors.rows)
+    if size > (_GROWTH_IF_SMALL if size < _SMALL else _GROWTH) * len(built_from):
+        return True
+    if not batch.refit:
+        return False
+    later = [links for item, links in batch.graph.weights.items() if item not in built_from]
+    foreign = sum(bool(links) and built_from.isdisjoint(links) for links in later)
+    return foreign > max(_SMALL, _FOREIGN * size)
 
 
 class Tree:
-    """Works on an outline whose homes are already set."""
+    """Sets the parents in a hierarchy whose homes are already set."""
 
     def __init__(
         self,
         hierarchy: Hierarchy,
-        links: KnnGraph,
+        graph: KnnGraph,
         word_vectors: Callable[[Sequence[int]], Sparse],
         new_id: Callable[[], int],
     ) -> None:
-        self._hierarchy, self._links = hierarchy, links
+        self._hierarchy, self._graph = hierarchy, graph
         self._word_vectors, self._new_id = word_vectors, new_id
 
     def build(self) -> None:
@@ -38,23 +55,27 @@ class Tree:
         hierarchy = self._hierarchy
         hierarchy.parent = dict.fromkeys(hierarchy.home.values())
         if len(hierarchy.parent) > _LEFT_FLAT_AT_TOP:
-            units = self._units(list(hierarchy.members().values()))
-            leaves, links = list(hierarchy.parent), units.links.copy()
-            topics, units = self._pair(np.array(leaves), units)
-            self._branch(None, topics, units, deep=True)
-            self._part_strangers(leaves, links)
+            sums = self._sums(list(hierarchy.members().values()))
+            leaves, links = list(hierarchy.parent), sums.links.copy()
+            topics, sums = self._pair(np.array(leaves), sums)
+            self._branch(None, topics, sums, deep=True)
+            self._lift_unlinked(leaves, links)
 
     def update(self) -> None:
         """Put each new cluster beside its nearest, drop what is empty, and divide what is wide."""
         hierarchy = self._hierarchy
         if new := set(hierarchy.home.values()).difference(hierarchy.parent):
-            pulls: dict[int, dict[int | None, float]] = {c: defaultdict(float) for c in sorted(new)}
+            attractions: dict[int, dict[int | None, float]] = {
+                c: defaultdict(float) for c in sorted(new)
+            }
             for item in compress(hierarchy.home, map(new.__contains__, hierarchy.home.values())):
-                for other, weight in self._links.weights.get(item, {}).items():
+                for other, weight in self._graph.weights.get(item, {}).items():
                     if (neighbour := hierarchy.home.get(other)) in hierarchy.parent:
-                        pulls[hierarchy.home[item]][hierarchy.parent[neighbour]] += weight
-            for cluster, pull in pulls.items():
-                hierarchy.parent[cluster] = max(pull, key=pull.__getitem__, default=None)
+                        attractions[hierarchy.home[item]][hierarchy.parent[neighbour]] += weight
+            for cluster, attraction in attractions.items():
+                hierarchy.parent[cluster] = max(
+                    attraction, key=attraction.__getitem__, default=None
+                )
         hierarchy.prune()
         while wide := [
             p for p, width in Counter(hierarchy.parent.values()).items() if width > WIDEST
@@ -62,32 +83,32 @@ class Tree:
             members, children = hierarchy.members(), hierarchy.children()
             for parent in wide:
                 below = children[parent]
-                units = self._units([members[topic] for topic in below])
-                self._branch(parent, np.array(below), units, deep=False)
+                sums = self._sums([members[topic] for topic in below])
+                self._branch(parent, np.array(below), sums, deep=False)
 
-    def _pair(self, topics: Ints, units: Units) -> tuple[Ints, Units]:
+    def _pair(self, topics: Ints, sums: ClusterSums) -> tuple[Ints, ClusterSums]:
         """Give a parent to each two clusters that are each other's nearest, and nearly one."""
-        ratios = units.links / np.outer(units.sizes, units.sizes)
+        ratios = sums.links / np.outer(sums.sizes, sums.sizes)
         np.fill_diagonal(ratios, 0)
-        places, nearest = np.arange(len(topics)), ratios.argmax(axis=1)
-        close = ratios[places, nearest] > _NEARLY_ONE
-        first = np.flatnonzero((nearest[nearest] == places) & (places < nearest) & close)
+        rows, nearest = np.arange(len(topics)), ratios.argmax(axis=1)
+        close = ratios[rows, nearest] > _NEARLY_ONE
+        first = np.flatnonzero((nearest[nearest] == rows) & (rows < nearest) & close)
         if len(topics) - len(first) <= _LEFT_FLAT_AT_TOP:
-            return topics, units
+            return topics, sums
         second = nearest[first]
         for a, b in zip(first.tolist(), second.tolist(), strict=True):
             branch = self._new_id()
             self._hierarchy.parent.update(dict.fromkeys(topics[[a, b]].tolist(), branch))
             topics[a] = branch
-        for matrix in (units.products, units.links):
+        for matrix in (sums.products, sums.links):
             matrix[first] += matrix[second]
             matrix[:, first] += matrix[:, second]
-        units.sizes[first] += units.sizes[second]
-        kept = np.delete(places, second)
-        return topics[kept], units.only(kept)
+        sums.sizes[first] += sums.sizes[second]
+        kept = np.delete(rows, second)
+        return topics[kept], sums.only(kept)
 
-    def _part_strangers(self, leaves: list[int], links: Floats) -> None:
-        """Lift to the top those subjects that share a parent only for being unlike the rest."""
+    def _lift_unlinked(self, leaves: list[int], links: Floats) -> None:
+        """Lift to the top the clusters that share a parent only for being unlike the rest."""
         hierarchy = self._hierarchy
         children, members = hierarchy.children(), hierarchy.members()
         below = Hierarchy(hierarchy.parent, dict(enumerate(leaves))).members()
@@ -100,44 +121,45 @@ class Tree:
             chance = 1 - sum((len(members[c]) / len(members[top])) ** 2 for c in children[top])
             expected = chance * inside(top)
             across = max(0, inside(top) - sum(map(inside, children[top])))
-            if across < _STRANGERS * expected and width + len(children[top]) - 1 <= WIDEST:
+            if across < _UNLINKED * expected and width + len(children[top]) - 1 <= WIDEST:
                 width += len(children[top]) - 1
                 tops += children[top]
                 del hierarchy.parent[top]
                 hierarchy.parent.update(dict.fromkeys(children[top]))
 
-    def _branch(self, parent: int | None, topics: Ints, units: Units, *, deep: bool) -> None:
-        subjects = divide(units, top=parent is None or not deep)
-        for subject in range(subjects.max() + 1):
-            at = np.flatnonzero(subjects == subject)
+    def _branch(self, parent: int | None, topics: Ints, sums: ClusterSums, *, deep: bool) -> None:
+        """Group topics under new children of a parent and, if `deep`, divide those in turn."""
+        groups = divide(sums, top=parent is None or not deep)
+        for group in range(groups.max() + 1):
+            at = np.flatnonzero(groups == group)
             if len(at) == 1:
                 self._hierarchy.parent[int(topics[at[0]])] = parent
                 continue
             branch = self._new_id()
             self._hierarchy.parent[branch] = parent
             if deep and len(at) > _LEFT_FLAT_BELOW:
-                self._branch(branch, topics[at], units.only(at), deep=True)
+                self._branch(branch, topics[at], sums.only(at), deep=True)
             else:
                 self._hierarchy.parent.update(dict.fromkeys(topics[at].tolist(), branch))
 
-    def _units(self, groups: Sequence[Sequence[int]]) -> Units:
-        weights = self._links.weights
+    def _sums(self, groups: Sequence[Sequence[int]]) -> ClusterSums:
+        """Sum the word vectors and links of groups of items, from a sample of each."""
+        weights = self._graph.weights
         groups = [[item for item in group if item in weights] for group in groups]
         samples = [sample(group, _CENTROID_SAMPLE) for group in groups]
         sizes = np.array([len(group) for group in groups], np.float32)
         counts = [len(items) for items in samples]
         items = [item for some in samples for item in some]
-        unit = np.repeat(np.arange(len(groups)), counts)
-        scale = (sizes / np.array(counts, np.float32))[unit]
-        sums = sparse.csr_matrix((scale, (unit, np.arange(len(items))))) @ self._word_vectors(items)
+        group_at = np.repeat(np.arange(len(groups)), counts)
+        scale = (sizes / np.array(counts, np.float32))[group_at]
+        membership = sparse.csr_matrix((scale, (group_at, np.arange(len(items)))))
 
-        unit_of = {item: at for at, group in enumerate(groups) for item in group}
-        rows = [weights[item] for item in items]
-        ends = np.fromiter(map(unit_of.get, chain.from_iterable(rows), repeat(-1)), np.intp)
-        values = np.fromiter(chain.from_iterable(map(dict.values, rows)), float)
-        degrees = [*map(len, rows)]
-        links = np.zeros((len(groups), len(groups) + 1), np.float32)  # the last is for outsiders
-        cells = np.repeat(unit, degrees) * links.shape[1] + ends % links.shape[1]
-        np.add.at(links.reshape(-1), cells, (values * np.repeat(scale, degrees)).astype(np.float32))
-        links = links[:, :-1]
-        return Units(gram(compact(sums)), (links + links.T) / 2, sizes)
+        group_of = {item: at for at, group in enumerate(groups) for item in group}
+        links = np.zeros((len(groups), len(groups)), np.float32)
+        for item, row, factor in zip(items, group_at.tolist(), scale.tolist(), strict=True):
+            for other, weight in weights[item].items():
+                if other in group_of:
+                    links[row, group_of[other]] += weight * factor
+        return ClusterSums(
+            gram(compact(membership @ self._word_vectors(items))), (links + links.T) / 2, sizes
+        )

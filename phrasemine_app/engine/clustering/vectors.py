@@ -1,4 +1,4 @@
-"""Sparse unit vectors for any items, and the search for an item's nearest neighbours."""
+"""Stores items' sparse unit vectors, and searches them for an item's nearest neighbours."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count, pairwise
@@ -7,17 +7,8 @@ import msgspec
 import numpy as np
 from scipy import sparse
 
-from phrasemine_app.engine.structures.arrays import (
-    Floats,
-    Sparse,
-    bounds_of,
-    row_ids,
-    run_sizes,
-    run_starts,
-    spans,
-    stable_argsort,
-)
-from phrasemine_app.engine.structures.matrices import best_products
+from phrasemine_app.engine.structures.arrays import Floats, Sparse, bounds_of, row_ids
+from phrasemine_app.engine.structures.matrices import best_products, compact
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
 
 Nearest = dict[int, float]
@@ -29,7 +20,7 @@ _LONGEST_POSTINGS = 1200
 
 
 def _no_vectors() -> RaggedArray:
-    """For features and their weights."""
+    """Return an empty array with a column for features and one for their weights."""
     return RaggedArray.of(np.int32, np.float32)
 
 
@@ -61,7 +52,7 @@ class Vectors(msgspec.Struct, dict=True):
         self._reindex()
 
     def withdraw(self, items: Iterable[int]) -> None:
-        """Keep offered items from searches."""
+        """Stop searches from finding these items."""
         gone = set(items)
         if indexed := sorted(gone.difference(self.recent)):
             sizes, *columns = self.rows.gather(indexed)
@@ -73,23 +64,12 @@ class Vectors(msgspec.Struct, dict=True):
         return self._stack(self.rows, items)
 
     def between(self, items: Sequence[int]) -> Floats:
-        """The similarity of each of a few items to each other one. The diagonal means nothing."""
-        lengths, features, weights = self.rows.gather(items)
-        order = stable_argsort(features)
-        starts = run_starts(features[order])
-        sizes = run_sizes(starts, len(order))
-        shared = (sizes > 1).nonzero()[0]
-        starts, sizes = starts[shared], sizes[shared]
-        at = order[spans(starts, sizes)]
-        holders, weights = row_ids(lengths)[at], weights[at]
-        dense = np.zeros((len(shared), len(items)), np.float32)
-        dense[row_ids(sizes), holders] = weights
-        # A dense product would start threads, which spin on a busy machine.
-        rows = sparse.csc_array((weights, holders, bounds_of(sizes)), dense.T.shape)
-        return np.asarray(rows @ dense)
+        """Return the (items, items) matrix of dot products."""
+        rows = compact(self.matrix(items))
+        return np.asarray((rows @ rows.T).toarray())
 
     def nearest(self, queries: Sparse, most: int, floor: float) -> list[Nearest]:
-        """For each row, the most similar offered items that are above the floor."""
+        """Return, for each row, the most similar offered items that are above the floor."""
         found = self._search_index(queries, most + len(self.withdrawn), floor)
         if self.recent or self.withdrawn:
             recent = self.matrix(self.recent)
@@ -132,6 +112,7 @@ class Vectors(msgspec.Struct, dict=True):
         ]
 
     def _as_indexed(self) -> Sparse:
+        """Return the vectors as they were indexed, so that a restored index searches the same."""
         if not self.withdrawn:
             return self.matrix(self.indexed)
         kept = [item for item in self.indexed if item not in self.withdrawn]

@@ -2,6 +2,9 @@
 
 import msgspec
 
+RATIO_BINS, RATIO_BIN_WIDTH = 11, 0.5
+"""The bins of `TopicState.histogram`. The last has no upper end."""
+
 
 class Phrase(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Words to show, and resources that all learners may see and that between them hold the words.
@@ -28,7 +31,7 @@ class TopicState(msgspec.Struct, frozen=True):
     lead: int | None = None
     """The unrestricted resource that best stands for the topic: the source of its summary."""
     histogram: tuple[int, ...] = ()
-    """Pairs of members by similarity, in equal bins from 0 to 1. A large topic is sampled."""
+    """Members by admission ratio, where 1 admits. Empty unless the topic is a flat cluster."""
 
 
 class ResourceState(msgspec.Struct, frozen=True, gc=False):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import EnumType
 from functools import cache
 from hashlib import blake2b
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec import inspect
@@ -54,7 +54,7 @@ def _describe(kind: Any, within: tuple[type, ...]) -> Any:
     elif isinstance(kind, inspect.CustomType):
         described.append(cls.__name__)
     elif hasattr(kind, "fields"):
-        hints = get_type_hints(cls)
+        hints = get_type_hints(get_origin(cls) or cls)
         described += [
             [
                 field.encode_name,

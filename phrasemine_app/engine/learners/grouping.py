@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from phrasemine_app.engine.clustering.histogram import Histogram
-from phrasemine_app.engine.clustering.incremental import Clustering
+from phrasemine_app.engine.clustering.average_link import mean_within
+from phrasemine_app.engine.clustering.incremental import Clustering, Options
+from phrasemine_app.engine.clustering.local_moving import LocalMoving
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources, Space
 from phrasemine_app.engine.structures.arrays import sample
@@ -41,7 +42,9 @@ class Grouping(msgspec.Struct):
     hierarchy: Hierarchy
     """The result. It has two levels at most, and learners' homes are its leaves."""
     identities: Identities
-    clustering: Clustering = msgspec.field(default_factory=Clustering)
+    clustering: Clustering[LocalMoving] = msgspec.field(
+        default_factory=lambda: Clustering(LocalMoving())
+    )
     weights: dict[int, Weights] = {}
 
     @classmethod
@@ -69,14 +72,8 @@ class Grouping(msgspec.Struct):
         self.weights |= arriving
         profiles = self.space.profiles(list(arriving.values()))
         # A learner alone may have copies. If not, `_two_levels` drops the cluster.
-        self.clustering.update(
-            list(arriving),
-            profiles,
-            removed,
-            copy_from=_SAME,
-            broad=self.space.broad,
-            stands_alone=lambda _learner: True,
-        )
+        options = Options(copy_from=_SAME, broad=self.space.broad, stands_alone=lambda _: True)
+        self.clustering.update(list(arriving), profiles, removed, options)
         self.hierarchy = self.identities.name(
             _two_levels(self.clustering.hierarchy), self.hierarchy
         )
@@ -92,7 +89,7 @@ class Grouping(msgspec.Struct):
         fans = Counter(r for pk in sample(members, _FAVOURITES_SAMPLE) for r in self.weights[pk])
         favourites = nlargest(_FAVOURITES, fans, key=fans.__getitem__)
         return Character(
-            Histogram.within((own @ own.T).toarray()).mean,
+            mean_within((own @ own.T).toarray()),
             [resource for resource in favourites if fans[resource] >= _FEWEST_FANS],
         )
 

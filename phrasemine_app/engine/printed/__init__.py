@@ -1,4 +1,5 @@
-"""The methods of Hammouda and Kamel as printed, for comparison with the defaults.
+"""The methods of Hammouda and Kamel as printed: DIG similarity, SHC and CorePhrase.
 
-`choices` puts them in place of the defaults, and docs/papers.md says how they fare.
+Each takes and returns the same as the default that `choices` puts it in place of, and
+docs/papers.md compares them. This package may import any engine package except `learners`.
 """

@@ -1,77 +1,81 @@
-"""Algorithm 2 in place of the default SHC, under the same tree, numbers and copies.
+"""Similarity Histogram-based Clustering (SHC) as the flat step of `Clustering`.
 
 The paper gives an item no one home, so its home here is the cluster that suited it best on arrival.
 An edited item arrives again, and at a re-fit all do, in the order of their ids.
 """
 
-from collections.abc import Iterable
 from functools import partial
 
 import msgspec
 
-from phrasemine_app.engine.clustering.duplicates import IDENTICAL
-from phrasemine_app.engine.clustering.incremental import Clustering, Measure
+from phrasemine_app.engine.clustering.knn_graph import KnnGraph
+from phrasemine_app.engine.clustering.protocols import Batch, Mode
 from phrasemine_app.engine.clustering.vectors import Nearest
 from phrasemine_app.engine.printed.shc import Clusters
-from phrasemine_app.engine.structures.arrays import Sparse
 
 CANDIDATES = 100
 """An item is compared with this many of its nearest. Any other counts as below the threshold."""
 _GRAIN_STEP = 1.3
 
 
-class PrintedClustering(Clustering):
-    """`moving` only keeps the register of homes."""
+class SHC(msgspec.Struct, tag=True):
+    """A `FlatClustering` by Algorithm 2."""
 
-    threshold: float = 0.0
-    clusters: Clusters = msgspec.field(default_factory=Clusters)
+    clusters: Clusters
+    threshold: float
+    last_id: int = 0
+    grain: int = 0
+    cluster_of: dict[int, int] = {}
 
-    def also(self, item: int) -> list[int]:
-        number_of = self.identities.number_of
-        clusters = self.clusters.clusters_of[self.original_of.get(item, item)]
-        return [number_of[cluster] for cluster in clusters if cluster in number_of]
-
-    def preview(self, row: Sparse, copy_from: float = IDENTICAL) -> int | None:
-        [nearest] = self.vectors.nearest(row, CANDIDATES, 0.0)
-        best = self.clusters.admitting(self._close(nearest))[:1]
-        for item, similarity in nearest.items():
-            if similarity >= copy_from or self.moving.cluster_of[item] in best:
-                return item
-        return None
-
-    def _cluster(
-        self, touched: Iterable[int], former: dict[int, int], measure: Measure | None
-    ) -> list[int]:
-        homes, clusters = self.moving, self.clusters
-        shed = clusters.forget([item for item in clusters.close if item not in homes.cluster_of])
-        former = former | {item: homes.forget(item) for item in shed}
-        arrivals = sorted(self.links.weights.keys() - homes.cluster_of.keys())
-        found = self.vectors.nearest(self.vectors.matrix(arrivals), CANDIDATES + 1, 0.0)
-        nearest = {
+    def update(self, batch: Batch) -> list[int]:
+        homes, clusters, self.grain = self.cluster_of, self.clusters, batch.grain
+        leaving = [item for item in homes if item in batch.former or batch.mode is Mode.REGRAIN]
+        shed = clusters.forget(leaving)
+        former = {**batch.former, **{item: homes[item] for item in shed}}
+        for item in (*leaving, *shed):
+            del homes[item]
+        arrivals = sorted(batch.graph.weights.keys() - homes.keys())
+        found = batch.vectors.nearest(batch.vectors.matrix(arrivals), CANDIDATES + 1, 0.0)
+        candidates = {
             item: {other: value for other, value in near.items() if other != item}
             for item, near in zip(arrivals, found, strict=True)
         }
-        if measure:
-            nearest = measure.nearest(nearest, 0.0)
+        nearest = batch.measure.nearest(candidates, 0.0)
 
-        settled = [item for item in arrivals if item in former] if self.inherited else []
-        for item in settled:
+        inherited = [item for item in arrivals if item in former and batch.mode is Mode.INHERIT]
+        for item in inherited:
             clusters.introduce(item, self._close(nearest[item]))
             clusters.add(item, former[item])
-            homes.learn(item, former[item])
-        for item in settled:
+            homes[item] = former[item]
+        for item in inherited:
             clusters.offer(item)
         for item in arrivals:
-            if item not in homes.cluster_of:
+            if item not in homes:
                 was = former.get(item)
                 best = clusters.learn(item, self._close(nearest[item]), partial(self._id, was))
-                homes.learn(item, was if was in clusters.clusters_of[item] else best)
-        return [*touched, *shed]
+                homes[item] = was if was is not None and was in clusters.clusters_of[item] else best
+        return [*batch.touched, *shed]
+
+    def homes(self) -> dict[int, int]:
+        return self.cluster_of.copy()
+
+    def admission_ratio(self, item: int, cluster: int, graph: KnnGraph) -> float:
+        return self.clusters.admission_ratio(item, cluster)
+
+    def overlaps(self, item: int, graph: KnnGraph) -> list[int]:
+        return self.clusters.clusters_of[item]
+
+    def predict(self, nearest: Nearest, graph: KnnGraph) -> int | None:
+        return next(iter(self.clusters.admitting(self._close(nearest))), None)
+
+    def new_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
 
     def _close(self, nearest: Nearest) -> list[int]:
-        threshold = self.threshold * _GRAIN_STEP**self.moving.grain
+        threshold = self.threshold * _GRAIN_STEP**self.grain
         return [item for item, similarity in nearest.items() if similarity >= threshold]
 
     def _id(self, former: int | None) -> int:
-        """A cluster founded by a member of one that has just gone takes its place in the tree."""
-        return self.moving.new_id() if former is None or former in self.clusters.members else former
+        """Reuse the id of the founder's last cluster if that has gone, so its parent is kept."""
+        return self.new_id() if former is None or former in self.clusters.members else former

@@ -21,16 +21,18 @@ import msgspec
 
 
 def lowest_close(threshold: float, bins: int) -> float:
-    """Equation 10b: where the bin of the threshold starts."""
+    """Return where the bin of the threshold starts (equation 10b)."""
     return floor(round(threshold * bins, 9)) / bins
 
 
 def ratio(close_pairs: int, size: int) -> float:
-    """Equation 10a, over n(n - 1)/2 pairs."""
+    """Return the histogram ratio (equation 10a), over n(n - 1)/2 pairs."""
     return 2 * close_pairs / (size * (size - 1)) if size > 1 else 1.0
 
 
 class Clusters(msgspec.Struct):
+    """The clusters of Algorithm 2, with each one's count of close pairs."""
+
     min_ratio: float = 0.0
     epsilon: float = 0.0
     members: dict[int, list[int]] = {}
@@ -40,7 +42,7 @@ class Clusters(msgspec.Struct):
     """For each item, those whose similarity to it reaches the threshold. Symmetric."""
 
     def learn(self, item: int, close: Iterable[int], new_id: Callable[[], int]) -> int:
-        """Lines 3 to 16. Returns the one of the item's clusters that suits it best."""
+        """Add an item to every cluster that admits it (lines 3 to 16), and return the best."""
         self.introduce(item, close)
         clusters = self.offer(item)
         if not clusters:
@@ -56,7 +58,7 @@ class Clusters(msgspec.Struct):
             self.close[other].add(item)
 
     def admitting(self, close: Iterable[int]) -> list[int]:
-        """Lines 4 to 7 for an item close to these, the cluster where most are close first."""
+        """Return the clusters that admit an item close to these (lines 4 to 7), best first."""
         gains = Counter(cluster for other in close for cluster in self.clusters_of[other])
         admitting = []
         for cluster, members in self.members.items():
@@ -65,6 +67,15 @@ class Clusters(msgspec.Struct):
             if new >= old or (new > self.min_ratio and old - new < self.epsilon):
                 admitting.append(cluster)
         return sorted(admitting, key=lambda c: -(gains[c] ** 2) / len(self.members[c]))
+
+    def admission_ratio(self, item: int, cluster: int) -> float:
+        """Return a cluster's histogram ratio with an item, over the lowest that line 6 allows."""
+        members, gain = self.members[cluster], self._close_in(item, cluster)
+        is_member = cluster in self.clusters_of[item]
+        pairs, size = self.close_pairs[cluster] - gain * is_member, len(members) - is_member
+        old = ratio(pairs, size)
+        lowest = min(old, max(self.min_ratio, old - self.epsilon))
+        return ratio(pairs + gain, size + 1) / lowest if lowest else 1.0
 
     def offer(self, item: int) -> list[int]:
         """Add an item to each further cluster that admits it, and return those."""

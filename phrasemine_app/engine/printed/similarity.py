@@ -21,7 +21,7 @@ from phrasemine_app.engine.structures.matrices import unit_rows
 
 
 def phrase_similarity(first: Paths, second: Paths, gamma: float) -> float:
-    """Equation 5. A phrase may lie in several sentences, so |s| in equation 6 is their mean."""
+    """Return equation 5. |s| in equation 6 is the mean length of a phrase's sentences."""
     terms = []
     for phrase in first.shared_with(second):
         found = [(paths, at) for paths in (first, second) for at in paths.occurrences(phrase)]
@@ -32,7 +32,7 @@ def phrase_similarity(first: Paths, second: Paths, gamma: float) -> float:
 
 
 def tf_idf(dig: DIG, found: Subgraphs) -> Sparse:
-    """Unit rows of tf × log(N / df), whose dot product is equation 7."""
+    """Return unit rows of tf × log(N / df), whose dot product is equation 7."""
     ones = np.ones(len(found.nodes), np.float32)
     rows = sparse.csr_matrix((ones, (found.tokens.row, found.nodes)), found.counts.shape)
     rows.data *= np.log(max(1, len(dig.texts)) / dig.features.at(rows.indices).clip(1))
@@ -41,26 +41,29 @@ def tf_idf(dig: DIG, found: Subgraphs) -> Sparse:
 
 
 def blend(phrases: Floats, terms: Floats, alpha: float) -> Floats:
-    """Equation 8."""
+    """Blend phrase similarity with the cosine (equation 8)."""
     return alpha * phrases + (1 - alpha) * terms
 
 
 def scale(alpha: float) -> float:
-    """About how large equation 8 is beside the cosine, since equation 5 adds so little."""
+    """Return about how large equation 8 is beside the cosine, since equation 5 adds so little."""
     return max(1 - alpha, 0.01)
 
 
 class Blend:
-    """Equation 8 as a `clustering.Measure`, for as long as the graph stays as it is.
+    """Equation 8 as a `choices.Similarity`, for as long as the graph stays as it is.
 
-    It is divided by `scale`, which changes no rank, so that the floor between strangers holds for
+    It is divided by `scale`, which changes no rank, so that the neighbour graph's floor holds for
     it as for the cosine.
     """
 
     def __init__(self, dig: DIG, printed: Printed) -> None:
-        self._alpha = printed.alpha
+        self._dig, self._alpha = dig, printed.alpha
         paths = paths_in(dig)
         self._phrases = cache(lambda a, b: phrase_similarity(paths(a), paths(b), printed.gamma))
+
+    def vectors(self, found: Subgraphs) -> Sparse:
+        return tf_idf(self._dig, found)
 
     def nearest(self, found: Mapping[int, Nearest], floor: float) -> dict[int, Nearest]:
         rescored = {}

@@ -1,11 +1,12 @@
-from itertools import count
+from itertools import combinations, count
 from math import floor
 
 import numpy as np
 import pytest
 
-from phrasemine_app.engine.clustering.histogram import BINS, Histogram
 from phrasemine_app.engine.printed.shc import Clusters, lowest_close
+
+BINS = 50
 
 
 def cluster(arrivals, min_ratio=0.5, epsilon=0.4):
@@ -18,7 +19,8 @@ def cluster(arrivals, min_ratio=0.5, epsilon=0.4):
 
 def line_by_line(similarities, threshold, min_ratio, epsilon):
     def histogram_ratio(members):
-        counts = Histogram.within(similarities[np.ix_(members, members)]).counts
+        pairs = [similarities[pair] for pair in combinations(members, 2)]
+        counts, _ = np.histogram(pairs, BINS, (0, 1))
         return sum(counts[floor(threshold * BINS) :]) / sum(counts) if sum(counts) else 1
 
     clusters = []
