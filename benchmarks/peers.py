@@ -51,7 +51,6 @@ def engine(records, *, one_by_one=False):
     import scipy.cluster.hierarchy  # noqa: F401  Neither side's clock counts its imports.
 
     from phrasemine_app.engine.pipeline import Engine, Entry, Update
-    from phrasemine_app.engine.structures.parallel import gc_paused
     from phrasemine_app.engine.text.analysis import analyse
     from phrasemine_app.formats.reading import read_text
 
@@ -60,7 +59,6 @@ def engine(records, *, one_by_one=False):
         for key, record in enumerate(records)
     }
 
-    @gc_paused()  # as a worker does
     def mine():
         course = Engine()
         for keys in [[key] for key in texts] if one_by_one else [texts]:

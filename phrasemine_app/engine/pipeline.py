@@ -34,7 +34,6 @@ from phrasemine_app.engine.report import Mined, Report
 from phrasemine_app.engine.structures.arrays import Sparse
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
-from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.engine.text.analysis import Analysis
 
 ENGINE_VERSION = "5"
@@ -130,7 +129,6 @@ class Engine(msgspec.Struct):
             + _BYTES_PER_PAIR * len(self.concepts.ihtc.edges)
         )
 
-    @gc_paused()
     def update(self, update: Update) -> Changes:
         """Index, cluster, correct and label the course, and return what has changed."""
         removed = [r for r in dict.fromkeys(update.removed) if r in self.resources]

@@ -11,17 +11,11 @@ from scipy import sparse
 from phrasemine_app.engine.clustering import agglomeration
 from phrasemine_app.engine.clustering.duplicates import exact_duplicates
 from phrasemine_app.engine.clustering.vectors import Vectors
-from phrasemine_app.engine.concepts import fit
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.dig import token_table
-from phrasemine_app.engine.labelling import ranking
-from phrasemine_app.engine.pipeline import Engine, Update
 from phrasemine_app.engine.structures import matrices
 from phrasemine_app.engine.structures.arrays import bounds_of, stable_argsort
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
-from phrasemine_app.engine.text import tokenising
-from tests.engine.lessons import lesson
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None)
 
@@ -32,10 +26,8 @@ def test_keys_that_differ_only_in_their_lowest_bits_are_sorted():
     assert (stable_argsort(keys) == keys.argsort(kind="stable")).all()
 
 
-@pytest.mark.parametrize("block", [500, 10**9], ids=["dense", "sparse"])
 @pytest.mark.parametrize(("count", "floor"), [(1, 0), (5, 0.5), (200, 0)])
-def test_the_best_products_are_those_of_the_whole_product(monkeypatch, block, count, floor):
-    monkeypatch.setattr(matrices, "_BLOCK", block)
+def test_the_best_products_are_those_of_the_whole_product(count, floor):
     left = sparse.random(70, 30, 0.1, "csr", np.float32, 1)
     right = sparse.random(30, 90, 0.4, "csr", np.float32, 2)
     best = matrices.best_products(left, right, count, floor)
@@ -118,13 +110,3 @@ def test_subjects_merge_as_if_every_pair_were_scored_each_time(seed):
         groups = [sorted(a + b), *(group for group in groups if group not in (a, b))]
     found = agglomeration._agglomerate(units, fewest=4, unlike=-1)
     assert [np.flatnonzero(found == at).tolist() for at in range(4)] == sorted(groups)
-
-
-def test_a_course_mined_in_many_parts_is_as_one_mined_whole(monkeypatch):
-    update = Update({number: lesson(number, "Course footer") for number in range(40)})
-    whole = Engine().update(update)
-    monkeypatch.setattr(tokenising, "_RUNS_AT_ONCE", 500)
-    monkeypatch.setattr(token_table, "_PART", 300)
-    monkeypatch.setattr(ranking, "_AT_ONCE", 2)
-    monkeypatch.setattr(fit, "_AT_ONCE", 20)
-    assert Engine().update(update) == whole

@@ -23,10 +23,8 @@ from phrasemine_app.engine.structures.arrays import (
     spans,
     unique_inverse,
 )
-from phrasemine_app.engine.structures.parallel import thread_map
 
 _END = np.iinfo(np.int64).max
-_AT_ONCE = 5000
 
 
 class Profiles(msgspec.Struct):
@@ -63,20 +61,11 @@ class Profiles(msgspec.Struct):
         # Each pair of a resource and a concept is spread over all the keywords of the resource.
         starts = run_starts(rows)
         lengths = run_sizes(starts, len(rows))
-
-        def products(pairs: Ints) -> Floats:
-            row = pairs & 0xFFFFFFFF
-            sizes = lengths[row]
-            at = spans(starts[row], sizes)
-            wanted = (pairs - row).repeat(sizes) | keywords.term[at]
-            found = self.keys.searchsorted(wanted)
-            terms = weights[at] * self.weights[found] * (self.keys[found] == wanted)
-            return np.add.reduceat(terms, sizes.cumsum() - sizes)
-
-        fits[placed] = (
-            np.concatenate(thread_map(products, np.array_split(pairs, 1 + len(pairs) // _AT_ONCE)))[
-                pair_of
-            ]
-            + 1e-9
-        )
+        row = pairs & 0xFFFFFFFF
+        sizes = lengths[row]
+        at = spans(starts[row], sizes)
+        wanted = (pairs - row).repeat(sizes) | keywords.term[at]
+        found = self.keys.searchsorted(wanted)
+        products = weights[at] * self.weights[found] * (self.keys[found] == wanted)
+        fits[placed] = np.add.reduceat(products, sizes.cumsum() - sizes)[pair_of] + 1e-9
         return np.asarray(fits / np.maximum.reduceat(fits, starts).clip(1e-9)[rows])

@@ -21,7 +21,6 @@ from phrasemine_app.engine.structures.arrays import (
     spans,
 )
 from phrasemine_app.engine.structures.key_counts import KeyCounts
-from phrasemine_app.engine.structures.parallel import thread_map
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text.analysis import Level
 
@@ -163,17 +162,6 @@ class Boilerplate(msgspec.Struct):
 
 
 def _passages(tokens: TokenTable) -> _Passages:
-    def within(part: slice) -> _Passages:
-        return _joined(p._replace(start=p.start + part.start) for p in _kinds(tokens.within(part)))
-
-    return _joined(thread_map(within, tokens.parts()))
-
-
-def _joined(some: Iterable[_Passages]) -> _Passages:
-    return _Passages._make(map(np.concatenate, zip(*some, strict=True)))
-
-
-def _kinds(tokens: TokenTable) -> list[_Passages]:
     starts = run_starts(tokens.sentence)
     size = run_sizes(starts, len(tokens.stem))
     generic = 2 * np.add.reduceat(tokens.generic, starts, dtype=np.int32) >= size
@@ -187,7 +175,8 @@ def _kinds(tokens: TokenTable) -> list[_Passages]:
     near_an_end[_MARGIN:-_MARGIN] = tokens.row[: -2 * _MARGIN] != tokens.row[2 * _MARGIN :]
     titled = np.flatnonzero(tokens.level == Level.TITLE)
     title_words = _Passages(titled, np.ones_like(titled), mix(titled * 0, tokens.stem[titled]) | 3)
-    return [sentences, _runs(tokens, near_an_end.nonzero()[0]), title_words]
+    kinds = (sentences, _runs(tokens, near_an_end.nonzero()[0]), title_words)
+    return _Passages._make(map(np.concatenate, zip(*kinds, strict=True)))
 
 
 def _runs(tokens: TokenTable, starts: Ints) -> _Passages:

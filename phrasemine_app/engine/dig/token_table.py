@@ -1,6 +1,5 @@
 """Documents as paths of content words: the form in which the DIG and CorePhrase read them."""
 
-from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +16,6 @@ from phrasemine_app.engine.dig.vocabulary import (
 from phrasemine_app.engine.structures.arrays import Bools, Ints, opens_run
 from phrasemine_app.engine.text.analysis import MARKS
 from phrasemine_app.engine.text.generic_words import Use
-
-_PART = 80_000
 
 
 class TokenTable(NamedTuple):
@@ -54,14 +51,6 @@ class TokenTable(NamedTuple):
         unbroken, at = np.append(False, kept[:-1]), kept.nonzero()[0]
         whole = self._replace(follows=self.follows & unbroken, joined=self.joined & unbroken)
         return TokenTable._make(column.take(at) for column in whole)
-
-    def within(self, part: slice) -> "TokenTable":
-        return TokenTable._make(column[part] for column in self)
-
-    def parts(self) -> list[slice]:
-        """Stretches of whole documents, each small enough for a processor's cache."""
-        starts = self.row.searchsorted(self.row[_PART::_PART]).tolist()
-        return [*starmap(slice, pairwise([*dict.fromkeys([0, *starts]), len(self.row)]))]
 
 
 def tokens(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:

@@ -19,7 +19,6 @@ from phrasemine_app.engine.structures.arrays import (
     run_starts,
     stable_argsort,
 )
-from phrasemine_app.engine.structures.parallel import thread_map
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 
@@ -72,17 +71,10 @@ def extract(dig: DIG, found: Subgraphs) -> Extracted:
     use = uses(found.tokens, dig.vocabulary)
     chinese = [dig.languages[document] == "zh" for document in found.documents]
     most_tokens = np.where(chinese, _MOST_CHINESE_TOKENS, _MOST_TOKENS)
-
-    def extract_part(part: slice) -> Extracted:
-        tokens = found.tokens.within(part)
-        paths = _paths(tokens, use[part], most_tokens, dig.vocabulary)
-        occurrences = _Occurrences._make(map(np.concatenate, zip(*paths, strict=True)))
-        phrases, weight = _weigh(tokens, use[part], occurrences)
-        best = _strongest(tokens, phrases, weight, dig.idf(found.nodes[part]))
-        return best._replace(first=best.first + part.start, last=best.last + part.start)
-
-    parts = thread_map(extract_part, found.tokens.parts())
-    return Extracted._make(map(np.concatenate, zip(*parts, strict=True)))
+    paths = _paths(found.tokens, use, most_tokens, dig.vocabulary)
+    occurrences = _Occurrences._make(map(np.concatenate, zip(*paths, strict=True)))
+    phrases, weight = _weigh(found.tokens, use, occurrences)
+    return _strongest(found.tokens, phrases, weight, dig.idf(found.nodes))
 
 
 def _paths(

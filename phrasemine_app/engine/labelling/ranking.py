@@ -8,7 +8,6 @@ share of the phrase's strength in the whole course that lies in this cluster.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -30,13 +29,11 @@ from phrasemine_app.engine.structures.arrays import (
     spans,
     stable_argsort,
 )
-from phrasemine_app.engine.structures.parallel import thread_map
 
 _SAMPLE = 150
 _CONTRAST = 0.35
 _RANKED = 40
 _VOTERS = 4
-_AT_ONCE = 50
 
 _Use = tuple[float, int, int]
 """Strength, document and place."""
@@ -91,13 +88,8 @@ class Ranking:
 def rank(
     dig: DIG, phrases: Phrases, clusters: Sequence[Sequence[int]], bans: Bans
 ) -> list[Ranking]:
-    parts = [clusters[at : at + _AT_ONCE] for at in range(0, len(clusters), _AT_ONCE)]
-    return [*chain.from_iterable(thread_map(partial(_rank, dig, phrases, bans), parts))]
-
-
-def _rank(
-    dig: DIG, phrases: Phrases, bans: Bans, clusters: Sequence[Sequence[int]]
-) -> list[Ranking]:
+    if not clusters:
+        return []
     read = [sample(documents, _SAMPLE) for documents in clusters]
     counts = np.array([*map(len, read)])
     held = phrases.of(every := [*chain.from_iterable(read)])

@@ -6,8 +6,6 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from phrasemine_app.engine.text.private_import import import_privately
-
 UNSPACED = ("zh", "ja")
 """Languages with no space between sentences."""
 
@@ -42,8 +40,9 @@ def _plain_ends(text: str) -> Iterator[int]:
 
 @cache
 def _punkt() -> Any:
-    # NLTK's `__init__` loads the whole toolkit and most of SciPy, which takes half a second.
-    punkt = import_privately("nltk.tokenize.punkt")
-    parameters = punkt.PunktParameters()
+    # NLTK loads most of SciPy, which a process that only serves pages must be spared.
+    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
+    parameters = PunktParameters()
     parameters.abbrev_types = _ABBREVIATED
-    return punkt.PunktSentenceTokenizer(parameters)
+    return PunktSentenceTokenizer(parameters)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import cache
 from threading import Lock
 
@@ -22,9 +21,6 @@ NO_CONTENT = (STOP, JOINER, BREAK)
 SENTENCE_ENDS = frozenset(".!?:|。·•–—-()[]")
 
 STEMMER_VERSION: str = Stemmer.version()
-
-AFTER_RUN = "\n"
-"""What `split_runs` gives after the tokens of each run."""
 
 # Not the standard library, whose words end at a combining mark, which shreds Hindi.
 _TOKEN = regex.compile(
@@ -59,13 +55,8 @@ def split(text: str, language: str) -> list[str]:
 
 
 def split_spaced(text: str, language: str) -> list[str]:
-    """The same, for a text that `spaced` has given."""
-    return [token for token in split_runs(text.split(), language) if token != AFTER_RUN]
-
-
-def split_runs(runs: Iterable[str], language: str) -> list[str]:
-    """The tokens of runs of characters that hold no space."""
-    text = _normalised(AFTER_RUN.join([*runs, ""]))
+    """Split a text whose Chinese words `spaced` has already separated."""
+    text = _normalised(" ".join(text.split()))
     tokens: list[str] = _TOKEN.findall(_ELISION.sub(r"\1 ", text) if language in _ELIDING else text)
     return tokens
 

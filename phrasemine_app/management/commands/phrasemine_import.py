@@ -9,7 +9,6 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
-from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.models import Course, Resource
 from phrasemine_app.services import courses, importing, work
 from phrasemine_app.services.jobs import queue
@@ -29,7 +28,6 @@ class Command(BaseCommand):
         add("--wait", action="store_true", help="Return once mining is done. Needs no worker.")
         add("--one-by-one", action="store_true", help="Mine after each resource, as saves would.")
 
-    @gc_paused()
     def handle(self, *args: Any, **options: Any) -> None:
         paths = [Path(path) for path in options["paths"]]
         if missing := [str(path) for path in paths if not path.exists()]:

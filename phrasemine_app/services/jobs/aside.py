@@ -16,7 +16,6 @@ from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast, get_type_hints
 
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.structures.parallel import gc_paused
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +66,6 @@ def _types(function: Callable[..., Any]) -> tuple[Any, Any]:
     return takes, gives
 
 
-@gc_paused()
 def _serve(name: str) -> None:
     # Whatever a library reads or prints must not touch the parent's pipe or file.
     parent, file = os.dup(0), os.fdopen(os.dup(1), "r+b")

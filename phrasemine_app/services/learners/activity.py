@@ -13,7 +13,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
-from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.formats.activity.events import Event, Person, Row
 from phrasemine_app.models import Activity, Course, Learner, Resource, TeamSet
 from phrasemine_app.models.bulk import chunks, insert_rows
@@ -68,7 +67,6 @@ def record(
     return receipt
 
 
-@gc_paused()
 def record_rows(course: Course, rows: Iterable[Row], *, simulated: bool = False) -> Receipt:
     """Keep each event that can be used, making learners as need be, and report the rest."""
     receipt = Receipt()

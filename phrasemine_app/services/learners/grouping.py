@@ -11,7 +11,6 @@ from phrasemine_app.engine.learners.grouping import Character, Grouping
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
-from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState
 from phrasemine_app.models.bulk import chunks, update_rows
 from phrasemine_app.services.access import Viewer
@@ -43,7 +42,6 @@ class Outcome:
         return self.grouping.hierarchy if self.grouping else Hierarchy()
 
 
-@gc_paused()
 def group_batch(course_id: int) -> int | None:
     """Take in every learner who has changed. Returns how many, or None if another worker is at it.
 

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.models import (
     Correction,
     Course,
@@ -38,7 +37,6 @@ from phrasemine_app.services.topics import curate, tree, withdrawal
 logger = logging.getLogger(__name__)
 
 
-@gc_paused()
 def mine_batch(course_id: int) -> int | None:
     """Mine some of a course's pending work. Returns how many resources, or None if it had none.
 

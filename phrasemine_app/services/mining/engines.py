@@ -21,7 +21,6 @@ from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.contract.schema import schema_digest
 from phrasemine_app.engine.pipeline import ENGINE_VERSION, Engine, Update
 from phrasemine_app.engine.search.segments import INDEX_STAMP
-from phrasemine_app.engine.structures.parallel import thread_map
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION
 from phrasemine_app.models import LoggedUpdate, MiningState, SnapshotPart
 from phrasemine_app.models.bulk import insert_rows, select_rows, select_values
@@ -160,7 +159,7 @@ def snapshot(state: MiningState, engine: Engine, *, is_news: bool) -> Record:
     """
     tag, whole = secrets.token_hex(8), memoryview(codec.dump(engine))
     parts = [whole[start : start + PART_BYTES] for start in range(0, len(whole), PART_BYTES)]
-    for part in thread_map(_compress, parts):
+    for part in map(_compress, parts):
         SnapshotPart.objects.create(course_id=state.pk, tag=tag, data=part)
     return Record(engine.fingerprint(), snapshot=tag, is_news=is_news)
 

@@ -13,7 +13,6 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.structures.parallel import gc_paused
 from phrasemine_app.formats.document import Document, ReadError
 from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
 from phrasemine_app.models.bulk import (
@@ -89,7 +88,6 @@ class Reading:
         return withholds or found != (source.title, source.source_title, source.kind)
 
 
-@gc_paused()
 def read_batch(course_id: int) -> int | None:
     """Read some of a course's unread resources. Returns how many, or None if none could be had."""
     if not queue.holds(course_id, queue.Job.READ):
