@@ -1,7 +1,6 @@
 """The demo's three accounts, which work only in the demo until someone changes their passwords."""
 
 import secrets
-from typing import NamedTuple
 
 from django.contrib.auth.hashers import check_password
 from django.contrib.auth.models import User
@@ -16,16 +15,10 @@ FLAGS = {
 }
 
 
-class Account(NamedTuple):
-    name: str
-    password: str | None
-    """None once someone has changed it."""
-
-
 @transaction.atomic
-def demo_accounts() -> list[Account]:
+def demo_accounts() -> dict[str, str | None]:
     """Make those that are missing. An account that someone else made is left out, and untouched."""
-    accounts = []
+    accounts = {}
     for name, flags in FLAGS.items():
         user = User.objects.filter(username=name).first()
         if user is None:
@@ -33,7 +26,7 @@ def demo_accounts() -> list[Account]:
             user = User.objects.create_user(name, None, password, **flags)
             DemoAccount.objects.create(user=user, password=password, checked_hash=user.password)
         if made := DemoAccount.objects.filter(user=user).first():
-            accounts.append(Account(name, made.password if is_demo_account(user) else None))
+            accounts[name] = made.password if is_demo_account(user) else None
     return accounts
 
 

@@ -2,7 +2,7 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
-from phrasemine_app.api import xapi
+from phrasemine_app.api.activity import Statements
 from phrasemine_app.views import concepts, courses, health, home, resources, search, tokens, topics
 from phrasemine_app.views.learners import groups, interests, teams
 from phrasemine_app.views.staff import corrections, dashboard, editing, review, revisions, uploads
@@ -71,7 +71,7 @@ of_learners = [
     path("teams/", teams.team_sets, name="team_sets"),
     path("teams/<int:pk>/", teams.team_set, name="team_set"),
     path("teams/<int:pk>/download/", teams.download, name="teams_download"),
-    path("xapi/statements", xapi.statements, name="xapi"),
+    path("xapi/statements", Statements.as_view(), name="xapi"),
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

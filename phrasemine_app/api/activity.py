@@ -1,16 +1,21 @@
-"""Learners' activity, reported by another system."""
+"""Endpoints that take learners' activity from another system, as plain events or as xAPI."""
 
 from datetime import datetime
 from typing import Annotated, Literal
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from phrasemine_app.api.codecs import NO_NUL, Body, Name
+from phrasemine_app.api.auth import BasicToken, BearerToken
+from phrasemine_app.api.codecs import NO_NUL, Body, Name, TooLarge, from_row
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.formats.activity import events
+from phrasemine_app.formats.activity import events, xapi
+from phrasemine_app.formats.document import MB
 from phrasemine_app.models.fields import URL_LENGTH
 from phrasemine_app.services.learners import activity
+
+XAPI_MEGABYTES = 20
 
 
 class Event(Body):
@@ -50,6 +55,23 @@ class Activity(CourseEndpoint):
             for at, e in enumerate(body.events)
             for time in [now if e.time is UNSET else e.time]
         ]
-        receipt = activity.record_rows(self.viewer.course, rows)
-        refused = [Refused(int(where), reason) for where, reason in receipt.refused]
-        return Receipt(receipt.added, receipt.repeated, receipt.ignored, refused)
+        return _receipt(activity.record_rows(self.viewer.course, rows))
+
+
+class Statements(CourseEndpoint):
+    """The xAPI endpoint. It takes only a token, and has no rate limit."""
+
+    authentication_classes = [BearerToken, BasicToken]
+    throttle_classes = []
+
+    @operation(staff=True)
+    def post(self) -> Receipt:
+        """Record one xAPI statement, or a list of them."""
+        if len(body := self.request.read(XAPI_MEGABYTES * MB + 1)) > XAPI_MEGABYTES * MB:
+            raise TooLarge(_("Send at most %(size)d MB at a time.") % {"size": XAPI_MEGABYTES})
+        return _receipt(activity.record_rows(self.viewer.course, xapi.read(body)))
+
+
+def _receipt(receipt: activity.Receipt) -> Receipt:
+    refused = [Refused(int(index), reason) for index, reason in receipt.refused]
+    return from_row(Receipt, receipt, refused=refused)

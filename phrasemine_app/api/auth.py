@@ -19,6 +19,13 @@ class BearerToken(authentication.TokenAuthentication):
         return user, None
 
 
+class BasicToken(authentication.BasicAuthentication):
+    """Takes the token as the password of Basic authentication, which is all many senders know."""
+
+    def authenticate_credentials(self, userid: str, password: str, request: Any = None) -> Any:
+        return BearerToken().authenticate_credentials(password)
+
+
 class SignedIn(permissions.BasePermission):
     """All else is decided by `services.access`."""
 

@@ -1,6 +1,6 @@
 """JSON in and out, the types that every endpoint shares, and the one shape of an error."""
 
-from typing import IO, Annotated, Any
+from typing import IO, Annotated, Any, Generic, TypeVar
 
 import msgspec
 from django.core.exceptions import (
@@ -18,6 +18,9 @@ from rest_framework.response import Response
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
 
+T = TypeVar("T")
+S = TypeVar("S", bound=msgspec.Struct)
+
 NO_NUL = r"^[^\u0000]*$"
 
 Id = Annotated[int, msgspec.Meta(ge=1, le=2**53)]
@@ -27,6 +30,19 @@ Address = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{12}$", description="A t
 
 class Body(msgspec.Struct, forbid_unknown_fields=True):
     """What a client sends. A misspelt field is refused, lest it silently do nothing."""
+
+
+class Paging(msgspec.Struct, kw_only=True):
+    page: Annotated[int, msgspec.Meta(ge=1, le=1_000_000)] = 1
+    page_size: Annotated[int, msgspec.Meta(ge=1, le=200)] = 50
+
+
+class Page(msgspec.Struct, Generic[T]):
+    """One page of a list. `next` is null on the last page."""
+
+    results: list[T]
+    next: str | None
+    previous: str | None
 
 
 class Error(msgspec.Struct):
@@ -70,6 +86,12 @@ class AlwaysJSON(negotiation.DefaultContentNegotiation):
 def given(struct: msgspec.Struct) -> dict[str, Any]:
     """The fields that the client sent."""
     return {k: v for k, v in msgspec.structs.asdict(struct).items() if v is not msgspec.UNSET}
+
+
+def from_row(schema: type[S], row: object, /, **fields: object) -> S:
+    """Fill a schema with the given fields, and the rest with the row's attributes."""
+    copied = {name: getattr(row, name) for name in schema.__struct_fields__ if name not in fields}
+    return schema(**copied, **fields)
 
 
 def answer_error(error: Exception, context: Any) -> Response | None:

@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from phrasemine_app.api.codecs import Page, Paging
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.schemas import ResourceOut, resources_out
 from phrasemine_app.models import Concept
 from phrasemine_app.services import selectors
@@ -57,7 +57,7 @@ class Concepts(ConceptEndpoint):
         if query.parent is not UNSET:
             parent = None if query.parent == "none" else self.find(int(query.parent))
             found = found.filter(parent=parent)
-        return paged(self.request, query, found, self.described)
+        return self.page(query, found, self.described)
 
 
 class OneConcept(ConceptEndpoint):
@@ -72,8 +72,7 @@ class ConceptResources(ConceptEndpoint):
     def get(self, id: int, query: Paging) -> Page[ResourceOut]:
         """List the resources that its terms retrieve, those with the most of them first."""
         ids = selectors.concepts.retrieved(self.viewer, list(self.find(id).terms.all()))
-        return paged(
-            self.request,
+        return self.page(
             query,
             ids,
             lambda some: resources_out(

@@ -8,9 +8,8 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from phrasemine_app.api.codecs import Address, Body, Id, Name
+from phrasemine_app.api.codecs import Address, Body, Id, Name, Page, Paging, from_row
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.models import Correction, Resource, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.topics import curate
@@ -86,7 +85,7 @@ class Corrections(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[CorrectionOut]:
         """List the standing corrections, the latest first."""
-        return paged(self.request, query, selectors.staff.corrections(self.viewer), _out)
+        return self.page(query, selectors.staff.corrections(self.viewer), _out)
 
     @operation(201, staff=True)
     def post(self, body: AnyCorrection) -> CorrectionOut:
@@ -137,14 +136,12 @@ class OneCorrection(CourseEndpoint):
 
 def _out(corrections: list[Correction]) -> list[CorrectionOut]:
     return [
-        CorrectionOut(
-            id=each.pk,
-            kind=each.kind,
+        from_row(
+            CorrectionOut,
+            each,
             description=sentence,
             topic=each.topic.address if each.topic else None,
             resource=each.resource_id,
-            created=each.created,
-            mined=each.mined,
         )
         for each, sentence in described(corrections)
     ]

@@ -1,7 +1,7 @@
 """Courses, their members, and the state of their mining."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.shortcuts import get_object_or_404
@@ -9,9 +9,8 @@ from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from phrasemine_app import tasks
-from phrasemine_app.api.codecs import Body, Name, given
+from phrasemine_app.api.codecs import Body, Name, Page, Paging, from_row, given
 from phrasemine_app.api.endpoint import CourseEndpoint, Endpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.engine.text.languages import LANGUAGES
 from phrasemine_app.models import Course, Membership, MiningState
 from phrasemine_app.services import access, courses, selectors
@@ -75,9 +74,7 @@ class Courses(Endpoint):
     def get(self, query: Paging) -> Page[CourseOut]:
         """List your courses."""
         found = access.courses_for(self.request.user)
-        return paged(
-            self.request, query, found, lambda some: [CourseOut(*_facts(self, c)) for c in some]
-        )
+        return self.page(query, found, lambda some: [_course_out(self, c) for c in some])
 
     @operation(201)
     def post(self, body: NewCourse) -> CourseOut:
@@ -85,7 +82,7 @@ class Courses(Endpoint):
         if not access.may_create_course(self.request.user):
             raise PermissionDenied
         course = courses.create_course(**given(body), instructor=self.request.user)
-        return CourseOut(*_facts(self, course))
+        return _course_out(self, course)
 
 
 class OneCourse(CourseEndpoint):
@@ -93,12 +90,12 @@ class OneCourse(CourseEndpoint):
     def get(self) -> CourseWithRole:
         """Get a course, and your role in it."""
         role: Role = "instructor" if self.viewer.is_staff else "learner"
-        return CourseWithRole(*_facts(self, self.viewer.course), role)
+        return from_row(CourseWithRole, _course_out(self, self.viewer.course), role=role)
 
     @operation(staff=True)
     def patch(self, body: CourseChanges) -> CourseOut:
         """Change a course's title or language."""
-        return CourseOut(*_facts(self, courses.edit_course(self.viewer.course, **given(body))))
+        return _course_out(self, courses.edit_course(self.viewer.course, **given(body)))
 
 
 class CourseStatus(CourseEndpoint):
@@ -114,7 +111,7 @@ class Members(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[Member]:
         """List a course's members, instructors first."""
-        return paged(self.request, query, selectors.staff.people(self.viewer), _members)
+        return self.page(query, selectors.staff.people(self.viewer), _members)
 
     @operation(staff=True)
     def post(self, body: NewMembers) -> courses.Enrolment:
@@ -132,9 +129,8 @@ class OneMember(CourseEndpoint):
         courses.unenrol(self.viewer.course, user)
 
 
-def _facts(endpoint: Endpoint, course: Course) -> tuple[str, str, str, Any, str]:
-    url = endpoint.absolute(course.get_absolute_url())
-    return course.slug, course.title, course.language, course.created, url
+def _course_out(endpoint: Endpoint, course: Course) -> CourseOut:
+    return from_row(CourseOut, course, url=endpoint.absolute(course.get_absolute_url()))
 
 
 def _members(memberships: list[Membership]) -> list[Member]:

@@ -4,27 +4,34 @@ A handler's annotations are its contract: `query` and `body` arrive converted to
 the OpenAPI schema is made from the same annotations.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
+from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from rest_framework import authentication, exceptions, parsers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.settings import APISettings
+from rest_framework.utils.urls import replace_query_param
 
 from phrasemine_app.api import auth, codecs
 from phrasemine_app.models import Course
 from phrasemine_app.services.access import Viewer, viewer_for
+from phrasemine_app.web.paging import page_of
 
+T = TypeVar("T")
+Row = TypeVar("Row")
 Handler = Callable[..., Any]
 
 
@@ -71,6 +78,7 @@ def operation(*statuses: int, staff: bool = False, form: Any = None) -> Callable
     return declare
 
 
+@method_decorator(login_not_required, name="dispatch")  # DRF checks the sign-in itself
 class Endpoint(views.APIView):
     """For anyone who is signed in."""
 
@@ -95,6 +103,20 @@ class Endpoint(views.APIView):
 
     def absolute(self, path: str) -> str:
         return self.request.build_absolute_uri(path)
+
+    def page(
+        self,
+        query: codecs.Paging,
+        rows: "Sequence[Row] | QuerySet[Any, Row]",
+        describe: Callable[[list[Row]], list[T]],
+    ) -> codecs.Page[T]:
+        """Answer with one page of rows. `describe` takes them all, so it can share its queries."""
+        page, here = page_of(rows, query.page, query.page_size), self.request.build_absolute_uri()
+        return codecs.Page(
+            describe(page.items),
+            replace_query_param(here, "page", page.number + 1) if page.has_next else None,
+            replace_query_param(here, "page", page.number - 1) if page.number > 1 else None,
+        )
 
 
 class CourseEndpoint(Endpoint):

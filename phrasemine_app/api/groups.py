@@ -8,9 +8,8 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 
-from phrasemine_app.api.codecs import Body, Id, Name
+from phrasemine_app.api.codecs import Body, Id, Name, Page, Paging, from_row
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.schemas import TopicLink, topic_link
 from phrasemine_app.models import TeamSet
 from phrasemine_app.services.learners import groups, teams
@@ -67,7 +66,7 @@ class Learners(CourseEndpoint):
         """List the learners who have not opted out, with their interests."""
         shown = groups.Groups(self.viewer)
         found = self.viewer.learners()
-        return paged(self.request, query, found, lambda some: _learners(shown.members(some)))
+        return self.page(query, found, lambda some: _learners(shown.members(some)))
 
 
 class Groups(CourseEndpoint):
@@ -87,7 +86,7 @@ class Groups(CourseEndpoint):
             )
             for each in portraits
         ]
-        return paged(self.request, query, described, list)
+        return self.page(query, described, list)
 
 
 class GroupLearners(CourseEndpoint):
@@ -98,7 +97,7 @@ class GroupLearners(CourseEndpoint):
         if (group := shown.by_number.get(id)) is None:
             raise Http404
         found = shown.learners(group)
-        return paged(self.request, query, found, lambda some: _learners(shown.members(some, group)))
+        return self.page(query, found, lambda some: _learners(shown.members(some, group)))
 
 
 class TeamEndpoint(CourseEndpoint):
@@ -110,7 +109,7 @@ class TeamSets(TeamEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[TeamSetOut]:
         """List the saved sets of teams, newest first."""
-        return paged(self.request, query, self.viewer.team_sets().filter(saved=True), _team_sets)
+        return self.page(query, self.viewer.team_sets().filter(saved=True), _team_sets)
 
     @operation(201, staff=True)
     def post(self, body: NewTeamSet) -> TeamSetOut:
@@ -140,7 +139,7 @@ class Teams(TeamEndpoint):
             lined_up = teams.line_up(self.viewer, team_set, numbers) if numbers else []
             return [Team(number, _learners(members)) for number, members in lined_up]
 
-        return paged(self.request, query, range(1, team_set.teams + 1), described)
+        return self.page(query, range(1, team_set.teams + 1), described)
 
 
 class Moves(TeamEndpoint):
@@ -159,4 +158,4 @@ def _learners(members: Iterable[groups.Member]) -> list[LearnerOut]:
 
 
 def _team_sets(sets: list[TeamSet]) -> list[TeamSetOut]:
-    return [TeamSetOut(s.pk, s.name, s.size, s.mix, s.teams, s.created) for s in sets]
+    return [from_row(TeamSetOut, each) for each in sets]

@@ -1,7 +1,7 @@
 """The OpenAPI 3.1 description, made from the addresses and their handlers' annotations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from http import HTTPStatus
 from inspect import getdoc
@@ -9,9 +9,10 @@ from typing import Any
 
 import msgspec
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.http import FileResponse, HttpRequest, JsonResponse
 from django.urls import URLPattern, reverse
-from django.views import View
+from django.views.decorators.http import require_safe
 
 from phrasemine_app.api.codecs import Error
 from phrasemine_app.api.endpoint import Operation
@@ -34,19 +35,23 @@ BODY_REFUSALS = {413: "The request is too large.", 415: "The content type is not
 _ARGUMENT = re.compile(r"<(\w+):(\w+)>")
 
 
-class Schema(View):
-    """Open to all, since it holds no course's data."""
+def view(endpoints: Sequence[URLPattern]) -> Callable[[HttpRequest], JsonResponse]:
+    """Make the view that serves the description. It is open to all, and holds no course's data."""
+    described = cache(lambda: _document(endpoints))
 
-    def get(self, request: HttpRequest) -> JsonResponse:
+    @login_not_required
+    @require_safe
+    def schema(request: HttpRequest) -> JsonResponse:
         root = reverse("phrasemine:api:browser").rstrip("/")
-        return JsonResponse({**document(), "servers": [{"url": root}]})
+        return JsonResponse({**described(), "servers": [{"url": root}]})
+
+    return schema
 
 
-@cache
-def document() -> dict[str, Any]:
+def _document(endpoints: Sequence[URLPattern]) -> dict[str, Any]:
     types = _Types()
     paths: dict[str, dict[str, Any]] = {}
-    for route, method, handler in operations():
+    for route, method, handler in operations(endpoints):
         path = "/" + _ARGUMENT.sub(r"{\2}", str(route.pattern))
         paths.setdefault(path, {})[method] = _described(route, method, handler, types)
     return {
@@ -64,11 +69,10 @@ def document() -> dict[str, Any]:
     }
 
 
-def operations() -> Iterator[tuple[URLPattern, str, Any]]:
-    from phrasemine_app.api.urls import endpoints
-
+def operations(endpoints: Sequence[URLPattern]) -> Iterator[tuple[URLPattern, str, Any]]:
+    """Yield the route, the HTTP method and the handler of each operation."""
     for route in endpoints:
-        endpoint = route.callback.endpoint()  # type: ignore[attr-defined]
+        endpoint = route.callback.view_class  # type: ignore[attr-defined]
         yield from ((route, m, getattr(endpoint, m)) for m in METHODS if hasattr(endpoint, m))
 
 

@@ -10,9 +10,8 @@ from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 from rest_framework.response import Response
 
-from phrasemine_app.api.codecs import Body, Id, given
+from phrasemine_app.api.codecs import Body, Id, Page, Paging, from_row, given
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.schemas import ResourceOut, TopicLink, resources_out, topic_link
 from phrasemine_app.blocks import BlockKind
 from phrasemine_app.conf import options
@@ -23,6 +22,9 @@ from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.web.downloads import download
+
+NotesShared = Annotated[bool, Meta(description="Learners see speaker's notes.")]
+FileShared = Annotated[bool, Meta(description="Learners get the file, whatever it holds.")]
 
 
 class ResourceQuery(Paging):
@@ -41,12 +43,8 @@ class ResourceChanges(Body):
     link: Annotated[str, Meta(max_length=URL_LENGTH)] | UnsetType = UNSET
     published: bool | UnsetType = UNSET
     restricted: bool | UnsetType = UNSET
-    notes_shared: Annotated[bool, Meta(description="Learners see speaker's notes.")] | UnsetType = (
-        UNSET
-    )
-    file_shared: (
-        Annotated[bool, Meta(description="Learners get the file, whatever it holds.")] | UnsetType
-    ) = UNSET
+    notes_shared: NotesShared | UnsetType = UNSET
+    file_shared: FileShared | UnsetType = UNSET
 
 
 class ResourceChangesForm(ResourceChanges):
@@ -104,7 +102,7 @@ class Resources(ResourceEndpoint):
         """List resources in reading order."""
         wanted = {k: v for k, v in given(query).items() if k not in Paging.__struct_fields__}
         found = selectors.resources.named_list(self.viewer, "").filter(**wanted)
-        return paged(self.request, query, found, lambda some: resources_out(self, some))
+        return self.page(query, found, lambda some: resources_out(self, some))
 
     @operation(201, staff=True, form=NewResourceForm)
     def post(self, body: NewResource) -> ResourceOut:
@@ -155,7 +153,7 @@ class Text(ResourceEndpoint):
         resource = self.find(pk=id)
         body = resource.body if self.viewer.is_staff else None
         read = selectors.resources.blocks(self.viewer, selectors.resources.current_text(resource))
-        blocks = [Block(b.text, b.kind, b.place, b.depth) for b in read]
+        blocks = [from_row(Block, block) for block in read]
         return TextOut(blocks, body, resource.format)
 
 

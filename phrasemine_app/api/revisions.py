@@ -6,8 +6,8 @@ from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
+from phrasemine_app.api.codecs import Page, Paging, from_row
 from phrasemine_app.api.endpoint import operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.resources import ResourceEndpoint
 from phrasemine_app.api.schemas import ResourceOut
 from phrasemine_app.models import Revision
@@ -39,7 +39,7 @@ class Revisions(RevisionEndpoint):
     def get(self, id: int, query: Paging) -> Page[RevisionOut]:
         """List a resource's revisions: any that is waiting, and then the latest first."""
         found = self.viewer.revisions().filter(resource=self.find(pk=id)).defer(None)
-        return paged(self.request, query, found, lambda some: [*map(_described, some)])
+        return self.page(query, found, _described)
 
 
 class OneRevision(RevisionEndpoint):
@@ -66,15 +66,5 @@ class Restore(RevisionEndpoint):
         return self.shown(pk=found.resource_id)
 
 
-def _described(revision: Revision) -> RevisionOut:
-    return RevisionOut(
-        id=revision.pk,
-        resource=revision.resource_id,
-        waiting=revision.waiting,
-        created=revision.created,
-        title=revision.title,
-        filename=revision.filename,
-        body=revision.body,
-        format=revision.format,
-        link=revision.url,
-    )
+def _described(some: list[Revision]) -> list[RevisionOut]:
+    return [from_row(RevisionOut, each, resource=each.resource_id, link=each.url) for each in some]

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from django.db.models import prefetch_related_objects
 from msgspec import Meta, Struct
 
+from phrasemine_app.api.codecs import from_row
 from phrasemine_app.api.endpoint import CourseEndpoint
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services import selectors
@@ -93,21 +94,13 @@ def resources_out(endpoint: CourseEndpoint, resources: Iterable[Resource]) -> li
 def resource_out(endpoint: CourseEndpoint, resource: Resource, home: Topic | None) -> ResourceOut:
     placement = getattr(resource, "placement", None)
     resource.course = endpoint.viewer.course
-    return ResourceOut(
-        id=resource.pk,
-        key=resource.key,
+    return from_row(
+        ResourceOut,
+        resource,
         title=str(resource),
-        kind=resource.kind,
-        state=resource.state,
         error=resource.error if endpoint.viewer.is_staff else "",
-        published=resource.published,
-        restricted=resource.restricted,
         withheld=(resource.withheld or []) if endpoint.viewer.is_staff else [],
-        notes_shared=resource.notes_shared,
-        file_shared=resource.file_shared,
         part_of=resource.part_of_id,
-        position=resource.position,
-        created=resource.created,
         topic=topic_link(home) if home and resource.published else None,
         keyphrases=placement.keyphrases if placement else [],
         summary=placement.summary if placement else "",

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from phrasemine_app.api.codecs import Page, Paging
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.schemas import ResourceOut, resource_out
 from phrasemine_app.engine.search.query import MOST_CHARACTERS
 from phrasemine_app.services import search
@@ -29,7 +29,7 @@ class Search(CourseEndpoint):
     @operation()
     def get(self, query: SearchQuery) -> Page[Hit]:
         """Search the resources, best first."""
-        return paged(self.request, query, search.search(self.viewer, query.q), self._described)
+        return self.page(query, search.search(self.viewer, query.q), self._described)
 
     def _described(self, hits: list[search.Hit]) -> list[Hit]:
         return [

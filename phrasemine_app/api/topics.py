@@ -5,8 +5,8 @@ from typing import Annotated
 from django.http import Http404
 from msgspec import UNSET, Meta, UnsetType
 
+from phrasemine_app.api.codecs import Page, Paging
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.api.schemas import ResourceOut, TopicOut, resources_out, topics_out
 from phrasemine_app.models import Topic
 
@@ -35,7 +35,7 @@ class Topics(TopicEndpoint):
         found = self.viewer.topics()
         if query.parent is not UNSET:
             found = found.filter(parent=None if query.parent == "none" else self.find(query.parent))
-        return paged(self.request, query, found, lambda some: topics_out(self, some))
+        return self.page(query, found, lambda some: topics_out(self, some))
 
 
 class OneTopic(TopicEndpoint):
@@ -52,10 +52,8 @@ class TopicResources(TopicEndpoint):
         topic = self.find(id)
         if query.also:
             also = self.viewer.overlapping(topic).select_related("placement")
-            return paged(self.request, query, also, lambda some: resources_out(self, some))
-        return paged(
-            self.request,
-            query,
-            self.viewer.members(topic),
-            lambda some: resources_out(self, (placement.resource for placement in some)),
+            return self.page(query, also, lambda some: resources_out(self, some))
+        members = self.viewer.members(topic)
+        return self.page(
+            query, members, lambda some: resources_out(self, (p.resource for p in some))
         )

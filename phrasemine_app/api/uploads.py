@@ -7,9 +7,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 
-from phrasemine_app.api.codecs import Body
+from phrasemine_app.api.codecs import Body, Page, Paging, from_row, given
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
-from phrasemine_app.api.paging import Page, Paging, paged
 from phrasemine_app.models import Upload
 from phrasemine_app.services import selectors, uploads
 
@@ -48,19 +47,12 @@ class UploadEndpoint(CourseEndpoint):
 
     def described(self, some: list[Upload]) -> list[UploadOut]:
         return [
-            UploadOut(
-                id=upload.pk,
-                name=upload.name,
-                created=upload.created,
+            from_row(
+                UploadOut,
+                upload,
                 stage=row.stage,
                 error=upload.error or (upload.resource.error if upload.resource else ""),
                 resource=upload.resource_id,
-                source=upload.source,
-                remarks=upload.remarks,
-                added=upload.added,
-                waiting=upload.waiting,
-                updated=upload.updated,
-                unchanged=upload.unchanged,
                 failed=row.counts.get("failed", 0),
             )
             for row in selectors.uploads.progress_of_uploads(self.viewer, some)
@@ -72,17 +64,12 @@ class Uploads(UploadEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[UploadOut]:
         """List uploads, the latest first."""
-        return paged(self.request, query, selectors.uploads.uploads(self.viewer), self.described)
+        return self.page(query, selectors.uploads.uploads(self.viewer), self.described)
 
     @operation(202, staff=True, form=NewUpload)
     def post(self, body: NewUpload) -> UploadOut:
         """Import a document, an archive, a course export or a catalogue."""
-        upload = uploads.receive(
-            self.viewer.course,
-            body.file,
-            publish=body.publish,
-            restore_deleted=body.restore_deleted,
-        )
+        upload = uploads.receive(self.viewer.course, **given(body))
         return self.described([upload])[0]
 
 

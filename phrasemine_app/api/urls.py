@@ -1,43 +1,29 @@
 """The API's addresses, version 1."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any
-
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, JsonResponse
 from django.urls import URLPattern, path, re_path
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from phrasemine_app.api import browser
+from phrasemine_app.api import (
+    activity,
+    browser,
+    concepts,
+    corrections,
+    courses,
+    groups,
+    openapi,
+    profiles,
+    resources,
+    revisions,
+    search,
+    topics,
+    uploads,
+)
+from phrasemine_app.api.endpoint import Endpoint
 
 app_name = "api"
-
-
-class LazyView:
-    """A view that is imported by its first request.
-
-    System checks load every address, and DRF's import would slow each management command.
-    """
-
-    # As on DRF's own views, which check a session's CSRF token and the sign-in themselves.
-    csrf_exempt, login_required = True, False
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __call__(self, request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        return self._view(request, **kwargs)
-
-    def endpoint(self) -> Any:
-        return import_string(f"phrasemine_app.api.{self.name}")
-
-    @cached_property
-    def _view(self) -> Callable[..., HttpResponseBase]:
-        view: Callable[..., HttpResponseBase] = self.endpoint().as_view()
-        return view
 
 
 @login_not_required
@@ -48,60 +34,60 @@ def not_found(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"detail": detail}, status=404)
 
 
-def in_course(route: str, view: str, name: str) -> URLPattern:
-    return path(f"courses/<slug:slug>/{route}", LazyView(view), name=name)
+def in_course(route: str, view: type[Endpoint], name: str) -> URLPattern:
+    return path(f"courses/<slug:slug>/{route}", view.as_view(), name=name)
 
 
 endpoints = [
-    path("courses/", LazyView("courses.Courses"), name="courses"),
-    in_course("", "courses.OneCourse", "course"),
-    in_course("status/", "courses.CourseStatus", "status"),
-    in_course("members/", "courses.Members", "members"),
-    in_course("members/<int:id>/", "courses.OneMember", "member"),
-    in_course("resources/", "resources.Resources", "resources"),
-    in_course("resources/<int:id>/", "resources.OneResource", "resource"),
-    in_course("resources/<int:id>/text/", "resources.Text", "resource_text"),
-    in_course("resources/<int:id>/file/", "resources.Original", "resource_file"),
-    in_course("resources/<int:id>/topics/", "resources.ResourceTopics", "resource_topics"),
-    in_course("resources/<int:id>/related/", "resources.RelatedResources", "related"),
-    in_course("resources/<int:id>/retry/", "resources.Retry", "retry"),
-    in_course("resources/<int:id>/revisions/", "revisions.Revisions", "revisions"),
-    in_course("revisions/<int:id>/", "revisions.OneRevision", "revision"),
-    in_course("revisions/<int:id>/file/", "revisions.RevisionFile", "revision_file"),
-    in_course("revisions/<int:id>/restore/", "revisions.Restore", "restore"),
-    in_course("keys/<path:key>", "resources.ResourceByKey", "resource_by_key"),
-    in_course("uploads/", "uploads.Uploads", "uploads"),
-    in_course("uploads/<int:id>/", "uploads.OneUpload", "upload"),
-    in_course("topics/", "topics.Topics", "topics"),
-    in_course("topics/<slug:id>/", "topics.OneTopic", "topic"),
-    in_course("topics/<slug:id>/resources/", "topics.TopicResources", "topic_resources"),
-    in_course("corrections/", "corrections.Corrections", "corrections"),
-    in_course("corrections/<int:id>/", "corrections.OneCorrection", "correction"),
-    in_course("concepts/", "concepts.Concepts", "concepts"),
-    in_course("concepts/<int:id>/", "concepts.OneConcept", "concept"),
-    in_course("concepts/<int:id>/resources/", "concepts.ConceptResources", "concept_resources"),
-    in_course("search/", "search.Search", "search"),
-    in_course("activity/", "activity.Activity", "activity"),
-    in_course("profile/", "profiles.OwnProfile", "profile"),
-    in_course("profile/data/", "profiles.OwnData", "profile_data"),
-    in_course("profile/activity/", "profiles.OwnActivity", "profile_activity"),
-    in_course("profile/topics/<slug:id>/", "profiles.OwnStance", "profile_topic"),
-    in_course("profile/interests/", "profiles.OwnInterests", "profile_interests"),
-    in_course("profile/interests/<int:id>/", "profiles.OneOwnInterest", "profile_interest"),
-    in_course("profile/suggestions/", "profiles.OwnSuggestions", "profile_suggestions"),
-    in_course("learners/", "groups.Learners", "learners"),
-    in_course("groups/", "groups.Groups", "groups"),
-    in_course("groups/<int:id>/learners/", "groups.GroupLearners", "group_learners"),
-    in_course("team-sets/", "groups.TeamSets", "team_sets"),
-    in_course("team-sets/<int:id>/", "groups.OneTeamSet", "team_set"),
-    in_course("team-sets/<int:id>/teams/", "groups.Teams", "teams"),
-    in_course("team-sets/<int:id>/moves/", "groups.Moves", "team_moves"),
+    path("courses/", courses.Courses.as_view(), name="courses"),
+    in_course("", courses.OneCourse, "course"),
+    in_course("status/", courses.CourseStatus, "status"),
+    in_course("members/", courses.Members, "members"),
+    in_course("members/<int:id>/", courses.OneMember, "member"),
+    in_course("resources/", resources.Resources, "resources"),
+    in_course("resources/<int:id>/", resources.OneResource, "resource"),
+    in_course("resources/<int:id>/text/", resources.Text, "resource_text"),
+    in_course("resources/<int:id>/file/", resources.Original, "resource_file"),
+    in_course("resources/<int:id>/topics/", resources.ResourceTopics, "resource_topics"),
+    in_course("resources/<int:id>/related/", resources.RelatedResources, "related"),
+    in_course("resources/<int:id>/retry/", resources.Retry, "retry"),
+    in_course("resources/<int:id>/revisions/", revisions.Revisions, "revisions"),
+    in_course("revisions/<int:id>/", revisions.OneRevision, "revision"),
+    in_course("revisions/<int:id>/file/", revisions.RevisionFile, "revision_file"),
+    in_course("revisions/<int:id>/restore/", revisions.Restore, "restore"),
+    in_course("keys/<path:key>", resources.ResourceByKey, "resource_by_key"),
+    in_course("uploads/", uploads.Uploads, "uploads"),
+    in_course("uploads/<int:id>/", uploads.OneUpload, "upload"),
+    in_course("topics/", topics.Topics, "topics"),
+    in_course("topics/<slug:id>/", topics.OneTopic, "topic"),
+    in_course("topics/<slug:id>/resources/", topics.TopicResources, "topic_resources"),
+    in_course("corrections/", corrections.Corrections, "corrections"),
+    in_course("corrections/<int:id>/", corrections.OneCorrection, "correction"),
+    in_course("concepts/", concepts.Concepts, "concepts"),
+    in_course("concepts/<int:id>/", concepts.OneConcept, "concept"),
+    in_course("concepts/<int:id>/resources/", concepts.ConceptResources, "concept_resources"),
+    in_course("search/", search.Search, "search"),
+    in_course("activity/", activity.Activity, "activity"),
+    in_course("profile/", profiles.OwnProfile, "profile"),
+    in_course("profile/data/", profiles.OwnData, "profile_data"),
+    in_course("profile/activity/", profiles.OwnActivity, "profile_activity"),
+    in_course("profile/topics/<slug:id>/", profiles.OwnStance, "profile_topic"),
+    in_course("profile/interests/", profiles.OwnInterests, "profile_interests"),
+    in_course("profile/interests/<int:id>/", profiles.OneOwnInterest, "profile_interest"),
+    in_course("profile/suggestions/", profiles.OwnSuggestions, "profile_suggestions"),
+    in_course("learners/", groups.Learners, "learners"),
+    in_course("groups/", groups.Groups, "groups"),
+    in_course("groups/<int:id>/learners/", groups.GroupLearners, "group_learners"),
+    in_course("team-sets/", groups.TeamSets, "team_sets"),
+    in_course("team-sets/<int:id>/", groups.OneTeamSet, "team_set"),
+    in_course("team-sets/<int:id>/teams/", groups.Teams, "teams"),
+    in_course("team-sets/<int:id>/moves/", groups.Moves, "team_moves"),
 ]
 
 urlpatterns = [
     path("", browser.page, name="browser"),
     path("assets/<str:name>", browser.asset, name="asset"),
-    path("openapi.json", LazyView("openapi.Schema"), name="schema"),
+    path("openapi.json", openapi.view(endpoints), name="schema"),
     *endpoints,
     re_path("", not_found, name="not_found"),
 ]

@@ -1,13 +1,14 @@
-"""The app's own keys: publishing, rotating and signing.
-
-PyJWT and cryptography are imported late, here and in `tokens`, so that commands start quickly.
-"""
+"""Publish and rotate the app's own keys, and sign with them."""
 
 import time
 from datetime import timedelta
 from typing import Any
 
+import jwt
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
 from django.utils import timezone
+from jwt.algorithms import RSAAlgorithm
 
 from phrasemine_app.models import SigningKey
 from phrasemine_app.models.lti import new_secret
@@ -32,10 +33,6 @@ def signer() -> SigningKey:
 
 def rotate() -> SigningKey:
     """Add a key, and delete those that are no longer published."""
-    from cryptography.hazmat.primitives import serialization
-    from cryptography.hazmat.primitives.asymmetric import rsa
-    from jwt.algorithms import RSAAlgorithm
-
     if current := _current():
         SigningKey.objects.filter(created__lt=current[-1].created).delete()
     key, kid = rsa.generate_private_key(public_exponent=65537, key_size=2048), new_secret()
@@ -50,8 +47,6 @@ def rotate() -> SigningKey:
 
 def sign(claims: dict[str, Any]) -> str:
     """A short-lived token."""
-    import jwt
-
     key, now = signer(), int(time.time())
     timed = {**claims, "iat": now, "exp": now + LIFETIME_SECONDS}
     return jwt.encode(timed, key.private, ALGORITHM, {"kid": key.kid})

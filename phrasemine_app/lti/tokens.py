@@ -3,6 +3,7 @@
 from hashlib import sha256
 from typing import Any
 
+import jwt
 from django.core.cache import cache
 from django.utils.translation import gettext as _
 from msgspec import Struct
@@ -25,8 +26,6 @@ class KeySet(Struct):
 
 def verified(token: str, platform: Platform) -> dict[str, Any]:
     """The claims of a token that the platform signed for this tool, and that is still good."""
-    import jwt
-
     try:
         claims = jwt.decode(
             token,

@@ -17,6 +17,10 @@ def add_course_choice(parser: ArgumentParser, *, required: bool) -> None:
 def chosen_courses(options: dict[str, Any]) -> list[Course]:
     if options["course"] is None:
         return list(Course.objects.order_by("slug"))
-    if not (courses := list(Course.objects.filter(slug=options["course"]))):
-        raise CommandError(f"There is no course {options['course']}.")
-    return courses
+    return [course_named(options["course"])]
+
+
+def course_named(slug: str) -> Course:
+    if (course := Course.objects.filter(slug=slug).first()) is None:
+        raise CommandError(f"There is no course {slug}.")
+    return course

@@ -57,11 +57,9 @@ def icon(name: str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, name: str, label: str) -> SafeString:
     """A link in the course's navigation, marked as current on pages whose `section` is `name`."""
-    link = (
-        '<a href="{}" aria-current="true">' if context.get("section") == name else '<a href="{}">'
-    )
-    address = reverse(f"phrasemine:{name}", args=[context["course"].slug])
-    return format_html("<li>" + link + "{}</a></li>", address, label)
+    url = reverse(f"phrasemine:{name}", args=[context["course"].slug])
+    current = SafeString(' aria-current="true"' if context.get("section") == name else "")
+    return format_html('<li><a href="{}"{}>{}</a></li>', url, current, label)
 
 
 @register.simple_tag(takes_context=True)

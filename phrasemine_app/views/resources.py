@@ -57,7 +57,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     blocks = selectors.resources.blocks(viewer, text)
     sheets = content.sheets(blocks)
     marks = request.GET.getlist("mark")[: content.MOST_MARKS]
-    page = paged(request, sheets, size=1, unasked=content.first_marked(sheets, marks))
+    page = paged(request, sheets, size=1, default=content.first_marked(sheets, marks))
     if text:
         as_written = len(sheets) == 1 and not parts and all(b.kind != "note" for b in blocks)
     else:

@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from phrasemine_app.api.openapi import operations
+from phrasemine_app.api.urls import endpoints
 from phrasemine_app.models import Group, Upload
 from phrasemine_app.services import uploads
 from phrasemine_app.services.access import viewer_for
@@ -66,7 +67,7 @@ def sound_requests(it):
         "team_sets": {"name": "Pairs", "size": 2},
         "team_moves": {"learner": it.course.learners.first().pk, "team": 1},
     }
-    for route, method, _ in operations():
+    for route, method, _ in operations(endpoints):
         request = {"path": reverse(f"phrasemine:api:{route.name}", kwargs=arguments(it, route))}
         if method == "get":
             request["data"] = {"q": "net force"}

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 from phrasemine_app.api.openapi import operations
+from phrasemine_app.api.urls import endpoints
 from phrasemine_app.models import Course
 from phrasemine_app.services import tokens
 from tests.api.examples import arguments, peopled_course
@@ -17,7 +18,7 @@ def configuration(it):
     """Real ids and the right role, so that requests get past a 404. What is deleted is left to
     chance, so that the rows outlive the run."""
     staff, learner = (tokens.issue(user, "Fuzzing") for user in (it.instructor, it.learner))
-    for route, method, _ in operations():
+    for route, method, _ in operations(endpoints):
         real = arguments(it, route)
         fixed = real.keys() & ({"slug"} if method == "delete" else {"slug", "id"})
         parameters = ", ".join(f'"path.{name}" = "{real[name]}"' for name in fixed)
@@ -50,11 +51,11 @@ def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(
     assert Course.objects.count() > 1, "No request got as far as a change."
 
 
-def test_commands_start_without_importing_the_api():
+def test_commands_start_without_importing_numpy():
     script = (
         "import sys, django; django.setup();"
         "from django.core.management import call_command; call_command('check');"
-        "assert not {'rest_framework.views', 'numpy'} & sys.modules.keys()"
+        "assert 'numpy' not in sys.modules"
     )
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"}
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)

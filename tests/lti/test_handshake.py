@@ -1,7 +1,5 @@
 """Which launches are believed."""
 
-import subprocess
-import sys
 import time
 
 import jwt
@@ -137,11 +135,3 @@ def test_the_lms_s_keys_are_kept_and_fetched_again_when_it_rotates(lms, client, 
     assert lms.launch(client, kid="second").status_code == 303
     assert "does not publish" in refusal(lms.launch(client, kid="third", signer="first"))
     assert [request.path for request in lms.asked] == ["/keys", "/keys"]
-
-
-def test_starting_the_app_loads_no_cryptography():
-    script = (
-        "import sys, django, tests.settings; django.setup(); import elearning_site.urls;"
-        "print([name for name in ('jwt', 'cryptography') if name in sys.modules])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

@@ -8,7 +8,7 @@ from phrasemine_app.services import tokens
 @pytest.fixture
 def admin(django_user_model, settings):
     """The demo's `admin`, with the session and the token that it got while the demo ran."""
-    password = dict(demo_accounts())["admin"]
+    password = demo_accounts()["admin"]
     user = django_user_model.objects.get(username="admin")
     user.printed, user.browser, user.token = password, Client(), tokens.issue(user, "Script")
     settings.DEMO = True
@@ -41,10 +41,10 @@ def test_a_changed_password_makes_the_account_real(admin):
     admin.set_password("their own")
     admin.save()
     assert ways_in(admin, "their own") == {"password", "token"}
-    assert dict(demo_accounts())["admin"] is None
+    assert demo_accounts()["admin"] is None
 
 
 def test_an_account_that_someone_else_made_is_left_alone(django_user_model, client):
     django_user_model.objects.create_user("admin", password="their own")
-    assert dict(demo_accounts()).keys() == {"instructor", "learner"}
+    assert demo_accounts().keys() == {"instructor", "learner"}
     assert client.login(username="admin", password="their own")

@@ -14,7 +14,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from django.utils.text import slugify
 
-from elearning_site.demo_accounts import FLAGS, Account, demo_accounts
+from elearning_site.demo_accounts import FLAGS, demo_accounts
 from elearning_site.simulated_class import add_simulated_class
 from elearning_site.worker import embedded_worker
 from phrasemine_app.conf import options as app_options
@@ -38,10 +38,10 @@ class Command(BaseCommand):
             raise CommandError(f"No such file or folder: {', '.join(missing)}")
         with self._listen(port) as listener:
             call_command("migrate", verbosity=0)
-            accounts = demo_accounts()
+            passwords = demo_accounts()
             course = self._load(paths)
             for name, role in (("instructor", Role.INSTRUCTOR), ("learner", Role.LEARNER)):
-                enrol(course, [account.name for account in accounts if account.name == name], role)
+                enrol(course, [name] if name in passwords else [], role)
             settings.DEMO = True
             server = waitress.create_server(
                 get_wsgi_application(),
@@ -51,7 +51,7 @@ class Command(BaseCommand):
             )
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             with embedded_worker():
-                self._announce(listener.getsockname()[1], accounts)
+                self._announce(listener.getsockname()[1], passwords)
                 server.run()
 
     def _listen(self, port: int) -> socket.socket:
@@ -76,8 +76,7 @@ class Command(BaseCommand):
             add_simulated_class(course)
         return course
 
-    def _announce(self, port: int, accounts: list[Account]) -> None:
-        passwords = dict(accounts)
+    def _announce(self, port: int, passwords: dict[str, str | None]) -> None:
         home = reverse("phrasemine:courses")
         lines = [
             f"\nPhraseMine is running at http://{HOST}:{port}{home}\n",

@@ -10,11 +10,11 @@ from django.core.management.base import BaseCommand, CommandError
 from phrasemine_app.conf import options as app_options
 from phrasemine_app.formats.activity import logs
 from phrasemine_app.formats.document import ReadError
-from phrasemine_app.models import Course
+from phrasemine_app.management.courses import course_named
 from phrasemine_app.services import work
 from phrasemine_app.services.learners import activity
 
-PLACES_SHOWN = 10
+LINES_SHOWN = 10
 
 
 class Command(BaseCommand):
@@ -25,15 +25,11 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("path", type=Path, metavar="PATH")
         add("--course", required=True, metavar="SLUG")
-        add(
-            "--wait", action="store_true", help="Return once learners are grouped. Needs no worker."
-        )
+        add("--wait", action="store_true", help="Return once groups are made. Needs no worker.")
         add("--dates", choices=["dmy", "mdy"], help="Whether day or month is first in 03/04/2024.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        course = Course.objects.filter(slug=options["course"]).first()
-        if course is None:
-            raise CommandError(f"There is no course {options['course']}.")
+        course = course_named(options["course"])
         path, day_first = Path(options["path"]), options["dates"] and options["dates"] == "dmy"
         try:
             rows = logs.read(path.read_bytes(), app_options().limits, day_first=day_first)
@@ -54,10 +50,10 @@ class Command(BaseCommand):
             self.stdout.write(f"Groups: {groups}." if options["wait"] else later)
 
     def _report_refusals(self, receipt: activity.Receipt, *, everywhere: bool) -> None:
-        places = defaultdict(list)
+        lines = defaultdict(list)
         for where, reason in receipt.refused:
-            places[reason].append(where)
-        for reason, every in places.items():
-            shown = every if everywhere else every[:PLACES_SHOWN]
+            lines[reason].append(where)
+        for reason, every in lines.items():
+            shown = every if everywhere else every[:LINES_SHOWN]
             more = f" and {len(every) - len(shown)} more (-v 2 lists all)" * (shown != every)
             self.stderr.write(f"Not used: {', '.join(shown)}{more}: {reason}")

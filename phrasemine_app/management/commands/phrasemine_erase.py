@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from phrasemine_app.models import Course
+from phrasemine_app.management.courses import course_named
 from phrasemine_app.services.learners import privacy, roster
 
 
@@ -18,9 +18,7 @@ class Command(BaseCommand):
         parser.add_argument("--course", required=True, metavar="SLUG")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        course = Course.objects.filter(slug=options["course"]).first()
-        if course is None:
-            raise CommandError(f"There is no course {options['course']}.")
+        course = course_named(options["course"])
         found = roster.find(course, options["keys"])
         if unknown := [key for key in options["keys"] if key not in found]:
             raise CommandError(f"No learner has the key {', '.join(unknown)}. No one was erased.")

@@ -4,9 +4,9 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand
 
-from phrasemine_app.models import Course
+from phrasemine_app.management.courses import course_named
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.export import export_course
 
@@ -20,8 +20,6 @@ class Command(BaseCommand):
         parser.add_argument("--text", action="store_true", help="Include each resource's text.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        course = Course.objects.filter(slug=options["course"]).first()
-        if course is None:
-            raise CommandError(f"There is no course {options['course']}.")
+        course = course_named(options["course"])
         data = export_course(Viewer(course, is_staff=True), text=options["text"])
         self.stdout.write(json.dumps(data))
