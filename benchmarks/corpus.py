@@ -50,7 +50,7 @@ class Document(msgspec.Struct):
 class Corpus:
     name: str
     documents: list[Document]
-    """A document's id is its place here."""
+    """A document's id is its index here."""
 
     @property
     def counted(self) -> bool:

@@ -34,13 +34,13 @@ def against_class_names(runs: MethodRuns, method: str) -> tuple[float, float]:
 
 
 def of_topics_against_key_terms(runs: MethodRuns, method: str) -> float:
-    """Over the home topics that the defaults find, with the keyphrases that a page would show."""
+    """Score the keyphrases that each default topic's page would show against key terms."""
     topics = [members for members in runs.mined(Methods()).homes() if len(members) > 1]
     return _precision(runs, topics, _keyphrases(runs, method, topics, as_shown=True))
 
 
 def of_resources_against_key_terms(runs: MethodRuns, method: str) -> float | None:
-    """None for CorePhrase, which needs two documents."""
+    """Score each resource's keyphrases against its key terms. CorePhrase has none for one."""
     resources = [[key] for key in runs.corpus.entries]
     if method == CENTROID:
         return _precision(runs, resources, _centroids(runs, resources, keyphrases.FOR_A_RESOURCE))

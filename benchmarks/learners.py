@@ -37,7 +37,7 @@ from phrasemine_app.models import Course  # noqa: E402
 from phrasemine_app.services import work  # noqa: E402
 from phrasemine_app.services.learners import activity, schedule, stored  # noqa: E402
 
-PLANTED = [
+KNOWN_INTERESTS = [
     Plan(200, 6, "book"),
     Plan(1000, 6, "book"),
     Plan(1000, 6, "book", skewed=True),
@@ -108,7 +108,7 @@ def k_means(vectors, histories, k):
 def quality(course, corpus):
     vectors = tf_idf(corpus)
     print("| Class | Groups | Ours | k-means |\n|---|---|---|---|")
-    for plan in PLANTED:
+    for plan in KNOWN_INTERESTS:
         runs = []
         for seed in SEEDS:
             readers = simulate(corpus, plan, seed)
@@ -149,7 +149,7 @@ def forecast(course, corpus):
 
 
 def timed(job):
-    """In CPU seconds."""
+    """Return the CPU seconds that a job takes."""
     start = time.process_time()
     job()
     return time.process_time() - start

@@ -1,4 +1,4 @@
-"""The two papers' measures. A document is its place in the list of classes."""
+"""The two papers' measures. A document is its index in the list of classes."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence, Set

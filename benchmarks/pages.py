@@ -33,7 +33,7 @@ ROUNDS = 3
 
 
 def spread(values):
-    """A few of them, at even steps."""
+    """Pick a few of the values, at even steps."""
     values = list(values)
     return values[:: max(1, len(values) // SAMPLE)][:SAMPLE]
 

@@ -1,4 +1,4 @@
-"""What `speed` times, each in a process of its own that loads only what it needs.
+"""The programs that `speed` times: PhraseMine and its peers, each in a process of its own.
 
 python -m benchmarks.peers NAME CATALOGUE
 """
@@ -47,7 +47,7 @@ def stream_peer(records):
 
 
 def engine(records, *, one_by_one=False):
-    """From text to topics, tree, labels and concepts. Like the peers, it is spared the markup."""
+    """Time the engine from text to topics and concepts. Like the peers, it is spared markup."""
     import scipy.cluster.hierarchy  # noqa: F401  Neither side's clock counts its imports.
 
     from phrasemine_app.engine.pipeline import Engine, Entry, Update

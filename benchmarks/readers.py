@@ -85,7 +85,7 @@ def seconds(work, clock=time.process_time):
 
 
 def peak_bytes(work):
-    """Of Python's objects. What a C library allocates is not counted."""
+    """Measure the peak size of Python's objects. What a C library allocates is not counted."""
     tracemalloc.start()
     work()
     _, peak = tracemalloc.get_traced_memory()

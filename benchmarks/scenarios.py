@@ -1,4 +1,4 @@
-"""All that a user can ask of a course through the pages, the API, the admin, LTI and commands."""
+"""The scenarios that `features` times: all that a user can do in a course, by each interface."""
 
 from collections.abc import Callable
 from functools import partial
@@ -49,7 +49,7 @@ def signed_in(user, **options):
 
 
 def send(client, method, url, data=None):
-    """A file in `data` is a name and its bytes. The API gets JSON unless there is one."""
+    """Send a request, as JSON if it is for the API. A file in `data` is a name and its bytes."""
     files = {k: ContentFile(v[1], v[0]) for k, v in (data or {}).items() if isinstance(v, tuple)}
     as_json = method != "get" and not files and ("/api/" in url or "/xapi/" in url)
     options = {"content_type": "application/json"} if as_json else {}
@@ -60,7 +60,7 @@ def send(client, method, url, data=None):
 
 
 class Scenarios:
-    """For one course that `features` has filled."""
+    """The scenarios of one course that `features` has filled."""
 
     def __init__(self, course, files, lms, token):
         self.course, self.files, self.lms = course, files, lms
@@ -95,7 +95,7 @@ class Scenarios:
         return {name: e if isinstance(e, Scenario) else Scenario(e) for name, e in found.items()}
 
     def address(self, name, id=None):
-        """Its gaps are filled with the course, and with a row of the kind that comes before."""
+        """Build a route's URL in this course, with the id of a row of the kind that it names."""
         route = ROUTES.get(name := f"phrasemine:{name}")
         asked.add(name)
         if route is None or name == "phrasemine:api:courses":

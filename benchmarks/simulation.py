@@ -1,4 +1,4 @@
-"""Simulated learners with planted interests, over a labelled corpus."""
+"""Simulate learners with known interests, over a labelled corpus."""
 
 import random
 from collections import defaultdict
@@ -33,7 +33,7 @@ class Plan:
 
 
 def simulate(corpus: Corpus, plan: Plan, seed: int, clicks: int = 0) -> list[Reader]:
-    """Each learner makes `clicks` clicks, if that is given."""
+    """Simulate a class. Each learner makes `clicks` clicks, if that is given."""
     chance = random.Random(seed)
     pools = [pool for pool in _pools(corpus, plan) if len(pool) >= 4]
     interests = chance.sample(pools, min(plan.interests, len(pools)))
@@ -58,11 +58,11 @@ def simulate(corpus: Corpus, plan: Plan, seed: int, clicks: int = 0) -> list[Rea
 
 
 def _pools(corpus: Corpus, plan: Plan) -> list[list[int]]:
-    places = {name: at for at, name in enumerate(sorted(set(corpus.classes)))}
+    numbers = {name: at for at, name in enumerate(sorted(set(corpus.classes)))}
     pools = defaultdict(list)
     for document, (book, chapter) in enumerate(corpus.classes):
-        place = places[book, chapter]
-        pools[book, {"chapter": place, "three chapters": place // 3, "book": 0}[plan.width]].append(
-            document
-        )
+        number = numbers[book, chapter]
+        pools[
+            book, {"chapter": number, "three chapters": number // 3, "book": 0}[plan.width]
+        ].append(document)
     return list(pools.values())

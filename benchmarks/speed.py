@@ -65,15 +65,15 @@ def imported(files: Files) -> tuple[Run, dict[str, str]]:
     return run(*manage, "phrasemine_import", *options, files.catalogue, env=site), site
 
 
-def show(work: str, ours: Sequence[float], theirs: Sequence[float], reach: float) -> None:
+def show(work: str, ours: Sequence[float], theirs: Sequence[float], target: float) -> None:
     """A row of the table. The ratio is how many times as fast ours is."""
     cells = (f"{a:9.3f}{b:9.3f}{b / a:8.2f}" for a, b in zip(ours, theirs, strict=True))
-    verdict = "met" if theirs[0] / ours[0] >= reach else "MISSED"
-    print(f"{work:44}", *cells, f"{reach:7.3g}  {verdict}", flush=True)
+    verdict = "met" if theirs[0] / ours[0] >= target else "MISSED"
+    print(f"{work:44}", *cells, f"{target:7.3g}  {verdict}", flush=True)
 
 
 def in_bulk(name: str, files: Files, rounds: int) -> tuple[Time, Run, dict[str, str]]:
-    """Returns the peer's refit, and the last import with its site."""
+    """Time bulk mining against the peer. Returns the peer's time, the last import and its site."""
     peers, engines, imports = [], [], []
     for _ in range(rounds):  # in turn, so that a busy spell slows them all
         peers += [run_program("batch-peer", files, env) for env in (None, os.environ | ONE_THREAD)]
@@ -112,7 +112,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not (options.books or options.large):
         parser.error("give --books, --large or both")
     heads = (f"{clock:>9}{'peer':>9}{'ratio':>8}" for clock in ("wall s", "CPU s"))
-    print(f"{'':44}", *heads, f"{'reach':>7}")
+    print(f"{'':44}", *heads, f"{'target':>7}")
     with TemporaryDirectory() as folder:
         if books := [corpus.read(path) for path in options.books]:
             in_bulk("the books", write(pooled(books, 1).documents, folder), options.rounds)

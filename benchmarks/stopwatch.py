@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 
 class Time(NamedTuple):
-    """In seconds."""
+    """Wall and CPU time, in seconds."""
 
     wall: float
     cpu: float

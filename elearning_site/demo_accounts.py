@@ -17,7 +17,10 @@ FLAGS = {
 
 @transaction.atomic
 def demo_accounts() -> dict[str, str | None]:
-    """Make those that are missing. An account that someone else made is left out, and untouched."""
+    """Create the missing accounts, and return each one's password, or None if it was changed.
+
+    An account of the same name that someone else made is left out, and untouched.
+    """
     accounts = {}
     for name, flags in FLAGS.items():
         user = User.objects.filter(username=name).first()

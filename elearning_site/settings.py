@@ -111,7 +111,7 @@ LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
 
-# A name is counted for each address apart, so that no stranger can lock its owner out.
+# A name is counted for each address apart, so that no one else can lock its owner out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = "elearning_site.sign_in.failure_limit"
 AXES_USERNAME_CALLABLE = "elearning_site.sign_in.counted_name"

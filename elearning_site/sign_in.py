@@ -37,12 +37,12 @@ class ThrottledBackend(AxesStandaloneBackend, ModelBackend):
         return ModelBackend.authenticate(self, request, **credentials)
 
     def get_user(self, user_id: int) -> User | None:
-        """As Django's own, in one query with what `user_can_authenticate` needs."""
+        """Load a user as Django does, in one query with what `user_can_authenticate` needs."""
         user = User.objects.select_related("demo_account").filter(pk=user_id).first()
         return user if user and self.user_can_authenticate(user) else None
 
     def user_can_authenticate(self, user: Any) -> bool:
-        """Asked of a password, of a session and of an API token alike."""
+        """Keep the demo's accounts out of a real site, by password, session or API token."""
         return super().user_can_authenticate(user) and (settings.DEMO or not is_demo_account(user))
 
 
@@ -98,11 +98,11 @@ def client_address(request: HttpRequest) -> str | None:
     """
     forwarded = request.headers.get("X-Forwarded-For", "").split(",")
     trusted = [*forwarded, request.META.get("REMOTE_ADDR", "")][-1 - settings.PROXIES :]
-    return next(filter(None, map(_subscriber, trusted)), None)
+    return next(filter(None, map(_normalised_ip, trusted)), None)
 
 
-def _subscriber(text: str) -> str | None:
-    """An address without the port that some proxies add. In IPv6, one machine has a whole /64."""
+def _normalised_ip(text: str) -> str | None:
+    """Normalise an IP address: drop a proxy's port, and reduce IPv6 to one machine's /64."""
     host = text.strip()
     with suppress(ValueError):
         if host.startswith("[") or host.count(":") == 1:

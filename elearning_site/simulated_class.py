@@ -17,7 +17,7 @@ _KINDS = {"view": 8, "complete": 2, "bookmark": 1}
 
 
 def add_simulated_class(course: Course) -> None:
-    """Each keeps mostly to one topic or two. The smallest topic is left for nobody to open."""
+    """Record learners who each read mostly one topic or two. No one opens the smallest topic."""
     chance, viewer, now = random.Random(1), Viewer(course), timezone.now()
     members = (viewer.members(topic).values_list("resource__key") for topic in viewer.topics())
     topics = sorted(filter(None, ([key for (key,) in keys] for keys in members)), key=len)[1:]

@@ -18,7 +18,7 @@ class PhraseMineConfig(AppConfig):
     }
 
     def ready(self) -> None:
+        """Connect the signals, register the checks, and load the host's adapters."""
         import_module("phrasemine_app.signals")
         import_module("phrasemine_app.checks")
-        # The host's adapters.
         autodiscover_modules("phrasemine")

@@ -60,7 +60,7 @@ def _apps() -> Faults:
 
 
 def _middleware() -> Faults:
-    """A warning, since a host may do the same job with a class of its own."""
+    """Warn of missing middleware. It is no error, since a host may have a class of its own."""
     ancestry = {
         f"{base.__module__}.{base.__name__}"
         for path in settings.MIDDLEWARE
@@ -89,7 +89,7 @@ def _templates() -> Faults:
 
 
 def _has_content_block(name: str) -> bool:
-    """True too where that is only known once it is rendered."""
+    """Say whether a template has a `content` block. One that only rendering can tell passes."""
     seen = set()
     while name not in seen:
         seen.add(name)
@@ -171,7 +171,7 @@ def _files() -> Faults:
 
 
 def _public_folder(uploads: FileSystemStorage) -> str:
-    """What shows that a web server publishes the folder, or ""."""
+    """Return the evidence that a web server publishes the folder, or ""."""
     folder = Path(uploads.location, "phrasemine")
     for root, setting in _published_folders():
         # A link may lead into a published folder, or out of one.
@@ -198,7 +198,7 @@ def _published_folders() -> Iterator[tuple[Any, str]]:
 
 
 def _public_bucket(uploads: Storage) -> str:
-    """Which option of django-storages shows that the bucket is public, or "". No one is called."""
+    """Return the option of django-storages that makes the bucket public, or ""."""
     given = vars(uploads)
     acl = str(given.get("object_parameters", {}).get("ACL") or given.get("default_acl"))
     if acl.startswith(("public", "authenticated")):

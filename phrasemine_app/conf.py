@@ -28,7 +28,7 @@ class Options(msgspec.Struct, frozen=True, rename="upper", forbid_unknown_fields
 
 
 def options() -> Options:
-    """The setting as it stands, checked."""
+    """Read and check the current `PHRASEMINE` setting."""
     try:
         return msgspec.convert(getattr(settings, "PHRASEMINE", {}), Options)
     except msgspec.ValidationError as error:

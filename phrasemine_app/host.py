@@ -51,7 +51,7 @@ R = TypeVar("R", Resource, Topic)
 
 
 def register(model: type[Model]) -> Callable[[A], A]:
-    """Decorates the model's adapter. Its saves and deletes are mined from then on."""
+    """Register a model's adapter, as a class decorator. Its saves and deletes are then mined."""
 
     def connect(adapter: A) -> A:
         mirroring.adapters[model] = adapter(model)
@@ -82,7 +82,7 @@ def mine(course: Course | str) -> None:
 
 
 def topics(course: Course | str, user: User, parent: Topic | None = None) -> list[Topic]:
-    """The top-level topics or those just below `parent`, largest first."""
+    """List the top-level topics or those just below `parent`, largest first."""
     if (viewer := _viewer(course, user)) is None:
         return []
     return _linkable(
@@ -91,16 +91,16 @@ def topics(course: Course | str, user: User, parent: Topic | None = None) -> lis
 
 
 def topics_of(item: Model, user: User) -> list[Topic]:
-    """The home topic of a resource or a registered row, then the others that it belongs in."""
-    if not (found := _seen(item, user)):
+    """List the topics of a resource or a registered row, with its home topic first."""
+    if not (found := _visible(item, user)):
         return []
     home, also = selectors.resources.topics_of(*found)
     return _linkable(found[0], [home, *also] if home else also)
 
 
 def related(item: Model, user: User) -> list[Relation]:
-    """What is nearest to a resource or a registered row, with the phrases that both hold."""
-    if not (found := _seen(item, user)):
+    """List the resources nearest to a resource or a registered row, with their shared phrases."""
+    if not (found := _visible(item, user)):
         return []
     viewer, resource = found
     placement = getattr(resource, "placement", None)
@@ -110,7 +110,7 @@ def related(item: Model, user: User) -> list[Relation]:
 
 
 def search(course: Course | str, user: User, text: str, limit: int = 20) -> list[searching.Hit]:
-    """The best matches for any words and all "quoted phrases"."""
+    """List the best matches for any of the words and all of the "quoted phrases"."""
     if (viewer := _viewer(course, user)) is None:
         return []
     hits = searching.search(viewer, text)[:limit]
@@ -119,7 +119,7 @@ def search(course: Course | str, user: User, text: str, limit: int = 20) -> list
 
 
 def suggestions(course: Course | str, user: User, limit: int = 5) -> list[suggesting.Suggestion]:
-    """What a learner might open next, and why."""
+    """List what a learner might open next, and why."""
     if (viewer := _viewer(course, user)) is None:
         return []
     found = suggesting.suggestions(viewer, limit)
@@ -128,13 +128,13 @@ def suggestions(course: Course | str, user: User, limit: int = 5) -> list[sugges
 
 
 def record_view(item: Model, user: User) -> None:
-    """The user has opened a resource or a registered row on one of the host's own pages."""
-    if found := _seen(item, user):
+    """Record that the user opened a resource or a registered row on one of the host's pages."""
+    if found := _visible(item, user):
         visits.note(found[0], found[1].pk)
 
 
 def _linkable(viewer: Viewer, rows: list[R]) -> list[R]:
-    """So that `get_absolute_url` makes no query."""
+    """Attach the course to each row, so that `get_absolute_url` makes no query."""
     for row in rows:
         row.course = viewer.course
     return rows
@@ -145,7 +145,7 @@ def _viewer(course: Course | str, user: User) -> Viewer | None:
     return viewer_for(user, found) if found else None
 
 
-def _seen(item: Model, user: User) -> tuple[Viewer, Resource] | None:
+def _visible(item: Model, user: User) -> tuple[Viewer, Resource] | None:
     mirror: QuerySet[Resource]
     if isinstance(item, Resource):
         mirror = Resource.objects.filter(pk=item.pk)
@@ -163,6 +163,6 @@ def _pks(rows: QuerySet[Any]) -> Iterable[object]:
 
 
 def _row_changed(sender: type[Model], instance: Model, raw: bool = False, **_: Any) -> None:
-    """In the host's own transaction, so that a row's words leave the pages as it does."""
+    """Sync a row in the host's own transaction, so that its words leave the pages with it."""
     if not raw:
         mirroring.sync(mirroring.adapter_for(sender), [instance.pk])

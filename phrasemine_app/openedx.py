@@ -4,6 +4,6 @@ from typing import Any
 
 
 def plugin_settings(settings: Any) -> None:
-    """The loader installs only the plugin itself, and the pages need this app's script."""
+    """Install django-htmx, since Open edX's loader installs only the plugin itself."""
     if "django_htmx" not in settings.INSTALLED_APPS:
         settings.INSTALLED_APPS = [*settings.INSTALLED_APPS, "django_htmx"]

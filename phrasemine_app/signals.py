@@ -32,7 +32,7 @@ def course_saving(instance: Course, **_: Any) -> None:
 
 @receiver(post_save, sender=Course)
 def course_saved(instance: Course, created: bool, raw: bool, **_: Any) -> None:
-    """The engine keeps a course's title out of labels, and reads short texts by its language."""
+    """Give a new course its mining state, and mine again after a change of title or language."""
     if created and not raw:
         MiningState.objects.create(course=instance)
     if instance.__dict__.pop("_edited") and not raw:

@@ -21,17 +21,19 @@ logger = logging.getLogger(__name__)
 # Acknowledged late, so that a busy worker does not hold the next message while another is idle.
 @shared_task(name="phrasemine.mine_course", ignore_result=True, acks_late=True)
 def mine_course(course_id: int) -> None:
+    """Do the next batch of a course's queued work."""
     heartbeat.beat()
     work.take_turn(course_id)
 
 
 @shared_task(name="phrasemine.sync_roster", ignore_result=True)
 def sync_roster(link_id: int) -> None:
+    """Sync an LTI course's roster, if that is due."""
     roster.sync_if_due(link_id)
 
 
 def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
-    """The next sweep takes it up, unless tasks run in the process that sends them."""
+    """Queue a roster sync for the next sweep, or run it now if tasks are eager."""
     roster.ask(link, asker)
     if sync_roster.app.conf.task_always_eager:
         sync_roster(link.pk)
@@ -39,6 +41,7 @@ def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
 
 @shared_task(name="phrasemine.sweep", ignore_result=True)
 def sweep() -> None:
+    """Do the periodic chores, and send a task for each course and roster with work due."""
     heartbeat.beat()
     activity.expire()
     publishing.follow_dates()
@@ -49,14 +52,14 @@ def sweep() -> None:
 
 
 def work_gets_done() -> bool:
-    """Whether a worker is running, or tasks run in the process that sends them."""
+    """Say whether a worker is running, or tasks run in the process that sends them."""
     return bool(mine_course.app.conf.task_always_eager) or heartbeat.is_beating()
 
 
 class Waker:
     """Sends wake-ups from one thread, so that a dead or frozen broker cannot stall a save."""
 
-    PATIENCE = 0.2
+    WAIT_SECONDS = 0.2
     """Seconds that a caller waits, so that a script's last message leaves before it exits."""
 
     def __init__(self) -> None:
@@ -77,7 +80,7 @@ class Waker:
             sender = threading.Thread(target=self._send, name="phrasemine-wake", daemon=True)
             self._sender = sender
             sender.start()
-        sender.join(self.PATIENCE)
+        sender.join(self.WAIT_SECONDS)
 
     def _send(self) -> None:
         while True:

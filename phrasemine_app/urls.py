@@ -1,6 +1,7 @@
-"""The app's addresses. A host includes them under any prefix."""
+"""The app's URLs. A host includes them under any prefix."""
 
 from django.urls import URLPattern, URLResolver, include, path
+from django.views.decorators.http import require_POST
 
 from phrasemine_app.api.activity import Statements
 from phrasemine_app.views import concepts, courses, health, home, resources, search, tokens, topics
@@ -71,7 +72,7 @@ of_learners = [
     path("teams/", teams.team_sets, name="team_sets"),
     path("teams/<int:pk>/", teams.team_set, name="team_set"),
     path("teams/<int:pk>/download/", teams.download, name="teams_download"),
-    path("xapi/statements", Statements.as_view(), name="xapi"),
+    path("xapi/statements", require_POST(Statements.as_view()), name="xapi"),
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

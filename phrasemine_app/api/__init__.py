@@ -1,5 +1,6 @@
-"""The REST API. docs/api.md describes it.
+"""The REST API and the xAPI endpoint. docs/api.md describes them.
 
-DRF authenticates, throttles and dispatches. What goes in and out is typed with msgspec, since
-DRF's serializers and schema generators take their formats from the host's global settings.
+JSON or a file goes in, and JSON comes out. DRF authenticates, throttles and dispatches. Requests
+and responses are typed with msgspec, since DRF's serializers take their formats from the host's
+global settings. It may import `tasks`, `web`, the services and the models, and never `views`.
 """

@@ -19,7 +19,10 @@ XAPI_MEGABYTES = 20
 
 
 class Event(Body):
-    """`learner` is a key, user name or e-mail address, and `resource` a key, address or alias."""
+    """One thing that a learner did.
+
+    `learner` is a key, user name or e-mail address, and `resource` a key, URL or alias.
+    """
 
     learner: Name
     resource: Annotated[str, Meta(max_length=URL_LENGTH, pattern=NO_NUL)]
@@ -37,7 +40,10 @@ class Refused(Struct):
 
 
 class Receipt(Struct):
-    """`repeated` were known already. `ignored` are of staff, or of learners who opted out."""
+    """What became of the events.
+
+    `repeated` were known already. `ignored` are of staff, or of learners who opted out.
+    """
 
     added: int
     repeated: int

@@ -1,4 +1,4 @@
-"""Who is calling, and how often they may."""
+"""Authenticate API callers, and limit how often they may call."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ class BasicToken(authentication.BasicAuthentication):
 
 
 class SignedIn(permissions.BasePermission):
-    """All else is decided by `services.access`."""
+    """Admits any authenticated caller. `services.access` decides what each may see."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
         return request.successful_authenticator is not None

@@ -21,7 +21,7 @@ def page(request: HttpRequest) -> HttpResponse:
 @require_safe
 @cache_control(max_age=24 * 60 * 60)
 def asset(request: HttpRequest, name: str) -> HttpResponse:
-    """Straight from the package, which spares the host another entry in INSTALLED_APPS."""
+    """Serve a Swagger UI file from its package, which spares the host an installed app."""
     if name not in ASSETS:
         raise Http404
     folder = files("drf_spectacular_sidecar") / "static/drf_spectacular_sidecar/swagger-ui-dist"

@@ -77,14 +77,14 @@ class JSONRenderer(renderers.BaseRenderer):
 
 
 class AlwaysJSON(negotiation.DefaultContentNegotiation):
-    """Whatever `Accept` says, so that a browser or a file's download is not refused."""
+    """Picks JSON whatever `Accept` says, so that a browser or a download is not refused."""
 
     def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
 
 
 def given(struct: msgspec.Struct) -> dict[str, Any]:
-    """The fields that the client sent."""
+    """Return the fields that the client sent."""
     return {k: v for k, v in msgspec.structs.asdict(struct).items() if v is not msgspec.UNSET}
 
 

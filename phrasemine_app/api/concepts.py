@@ -20,7 +20,7 @@ class ConceptQuery(Paging):
 
 
 class ConceptOut(Struct):
-    """`terms` are its own, of which a concept that only gathers others has none."""
+    """A concept. One that only gathers others has no `terms`."""
 
     id: int
     label: str

@@ -17,7 +17,7 @@ from phrasemine_app.services.topics.descriptions import described
 
 
 class Asked(Body, tag_field="kind", tag=str.lower):
-    pass
+    """A correction that a client asks for, tagged with its `kind`."""
 
 
 class Rename(Asked):
@@ -26,7 +26,7 @@ class Rename(Asked):
 
 
 class Hide(Asked):
-    """Learners can still find and read its resources, unless `unpublish` makes drafts of them."""
+    """Hide a topic. Its resources stay readable, unless `unpublish` makes drafts of them."""
 
     topic: Address
     unpublish: bool = False
@@ -38,14 +38,14 @@ class Merge(Asked):
 
 
 class Split(Asked):
-    """These resources leave the topic and make a new one."""
+    """Move these resources out of the topic, into a new one."""
 
     topic: Address
     resources: Annotated[list[Id], Meta(min_length=1, max_length=5000)]
 
 
 class Pin(Asked):
-    """The resource moves to the topic, or stays in it."""
+    """Move the resource to the topic, or keep it there."""
 
     resource: Id
     topic: Address
@@ -70,7 +70,7 @@ AnyCorrection = Rename | Hide | Merge | Split | Pin | Ban | Regrain
 
 
 class CorrectionOut(Struct):
-    """`mined` turns true once a worker has applied it."""
+    """A standing correction. `mined` turns true once a worker has applied it."""
 
     id: int
     kind: str
@@ -115,7 +115,7 @@ class Corrections(CourseEndpoint):
                 return curate.regrain(course, finer=finer, author=author, after=known)
 
     def _topic(self, address: str) -> Topic:
-        """Even a retired one, which a repeated request may name, and never its successor."""
+        """Find a topic by address, even a retired one that a repeated request may name."""
         if (topic := self.viewer.course.topics.filter(address=address).first()) is None:
             raise ValidationError(_("The course has no topic %s now.") % address)
         return topic

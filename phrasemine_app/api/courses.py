@@ -50,7 +50,7 @@ class CourseChanges(Body):
 
 
 class Status(Struct):
-    """The pages are up to date once `working` is false."""
+    """The state of a course's mining. The pages are up to date once `working` is false."""
 
     working: bool
     worker_running: bool

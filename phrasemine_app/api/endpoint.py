@@ -1,7 +1,7 @@
-"""What every endpoint starts from. It names each DRF policy, so the host's defaults play no part.
+"""The base classes of endpoints, and the decorator that declares their operations.
 
-A handler's annotations are its contract: `query` and `body` arrive converted to their types, and
-the OpenAPI schema is made from the same annotations.
+They name each DRF policy, so the host's defaults play no part. A handler's `query` and `body`
+arrive converted to their annotated types, from which the OpenAPI schema is also made.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -80,7 +80,7 @@ def operation(*statuses: int, staff: bool = False, form: Any = None) -> Callable
 
 @method_decorator(login_not_required, name="dispatch")  # DRF checks the sign-in itself
 class Endpoint(views.APIView):
-    """For anyone who is signed in."""
+    """An endpoint for anyone who is signed in."""
 
     # The token comes first, which makes a refusal a 401 that names the scheme.
     authentication_classes = [auth.BearerToken, authentication.SessionAuthentication]
@@ -98,7 +98,7 @@ class Endpoint(views.APIView):
         return response
 
     def options(self, *args: Any, **kwargs: Any) -> Response:
-        """Only the `Allow` header, since the schema describes the rest."""
+        """Answer with only the `Allow` header, since the schema describes the rest."""
         return Response(status=204)
 
     def absolute(self, path: str) -> str:
@@ -120,7 +120,7 @@ class Endpoint(views.APIView):
 
 
 class CourseEndpoint(Endpoint):
-    """For a course's members. An outsider is not told that the course exists."""
+    """An endpoint for a course's members. An outsider is not told that the course exists."""
 
     viewer: Viewer
 
@@ -133,7 +133,7 @@ class CourseEndpoint(Endpoint):
         self.viewer = viewer
 
     def page_url(self, name: str, *args: object) -> str:
-        """One of the course's pages, for a person to open."""
+        """Return the absolute URL of one of the course's pages."""
         return self.absolute(reverse(f"phrasemine:{name}", args=[self.viewer.course.slug, *args]))
 
 
@@ -156,6 +156,6 @@ def _from_text(values: Any, struct: Any) -> Any:
 
 
 def _refuse_nul(values: Iterable[object]) -> None:
-    """PostgreSQL would."""
+    """Refuse text with a NUL character, which PostgreSQL cannot store."""
     if any(isinstance(value, str) and "\0" in value for value in values):
         raise exceptions.ParseError(_("Text cannot hold a NUL character."))

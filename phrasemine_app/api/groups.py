@@ -16,7 +16,7 @@ from phrasemine_app.services.learners import groups, teams
 
 
 class LearnerOut(Struct):
-    """`interests` are topics, and never what the learner opened."""
+    """A learner. `interests` are topics, and never the resources that they opened."""
 
     id: int
     key: str
@@ -25,7 +25,7 @@ class LearnerOut(Struct):
 
 
 class GroupOut(Struct):
-    """Groups have two levels at most. A broad one holds the learners of the finer ones."""
+    """A group of learners. A broad one holds the learners of the finer ones below it."""
 
     id: int
     label: str
@@ -73,8 +73,8 @@ class Groups(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[GroupOut]:
         """List the groups, largest first."""
-        portraits = list(groups.Groups(self.viewer).by_number.values())
-        numbers: dict[int | None, int] = {each.group.pk: each.group.number for each in portraits}
+        summaries = list(groups.Groups(self.viewer).by_number.values())
+        numbers: dict[int | None, int] = {each.group.pk: each.group.number for each in summaries}
         described = [
             GroupOut(
                 id=each.group.number,
@@ -84,7 +84,7 @@ class Groups(CourseEndpoint):
                 keyphrases=each.keyphrases,
                 topics=[topic_link(theme.topic) for theme in each.themes],
             )
-            for each in portraits
+            for each in summaries
         ]
         return self.page(query, described, list)
 

@@ -22,7 +22,7 @@ from phrasemine_app.services.learners import (
 
 
 class TopicInterest(Struct):
-    """`share` is of the learner's whole interest, from 0 to 1."""
+    """A topic, with its `share` of the learner's whole interest, from 0 to 1."""
 
     topic: TopicLink
     share: float
@@ -34,7 +34,7 @@ class TypedInterest(Struct):
 
 
 class Profile(Struct):
-    """`group` says what the learner's group is about, and nothing of who is in it."""
+    """A learner's profile. `group` says what their group is about, and not who is in it."""
 
     opted_out: bool
     interests: list[TopicInterest]
@@ -49,7 +49,7 @@ class ProfileChanges(Body):
 
 
 class Stance(Body):
-    """Nothing in a removed topic counts as an interest, or is suggested."""
+    """A learner's choice about a topic. Nothing in a removed one is counted or suggested."""
 
     stance: Literal["followed", "removed", "none"]
 
@@ -59,7 +59,7 @@ class NewInterest(Body):
 
 
 class OwnEvent(Body):
-    """With `on` false, a bookmark or a mark of being complete is cleared."""
+    """A thing that you did. With `on` false, a bookmark or a completion is cleared."""
 
     resource: Id
     kind: Literal["view", "complete", "bookmark"] = "view"
@@ -76,7 +76,7 @@ class Suggestion(Struct):
 
 
 class OwnEndpoint(CourseEndpoint):
-    """For learners alone, since nothing is recorded of staff."""
+    """An endpoint for learners alone, since nothing is recorded of staff."""
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

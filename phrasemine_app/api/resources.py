@@ -35,7 +35,7 @@ class ResourceQuery(Paging):
 
 
 class ResourceChanges(Body):
-    """What is left out stays as it is. A new resource is a draft, in plain text, by default."""
+    """The fields to change. A new resource is by default a draft, in plain text."""
 
     title: Annotated[str, Meta(max_length=TITLE_LENGTH)] | UnsetType = UNSET
     body: str | UnsetType = UNSET
@@ -60,7 +60,7 @@ class NewResourceForm(NewResource):
 
 
 class Block(Struct):
-    """`place` is where it stands in its file, such as `page=12`. `depth` is a heading's level."""
+    """A block of text. `place` is such as `page=12`, and `depth` is a heading's level."""
 
     text: str
     kind: BlockKind
@@ -69,7 +69,7 @@ class Block(Struct):
 
 
 class TextOut(Struct):
-    """`blocks` is empty until it has been read. Only staff get a typed text's `body` as written."""
+    """A resource's text. `blocks` is empty until it is read, and only staff get the `body`."""
 
     blocks: list[Block]
     body: str | None
@@ -77,7 +77,7 @@ class TextOut(Struct):
 
 
 class Related(Struct):
-    """`phrases` are those that both resources hold."""
+    """A related resource, with the `phrases` that both resources hold."""
 
     resource: ResourceOut
     phrases: list[str]
@@ -199,7 +199,7 @@ class RelatedResources(ResourceEndpoint):
 
 
 def _fields(body: ResourceChanges) -> dict[str, Any]:
-    """A file takes the place of a text, and a text of a file."""
+    """Turn a request's body into model fields. A file replaces a text, and a text a file."""
     fields = {"url" if name == "link" else name: value for name, value in given(body).items()}
     has_text = bool(fields.get("body", "").strip())
     if "file" in fields:

@@ -22,7 +22,7 @@ class TopicLink(Struct):
 
 
 class TopicOut(TopicLink):
-    """`size` counts the resources at or below it that you may see, and `own_size` those in it."""
+    """A topic. `size` counts the resources you may see at or below it, `own_size` those in it."""
 
     parent: str | None
     summary: str
@@ -34,7 +34,7 @@ class TopicOut(TopicLink):
 
 
 class ResourceOut(Struct):
-    """`url` is its page. `link` is the address that it stands for, if it is a link.
+    """A resource. `url` is its page, and `link` is the URL that it stands for, if any.
 
     `withheld` tells staff what it holds that learners do not see: `notes`, `comments`, `hidden` or
     `solutions`.
@@ -66,7 +66,7 @@ def topic_link(topic: Topic) -> TopicLink:
 
 
 def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut]:
-    """The topics must come from `Viewer.topics`."""
+    """Describe topics that come from `Viewer.topics`."""
     parents = selectors.topics.topics_by_id(endpoint.viewer, (topic.parent_id for topic in topics))
     prefetch_related_objects(topics, "keyphrases")
     return [
@@ -86,7 +86,7 @@ def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut
 
 
 def resources_out(endpoint: CourseEndpoint, resources: Iterable[Resource]) -> list[ResourceOut]:
-    """The resources must come from `browse_resources.listed` or from a placement."""
+    """Describe resources that come from `selectors.resources.listed` or from a placement."""
     rows = selectors.resources.with_homes(endpoint.viewer, resources)
     return [resource_out(endpoint, resource, home) for resource, home in rows]
 

@@ -16,7 +16,7 @@ class SearchQuery(Paging):
 
 
 class Hit(Struct):
-    """`snippet` is plain text, and `matches` are the words in it that answer the query."""
+    """A search result. `matches` are the words of the plain `snippet` that answer the query."""
 
     resource: ResourceOut
     score: float

@@ -20,7 +20,7 @@ class NewUpload(Body):
 
 
 class UploadOut(Struct):
-    """It is done at the stage `mined` or `failed`.
+    """An upload and its progress. It is done at the stage `mined` or `failed`.
 
     A document becomes `resource`. A package's resources have its `source`, and `failed` of them
     could not be read. Changes that are `waiting` are revisions, which learners do not see yet.

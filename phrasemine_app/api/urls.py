@@ -1,4 +1,4 @@
-"""The API's addresses, version 1."""
+"""The API's URLs, version 1."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, JsonResponse
@@ -29,7 +29,7 @@ app_name = "api"
 @login_not_required
 @csrf_exempt
 def not_found(request: HttpRequest) -> JsonResponse:
-    """In place of the host's own page, or a redirect that would lose what was posted."""
+    """Answer an unknown URL in JSON, and not with a redirect that would lose what was posted."""
     detail = _("The API has no such address. Check its ids, and the slash at its end.")
     return JsonResponse({"detail": detail}, status=404)
 

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def new_account(username: str) -> Any:
-    """An unsaved user with no password. A host can name its own in `LTI_NEW_ACCOUNT`.
+    """Make an unsaved user with no password. A host can replace this in `LTI_NEW_ACCOUNT`.
 
     It never holds the person's real e-mail address, since a password reset or a single sign-on
     would take that for proof of who owns it.
@@ -40,7 +40,7 @@ def new_account(username: str) -> Any:
 
 
 def identify(platform: Platform, people: Sequence[Person]) -> list[Identity]:
-    """Each person's identity, made or brought up to date. Call it with the platform locked."""
+    """Create or update each person's identity. Call it with the platform locked."""
     known = platform.identities.filter(subject__in=[person.subject for person in people])
     found = {identity.subject: identity for identity in known.select_related("user")}
     make_account, new = import_string(options().lti_new_account), []
@@ -66,18 +66,18 @@ def identify(platform: Platform, people: Sequence[Person]) -> list[Identity]:
 
 
 def may_be_launched(user: Any) -> bool:
-    """An LMS's word never opens an account that has rights over the site."""
+    """Say whether a launch may open the account. It never opens one with rights over the site."""
     privileged = getattr(user, "is_staff", False) or getattr(user, "is_superuser", False)
     return user.is_active and not privileged
 
 
 def _must_differ(field: "models.Field[Any, Any]") -> bool:
-    """A model that signs in by e-mail address often keeps its unique `username` too."""
+    """Say whether a field is unique text with no default, as a `username` often is."""
     return isinstance(field, models.CharField) and field.unique and field.get_default() == ""
 
 
 def _save_new(user: Any) -> None:
-    """One by one, since a host may hang a profile on the save."""
+    """Save one user, and not in bulk, since a host may create a profile on each save."""
     try:
         user.save()
     except IntegrityError:

@@ -1,4 +1,4 @@
-"""Give the people whom a platform vouches for their places in its course."""
+"""Enrol the people whom a platform names in its course."""
 
 import secrets
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from phrasemine_app.services.keys import storable
 
 @transaction.atomic
 def admit(platform: Platform, launch: Launch) -> Viewer:
-    """The first launch makes the course, the account and the role. A refused one makes nothing."""
+    """Create a launch's course, account and membership as needed. A refused one creates none."""
     _lock(platform)
     deployment = _deployment(platform, launch.deployment)
     if launch.kind == "LtiResourceLinkRequest" and launch.resource_link is None:
@@ -33,7 +33,7 @@ def admit(platform: Platform, launch: Launch) -> Viewer:
     if launch.roster and (url := launch.roster.context_memberships_url) != link.roster_url:
         link.roster_url = storable(url)
         link.save(update_fields=["roster_url"])
-    [user] = seat(link, [person])
+    [user] = enrol_people(link, [person])
     viewer = viewer_for(user, link.course) if may_be_launched(user) else None
     if viewer is None:
         raise LtiError(
@@ -46,8 +46,8 @@ def admit(platform: Platform, launch: Launch) -> Viewer:
 
 
 @transaction.atomic
-def seat(link: CourseLink, people: Sequence[Person]) -> list[Any]:
-    """Their accounts, each now with the role that the LMS gives it, whether higher or lower."""
+def enrol_people(link: CourseLink, people: Sequence[Person]) -> list[Any]:
+    """Give each person the role that the LMS gives them, and return their accounts."""
     _lock(link.platform)
     users = [identity.user for identity in identify(link.platform, people)]
     wanted = {user.pk: person.role for user, person in zip(users, people, strict=True)}
@@ -65,7 +65,7 @@ def seat(link: CourseLink, people: Sequence[Person]) -> list[Any]:
 
 
 def _lock(platform: Platform) -> None:
-    """A class that arrives at once must make one course, and one account for each person."""
+    """Lock the platform, so that concurrent launches make one course and one account each."""
     Platform.objects.select_for_update().get(pk=platform.pk)
 
 

@@ -35,7 +35,9 @@ class Person(Struct):
     """Values for the fields of `Identity`, with none blank."""
 
 
-class Named(Struct, kw_only=True):
+class PersonClaims(Struct, kw_only=True):
+    """The claims about a person that launches and rosters share."""
+
     roles: list[str]
     name: str | None = None
     given_name: str | None = None
@@ -70,7 +72,7 @@ class LinkRequest(Struct):
     data: Any = None
 
 
-class Launch(Named, kw_only=True):
+class Launch(PersonClaims, kw_only=True):
     """An ID token's claims, for a resource link or for deep linking."""
 
     kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = field(
@@ -95,7 +97,7 @@ class Launch(Named, kw_only=True):
     moodle: dict[str, Any] | list[Any] | None = field(name=LTI + "ext", default=None)
 
     def parameter(self, name: str) -> str:
-        """A custom parameter. One that the LMS could not fill in comes back as its `$variable`."""
+        """Return a custom parameter, or "" if the LMS left it as a `$variable`."""
         value = _entry(self.custom, name)
         return "" if value.startswith("$") else value
 
@@ -111,7 +113,7 @@ class Launch(Named, kw_only=True):
         )
 
 
-class Member(Named, kw_only=True):
+class Member(PersonClaims, kw_only=True):
     """One entry of a roster, in Names and Role Provisioning Services 2.0."""
 
     user_id: Id | int
@@ -126,7 +128,7 @@ class Member(Named, kw_only=True):
 
 
 def course_role(roles: list[str]) -> Role | None:
-    """Only roles in the course count, since someone who teaches elsewhere may study here."""
+    """Map LTI roles to a role in the course. Roles in the institution do not count."""
     principal = {role.removeprefix(MEMBERSHIP + "#") for role in roles}
     # A sub-role speaks only where no principal role does. Open edX sends a learner who helps in
     # the forum as Learner with Instructor#TeachingAssistant.
@@ -139,16 +141,17 @@ def course_role(roles: list[str]) -> Role | None:
     return None
 
 
-def parse(message: object, shape: type[T]) -> T:
+def parse(message: object, schema: type[T]) -> T:
+    """Convert decoded JSON to a type, or raise `LtiError`."""
     try:
-        return msgspec.convert(message, shape)
+        return msgspec.convert(message, schema)
     except msgspec.ValidationError as error:
         text = _("The LMS's message is not valid LTI 1.3: %(fault)s.")
         raise LtiError(text % {"fault": error}) from None
 
 
 def tidy(value: object) -> str:
-    """One line that fits a column."""
+    """Reduce a value to one line that fits a database column."""
     return " ".join(storable(str(value or "")).split())[:255]
 
 

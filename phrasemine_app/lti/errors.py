@@ -2,4 +2,4 @@
 
 
 class LtiError(Exception):
-    """Its text says why, in words for whoever is at the screen."""
+    """An LTI request that is refused. Its text tells the person at the screen why."""

@@ -27,6 +27,8 @@ _SALT = "phrasemine.lti.state"
 
 @dataclass(frozen=True)
 class Login:
+    """An OpenID Connect login that has begun, as its `state` parameter carries it."""
+
     platform_id: int
     nonce: str
     started: int
@@ -48,7 +50,7 @@ class Login:
 
     @property
     def cookie(self) -> str:
-        """Each login has its own, so that several can be under way at once."""
+        """The name of this login's own cookie, so that several can be under way at once."""
         return f"phrasemine_login_{self.nonce[:16]}"
 
     def platform(self) -> Platform:
@@ -57,11 +59,12 @@ class Login:
         raise LtiError(_("This LMS is no longer registered here."))
 
     def began_in(self, cookies: Mapping[str, str]) -> bool:
+        """Say whether the browser with these cookies is the one that began the login."""
         return constant_time_compare(_digest(cookies.get(self.cookie, "")), self.nonce)
 
 
 def registered(issuer: str, client_id: str) -> Platform:
-    """The platform that asks for a login. It need not send a client id if it has only one."""
+    """Find the platform that asks for a login. An issuer with one client need not name it."""
     platforms = Platform.objects.filter(issuer=tidy(issuer))
     match list((platforms.filter(client_id=tidy(client_id)) if client_id else platforms)[:2]):
         case [platform]:
@@ -81,7 +84,7 @@ def require_active(platform: Platform) -> None:
 def authentication_url(
     platform: Platform, login: Login, hints: Mapping[str, object], launch_url: str
 ) -> str:
-    """The OpenID Connect request that has the LMS post a launch."""
+    """Build the OpenID Connect request that makes the LMS post a launch."""
     query = {
         "scope": "openid",
         "response_type": "id_token",
@@ -97,7 +100,7 @@ def authentication_url(
 
 
 def accept(platform: Platform, login: Login, token: str, cookies: Mapping[str, str]) -> Launch:
-    """The launch that answers a login. It is accepted only once."""
+    """Verify the launch that answers a login, and spend its nonce so that it works only once."""
     require_active(platform)
     if time.time() > login.started + LOGIN_SECONDS:
         raise LtiError(_("The launch has expired."))

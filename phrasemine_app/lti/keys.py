@@ -22,11 +22,12 @@ LIFETIME_SECONDS = 300
 
 
 def published() -> list[SigningKey]:
-    """Newest first. The first key is made when it is first needed."""
+    """List the published keys, newest first. The first key is made when it is needed."""
     return _current() or [rotate()]
 
 
 def signer() -> SigningKey:
+    """Return the newest key that has been published long enough to sign."""
     keys = published()
     return next((key for key in keys if key.created < timezone.now() - NOTICE), keys[-1])
 
@@ -46,7 +47,7 @@ def rotate() -> SigningKey:
 
 
 def sign(claims: dict[str, Any]) -> str:
-    """A short-lived token."""
+    """Sign the claims as a short-lived JSON Web Token."""
     key, now = signer(), int(time.time())
     timed = {**claims, "iat": now, "exp": now + LIFETIME_SECONDS}
     return jwt.encode(timed, key.private, ALGORITHM, {"kid": key.kid})

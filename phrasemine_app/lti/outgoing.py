@@ -1,4 +1,4 @@
-"""Every request that the app makes of an LMS."""
+"""Make the app's HTTP requests to an LMS, within limits of origin, size and time."""
 
 import re
 import time
@@ -28,7 +28,7 @@ class Answer(NamedTuple):
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would carry the token to an address that no one has checked."""
+    """Refuses redirects, which would carry the token to a URL that no one has checked."""
 
     def redirect_request(self, *args: Any, **kwargs: Any) -> None:
         return None
@@ -36,7 +36,7 @@ class _NoRedirects(HTTPRedirectHandler):
 
 def fetch(
     url: str,
-    vouched: Collection[str],
+    allowed: Collection[str],
     *,
     token: str = "",
     body: bytes | None = None,
@@ -44,8 +44,8 @@ def fetch(
     accept: str = JSON,
     most_bytes: int = MOST_BYTES,
 ) -> Answer:
-    """Get JSON from an address on one of the `vouched` sites. With a body, it is a POST."""
-    site = require_vouched(url, vouched)
+    """Get JSON from a URL on one of the `allowed` origins. With a body, it is a POST."""
+    site = require_allowed(url, allowed)
     headers = {"Accept": accept, "User-Agent": "PhraseMine"}
     if token:
         headers["Authorization"] = f"Bearer {token}"
@@ -71,10 +71,10 @@ def fetch(
         raise LtiError(text % {"site": site, "fault": getattr(error, "reason", error)}) from None
 
 
-def require_vouched(url: str, vouched: Collection[str]) -> str:
-    """The address's site, if it is one of those given."""
+def require_allowed(url: str, allowed: Collection[str]) -> str:
+    """Return the URL's origin, or raise `LtiError` if it is not allowed."""
     site = origin(url)
-    if not site or site not in vouched:
+    if not site or site not in allowed:
         text = _(
             "%(site)s is not among this LMS's addresses. If it should be, an administrator of "
             "this site can add it."
@@ -84,7 +84,7 @@ def require_vouched(url: str, vouched: Collection[str]) -> str:
 
 
 def _read(response: HTTPResponse, most_bytes: int, deadline: float) -> bytearray:
-    """The socket's timeout alone would let an answer trickle in for ever."""
+    """Read a body within a size and a deadline, which a socket's timeout does not enforce."""
     content = bytearray()
     while piece := response.read1(64 * 1024):
         content += piece

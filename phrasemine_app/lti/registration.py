@@ -15,7 +15,7 @@ from msgspec import Struct, field
 
 from phrasemine_app.lti.claims import CUSTOM_PARAMETERS, ROSTER_SCOPE, Id, parse
 from phrasemine_app.lti.errors import LtiError
-from phrasemine_app.lti.outgoing import fetch, require_vouched
+from phrasemine_app.lti.outgoing import fetch, require_allowed
 from phrasemine_app.models import Invitation, Platform
 from phrasemine_app.models.lti import origin
 
@@ -24,15 +24,15 @@ PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 INVITATION_LIFE = timedelta(days=7)
 
 
-class Addresses(NamedTuple):
-    """What an LMS must know of the tool."""
+class ToolUrls(NamedTuple):
+    """The tool's URLs that an LMS must know."""
 
     login: str
     launch: str
     keys: str
 
     @classmethod
-    def at(cls, request: HttpRequest) -> "Addresses":
+    def at(cls, request: HttpRequest) -> "ToolUrls":
         paths = (reverse(f"phrasemine:lti_{name}") for name in cls._fields)
         return cls(*map(request.build_absolute_uri, paths))
 
@@ -63,6 +63,7 @@ class Client(Struct):
 
 
 def invitation_with(secret: str) -> Invitation:
+    """Find the unexpired invitation with this secret, or raise `LtiError`."""
     fresh = Invitation.objects.filter(created__gt=timezone.now() - INVITATION_LIFE)
     if invitation := fresh.filter(secret=secret).first():
         return invitation
@@ -73,7 +74,7 @@ def sites_of(invitation: Invitation) -> set[str]:
     return set(map(origin, invitation.sites.split()))
 
 
-def register(invitation: Invitation, url: str, token: str, tool: Addresses) -> Platform:
+def register(invitation: Invitation, url: str, token: str, tool: ToolUrls) -> Platform:
     """Read the configuration at `url`, register with the platform, and spend the invitation."""
     sites = sites_of(invitation)
     # Canvas wants the token for its configuration too.
@@ -81,7 +82,7 @@ def register(invitation: Invitation, url: str, token: str, tool: Addresses) -> P
     # Or an LMS could register under another's name, or name more sites to be trusted.
     endpoints = (offered.authorization_endpoint, offered.token_endpoint, offered.jwks_uri)
     for address in (offered.issuer, *endpoints):
-        require_vouched(address, sites)
+        require_allowed(address, sites)
     platform = Platform(
         name=invitation.name,
         sites=invitation.sites,
@@ -113,7 +114,7 @@ def _validate(platform: Platform, exclude: list[str] | None = None) -> None:
         raise LtiError(" ".join(error.messages)) from None
 
 
-def _description(tool: Addresses, product: Product) -> dict[str, Any]:
+def _description(tool: ToolUrls, product: Product) -> dict[str, Any]:
     link: dict[str, Any] = {"type": "LtiResourceLinkRequest", "label": _("Topics")}
     choice: dict[str, Any] = {"type": "LtiDeepLinkingRequest", "label": _("Embed a topic")}
     settings = {

@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 from msgspec import Struct
 
 from phrasemine_app.lti import keys
-from phrasemine_app.lti.admission import seat
+from phrasemine_app.lti.admission import enrol_people
 from phrasemine_app.lti.claims import ROSTER_SCOPE, Member, parse
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.handshake import require_active
-from phrasemine_app.lti.outgoing import fetch, require_vouched
+from phrasemine_app.lti.outgoing import fetch, require_allowed
 from phrasemine_app.models import CourseLink, Platform
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.lti import new_secret
@@ -89,7 +89,9 @@ def sync(link: CourseLink, asker: Any = None) -> Outcome:
     people = {person.subject: person for person in active if person.role}
     if not people:
         raise LtiError(_("The LMS sent an empty roster, so nothing was changed."))
-    listed = {user.pk for some in chunks(people.values(), BATCH) for user in seat(link, some)}
+    listed = {
+        user.pk for some in chunks(people.values(), BATCH) for user in enrol_people(link, some)
+    }
     gone = before - listed - {getattr(asker, "pk", None)}
     unenrol(link.course, *gone)
     outcome = Outcome(len(listed), len(listed - before), len(gone))
@@ -100,7 +102,7 @@ def sync(link: CourseLink, asker: Any = None) -> Outcome:
 
 def _members(link: CourseLink) -> Iterator[Member]:
     url, sites = link.roster_url, link.platform.origins
-    require_vouched(url, sites)
+    require_allowed(url, sites)
     token = _access_token(link.platform)
     seen, count, deadline = set(), 0, time.monotonic() + MOST_SECONDS
     while url:

@@ -25,7 +25,7 @@ class KeySet(Struct):
 
 
 def verified(token: str, platform: Platform) -> dict[str, Any]:
-    """The claims of a token that the platform signed for this tool, and that is still good."""
+    """Return a token's claims, if the platform signed it for this tool and it has not expired."""
     try:
         claims = jwt.decode(
             token,
@@ -66,7 +66,7 @@ def _key(platform: Platform, kid: str | None) -> dict[str, Any]:
 
 
 def _named(keys: list[dict[str, Any]], kid: str | None) -> dict[str, Any] | None:
-    """A token need not name its key if there is only one."""
+    """Find the key with an id. A token need not name its key if there is only one."""
     if kid is None and len(keys) == 1:
         return keys[0]
     return next((key for key in keys if key.get("kid") == kid), None)

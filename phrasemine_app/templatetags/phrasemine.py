@@ -40,5 +40,5 @@ def phrasemine_suggestions(
 
 
 def _user(context: template.Context) -> User:
-    """Not the context's `user`, which on a profile page may be someone else."""
+    """Return the request's user. The context's `user` may be someone else, as on a profile."""
     return getattr(getattr(context, "request", None), "user", AnonymousUser())

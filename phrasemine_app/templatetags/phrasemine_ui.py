@@ -1,4 +1,4 @@
-"""Small pieces of the pages' design."""
+"""The tags and filters that the app's own templates use."""
 
 from functools import cache
 
@@ -64,7 +64,7 @@ def tab(context: template.Context, name: str, label: str) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def resource_url(context: template.Context, resource: Resource) -> str:
-    """Where a list links to: the host's own page, if the resource has one."""
+    """Return a resource's URL, which is the host's own page if it has one."""
     resource.course = context["course"]
     return resource.get_absolute_url()
 
@@ -84,7 +84,7 @@ def highlighted(pieces: list[Piece]) -> SafeString:
 
 @register.filter
 def kind_name(resource: Resource) -> str:
-    """As `get_kind_display`, which lists and translates every kind anew for each row."""
+    """Name a resource's kind. `get_kind_display` would translate every kind for each row."""
     return str(Resource.Kind(resource.kind).label)
 
 
@@ -96,5 +96,5 @@ def resource_count(count: int) -> str:
 
 @register.filter
 def is_web_address(url: str) -> bool:
-    """Whether it is safe to link to. A save through the ORM skips the field's own check."""
+    """Say whether a URL is safe to link to. A save through the ORM skips the field's check."""
     return url.lower().startswith(("http://", "https://"))

@@ -8,7 +8,7 @@ from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 
 INDEX_SIZE = 60
-GLANCE = 4
+ENTRY_RESOURCES = 4
 """How many of its resources a concept shows when it is opened in the index."""
 
 
@@ -20,7 +20,7 @@ def concepts(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @course_page
 def concept(request: HttpRequest, viewer: Viewer, number: int, entry: bool = False) -> HttpResponse:
-    """The concept's page or, as `entry`, the fragment that opens in the index."""
+    """Show a concept's page or, as `entry`, the fragment that opens in the index."""
     found = selectors.concepts.concept_at(viewer, number)
     if found is None:
         raise Http404
@@ -29,7 +29,7 @@ def concept(request: HttpRequest, viewer: Viewer, number: int, entry: bool = Fal
     ids = selectors.concepts.retrieved(viewer, terms)
     page = paged(request, ids)
     shown = selectors.concepts.resources_in_order(
-        viewer, page.items[:GLANCE] if entry else page.items
+        viewer, page.items[:ENTRY_RESOURCES] if entry else page.items
     )
     return render_page(
         request,

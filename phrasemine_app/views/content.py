@@ -1,4 +1,4 @@
-"""A resource's text as HTML for its page, with anchors for its places and phrases marked."""
+"""Render a resource's text as HTML, with anchors for pages and slides, and phrases marked."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,8 @@ from phrasemine_app.formats import display
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.models import Resource
 
-SHEET_CHARACTERS = 300_000
-"""A longer text is shown a sheet at a time."""
+PAGE_CHARACTERS = 300_000
+"""A longer text is shown a page at a time."""
 MOST_MARKS = 12
 
 _TAG = re.compile(r"""(<(?:[^>"]|"[^"]*")*>)""")
@@ -23,29 +23,30 @@ _TAG = re.compile(r"""(<(?:[^>"]|"[^"]*")*>)""")
 _LETTER = r"[^\W\u0e00-\u0eff\u2e80-\U0010ffff]"
 
 
-def sheets(blocks: Sequence[Block]) -> list[list[Block]]:
+def paginate(blocks: Sequence[Block]) -> list[list[Block]]:
+    """Divide a long text into pages of about `PAGE_CHARACTERS`, between its blocks."""
     found: list[list[Block]] = [[]]
-    room = SHEET_CHARACTERS
+    room = PAGE_CHARACTERS
     for block in blocks:
         if room <= 0:
             found.append([])
-            room = SHEET_CHARACTERS
+            room = PAGE_CHARACTERS
         found[-1].append(block)
         room -= len(block.text)
     return found
 
 
-def first_marked(sheets: Sequence[Sequence[Block]], phrases: Sequence[str]) -> int:
-    """The number of the first sheet with one of the phrases, or else 1."""
-    if len(sheets) > 1 and (pattern := _marking(phrases)):
-        for number, sheet in enumerate(sheets, 1):
-            if any(pattern.search(block.text) for block in sheet):
+def first_marked(pages: Sequence[Sequence[Block]], phrases: Sequence[str]) -> int:
+    """Return the number of the first page with one of the phrases, or else 1."""
+    if len(pages) > 1 and (pattern := _marking(phrases)):
+        for number, page in enumerate(pages, 1):
+            if any(pattern.search(block.text) for block in page):
                 return number
     return 1
 
 
 def authored_html(resource: Resource) -> str | None:
-    """The author's own tables, links and lists, made safe. None where only blocks were kept."""
+    """Return the author's own markup, sanitised, or None where only blocks were kept."""
     if resource.part_of_id:
         return None
     with suppress(ReadError, OSError):  # the blocks can still be shown
@@ -62,7 +63,7 @@ def blocks_html(blocks: Sequence[Block]) -> str:
 
 
 def finished(markup: str, phrases: Sequence[str]) -> SafeString:
-    """Safe HTML, with the page's one `h1` left to its title and `phrases` in `mark` elements."""
+    """Finish sanitised HTML: turn each `h1` into an `h2`, and put `phrases` in `mark` elements."""
     pieces = _TAG.split(markup)
     pieces[1::2] = [re.sub(r"^<(/?)h1\b", r"<\1h2", tag) for tag in pieces[1::2]]
     if pattern := _marking(phrases):
@@ -71,7 +72,7 @@ def finished(markup: str, phrases: Sequence[str]) -> SafeString:
 
 
 def place_name(place: str) -> str:
-    """`page=12` is "Page 12", and `t=83` is "1:23"."""
+    """Name a position in a file: `page=12` is "Page 12", and `t=83` is "1:23"."""
     unit, _equals, number = place.partition("=")
     if unit == "t" and number.isdecimal():
         minutes, seconds = divmod(int(number), 60)
@@ -93,7 +94,7 @@ def _placed(blocks: Sequence[Block]) -> Iterator[str]:
 
 
 def _with_listings(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Slides and word processors keep each line of a program as a paragraph of its own."""
+    """Join one-line code blocks, since slides and word processors store each line apart."""
     for single, run in groupby(blocks, lambda b: b.kind == "code" and "\n" not in b.text):
         if single:
             yield Block("\n".join(block.text for block in run), "code")
@@ -117,7 +118,7 @@ def _marking(phrases: Sequence[str]) -> re.Pattern[str] | None:
 
 
 def _any_of(phrases: Sequence[str], flags: int = 0) -> re.Pattern[str] | None:
-    """Matches the longest of the phrases, however its words are spaced or hyphenated."""
+    """Compile a pattern for the longest of the phrases, however it is spaced or hyphenated."""
     worded = [phrase.split() for phrase in sorted(phrases, key=len, reverse=True)]
     choices = "|".join(r"[\s-]+".join(map(re.escape, words)) for words in worded if words)
     return re.compile(f"(?<!{_LETTER})({choices})(?!{_LETTER})", flags) if choices else None

@@ -101,7 +101,7 @@ def people(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @require_POST
 @staff_page
 def remove_person(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    """No one removes themselves, so a course is never left without staff by a slip."""
+    """Unenrol the chosen members, except the user, so that no slip leaves a course unstaffed."""
     for membership in selectors.staff.people(viewer).filter(
         pk__in=chosen_ids(request, "membership")
     ):

@@ -17,7 +17,7 @@ from phrasemine_app.views.staff.changed_fields import ChangedFieldsForm
 
 
 class CopyForm(forms.Form):
-    """Names a new course."""
+    """The title and short name of a new course."""
 
     title = forms.CharField(label=_("Title"), max_length=255)
     slug = forms.SlugField(
@@ -59,7 +59,7 @@ class EnrolForm(forms.Form):
 
 
 class ResourceForm(ChangedFieldsForm):
-    """Adds a file, a text or a link or, given a `resource`, edits the one that it is."""
+    """A form that adds a file, a text or a link or, given a `resource`, edits it."""
 
     file = forms.FileField(
         label=_("File"),

@@ -1,4 +1,4 @@
-"""The address that a monitor polls."""
+"""The health check that a monitor polls."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, JsonResponse
@@ -12,7 +12,7 @@ from phrasemine_app.services.jobs import heartbeat
 @never_cache
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
-    """Open to anyone, so it holds totals only.
+    """Report on the workers and the queue. It is open to anyone, so it holds totals only.
 
     With no worker it still answers 200, since pages are served and a load balancer may be asking.
     """

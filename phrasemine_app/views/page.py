@@ -24,7 +24,7 @@ AS_LEARNER = "phrasemine_as_learner"
 
 
 def signed_in(view: View) -> View:
-    """Send anyone else to sign in, and keep the answer out of shared caches."""
+    """Require a signed-in user, and keep the response out of shared caches."""
 
     @wraps(view)
     def checked(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
@@ -40,12 +40,12 @@ def signed_in(view: View) -> View:
 
 
 def course_page(view: View) -> View:
-    """For a course's members. The view is given a `Viewer` in place of the address's `slug`."""
+    """Open a view to a course's members. It is given a `Viewer` in place of the URL's `slug`."""
     return _with_viewer(view, staff_only=False)
 
 
 def staff_page(view: View) -> View:
-    """As `course_page`, for the course's staff, even while they view the rest as a learner."""
+    """Open a view to a course's staff only, even while they view other pages as a learner."""
     return _with_viewer(view, staff_only=True)
 
 
@@ -66,12 +66,12 @@ def redirect_in(course: Course, name: str, *args: object) -> HttpResponseRedirec
 
 
 def posted(request: HttpRequest) -> tuple[Any, ...]:
-    """The arguments that bind a form on a POST, and leave it blank otherwise."""
+    """Return the arguments that bind a form on a POST, and leave it blank otherwise."""
     return (request.POST, request.FILES) if request.method == "POST" else ()
 
 
 def chosen_ids(request: HttpRequest, name: str) -> list[int]:
-    """The ids posted under `name`, less whatever cannot be one."""
+    """Return the valid ids that were posted under `name`."""
     return [int(pk) for pk in request.POST.getlist(name) if pk.isdecimal() and len(pk) < 18]
 
 

@@ -20,7 +20,7 @@ def paged(
     size: int = PAGE_SIZE,
     default: int = 1,
 ) -> Page[T]:
-    """The page that `?page=` asks for, or the first if there is no such page."""
+    """Return the page that `?page=` asks for, or the first if there is no such page."""
     asked = request.GET.get("page", "")
     number = int(asked) if re.fullmatch(r"[1-9][0-9]{0,6}", asked) else default
     page = page_of(items, number, size)

@@ -7,7 +7,7 @@ from phrasemine_app.models import Resource
 
 
 def contents(parts: Sequence[Resource]) -> list[tuple[str, list[tuple[Resource, str]]]]:
-    """Runs of parts titled "Chapter: Section", under their chapter and without its name.
+    """Group runs of parts titled "Chapter: Section" under their chapter, as a table of contents.
 
     A part that shares its chapter with no neighbour keeps its whole title, under no heading.
     """
@@ -23,7 +23,7 @@ def contents(parts: Sequence[Resource]) -> list[tuple[str, list[tuple[Resource, 
 def either_side(
     parts: Sequence[Resource], part: Resource
 ) -> tuple[Resource | None, Resource | None]:
-    """The parts before and after this one."""
+    """Return the parts before and after this one."""
     if part not in parts:
         return None, None
     padded, at = [None, *parts, None], parts.index(part)

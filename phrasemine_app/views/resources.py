@@ -48,21 +48,21 @@ def resources(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @course_page
 def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
-    """`?mark=` names a phrase to highlight, and may be repeated."""
+    """Show a resource. Each `?mark=` names a phrase to highlight."""
     found = get_object_or_404(selectors.resources.listed(viewer).defer(None), pk=pk)
     placement = getattr(found, "placement", None)
     whole = viewer.resources().filter(pk=found.part_of_id).first() if found.part_of_id else found
     parts = selectors.resources.parts(viewer, whole) if whole else []
     text = selectors.resources.current_text(found)
     blocks = selectors.resources.blocks(viewer, text)
-    sheets = content.sheets(blocks)
+    pages = content.paginate(blocks)
     marks = request.GET.getlist("mark")[: content.MOST_MARKS]
-    page = paged(request, sheets, size=1, default=content.first_marked(sheets, marks))
+    page = paged(request, pages, size=1, default=content.first_marked(pages, marks))
     if text:
-        as_written = len(sheets) == 1 and not parts and all(b.kind != "note" for b in blocks)
+        as_written = len(pages) == 1 and not parts and all(b.kind != "note" for b in blocks)
     else:
         # Until a file has been read, its size and soundness are unknown.
-        as_written = not found.file and len(found.body) <= content.SHEET_CHARACTERS
+        as_written = not found.file and len(found.body) <= content.PAGE_CHARACTERS
     markup = content.authored_html(found) if as_written else None
     previous, following = either_side(parts, found)
     home, also = selectors.resources.topics_of(viewer, found)

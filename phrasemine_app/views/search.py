@@ -15,7 +15,7 @@ from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 
 PAGE_SIZE = 20
-SUBJECTS_SHOWN = 12
+TOPICS_SHOWN = 12
 
 
 class Result(NamedTuple):
@@ -29,7 +29,7 @@ def search(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     asked = _asked(request)
     results = searching.search(viewer, asked)
     page = paged(request, results, PAGE_SIZE)
-    subjects = [] if results else viewer.topics().filter(parent=None)[:SUBJECTS_SHOWN]
+    subjects = [] if results else viewer.topics().filter(parent=None)[:TOPICS_SHOWN]
     return render_page(
         request,
         viewer,
@@ -56,21 +56,21 @@ def _asked(request: HttpRequest) -> str:
 def _by_topic(
     viewer: Viewer, hits: Iterable[searching.Hit]
 ) -> list[tuple[Topic | None, list[Result]]]:
-    """Each topic stands where its best result does."""
+    """Group hits by their home topic, in the order of each topic's best hit."""
     groups: dict[Topic | None, list[Result]] = {}
     for hit in hits:
-        result = Result(hit, _address(viewer, hit), content.place_name(hit.snippet.place))
+        result = Result(hit, _url_of(viewer, hit), content.place_name(hit.snippet.place))
         groups.setdefault(hit.home, []).append(result)
     return list(groups.items())
 
 
-def _address(viewer: Viewer, hit: searching.Hit) -> str:
-    """The resource's page, at the snippet's sheet and place, with its matches highlighted."""
+def _url_of(viewer: Viewer, hit: searching.Hit) -> str:
+    """Build the URL that opens a hit at its snippet, with its matches highlighted."""
     hit.resource.course = viewer.course
-    address = hit.resource.get_absolute_url()
+    url = hit.resource.get_absolute_url()
     marks = list(dict.fromkeys(piece.text for piece in hit.snippet.pieces if piece.matches))
     if hit.resource.host_url or not marks:
-        return address
-    sheet = len(content.sheets(hit.resource.text.blocks[: hit.snippet.block + 1]))
-    query = {"mark": marks[: content.MOST_MARKS], "page": [sheet] if sheet > 1 else []}
-    return f"{address}?{urlencode(query, doseq=True)}#{hit.snippet.place or 'marked'}"
+        return url
+    page = len(content.paginate(hit.resource.text.blocks[: hit.snippet.block + 1]))
+    query = {"mark": marks[: content.MOST_MARKS], "page": [page] if page > 1 else []}
+    return f"{url}?{urlencode(query, doseq=True)}#{hit.snippet.place or 'marked'}"

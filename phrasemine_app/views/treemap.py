@@ -31,13 +31,13 @@ class Tile(Generic[T]):
 
     @property
     def attributes(self) -> str:
-        """For an SVG element. Written here, since a template would localise the decimal point."""
+        """The rectangle as SVG attributes. A template would localise the decimal point."""
         numbers = (f"{number:.2f}" for number in (self.x, self.y, self.width, self.height))
         return format_html('x="{}%" y="{}%" width="{}%" height="{}%"', *numbers)
 
 
 def topic_map(branches: Sequence[Branch]) -> list[tuple[Tile[Branch], list[Tile[Topic]]]]:
-    """A tile for each topic, with the tiles of its subtopics inside it."""
+    """Lay out a tile for each topic, with the tiles of its subtopics inside it."""
     return [
         (tile, tiles(tile.item.subtopics, attrgetter("count"), ASPECT * tile.width / tile.height))
         for tile in tiles(branches, attrgetter("topic.count"), ASPECT)
@@ -45,7 +45,7 @@ def topic_map(branches: Sequence[Branch]) -> list[tuple[Tile[Branch], list[Tile[
 
 
 def tiles(items: Sequence[T], size: Callable[[T], int], aspect: float) -> list[Tile[T]]:
-    """Tiles, largest first, that come out near square on a map `aspect` times as wide as high."""
+    """Lay out near-square tiles, largest first, on a map `aspect` times as wide as high."""
     ordered = sorted(items, key=size, reverse=True)
     if not ordered:
         return []

@@ -5,7 +5,7 @@ from django.http import FileResponse, Http404
 
 
 def download(stored: FieldFile, filename: str) -> FileResponse:
-    """A PDF opens in the browser's viewer. Any other file is only ever saved."""
+    """Send a stored file. A PDF opens in the browser's viewer, and any other is only saved."""
     try:
         file = stored.open("rb")
     except FileNotFoundError:

@@ -46,5 +46,5 @@ def test_only_whole_phrases_in_the_text_are_marked(markup, phrase, marked):
 
 
 def test_a_very_long_text_is_cut_into_sheets_between_blocks():
-    blocks = [Block(letter * (content.SHEET_CHARACTERS // 2)) for letter in "abcde"]
-    assert content.sheets(blocks) == [blocks[:2], blocks[2:4], blocks[4:]]
+    blocks = [Block(letter * (content.PAGE_CHARACTERS // 2)) for letter in "abcde"]
+    assert content.paginate(blocks) == [blocks[:2], blocks[2:4], blocks[4:]]

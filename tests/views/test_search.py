@@ -38,7 +38,7 @@ def test_results_stand_under_their_topics_with_the_best_first(ask):
 def test_a_result_leads_to_its_sheet_and_slide_with_the_words_marked(
     it, ask, as_learner, monkeypatch
 ):
-    monkeypatch.setattr(content, "SHEET_CHARACTERS", 5)
+    monkeypatch.setattr(content, "PAGE_CHARACTERS", 5)
     slides = [Block("Welcome.", place="slide=1"), Block("Spring tides are high.", place="slide=7")]
     add_placed(it.course, "The sea", None, blocks=slides)
     index(it.course)

@@ -55,14 +55,14 @@ class Command(BaseCommand):
                 server.run()
 
     def _listen(self, port: int) -> socket.socket:
-        """First of all, so that a port in use is reported before any long work."""
+        """Open the port. It comes first, so that a port in use is reported before long work."""
         try:
             return socket.create_server((HOST, port))
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot use port {port}: {error}. Try --port N.") from None
 
     def _load(self, paths: list[Path]) -> Course:
-        """Given files are imported on every run. The sample is loaded once, and then left alone."""
+        """Import the given files on every run or, with none, the sample course once."""
         title = paths[0].resolve().name.partition(".")[0] if paths else "Sample course"
         slug = (slugify(title)[:100] or "course") if paths else "sample"
         course = Course.objects.filter(slug=slug).first() or create_course(slug, title or slug)

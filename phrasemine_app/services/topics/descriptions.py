@@ -1,4 +1,4 @@
-"""Corrections in words."""
+"""Describe corrections in words, for the pages and the API."""
 
 from collections.abc import Iterable
 
@@ -10,11 +10,12 @@ from phrasemine_app.models import Correction
 
 
 def described(corrections: Iterable[Correction]) -> list[tuple[Correction, str]]:
+    """Pair each correction with a sentence that says what it did."""
     return [(correction, _sentence(correction)) for correction in corrections]
 
 
 def _sentence(correction: Correction) -> str:
-    """Topics and resources go by the names that they have now."""
+    """Word one correction, with the names that its topic and resource have now."""
     names = {
         "topic": correction.topic or _("Untitled topic"),
         "resource": correction.resource or _("Deleted resource"),

@@ -27,7 +27,7 @@ class Series(NamedTuple):
 def render_staff(
     request: HttpRequest, viewer: Viewer, template: str, **context: Any
 ) -> HttpResponse:
-    """Each of these pages says so if it shows simulated learners."""
+    """Render a staff page about learners, which says so if some of them are simulated."""
     simulated = viewer.learners().filter(simulated=True).count()
     context |= {"section": "groups", "simulated": simulated}
     return render_page(request, viewer, f"learners/{template}", **context)
@@ -74,7 +74,7 @@ def ungrouped(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @staff_page
 def attention(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    """`?zoom=` names a topic whose subtopics take the place of the top-level ones."""
+    """Show which groups read which topics, and when. `?zoom=` shows one topic's subtopics."""
     found = Groups(viewer)
     every = list(found.subjects.topics.values())
     parents = {topic.parent_id for topic in every}
@@ -105,12 +105,12 @@ def attention(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 
 def _cell(share: float) -> tuple[int, int]:
-    """In per cent, and as a step of the colour scale."""
+    """Convert a share to per cent, and to a step of the colour scale."""
     return round(100 * share), sum(share >= step for step in HEAT_STEPS)
 
 
 def _series(topic: Topic, timeline: trends.Timeline) -> Series:
-    """All topics share one scale, so that their heights compare."""
+    """Draw a topic's bars over time. All topics share one scale, so that heights compare."""
     counts, highest = timeline.counts[topic.pk], max(map(max, timeline.counts.values()))
     width = 100 / max(len(counts), _FEWEST_BARS)
     bars = [

@@ -44,7 +44,7 @@ def interests(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @require_POST
 @course_page
 def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    """Each form of the page posts one name."""
+    """Apply whichever change of interests or of recording the form posted."""
     learner, sent = _own(viewer), request.POST
     if "text" in sent:
         try:
@@ -65,6 +65,7 @@ def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @course_page
 def data(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    """Download all that is stored about the learner, as JSON."""
     _require_learner(viewer)
     style: dict[str, Any] = {"indent": 2, "ensure_ascii": False}
     headers = {"Content-Disposition": f'attachment; filename="{viewer.course.slug}-my-data.json"'}

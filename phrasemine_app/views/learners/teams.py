@@ -91,17 +91,17 @@ def team_set(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 
 @staff_page
 def download(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> HttpResponse:
-    """Of a set of teams or, with no `pk`, of the groups. It first says who would be left out."""
+    """Download a team set or, with no `pk`, the groups. It first says who would be left out."""
     chosen = None if pk is None else get_object_or_404(viewer.team_sets(), pk=pk)
     form = (DownloadForm if chosen else GroupsDownloadForm)(*posted(request))
     file = None
     if form.is_valid():
         asked = form.cleaned_data
         if chosen:
-            places = downloads.of_teams(viewer, chosen)
+            memberships = downloads.of_teams(viewer, chosen)
         else:
-            places = downloads.of_groups(viewer, broad=asked["broad"])
-        file = downloads.group_file(viewer, places, asked["lms"], asked["moodle_course"])
+            memberships = downloads.of_groups(viewer, broad=asked["broad"])
+        file = downloads.group_file(viewer, memberships, asked["lms"], asked["moodle_course"])
         if file.text and (not file.missing or request.POST.get("anyway") == asked["lms"]):
             name = f"{slugify(chosen.name if chosen else 'groups') or 'teams'}-{asked['lms']}.csv"
             headers = {"Content-Disposition": f'attachment; filename="{name}"'}

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app import tasks
 from phrasemine_app.lti import keys
-from phrasemine_app.lti.registration import INVITATION_LIFE, Addresses
+from phrasemine_app.lti.registration import INVITATION_LIFE, ToolUrls
 from phrasemine_app.models import CourseLink, Deployment, Invitation, Platform, SigningKey
 
 if TYPE_CHECKING:
@@ -20,13 +20,13 @@ else:
     ModelAdmin, TabularInline = admin.ModelAdmin, admin.TabularInline
 
 
-class ShowsAddresses(ModelAdmin):
-    """Its form starts with the addresses to give the LMS."""
+class ShowsUrls(ModelAdmin):
+    """An admin whose form starts with the URLs to give the LMS."""
 
     change_form_template = "phrasemine/lti/admin_form.html"
 
     def addresses(self, request: HttpRequest, obj: Any) -> dict[Any, str]:
-        tool = Addresses.at(request)
+        tool = ToolUrls.at(request)
         return {
             _("Login URL"): tool.login,
             _("Launch, redirect and deep linking URL"): tool.launch,
@@ -46,14 +46,14 @@ class DeploymentInline(TabularInline):
 
 
 @admin.register(Platform)
-class PlatformAdmin(ShowsAddresses):
+class PlatformAdmin(ShowsUrls):
     list_display = ["name", "issuer", "client_id", "active"]
     search_fields = ["name", "issuer", "client_id"]
     inlines = [DeploymentInline]
 
 
 @admin.register(Invitation)
-class InvitationAdmin(ShowsAddresses):
+class InvitationAdmin(ShowsUrls):
     list_display = ["name", "expires"]
 
     def addresses(self, request: HttpRequest, obj: Any) -> dict[Any, str]:
@@ -63,7 +63,7 @@ class InvitationAdmin(ShowsAddresses):
         return {_("Registration URL, good for one use"): request.build_absolute_uri(path)}
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any, **kwargs: Any) -> Any:
-        """Straight to the page that shows the address."""
+        """Go straight to the page that shows the registration URL."""
         name = f"{self.admin_site.name}:phrasemine_app_invitation_change"
         return HttpResponseRedirect(reverse(name, args=[obj.pk]))
 
@@ -90,7 +90,7 @@ class CourseLinkAdmin(ModelAdmin):
 
 @admin.register(SigningKey)
 class SigningKeyAdmin(ModelAdmin):
-    """A private key is never shown."""
+    """Lists and rotates the signing keys. It never shows a private key."""
 
     list_display = ["kid", "created", "signs"]
     readonly_fields = ["kid", "created"]

@@ -54,22 +54,23 @@ class LaunchedRequest(HttpRequest):
     lti_link: CourseLink
 
 
-def address(course: Course, name: str, *args: object) -> str:
-    """Where one of the course's pages is for those who were launched."""
+def embedded_url(course: Course, name: str, *args: object) -> str:
+    """Return the URL of one of the course's pages under `lti/`."""
     with _under_lti():
         return reverse(f"phrasemine:{name}", args=[course.slug, *args])
 
 
 def begin_visit(response: HttpResponseBase, viewer: Viewer) -> None:
+    """Start a launched user's own session, and set its cookie on the response."""
     assert viewer.user is not None
     session = _session(None)
     session[_LAUNCHED] = [viewer.course.pk, str(viewer.user.pk)]
     session.set_expiry(timezone.now() + VISIT)
-    _keep(response, session, viewer.course)
+    _save_session(response, session, viewer.course)
 
 
 def embedded(view: View | None = None) -> View:
-    """Run a view for a launched user. With none, run whichever the app has at that address."""
+    """Run a view for a launched user. With none, run the app's view at the request's URL."""
 
     @framed
     def entered(
@@ -92,13 +93,14 @@ def embedded(view: View | None = None) -> View:
             inner.close()
         inner._messages.update(response)
         if inner.session.modified:
-            _keep(response, inner.session, link.course)
+            _save_session(response, inner.session, link.course)
         return response
 
     return entered
 
 
 def _as_launched(request: HttpRequest, link: CourseLink) -> Any:
+    """Copy the request with the launch's user and session, or return None if it has none."""
     session = _session(request.COOKIES.get(COOKIE))
     course_id, user_id = session.get(_LAUNCHED, (None, None))
     if course_id != link.course_id or session.get_expiry_age() <= 0:
@@ -137,13 +139,13 @@ def _run(request: LaunchedRequest, view: View | None, kwargs: dict[str, Any]) ->
         status, reason = 404, _("The course has no such page for you.")
     except PermissionDenied:
         status, reason = 403, _("This page is for the course's staff.")
-    home = address(request.lti_link.course, "course")
+    home = embedded_url(request.lti_link.course, "course")
     return notice(request, "refused.html", status, reason=reason, home=home)
 
 
 @contextmanager
 def _under_lti() -> Iterator[Any]:
-    """Make `reverse` give a course's addresses under `lti/`."""
+    """Make `reverse` give a course's URLs under `lti/`."""
     root = get_urlconf()
     prefix = unquote(reverse("phrasemine:courses")).removeprefix(get_script_prefix())
     pages, everything = _urlconfs(get_resolver(root), prefix)
@@ -156,7 +158,7 @@ def _under_lti() -> Iterator[Any]:
 
 @cache
 def _urlconfs(host: Any, prefix: str) -> tuple[Any, Any]:
-    """The courses' pages under `lti/`: alone, and with every other address where it was."""
+    """Build two URLconfs: the courses' pages under `lti/`, alone and with all other URLs."""
     routes = import_module("phrasemine_app.urls").urlpatterns
     in_courses = [route for route in routes if str(route.pattern).startswith("courses/")]
     moved = [path("lti/", include(in_courses))]
@@ -171,8 +173,8 @@ def _session(key: str | None) -> SessionBase:
     return session
 
 
-def _keep(response: HttpResponseBase, session: SessionBase, course: Course) -> None:
-    """The cookie goes only to this course's pages, so two courses can be open at once."""
+def _save_session(response: HttpResponseBase, session: SessionBase, course: Course) -> None:
+    """Save the session, with a cookie for this course alone so that two can be open at once."""
     session.save()
-    home = address(course, "course")
+    home = embedded_url(course, "course")
     set_cookie(response, COOKIE, session.session_key or "", home, session.get_expiry_age())

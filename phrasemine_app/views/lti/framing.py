@@ -1,4 +1,4 @@
-"""What a response needs to work in an LMS's frame: leave to be there, and cookies of its own."""
+"""Give a response what it needs in an LMS's frame: a policy that allows it, and cookies."""
 
 import logging
 from collections.abc import Callable
@@ -54,26 +54,26 @@ def framed(view: View) -> View:
 
 
 def notice(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
-    """A page that belongs to no course, and shows none of the host's messages."""
+    """Render a page that belongs to no course, and shows none of the host's messages."""
     context |= {"base_template": BASE_TEMPLATE, "messages": ()}
     return render(request, f"phrasemine/lti/{template}", context, status=status)
 
 
 def set_cookie(response: HttpResponseBase, name: str, value: str, path: str, seconds: int) -> None:
-    """Browsers that block third-party cookies still keep a partitioned one, for that LMS alone."""
+    """Set a partitioned cookie, which browsers keep even when they block third-party ones."""
     response.set_cookie(name, value, max_age=seconds, path=path, secure=True, httponly=True)
     # Python's cookies have no such attribute before 3.14.
     response.cookies[name]["samesite"] = "None; Partitioned"
 
 
 def _policy() -> str:
-    """A host adds no policy of its own to a response that has one, so this one is whole."""
+    """Build a whole Content-Security-Policy, since a host adds none to a response with one."""
     own = f"'self' {origin(static('phrasemine/lti.js'))}".strip()
     return f"default-src {own}; img-src {own} data:; object-src 'none'; base-uri 'none'"
 
 
 def _senders(request: HttpRequest) -> set[str]:
-    """The sites of the registered platforms that the request may have come from."""
+    """Find the origins of the registered platforms that the request may have come from."""
     sender = origin(request.headers.get("Origin", "")) or origin(request.headers.get("Referer", ""))
     every = (platform.origins for platform in Platform.objects.all())
     return {site for sites in every if sender in sites for site in sites}

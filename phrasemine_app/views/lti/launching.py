@@ -1,4 +1,4 @@
-"""The addresses that an LMS is told of."""
+"""The views that an LMS calls: login, launch, key set and registration."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
@@ -14,11 +14,11 @@ from phrasemine_app.lti.admission import admit
 from phrasemine_app.lti.claims import Launch, tidy
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.handshake import LOGIN_SECONDS, Login
-from phrasemine_app.lti.registration import Addresses
+from phrasemine_app.lti.registration import ToolUrls
 from phrasemine_app.models import Platform
 from phrasemine_app.models.lti import new_secret
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.views.lti.embedding import address, begin_visit
+from phrasemine_app.views.lti.embedding import begin_visit, embedded_url
 from phrasemine_app.views.lti.framing import framed, notice, set_cookie
 
 LOGIN_PARAMETERS = ("iss", "client_id", "login_hint", "lti_message_hint")
@@ -26,7 +26,7 @@ LOGIN_PARAMETERS = ("iss", "client_id", "login_hint", "lti_message_hint")
 
 @framed
 def login(request: HttpRequest, framers: set[str]) -> HttpResponse:
-    """The LMS starts a launch here, and the browser is sent back to it to be identified."""
+    """Start a launch, and send the browser back to the LMS to be identified."""
     sent = request.POST if request.method == "POST" else request.GET
     if not (sent.get("iss") and sent.get("login_hint")):
         raise LtiError(_("The login names no issuer or no user. Only an LMS can start one."))
@@ -39,7 +39,7 @@ def login(request: HttpRequest, framers: set[str]) -> HttpResponse:
     if request.headers.get("Sec-Fetch-Dest") in ("iframe", "frame"):
         onward = reverse("phrasemine:lti_cookie_check", query={**hints, "state": begun.state})
     else:
-        onward = handshake.authentication_url(platform, begun, hints, Addresses.at(request).launch)
+        onward = handshake.authentication_url(platform, begun, hints, ToolUrls.at(request).launch)
     response = HttpResponseRedirect(onward)
     set_cookie(response, begun.cookie, secret, _root(), LOGIN_SECONDS)
     return response
@@ -47,20 +47,21 @@ def login(request: HttpRequest, framers: set[str]) -> HttpResponse:
 
 @framed
 def cookie_check(request: HttpRequest, framers: set[str]) -> HttpResponse:
-    """If a frame may keep no cookie at all, offer a window now, while the LMS's hint is unspent."""
+    """Continue a login in a frame, or offer a new window if the frame keeps no cookie."""
     begun = Login.of(request.GET.get("state", ""))
     platform = begun.platform()
     framers |= platform.origins
     hints = {name: request.GET[name] for name in LOGIN_PARAMETERS if name in request.GET}
     if not begun.began_in(request.COOKIES):
         return notice(request, "new_window.html", href=reverse("phrasemine:lti_login", query=hints))
-    launch_url = Addresses.at(request).launch
+    launch_url = ToolUrls.at(request).launch
     return HttpResponseRedirect(handshake.authentication_url(platform, begun, hints, launch_url))
 
 
 @framed
 @sensitive_post_parameters("id_token")
 def launch(request: HttpRequest, framers: set[str]) -> HttpResponse:
+    """Accept the LMS's ID token, admit its user, and redirect into the course."""
     if "state" not in request.POST:
         raise LtiError(_("This address takes only LTI 1.3 launches, and this is not one."))
     begun = Login.of(request.POST.get("state", ""))
@@ -92,7 +93,7 @@ def register(request: HttpRequest, framers: set[str], secret: str) -> HttpRespon
     if not (url := request.GET.get("openid_configuration")):
         raise LtiError(_("This is a registration address. Paste it into the LMS's tool settings."))
     token = request.GET.get("registration_token", "")
-    platform = registration.register(invitation, url, token, Addresses.at(request))
+    platform = registration.register(invitation, url, token, ToolUrls.at(request))
     response = notice(request, "registered.html", platform=platform)
     # The page tells the window that opened it when it is done.
     response["Cross-Origin-Opener-Policy"] = "unsafe-none"
@@ -105,8 +106,8 @@ def _destination(platform: Platform, message: Launch, viewer: Viewer) -> str:
         return reverse("phrasemine:lti_choose", args=[viewer.course.slug, ticket])
     # A link that was copied with the LMS's course names a topic of another course.
     if (wanted := message.parameter("topic")) and (topic := viewer.topic_at(wanted)):
-        return address(viewer.course, "topic", topic.address)
-    return address(viewer.course, "course")
+        return embedded_url(viewer.course, "topic", topic.address)
+    return embedded_url(viewer.course, "course")
 
 
 def _root() -> str:

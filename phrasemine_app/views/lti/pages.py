@@ -5,7 +5,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app import tasks
 from phrasemine_app.lti import deep_linking
-from phrasemine_app.lti.registration import Addresses
+from phrasemine_app.lti.registration import ToolUrls
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.courses import PEOPLE_SHOWN
@@ -19,7 +19,7 @@ CHOICES_SHOWN = 30
 
 @staff_page
 def choose(request: LaunchedRequest, viewer: Viewer, ticket: str) -> HttpResponse:
-    """Offers only the topics that learners can open."""
+    """Let an instructor embed the course, or one of the topics that learners can open."""
     asked = deep_linking.request_in(ticket, viewer)
     link, shown = request.lti_link, Viewer(viewer.course)
     if request.method != "POST":
@@ -33,14 +33,14 @@ def choose(request: LaunchedRequest, viewer: Viewer, ticket: str) -> HttpRespons
         topic = shown.topic_at(wanted) if wanted else None
         if wanted and topic is None:
             raise Http404
-        items.append(deep_linking.item(link, topic, Addresses.at(request).launch))
+        items.append(deep_linking.item(link, topic, ToolUrls.at(request).launch))
     token = deep_linking.answer(link, asked, items)
     return notice(request, "return.html", action=asked.deep_link_return_url, token=token)
 
 
 @staff_page
 def people(request: LaunchedRequest, viewer: Viewer) -> HttpResponse:
-    """Stands in for the page that enrols by name, which would reveal the site's own accounts."""
+    """Show and sync the roster. The usual page would reveal the site's own accounts."""
     link = request.lti_link
     if request.method == "POST":
         tasks.ask_for_roster(link, viewer.user)

@@ -1,4 +1,4 @@
-"""The addresses under `lti/`."""
+"""The URLs under `lti/`."""
 
 from django.urls import path, re_path
 

@@ -18,7 +18,7 @@ class ChangedFieldsForm(forms.Form):
         )
 
     def changed_values(self) -> dict[str, Any]:
-        """The cleaned values that differ from those first shown. An empty file box is no change."""
+        """Return the cleaned values that differ from those first shown, less an empty file."""
         values = dict(self.cleaned_data)
         shown = values.pop("shown").split()
         return {
@@ -29,6 +29,6 @@ class ChangedFieldsForm(forms.Form):
 
 
 def _digest(name: str, value: object) -> str:
-    """A browser sends a text back with other line ends, and Django strips it."""
+    """Hash a value, ignoring the line ends and outer spaces that a round trip changes."""
     lines = str(value).strip().splitlines()
     return sha256(ascii([name, lines]).encode()).hexdigest()[:12]

@@ -163,7 +163,7 @@ def _made(request: HttpRequest, correct: Callable[[], Correction]) -> bool:
 
 
 def _topic(viewer: Viewer, address: str) -> Topic:
-    """Even a retired one, which a repeated request may name, and never its successor."""
+    """Find a topic by address, even a retired one that a repeated request may name."""
     topic = viewer.course.topics.filter(address=address).first() if address.isalnum() else None
     if topic is None:
         raise ValidationError(_("That topic has since been merged or emptied. Choose again."))
@@ -171,14 +171,14 @@ def _topic(viewer: Viewer, address: str) -> Topic:
 
 
 def _searched(request: HttpRequest, viewer: Viewer, suggested: list[Topic]) -> list[Topic]:
-    """The topics that `?q=` names or, with no words there, the suggested ones."""
+    """Return the topics that `?q=` names or, with no words there, the suggested ones."""
     words = request.GET.get("q", "").strip()
     found = selectors.topics.topics_named(viewer, words)[:CHOICES] if words else suggested
     return selectors.topics.with_keyphrases(found)
 
 
 def _back(viewer: Viewer, address: str) -> HttpResponse:
-    """To the topic's page or, if the form came from none, to the list of corrections."""
+    """Redirect to the topic's page or, if the form came from none, to the corrections."""
     if address.isascii() and address.isalnum():
         return redirect_in(viewer.course, "topic", address)
     return redirect_in(viewer.course, "corrections")

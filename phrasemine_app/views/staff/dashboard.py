@@ -41,7 +41,7 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @staff_page
 def progress(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> HttpResponse:
-    """Polled by a page that waits for mining, and reloads that page when it is done."""
+    """Answer a page that polls while it waits for mining, and reload it when mining is done."""
     if selectors.staff.is_working(viewer, pk):
         return HttpResponse(status=204)
     return HttpResponseClientRefresh()
@@ -50,6 +50,7 @@ def progress(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> Htt
 @require_POST
 @staff_page
 def view_as(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    """Switch a member of staff to or from a learner's view of the course."""
     others = [pk for pk in request.session.get(AS_LEARNER, ()) if pk != viewer.course.pk]
     as_learner = request.POST.get("role") == "learner"
     request.session[AS_LEARNER] = [*others, viewer.course.pk] if as_learner else others

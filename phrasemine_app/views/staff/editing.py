@@ -63,7 +63,7 @@ def unpublish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 @require_POST
 @staff_page
 def share(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
-    """`notes` and `file` may each be posted as "open" or "close"."""
+    """Share or withhold notes and the file. `notes` and `file` are each "open" or "close"."""
     choices = {"open": True, "close": False}
     notes, file = (choices.get(request.POST.get(name, "")) for name in ("notes", "file"))
     ingest.share(get_object_or_404(viewer.resources(), pk=pk, part_of=None), notes=notes, file=file)
@@ -90,5 +90,5 @@ def delete(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 
 
 def _whole(viewer: Viewer, pk: int) -> Resource:
-    """A part follows its upload, and a mirror its host's row. Neither is changed by itself."""
+    """Find a resource that can be edited: neither a part of a book nor a host's mirrored row."""
     return get_object_or_404(viewer.resources().defer(None), pk=pk, part_of=None, origin="")

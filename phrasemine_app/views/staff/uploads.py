@@ -16,7 +16,7 @@ from phrasemine_app.web.downloads import download
 
 @staff_page
 def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    """The page's script posts one file at a time, and a folder as one archive."""
+    """List uploads, and take new ones. The page's script posts a folder as one archive."""
     if request.method == "POST":
         files = request.FILES.getlist("files")
         asked = {name: name in request.POST for name in ("publish", "restore_deleted")}
