@@ -9,7 +9,7 @@ from phrasemine_app.engine.clustering.protocols import DotProduct, Measure
 from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.dig.similarity import blended
-from phrasemine_app.engine.labelling.ranking import Ranking, rank
+from phrasemine_app.engine.labelling.contrastive_ranking import Ranking, rank
 from phrasemine_app.engine.printed import corephrase
 from phrasemine_app.engine.printed.clustering import SHC
 from phrasemine_app.engine.printed.paths import paths_in

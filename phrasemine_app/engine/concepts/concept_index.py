@@ -86,7 +86,7 @@ class Concepts(msgspec.Struct):
         else:
             for term in filterfalse(self.ihtc.terms.__contains__, weakened):
                 self.hierarchy.home.pop(term, None)
-            founded, doubtful = self._place(new, corpus), weakened.union(new.term.tolist())
+            founded, doubtful = self._assign(new, corpus), weakened.union(new.term.tolist())
         unsettled = self.retrieval.withdraw(changes, old, self.hierarchy.home, doubtful)
         complete = set(self.hierarchy.home) if redraw else unsettled
         rows = self.ihtc.keywords if redraw else self._holders(new, unsettled)
@@ -141,7 +141,7 @@ class Concepts(msgspec.Struct):
         narrow = [self.identities.number_of[first + at] for at in range(profiles.shape[0])]
         self.profiles = Profiles.of(narrow, profiles)
 
-    def _place(self, new: Keywords, corpus: Corpus) -> dict[int, list[int]]:
+    def _assign(self, new: Keywords, corpus: Corpus) -> dict[int, list[int]]:
         """Give the terms that have just arrived a concept. Returns any new ones, with their terms.
 
         Those of one resource become a concept beside the one that the resource fits best. If they
@@ -223,4 +223,4 @@ def _banned(rows: Keywords, corpus: Corpus) -> set[int]:
         return set()
     each = rows.only(np.unique(rows.term, return_index=True)[1])
     stems = corpus.phrases.stems_of(each.term)
-    return set(each.term[~corpus.bans.allow(corpus.dig, stems, each.resource, each.place)].tolist())
+    return set(each.term[~corpus.bans.allow(corpus.dig, stems, each.resource, each.span)].tolist())

@@ -18,9 +18,9 @@ from phrasemine_app.engine.structures.arrays import (
     Floats,
     Ints,
     Sparse,
+    ranges,
     run_sizes,
     run_starts,
-    spans,
     unique_inverse,
 )
 
@@ -63,7 +63,7 @@ class Profiles(msgspec.Struct):
         lengths = run_sizes(starts, len(rows))
         row = pairs & 0xFFFFFFFF
         sizes = lengths[row]
-        at = spans(starts[row], sizes)
+        at = ranges(starts[row], sizes)
         wanted = (pairs - row).repeat(sizes) | keywords.term[at]
         found = self.keys.searchsorted(wanted)
         products = weights[at] * self.weights[found] * (self.keys[found] == wanted)

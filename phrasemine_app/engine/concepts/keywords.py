@@ -10,7 +10,7 @@ emphasised, which is how teaching text marks the terms that it defines.
 >>> dig, phrases = DIG(), Phrases()
 >>> found = dig.learn({1: analyse("An example of osmosis", [], "en")})
 >>> phrases.learn(dig, found)
->>> [wording(dig, 1, place) for place in choose([1], found, phrases).place.tolist()]
+>>> [wording(dig, 1, span) for span in choose([1], found, phrases).span.tolist()]
 ['osmosis']
 """
 
@@ -20,7 +20,7 @@ import msgspec
 import numpy as np
 
 from phrasemine_app.engine.dig.graph import Subgraphs
-from phrasemine_app.engine.labelling.candidates import CAPITALISED
+from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.labelling.phrases import Phrases
 from phrasemine_app.engine.structures.arrays import (
     Bools,
@@ -56,8 +56,8 @@ class Keywords(msgspec.Struct):
 
     resource: Ints = msgspec.field(default_factory=lambda: np.zeros(0, np.int64))
     term: Ints = msgspec.field(default_factory=no_ints)
-    place: Ints = msgspec.field(default_factory=no_ints)
-    """As in `candidates.Extracted`. It rises through a resource's rows."""
+    span: Ints = msgspec.field(default_factory=no_ints)
+    """The packed `Span` of its wording. It rises through a resource's rows."""
     strength: Floats = msgspec.field(default_factory=lambda: np.zeros(0, np.float32))
     counts: Ints = msgspec.field(default_factory=lambda: np.zeros(0, np.int8))
     """In pairs: 2 if it is stressed, else 1, or 0 if it serves only to retrieve its resource."""
@@ -110,15 +110,15 @@ def choose(
     restricted: Collection[int] = (),
 ) -> Keywords:
     """The keywords of some of the documents found. A term has the number of its phrase."""
-    sizes, term, strength, place = phrases.of(resources)
+    sizes, term, strength, span = phrases.of(resources)
     row = row_ids(sizes)
     resource = np.array(resources, np.int64)[row]
     walk_row = _rows_of(found, np.array(resources, np.int64))[row]
 
-    # A candidate's place is in running text if it has one there. If not, it is most often a
+    # A candidate's span is in running text if it has one there. If not, it is most often a
     # flourish in a heading, or the emphasised part of a sentence that is boilerplate.
-    level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(place & CAPITALISED)
-    level[unsure] = found.tokens.level[_words_at(found, walk_row[unsure], place[unsure])[0]]
+    level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(Span(span).capitalised)
+    level[unsure] = found.tokens.level[_words_at(found, walk_row[unsure], span[unsure])[0]]
     emphasised = _emphasised(found, phrases, walk_row, term)
     headline = (level >= Level.HEADING) & ~emphasised
     strength[headline] *= _HEADLINE
@@ -134,15 +134,15 @@ def choose(
     counts = ((rank < _K) | stressed).astype(np.int8) + stressed
     further = rank < length // _WORDS_PER_KEYWORD
     kept = np.flatnonzero(((counts > 0) | further) & (level != Level.EMPHASIS))
-    kept = kept[stable_argsort(row[kept] << 32 | place[kept])]
+    kept = kept[stable_argsort(row[kept] << 32 | span[kept])]
     public = np.array([each not in restricted for each in resources], bool)[row[kept]]
-    return Keywords(resource[kept], term[kept], place[kept], strength[kept], counts[kept], public)
+    return Keywords(resource[kept], term[kept], span[kept], strength[kept], counts[kept], public)
 
 
 def in_boilerplate(keywords: Keywords, found: Subgraphs) -> list[int]:
     """Those of the documents found that have a keyword in text that the DIG now leaves out."""
     theirs = keywords.of_resources(np.array(found.documents, np.int64))
-    _, present = _words_at(found, _rows_of(found, theirs.resource), theirs.place)
+    _, present = _words_at(found, _rows_of(found, theirs.resource), theirs.span)
     stale: list[int] = np.unique(theirs.resource[~present]).tolist()
     return stale
 
@@ -153,10 +153,10 @@ def _rows_of(found: Subgraphs, resources: Ints) -> Ints:
     return order[documents[order].searchsorted(resources)]
 
 
-def _words_at(found: Subgraphs, rows: Ints, places: Ints) -> tuple[Ints, Bools]:
-    """The word of the walk at which each place starts, and whether the walk has it at all."""
+def _words_at(found: Subgraphs, rows: Ints, spans: Ints) -> tuple[Ints, Bools]:
+    """The word of the walk at which each span starts, and whether the walk has it at all."""
     words = np.append(found.tokens.row.astype(np.int64) << 32 | found.tokens.position, 1 << 62)
-    wanted = rows << 32 | places >> 4
+    wanted = rows << 32 | Span(spans).start
     at = words.searchsorted(wanted)
     return at, words[at] == wanted
 

@@ -15,6 +15,7 @@ import numpy as np
 from phrasemine_app.engine.concepts.keywords import Keywords
 from phrasemine_app.engine.contract.changes import ConceptChanges, Phrase, TermState
 from phrasemine_app.engine.dig.graph import DIG
+from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.labelling.phrases import forms_at, stems_at, wording
 from phrasemine_app.engine.structures.arrays import Bools, Floats, run_starts
 
@@ -30,7 +31,7 @@ class _Term(msgspec.Struct, array_like=True):
 
 
 _Use = tuple[int, int, bool, bool]
-"""A resource that has a term as a keyword: its id, the place, and whether it is public and fits."""
+"""A resource that has a term as a keyword: its id, the span, and whether it is public and fits."""
 
 
 class Retrieval(msgspec.Struct):
@@ -100,37 +101,37 @@ class Retrieval(msgspec.Struct):
 def _uses(rows: Keywords, fits: Floats) -> dict[int, list[_Use]]:
     """For each term, the uses that could matter: public ones first, and of those the best."""
     order = np.lexsort((-fits * rows.strength - 2 * rows.public, rows.term))
-    fitting = ((fits >= _LEAST_FIT) | (rows.place & 7 > 1))[order]
+    fitting = ((fits >= _LEAST_FIT) | (Span(rows.span).size > 1))[order]
     matters = fitting.copy()
     matters[run_starts(rows.term[order])] = True
     rows, fitting = rows.only(order[matters]), fitting[matters]
-    columns = (rows.resource, rows.place, rows.public, fitting)
+    columns = (rows.resource, rows.span, rows.public, fitting)
     uses = list(zip(*(column.tolist() for column in columns), strict=True))
     starts = run_starts(rows.term)
-    spans = pairwise([*starts.tolist(), len(uses)])
-    return {t: uses[a:b] for t, (a, b) in zip(rows.term[starts].tolist(), spans, strict=True)}
+    bounds = pairwise([*starts.tolist(), len(uses)])
+    return {t: uses[a:b] for t, (a, b) in zip(rows.term[starts].tolist(), bounds, strict=True)}
 
 
 def _word(uses: list[_Use], former: Phrase | None, dig: DIG) -> tuple[Phrase, tuple[int, ...]]:
     """A term's wording and stems: as before if it can be, or else as its best uses have it."""
-    public = [(resource, place) for resource, place, is_public, _ in uses if is_public]
+    public = [(resource, span) for resource, span, is_public, _ in uses if is_public]
     if former:  # an edit that keeps the words leaves the source as it was
         public.sort(key=lambda use: use[0] not in former.sources)
     texts = [wording(dig, *use) for use in public[:_VOTERS]]
     text = former.text if former and former.text in texts else max(texts, key=texts.count)
-    resource, place = public[texts.index(text)]
-    return Phrase(text, (resource,)), stems_at(dig, resource, place)
+    resource, span = public[texts.index(text)]
+    return Phrase(text, (resource,)), stems_at(dig, resource, span)
 
 
 def _retrieved(uses: list[_Use], known: Container[int], text: str, dig: DIG) -> Iterator[int]:
     """The resources that fit and have the text, as those that are `known` do."""
     has_text: dict[tuple[int, ...], bool] = {}
     doubtful = []
-    for resource, place, _, fits in uses:
+    for resource, span, _, fits in uses:
         if fits and resource not in known:
-            forms = tuple(forms_at(dig, resource, place))
+            forms = tuple(forms_at(dig, resource, span))
             if forms not in has_text:
-                has_text[forms] = text.lower() in wording(dig, resource, place).lower()
+                has_text[forms] = text.lower() in wording(dig, resource, span).lower()
             if not (fits := has_text[forms]):
                 doubtful.append(resource)
         if fits:

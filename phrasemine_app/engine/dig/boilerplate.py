@@ -15,10 +15,10 @@ from phrasemine_app.engine.structures.arrays import (
     Ints,
     isin,
     mix,
+    ranges,
     row_ids,
     run_sizes,
     run_starts,
-    spans,
 )
 from phrasemine_app.engine.structures.key_counts import KeyCounts
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
@@ -191,7 +191,7 @@ def _runs(tokens: TokenTable, starts: Ints) -> _Passages:
 def _cover(passages: _Passages, tokens: TokenTable) -> Bools:
     """Which words lie in any of the passages."""
     marked = np.zeros(len(tokens.stem), bool)
-    marked[spans(passages.start, passages.size)] = True
+    marked[ranges(passages.start, passages.size)] = True
     return marked
 
 

@@ -33,10 +33,10 @@ class Bans(msgspec.Struct):
         ends = range(len(stems) + 1)
         return any(stems[start:end] in self.stems for end in ends for start in range(end))
 
-    def allow(self, dig: DIG, stems: Ints, documents: Ints, places: Ints) -> Bools:
+    def allow(self, dig: DIG, stems: Ints, documents: Ints, spans: Ints) -> Bools:
         """For each of some candidates, with their stems as `Phrases.stems_of` gives them."""
         first_stems = np.array([ban[0] for ban in self.stems], np.int32)
         allowed = np.ones(len(stems), bool)
         for at in set(isin(stems, first_stems).nonzero()[0].tolist()):
-            allowed[at] = not self.cover(stems_at(dig, documents.item(at), places.item(at)))
+            allowed[at] = not self.cover(stems_at(dig, documents.item(at), spans.item(at)))
         return allowed

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
+from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.dig.token_table import TokenTable
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.labelling.word_classes import uses
@@ -39,7 +40,6 @@ _SPELLING_BITS = 16
 _MOSTLY = 0.8
 _FRAGMENT = 0.05
 """What a phrase counts for if it is mostly the start, or the end, of a longer one."""
-CAPITALISED = 8
 
 
 class Extracted(NamedTuple):
@@ -48,10 +48,9 @@ class Extracted(NamedTuple):
     key: Ints
     """A hash of the phrase's stems."""
     strength: Floats
-    """From 0 to 1: equation 12's weight and frequency, against the document's strongest."""
-    place: Ints
-    """Where its usual wording is: the first token times 16, plus the number of tokens, plus
-    `CAPITALISED` if capitals there may be only those of a title or of the start of a sentence."""
+    """From 0 to 1: its weighted frequency, relative to the document's strongest phrase."""
+    span: Ints
+    """The packed `Span` of its usual wording."""
     first: Ints
     last: Ints
     """The words of the walk at which that wording starts and ends."""
@@ -151,8 +150,8 @@ def _strongest(
     starts = run_starts(tokens.row[first])
     strongest = np.maximum.reduceat(weight, starts).repeat(run_sizes(starts, len(kept)))
     start, end = tokens.position[first], tokens.position[last]
-    place = start << 4 | _capitalised(tokens)[first] * np.int32(CAPITALISED) | end - start + 1
-    return Extracted(key[kept], np.sqrt(weight / strongest).astype(np.float32), place, first, last)
+    span = Span.pack(start, end - start + 1, _capitalised(tokens)[first].astype(np.int32))
+    return Extracted(key[kept], np.sqrt(weight / strongest).astype(np.float32), span, first, last)
 
 
 def _capitalised(tokens: TokenTable) -> Bools:

@@ -8,8 +8,8 @@ import numpy as np
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.labelling.bans import Bans
+from phrasemine_app.engine.labelling.contrastive_ranking import Ranking
 from phrasemine_app.engine.labelling.phrases import Phrases, wording
-from phrasemine_app.engine.labelling.ranking import Ranking
 from phrasemine_app.engine.structures.arrays import bounds_of
 
 FOR_A_TOPIC, FOR_A_RESOURCE = 8, 6
@@ -25,18 +25,18 @@ def of_resources(
     dig: DIG, phrases: Phrases, documents: Sequence[int], bans: Bans
 ) -> dict[int, tuple[str, ...]]:
     held = phrases.of(documents)
-    stems, places, bounds = phrases.stems_of(held.phrases), held.places, bounds_of(held.sizes)
+    stems, spans, bounds = phrases.stems_of(held.phrases), held.spans, bounds_of(held.sizes)
     if bans.stems:
-        allowed = bans.allow(dig, stems, np.repeat(documents, held.sizes), places)
-        stems, places, bounds = stems[allowed], places[allowed], bounds_of(allowed)[bounds]
+        allowed = bans.allow(dig, stems, np.repeat(documents, held.sizes), spans)
+        stems, spans, bounds = stems[allowed], spans[allowed], bounds_of(allowed)[bounds]
     # Few of a document's candidates are ever read, so they become Python's numbers only then.
-    columns = [column.data for column in (places, *stems.T)]
+    columns = [column.data for column in (spans, *stems.T)]
     found = {}
     for document, own in zip(documents, starmap(slice, pairwise(bounds.tolist())), strict=True):
-        its_places, *its_stems = [column[own] for column in columns]
-        ranked = zip(its_places, zip(*its_stems, strict=True), strict=True)
+        its_spans, *its_stems = [column[own] for column in columns]
+        ranked = zip(its_spans, zip(*its_stems, strict=True), strict=True)
         chosen = islice(_varied(ranked), FOR_A_RESOURCE)
-        found[document] = tuple([wording(dig, document, place) for place in chosen])
+        found[document] = tuple([wording(dig, document, span) for span in chosen])
     return found
 
 

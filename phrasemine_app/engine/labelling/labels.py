@@ -10,7 +10,7 @@ import numpy as np
 
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.dig.graph import DIG
-from phrasemine_app.engine.labelling.ranking import Ranking
+from phrasemine_app.engine.labelling.contrastive_ranking import Ranking
 from phrasemine_app.engine.structures.arrays import Floats
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.languages import describe
@@ -28,7 +28,7 @@ _merit = attrgetter("merit")
 
 class _Style(NamedTuple):
     keyness: float
-    """How far a phrase's CorePhrase score counts beside its words."""
+    """How far a phrase's score in the ranking counts beside its words."""
     pair_factor: float
     weakest_partner: float
     """Against the best single phrase."""

@@ -11,8 +11,8 @@ from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.labelling import keyphrases, labels
 from phrasemine_app.engine.labelling.bans import Bans
+from phrasemine_app.engine.labelling.contrastive_ranking import Ranking, rank
 from phrasemine_app.engine.labelling.phrases import Phrases
-from phrasemine_app.engine.labelling.ranking import Ranking, rank
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 _RENAME_AFTER_GROWTH = 2

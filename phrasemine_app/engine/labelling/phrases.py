@@ -12,7 +12,8 @@ import msgspec
 import numpy as np
 
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
-from phrasemine_app.engine.labelling.candidates import CAPITALISED, MOST_WORDS, extract
+from phrasemine_app.engine.dig.span import Span
+from phrasemine_app.engine.labelling.candidates import MOST_WORDS, extract
 from phrasemine_app.engine.labelling.prominence import Prominence
 from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints
 from phrasemine_app.engine.structures.key_counts import KeyCounts
@@ -27,7 +28,7 @@ class Candidates(NamedTuple):
     """How many each document has."""
     phrases: Ints
     strengths: Floats
-    places: Ints
+    spans: Ints
 
 
 class Phrases(msgspec.Struct):
@@ -56,7 +57,7 @@ class Phrases(msgspec.Struct):
         self.stems[MOST_WORDS * known :][: at.size] = np.sort(found.tokens.stem[at]).ravel()
 
         bounds = found.tokens.row[new.first].searchsorted(np.arange(len(found.documents) + 1))
-        self.candidates.put(found.documents, bounds, numbers, new.strength, new.place)
+        self.candidates.put(found.documents, bounds, numbers, new.strength, new.span)
 
     def forget(self, documents: Iterable[int]) -> None:
         if known := [document for document in documents if document in self.candidates]:
@@ -75,19 +76,19 @@ class Phrases(msgspec.Struct):
         return self.stems[: MOST_WORDS * self.mass.size].reshape(-1, MOST_WORDS).take(phrases, 0)
 
 
-def forms_at(dig: DIG, document: int, place: int) -> list[int]:
-    start = dig.texts.starts[document] + (place >> 4)
-    forms: list[int] = dig.texts.columns[0][start : start + (place & 7)].tolist()
+def forms_at(dig: DIG, document: int, span: int) -> list[int]:
+    at = Span(span)
+    forms: list[int] = dig.texts.row(document)[0][at.start : at.start + at.size].tolist()
     return forms
 
 
-def stems_at(dig: DIG, document: int, place: int) -> tuple[int, ...]:
-    stems = map(dig.vocabulary.stem_of.item, forms_at(dig, document, place))
+def stems_at(dig: DIG, document: int, span: int) -> tuple[int, ...]:
+    stems = map(dig.vocabulary.stem_of.item, forms_at(dig, document, span))
     return tuple([stem for stem in stems if stem >= 0])
 
 
-def wording(dig: DIG, document: int, place: int) -> str:
+def wording(dig: DIG, document: int, span: int) -> str:
     """A candidate as it would be written in the middle of a sentence."""
     vocabulary = dig.vocabulary
-    spell = vocabulary.in_running_text if place & CAPITALISED else vocabulary.forms.__getitem__
-    return words.join([*map(spell, forms_at(dig, document, place))], dig.languages[document])
+    spell = vocabulary.in_running_text if Span(span).capitalised else vocabulary.forms.__getitem__
+    return words.join([*map(spell, forms_at(dig, document, span))], dig.languages[document])

@@ -10,10 +10,11 @@ import numpy as np
 
 from phrasemine_app.engine.contract.methods import Variant
 from phrasemine_app.engine.dig.graph import DIG, WEIGHTS
-from phrasemine_app.engine.labelling import ranking
+from phrasemine_app.engine.dig.span import MOST_TOKENS, Span
+from phrasemine_app.engine.labelling import contrastive_ranking
 from phrasemine_app.engine.labelling.bans import Bans
+from phrasemine_app.engine.labelling.contrastive_ranking import Ranking, Uses
 from phrasemine_app.engine.labelling.phrases import Phrases
-from phrasemine_app.engine.labelling.ranking import Ranking, Uses
 from phrasemine_app.engine.printed.paths import Paths, Stems
 from phrasemine_app.engine.structures.arrays import sample
 from phrasemine_app.engine.text.analysis import Level
@@ -21,8 +22,6 @@ from phrasemine_app.engine.text.analysis import Level
 SAMPLE = 30
 """Every two documents are matched, so a larger cluster is read from this many."""
 _RANKED = 60
-_MOST_TOKENS = 7
-"""The most that a place holds. A longer match counts towards word weights, but is not shown."""
 
 
 class Features(NamedTuple):
@@ -80,7 +79,7 @@ def rank(
     bans: Bans,
 ) -> list[Ranking]:
     """Documents that share no phrase get the default ranking, so that their topic has a label."""
-    defaults = ranking.rank(dig, phrases, clusters, bans)
+    defaults = contrastive_ranking.rank(dig, phrases, clusters, bans)
     return [
         _rank(variant, paths, documents, bans) or default
         for documents, default in zip(clusters, defaults, strict=True)
@@ -94,21 +93,21 @@ def _rank(
     master = candidates(read)
     best = []
     for phrase, score in sorted(scores(master, len(read), variant).items(), key=lambda p: -p[1]):
-        source, place = _shortest(phrase, {d: read[d] for d in master[phrase]})
-        if place is not None and not bans.cover(phrase):
-            stems = sorted(np.resize(phrase, _MOST_TOKENS))
-            best.append((score, [*read].index(source), place, stems))
+        source, span = _shortest(phrase, {d: read[d] for d in master[phrase]})
+        if span is not None and not bans.cover(phrase):
+            stems = sorted(np.resize(phrase, MOST_TOKENS))
+            best.append((score, [*read].index(source), span, stems))
             if len(best) == _RANKED:
                 break
     if not best:
         return None
-    scored, rows, places, stem_rows = map(np.array, zip(*best, strict=True))
+    scored, rows, spans, stem_rows = map(np.array, zip(*best, strict=True))
     starts = np.arange(len(best))
-    return Ranking([*read], Uses(scored, rows, places), starts, starts + 1, scored, stem_rows)
+    return Ranking([*read], Uses(scored, rows, spans), starts, starts + 1, scored, stem_rows)
 
 
 def _shortest(phrase: Stems, holders: Mapping[int, Paths]) -> tuple[int, int | None]:
-    """The document and place (see `candidates.Extracted`) of a phrase's plainest wording."""
+    """The document and packed `Span` of a phrase's plainest wording."""
     tokens, capitalised, document, start = min(
         (
             paths.tokens.position.item(at + len(phrase) - 1) - paths.tokens.position.item(at) + 1,
@@ -119,4 +118,4 @@ def _shortest(phrase: Stems, holders: Mapping[int, Paths]) -> tuple[int, int | N
         for document, paths in holders.items()
         for at in paths.occurrences(phrase)[:3]
     )
-    return document, start << 4 | capitalised << 3 | tokens if tokens <= _MOST_TOKENS else None
+    return document, Span.pack(start, tokens, int(capitalised)) if tokens <= MOST_TOKENS else None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search.segments import LEVEL_BITS, MOST_RESOURCES, Contents, Leaf
 from phrasemine_app.engine.search.terms import terms_of
-from phrasemine_app.engine.structures.arrays import run_sizes, spans
+from phrasemine_app.engine.structures.arrays import ranges, run_sizes
 from phrasemine_app.engine.text.analysis import MARKS, Analysis, Level
 from phrasemine_app.engine.text.tokenising import tokenise
 
@@ -125,4 +125,4 @@ def _words(
     sizes = np.fromiter(map(len, spelled), np.int32)
     counts = sizes.take(forms)
     starts = np.cumsum(sizes, dtype=np.int32) - sizes
-    return terms, places.take(spans(starts.take(forms), counts)), counts
+    return terms, places.take(ranges(starts.take(forms), counts)), counts

@@ -44,10 +44,10 @@ def pieces(values: NDArray[Any], bounds: Ints) -> list[NDArray[Any]]:
     return [values[start:end] for start, end in pairwise(bounds.tolist())]
 
 
-def spans(starts: Ints, sizes: Ints) -> Ints:
+def ranges(starts: Ints, sizes: Ints) -> Ints:
     """The places in several stretches of an array, one stretch after another.
 
-    >>> spans(np.array([7, 2]), np.array([2, 3])).tolist()
+    >>> ranges(np.array([7, 2]), np.array([2, 3])).tolist()
     [7, 8, 2, 3, 4]
     """
     places: Ints = (starts + sizes - sizes.cumsum(dtype=sizes.dtype)).repeat(sizes)
@@ -126,7 +126,7 @@ def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
     """
     order = falling_order(groups, values)
     starts = run_starts(groups[order])
-    return order[spans(starts, np.minimum(run_sizes(starts, len(order)), most))]
+    return order[ranges(starts, np.minimum(run_sizes(starts, len(order)), most))]
 
 
 def unique_inverse(keys: Ints) -> tuple[Ints, Ints]:

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from phrasemine_app.engine.structures.arrays import Ints, grown, spans
+from phrasemine_app.engine.structures.arrays import Ints, grown, ranges
 
 _MOST_UNUSED = 0.25
 
@@ -68,7 +68,7 @@ class RaggedArray(msgspec.Struct):
     def gather(self, items: Collection[int]) -> list[NDArray[Any]]:
         """The size of each item, and then each column for one item after another."""
         sizes = np.fromiter(map(self.sizes.__getitem__, items), np.intp, len(items))
-        at = spans(np.fromiter(map(self.starts.__getitem__, items), np.intp, len(items)), sizes)
+        at = ranges(np.fromiter(map(self.starts.__getitem__, items), np.intp, len(items)), sizes)
         return [sizes, *[column.take(at) for column in self.columns]]
 
     def _close_gaps(self) -> None:

@@ -1,8 +1,13 @@
-"""CorePhrase (Hammouda and Kamel, section 5): the phrases that best describe a set of documents.
+"""Contrastive keyphrase ranking: the default way to find the phrases that describe a cluster.
 
-Equation 12 rewards a phrase that is strong in many of a cluster's documents, which by itself names
-every chapter of a history book "New York". So the score here is also multiplied by contrast: the
-share of the phrase's strength in the whole course that lies in this cluster.
+It derives from CorePhrase (Hammouda and Kamel, section 5), which `printed.corephrase` implements.
+It keeps the idea that a keyphrase is a path that a cluster's documents share, and the factor
+-log(1 - df) for how many of them do. It changes three things:
+
+- Candidates are each document's strongest phrases, found once, and not the matches of every pair.
+- One strength stands for equation 12's weight and frequency, and there is no depth term.
+- The score is multiplied by contrast, which is the cluster's share of the phrase's strength in the
+  whole course. Without it, every chapter of a history book is named "New York".
 """
 
 from collections import defaultdict
@@ -15,18 +20,18 @@ import numpy as np
 
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.dig.graph import DIG
+from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.labelling.bans import Bans
-from phrasemine_app.engine.labelling.candidates import CAPITALISED
 from phrasemine_app.engine.labelling.phrases import Phrases, forms_at, wording
 from phrasemine_app.engine.structures.arrays import (
     Floats,
     Ints,
     best_of_each,
+    ranges,
     row_ids,
     run_sizes,
     run_starts,
     sample,
-    spans,
     stable_argsort,
 )
 
@@ -36,7 +41,7 @@ _RANKED = 40
 _VOTERS = 4
 
 _Use = tuple[float, int, int]
-"""Strength, document and place."""
+"""Strength, document and span."""
 
 
 class Uses(NamedTuple):
@@ -45,7 +50,7 @@ class Uses(NamedTuple):
     strength: Floats
     row: Ints
     """Which of the ranking's documents it is in."""
-    place: Ints
+    span: Ints
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,21 +73,21 @@ class Ranking:
     def worded(self, at: int, dig: DIG) -> Phrase:
         """In the wording that its strongest uses favour, with a document that words it so."""
         uses = sorted(self._uses_of(at), reverse=True)[:_VOTERS]
-        _, document, place = uses[0] if len(uses) == 1 else _vote(uses, dig)
-        return Phrase(wording(dig, document, place), (document,))
+        _, document, span = uses[0] if len(uses) == 1 else _vote(uses, dig)
+        return Phrase(wording(dig, document, span), (document,))
 
     def strengths(self) -> Floats:
         """Phrases by documents."""
         sizes = self.ends - self.starts
-        at, strengths = spans(self.starts, sizes), np.zeros((len(self), len(self.documents)))
+        at, strengths = ranges(self.starts, sizes), np.zeros((len(self), len(self.documents)))
         strengths[row_ids(sizes), self.uses.row[at]] = self.uses.strength[at]
         return strengths
 
     def _uses_of(self, at: int) -> Iterator[_Use]:
-        span = slice(self.starts.item(at), self.ends.item(at))
-        strengths, rows, places = self.uses
-        documents = map(self.documents.__getitem__, rows[span].tolist())
-        return zip(strengths[span].tolist(), documents, places[span].tolist(), strict=True)
+        own = slice(self.starts.item(at), self.ends.item(at))
+        strengths, rows, spans = self.uses
+        documents = map(self.documents.__getitem__, rows[own].tolist())
+        return zip(strengths[own].tolist(), documents, spans[own].tolist(), strict=True)
 
 
 def rank(
@@ -94,9 +99,9 @@ def rank(
     counts = np.array([*map(len, read)])
     held = phrases.of(every := [*chain.from_iterable(read)])
     keys = (row_ids(counts) << 32).repeat(held.sizes) | held.phrases
-    rows = spans(counts * 0, counts).repeat(held.sizes)
+    rows = ranges(counts * 0, counts).repeat(held.sizes)
     order = stable_argsort(keys)
-    keys, uses = keys[order], Uses(held.strengths[order], rows[order], held.places[order])
+    keys, uses = keys[order], Uses(held.strengths[order], rows[order], held.spans[order])
 
     # From here, an element for each phrase of each cluster.
     starts = run_starts(keys)
@@ -111,7 +116,7 @@ def rank(
     if bans.stems:
         example = order[starts[best]]
         holder = np.repeat(every, held.sizes)[example]
-        best = best[bans.allow(dig, phrases.stems_of(number[best]), holder, held.places[example])]
+        best = best[bans.allow(dig, phrases.stems_of(number[best]), holder, held.spans[example])]
     starts, ends = starts[best], starts[best] + holders[best]
     scores, stems = scores[best], phrases.stems_of(number[best])
     bounds = cluster[best].searchsorted(np.arange(len(clusters) + 1)).tolist()
@@ -125,17 +130,17 @@ def _vote(uses: list[_Use], dig: DIG) -> _Use:
     votes: dict[tuple[int, ...], float] = defaultdict(float)
     examples: dict[tuple[int, ...], _Use] = {}
     for use in uses:
-        strength, document, place = use
-        forms = tuple(forms_at(dig, document, place))
+        strength, document, span = use
+        forms = tuple(forms_at(dig, document, span))
         # A subject is "atoms" rather than "atom".
         plural = len(forms) == 1 and dig.vocabulary.forms[forms[0]].endswith("s")
-        votes[forms] += strength * (0.5 if place & CAPITALISED else 1) * (3 if plural else 1)
+        votes[forms] += strength * (0.5 if Span(span).capitalised else 1) * (3 if plural else 1)
         examples.setdefault(forms, use)
     return examples[max(votes, key=votes.__getitem__)]
 
 
 def _score(strength: Floats, holders: Ints, documents: Ints, contrast: Floats) -> Floats:
-    # Equation 12, with df out of n + 1 so that a phrase in every document does not score infinity.
+    # Out of n + 1, so that a phrase in every document does not score infinity.
     spread = -np.log1p(-holders / (documents + 1))
     shared = np.where((holders > 1) | (documents == 1), 1, 0.5)
     return np.asarray(strength / holders * spread * shared * contrast**_CONTRAST)
