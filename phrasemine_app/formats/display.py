@@ -10,7 +10,7 @@ from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.readers import html, markdown, rst, webpage
 from phrasemine_app.formats.readers.hiding.html import notes_under
-from phrasemine_app.formats.readers.hiding.marks import without_solutions
+from phrasemine_app.formats.readers.hiding.regions import without_solutions
 from phrasemine_app.formats.reading import READERS, extension
 
 _FORMULAS = {

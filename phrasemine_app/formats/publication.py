@@ -18,6 +18,7 @@ from phrasemine_app.formats.access import (
     from_date,
     until_date,
 )
+from phrasemine_app.formats.times import readings
 
 
 def _set(words: str) -> frozenset[str]:
@@ -44,7 +45,8 @@ _SHOWN = _set("""
     listed release approved unlock unlocked offentlich oeffentlich aktiv aktiviert verfugbar
     verfuegbar anzeigen publico publica activo activa ativo ativa habilitado habilitada disponible
     disponivel mostrar exibir abierto aberto publique actif afficher ouvert enligne pubblico attivo
-    disponibile openbaar actief beschikbaar
+    disponibile openbaar actief beschikbaar share shared see view sehen teilen geteilt compartir
+    compartido partager partage condividi condiviso delen gedeeld
 """)
 _HIDDEN = _set("""
     unpublished unpublish draft drafts hidden hide invisible private unlisted restricted archived
@@ -57,7 +59,9 @@ _HIDDEN = _set("""
     rascunho restrito restrita arquivado arquivada excluido inativo inativa invisivel desativado
     brouillon masque masquee masquer cachee prive privee restreint archivee supprime verrouille
     inactif desactive depublie confidentiel bozza nascosto nascosta privato privata riservato
-    archiviato ongepubliceerd gearchiveerd
+    archiviato ongepubliceerd gearchiveerd exclude withhold withheld verstecken verbergen
+    ausschliessen escondido escondida esconder excluir inedito inedita cacher exclure inedit
+    nascondi nascondere escludi uitsluiten
 """)
 # These close as values, but as names they may be about a cache, a concept or a teacher.
 _STAFF = _set("""
@@ -67,21 +71,42 @@ _STAFF = _set("""
 """)
 _NOT_YET = _set("""
     pending review reviewing scheduled future planned upcoming todo wip progress hold trash failed
-    rejected expired obsolete deprecated protected none nobody archive cache concept embargo
+    rejected expired obsolete deprecated protected none nobody concept embargo
     geplant ausstehend bearbeitung prufung pendiente revision programado pendente revisao agendado
-    attente cours relecture planifie
+    attente cours relecture planifie awaiting preparation development incomplete unfinished
+    unapproved vorbereitung arbeit preparacion elaboracion proceso desarrollo preparacao elaboracao
+    andamento desenvolvimento elaboration redaction revisione attesa preparazione lavorazione corso
+    voorbereiding behandeling bewerking
+""")
+_CLOSED_ALONE = _set("archive cache")
+"""French for archived and hidden. With other words they are English: "Internet Archive"."""
+_FINISHED = _set("""
+    complete completed final finished done ready current new updated revised stable accepted peer
+    reviewed required optional mandatory recommended core elective essential supplementary reading
+    fertig abgeschlossen aktuell neu pflicht vigente completo completado terminado finalizado nuevo
+    obligatorio opcional aprobado listo concluido pronto novo obrigatorio aprovado termine nouveau
+    pret valide obligatoire facultatif completato definitivo nuovo obbligatorio facoltativo klaar
+    gereed definitief nieuw verplicht optioneel
 """)
 _ONLY = _set("only nur solo solamente somente apenas seulement uniquement reserve alleen")
-_EVERYONE = _set("""
-    all everyone everybody anyone student students learner learners alle studierende schuler
-    lernende todos alumnos estudiantes alunos estudantes tous eleves etudiants apprenants
+_AND = _set("and und et en")
+_STUDENTS = _set("""
+    student students learner learners studierende schuler lernende alumnos estudiantes alunos
+    estudantes eleves etudiants apprenants studenti studenten
 """)
+_EVERYONE = _STUDENTS | _set("all everyone everybody anyone alle todos tous")
+_MEMBERS = _set("enrolled registered members participants class course institution access")
 _JOURNAL = _set("publication publicacion publicacao pubblicazione publicatie veroffentlichung")
 """By itself, this heads a reading list's column of where each work appeared."""
 _STATUS = _set("status statut statuts estatus workflow")
-_STATE = _set(
-    "state access stage zustand zugriff zugang estado acceso acesso situacao etat acces stato"
-)
+_STATE = _set("state stage zustand estado situacao etat stato staat")
+_AUDIENCE = _set("""
+    access audience permission permissions privacy sharing zugriff zugang zielgruppe berechtigung
+    acceso permisos privacidad acesso permissoes privacidade acces confidentialite accesso toegang
+""")
+_WORKFLOW = _set("review approval moderation editorial")
+_UNRELATED = ({"open", "access"}, {"available", "offline"}, {"available", "online"})
+"""The columns of a reading list that describe the work, and not whether to show it."""
 _FROM = _set("date at on from since after start datum am ab fecha desde data em le depuis partir")
 _UNTIL = _set("until till end bis hasta ate jusqu jusquau")
 _EXPIRY = _set("expires expiry expiration ablaufdatum caducidad")
@@ -89,7 +114,7 @@ _FILLERS = _EVERYONE | _set("""
     is are be was has been do should can to for of the flag yn currently yet resource item
     document video page lesson module course post content site web lms ist fur es esta de del la el
     los para a al o os da est pour les aux au du d e
-    it this ready
+    it this ready with can level setting
 """)
 _COMPOUND = re.compile(
     r"\b(?:(is|not|do)(publish\w*|visible|hidden|draft|private|active|public)"
@@ -97,7 +122,9 @@ _COMPOUND = re.compile(
     r"|(staff|teachers?|instructors?)(only))\b"
 )
 
-_YEAR = re.compile(r"(?:[^\W\d]+\.? |\d\d?/)?((?:1[4-9]|20)\d\d)(?:-\d\d)?")
+_YEAR = re.compile(r"\b(?:1[4-9]|2\d)\d\d\b")
+_UNDATED = re.compile(r"n\. ?d\.?|s\. ?[dfa]\.?|o\. ?[jd]\.?|z\. ?j\.?|undated|no date", re.I)
+_NULL = re.compile(r"null|none|nil|nan|n/?a|#n/a|\\n|never|[-–—]+", re.IGNORECASE)
 
 _Rule = Callable[[str], Access]
 
@@ -137,73 +164,109 @@ def _rule(name: str) -> _Rule | None:
     words = {word for word in spaced.split() if not word.isdecimal()} - _FILLERS
     if (words & _ONLY and words & _STAFF) or words == {"internal"} or name.casefold() == "caché":
         return _hidden
-    subject = words - _NOT - _FROM - _UNTIL - _STATUS - _STATE
-    if not subject <= _PUBLISHED | _SHOWN | _HIDDEN | _EXPIRY | {"embargo"}:
+    if words in _UNRELATED:
+        return None
+    if not words:  # such as "For students" or "Ready?"
+        return _unless_no if re.search(r"\b(?:for|fur|para|pour|ready)\b", spaced) else None
+    topic = words - _NOT - _FROM - _UNTIL - _STATUS - _STATE - _AUDIENCE
+    if not topic <= _PUBLISHED | _SHOWN | _HIDDEN | _EXPIRY | {"embargo"}:
+        if words & (_STATUS | _STATE):
+            return _status if topic <= _WORKFLOW else _unless_draft
         return _unless_no if spaced.removeprefix("is ").split()[0] in _PUBLISHED else None
-    if not subject:
-        return (_published if words & _STATUS else _perhaps) if _is_status(words) else None
-    if subject & _EXPIRY:
-        return _expiry
-    if bool(subject & _HIDDEN or "embargo" in subject) != bool(words & _NOT):
-        return _hidden_until if words & _UNTIL or "embargo" in subject else _hidden
+    if not topic:
+        if words & (_NOT | _FROM | _UNTIL):
+            return None
+        return _privacy if words == {"privacy"} else _status if words & _STATUS else _perhaps
+    if topic & _EXPIRY:
+        return _hidden
+    if bool(topic & _HIDDEN or "embargo" in topic) != bool(words & _NOT):
+        return _hidden_until if words & _UNTIL or "embargo" in topic else _hidden
     if words & _UNTIL:
-        return _expiry
-    is_plain = (subject & _PUBLISHED or words & _FROM) and not words <= _JOURNAL
-    return _published if is_plain else _perhaps
+        return _hidden
+    if words <= _JOURNAL:
+        return _journal
+    if words & _STATUS:
+        return _status
+    return _published if topic & _PUBLISHED or words & _FROM else _perhaps
 
 
-def _is_status(words: set[str]) -> bool:
-    return bool(words) and words <= _STATUS | _STATE
-
-
-def _says_open(value: str) -> bool:
+def _says_open(value: str, also: frozenset[str] = frozenset()) -> bool:
+    """Whether a value is a yes, or an audience that includes students, in known words only."""
     words = _words(value)
-    known = _PUBLISHED | _SHOWN | _EVERYONE | _YES
-    # "À publier" and "to publish" are still to be done.
-    waiting = len(words) > 1 and words[0] in _FILLERS - _EVERYONE - {"is", "ist", "est", "esta"}
-    return not waiting and bool(known.intersection(words)) and set(words) <= known | _FILLERS
+    known = _PUBLISHED | _SHOWN | _EVERYONE | _MEMBERS | _YES | also
+    # "À publier", "to publish" and "ready to publish" are still to be done.
+    if len(words) > 1 and words[0] in _FILLERS - _EVERYONE - _MEMBERS - {
+        "is",
+        "ist",
+        "est",
+        "esta",
+    }:
+        return False
+    others = _FILLERS | (_STAFF | _ONLY | _AND if _STUDENTS.intersection(words) else set())
+    return bool(known.intersection(words)) and set(words) <= known | others
 
 
 def _says_closed(value: str) -> bool:
     words = set(_words(value))
     return (
-        (bool(words) and words <= _NO)
+        (bool(words) and words <= _NO | _CLOSED_ALONE)
         or bool(words & (_HIDDEN | _STAFF | _NOT_YET))
-        or bool(words & _PUBLISHED or (words & _SHOWN and words & _NOT))
+        or bool(words & _PUBLISHED or (words & (_SHOWN | _STUDENTS) and words & _NOT))
     )
 
 
 def _published(value: str) -> Access:
-    """A column such as `published`: a yes opens it, or the date of its publication."""
-    if _says_open(value):
+    """Read a column such as `published`: a yes opens it, or the date of its publication."""
+    if _says_open(value) or _UNDATED.fullmatch(value):
         return OPEN
-    if (year := _YEAR.fullmatch(value)) and not _says_closed(value):
-        # A month or a season of this year may be still to come.
-        return closed_if(int(year[1]) + (year[1] != value) > date.today().year)
+    years = _YEAR.findall(value)
+    if years and not (readings(value) or _says_closed(value) or re.search(r"\d/\d+/", value)):
+        # Only its year is understood, and a month or a season of this year may be still to come.
+        return closed_if(int(max(years)) + (not value.isdecimal()) > date.today().year)
     return from_date(value)
 
 
+def _status(value: str) -> Access:
+    """Read a column such as `status`: only a yes or a word such as `final` opens it."""
+    return closed_if(not _says_open(value, _FINISHED))
+
+
 def _perhaps(value: str) -> Access:
-    """A column such as `state`, which may be about something else: only a known no closes it."""
+    """Read a column such as `state`, which may be about something else: a known no closes it."""
     return closed_if(not _says_open(value) and _says_closed(value))
 
 
+def _privacy(value: str) -> Access:
+    """Read a column named `privacy`, where a yes closes and a no opens."""
+    if _says_no(value) or _NULL.fullmatch(value):
+        return OPEN
+    return closed_if(_YES.intersection(_words(value))) & _perhaps(value)
+
+
+def _journal(value: str) -> Access:
+    """Read a column named `publication`, where "Review" closes and "Law Review" does not."""
+    known = _NO | _NOT | _PUBLISHED | _SHOWN | _HIDDEN | _STAFF | _NOT_YET | _ONLY | _FILLERS
+    return _perhaps(value) if set(_words(value)) <= known | {"in", "en", "em"} else OPEN
+
+
+def _unless_draft(value: str) -> Access:
+    """Read a column such as `Translation status`, which only a word such as `draft` closes."""
+    words = set(_words(value))
+    return closed_if(words & _HIDDEN or (words & _NOT and words & _PUBLISHED))
+
+
 def _unless_no(value: str) -> Access:
-    """A column such as `Visible in catalogue`, or `Published by`, which takes any name."""
+    """Read a column such as `Visible in catalogue`, or `Published by`, which takes any name."""
     return closed_if(_says_no(value))
 
 
 def _hidden(value: str) -> Access:
-    """A column such as `draft` or `deleted_at`: only a no leaves it open, or a date to come."""
-    return OPEN if _says_no(value) else until_date(value)
+    """Read a column such as `draft` or `expires`: a no leaves it open, or a date to come."""
+    return OPEN if _says_no(value) or _NULL.fullmatch(value) else until_date(value)
 
 
 def _hidden_until(value: str) -> Access:
-    return OPEN if _says_no(value) else from_date(value)
-
-
-def _expiry(value: str) -> Access:
-    return OPEN if value.casefold() == "never" else _hidden(value)
+    return OPEN if _says_no(value) or _NULL.fullmatch(value) else from_date(value)
 
 
 def _says_no(value: str) -> bool:

@@ -65,6 +65,37 @@ def test_fields_about_other_things_close_nothing():
     assert [name for name, value in fields.items() if is_unpublished({name: value})] == []
 
 
+def pairs(text):
+    return [pair.strip().split("=") for pair in text.split(";")]
+
+
+def test_qualified_and_translated_columns_close():
+    closing = pairs("""
+        Review status=Draft; Approval status=Pending; moderation_state=unpublished;
+        Translation status=Draft; Access level=Staff; Privacy=Private; Privacy=yes;
+        privacyStatus=unlisted; Sharing=Private; Audience=Staff only; Audience=All staff;
+        Permissions=Teachers only; Share with students=No; For students=No; Students can see=No;
+        Verstecken=ja; Verbergen=ja; Escondido=sí; Cacher=oui; Exclude=yes; Staat=Concept;
+        Estado=En preparación; Estado=Inédito; Estado=Em elaboração; État=En préparation;
+        État=Archivé; Stato=In revisione; Stato=In attesa; Publication=In review; Status=Not final;
+        Status=Ready for review; Published=12. März 2999; Access=Not for students
+    """)
+    assert [pair for pair in closing if not is_unpublished(dict([pair]))] == []
+
+
+def test_finished_work_empty_markers_and_reading_lists_stay_open():
+    ordinary = pairs("""
+        Status=Required; Status=Optional; Status=Complete; Status=Final; status=new; status=stable;
+        Review status=Approved; Copyright status=Protected; Privacy=No; privacyStatus=public;
+        deleted_at=NULL; archived_at=None; Hidden=N/A; Hidden=-; Expires=N/A; Embargo=None;
+        Publication=Harvard Business Review; Publication=Private Eye; Access=Internet Archive;
+        Access=Students and staff; Open access=No; Available offline=Yes; Audience=Beginners;
+        Visibility=Enrolled students; Published=12. März 2019; Published=12 de marzo de 2019;
+        Published=n.d.; Students=0
+    """)
+    assert [pair for pair in ordinary if is_unpublished(dict([pair]))] == []
+
+
 def test_a_longer_name_closes_on_a_plain_no():
     assert is_unpublished({"Visible in the catalogue": "no"})
     assert not is_unpublished({"Visible in the catalogue": "yes"})

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from selectolax.lexbor import LexborNode
+
 from phrasemine_app.formats.access import CLOSED, OPEN, Access
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.readers import html
@@ -13,9 +15,14 @@ def addresses(markup: str) -> list[str]:
         tree, _ = html.parse_shown(markup)
     except ReadError:
         return []  # the page will fail by itself
-    nodes = tree.css("[href], [src], object[data]")
+    nodes = filter(_is_visible, tree.css("[href], [src], object[data]"))
     found = (node.attributes.get(name) for node in nodes for name in ("href", "src", "data"))
     return [address.strip() for address in found if address]
+
+
+def _is_visible(node: LexborNode) -> bool:
+    """Whether a link has something to press. Editors leave empty ones behind a deleted link."""
+    return node.tag != "a" or bool(node.text().strip() or node.css_first("img, svg, i[class]"))
 
 
 def reachable(

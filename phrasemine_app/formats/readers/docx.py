@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
-from phrasemine_app.formats.document import Document, Limits, Withheld
+from phrasemine_app.formats.document import Document, Limits
 from phrasemine_app.formats.headings import with_bold_headings
-from phrasemine_app.formats.readers.hiding.marks import without_solution_blocks
+from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 from phrasemine_app.formats.readers.hiding.word import remove_hidden, switch, value
 from phrasemine_app.formats.readers.writer import BlockWriter
 
@@ -34,10 +34,8 @@ def read(data: bytes, limits: Limits) -> Document:
         return [archive.xml(part) for kind in kinds for part in office.related(links, kind)]
 
     styles, notes = parts("styles"), parts("footnotes", "endnotes")
-    withheld: set[Withheld] = set()
     # Headers and footers are not read, but the file still holds what they hide.
-    if remove_hidden([root, *notes, *parts("header", "footer")], styles):
-        withheld.add("hidden")
+    withheld = remove_hidden([root, *notes, *parts("header", "footer")], styles)
     if any(len(comments) for comments in parts("comments")):
         withheld.add("comments")
     reader = _Reader()

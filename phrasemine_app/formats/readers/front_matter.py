@@ -59,7 +59,7 @@ def split(text: str) -> tuple[FrontMatter, str]:
     withheld: set[Withheld] = set()
     if re.search(r"^[ \t]*#.*\w|\A\s*<!--", found[0], re.MULTILINE):
         withheld.add("comments")
-    if any(marks.is_plain_mark(name) or name in ("answer", "answers") for name in fields or ()):
+    if any(map(marks.is_solution_style, fields or ())):
         withheld.add("solutions")
     titles = (value for name, value in (fields or {}).items() if name.lower() == "title")
     title = next((tidy(str(value)) for value in titles if isinstance(value, str | int)), "")

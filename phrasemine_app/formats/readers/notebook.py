@@ -8,7 +8,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import Document, Limits, ReadError
 from phrasemine_app.formats.readers import front_matter, markdown
-from phrasemine_app.formats.readers.hiding.cells import CellFilter
+from phrasemine_app.formats.readers.hiding.cells import CellFilter, slide_type
 from phrasemine_app.formats.readers.writer import BlockWriter
 
 
@@ -38,7 +38,7 @@ def read(data: bytes, limits: Limits) -> Document:
             withheld |= prose.withheld
         elif cell.cell_type == "code":
             writer.add(shown, "code")
-        if _is_note(cell) and (notes := writer.blocks[start:]):
+        if slide_type(cell.metadata) == "notes" and (notes := writer.blocks[start:]):
             writer.blocks[start:] = [Block(note.text, "note", note.emphasis) for note in notes]
             withheld.add("notes")
     return Document(
@@ -64,8 +64,3 @@ def _load(data: bytes) -> tuple[_Notebook, front_matter.FrontMatter]:
     if notebook.cells and (first := notebook.cells[0]).cell_type != "code":
         front, first.source = front_matter.split("".join(first.source))
     return notebook, front
-
-
-def _is_note(cell: _Cell) -> bool:
-    slideshow = cell.metadata.get("slideshow")
-    return isinstance(slideshow, dict) and slideshow.get("slide_type") == "notes"

@@ -6,8 +6,8 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Document, Limits, ReadError
 from phrasemine_app.formats.headings import with_bold_headings
-from phrasemine_app.formats.readers.hiding.marks import without_solution_blocks
 from phrasemine_app.formats.readers.hiding.odt import remove_hidden
+from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 from phrasemine_app.formats.readers.writer import BlockWriter
 
 _UNREAD = {

@@ -6,7 +6,7 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Document, Limits, Withheld
-from phrasemine_app.formats.readers.hiding.marks import without_solution_blocks
+from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 from phrasemine_app.formats.readers.hiding.slides import remove_hidden
 from phrasemine_app.formats.readers.writer import BlockWriter
 

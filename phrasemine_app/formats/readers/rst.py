@@ -8,6 +8,7 @@ from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import Document, Limits, Withheld
 from phrasemine_app.formats.readers import text
 from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.readers.hiding.regions import without_solutions
 
 _EXPLICIT = re.compile(r"\s*(?:[-*+] +)?(\.\.)(?:\s+(.*)|$)")
 _DIRECTIVE = re.compile(r"([\w.+-]+(?::[\w.+-]+)*) ?::(?:\s+(.*)|$)")
@@ -25,7 +26,7 @@ def read(data: bytes, limits: Limits) -> Document:
 
 def remove_hidden(source: str) -> tuple[str, set[Withheld]]:
     """The source without its comments and marked blocks, and what kinds there were."""
-    source, withheld = marks.without_solutions(source)
+    source, withheld = without_solutions(source)
     lines = source.expandtabs().split("\n")
     kept: list[str] = []
     start = 0

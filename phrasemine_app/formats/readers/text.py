@@ -6,7 +6,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import Document, Limits
 from phrasemine_app.formats.headings import LABEL, could_be_heading
-from phrasemine_app.formats.readers.hiding.marks import without_solutions
+from phrasemine_app.formats.readers.hiding.regions import without_solutions
 from phrasemine_app.formats.readers.hyphens import BREAK, Hyphens
 from phrasemine_app.formats.readers.writer import BlockWriter
 

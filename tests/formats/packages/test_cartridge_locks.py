@@ -137,7 +137,9 @@ def linked_course(*hidden_tabs):
     onward = '<a href="$WIKI_REFERENCE$/pages/second">On</a>'
     files = {
         "wiki_content/home.html": page(f"{onward}<!-- {link('old')} -->", front_page="true"),
-        "wiki_content/second.html": page(link("notes") + onward),
+        "wiki_content/second.html": page(
+            link("notes") + onward + link("old").replace(">File<", "> <")
+        ),
         "wiki_content/later.html": page(link("exam"), unlock_at=FUTURE),
         "wiki_content/draft.html": page(link("key"), workflow_state="unpublished"),
         "wiki_content/stray.html": page(link("spare")),

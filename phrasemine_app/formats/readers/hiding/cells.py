@@ -5,6 +5,7 @@ from typing import Any
 
 from phrasemine_app.formats.document import Withheld
 from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
 _OTTER = re.compile(r"^[# \t]*(?:BEGIN (?:QUESTION|ASSIGNMENT)|ASSIGNMENT CONFIG)\s*$", re.M)
 _OTTER_BOUNDARY = re.compile(r"\s*#\s*(begin|end)\s+(tests|solution|question)\b", re.IGNORECASE)
@@ -33,23 +34,19 @@ class CellFilter:
     def __init__(self, sources: list[str]) -> None:
         self.withheld: set[Withheld] = set()
         self._is_otter = any(map(_OTTER.search, sources))
-        self._regions = marks.SolutionRegions()
+        self._regions = SolutionRegions("\n".join(sources))
         self._in_otter_block = False
-        # For each cell, last first: whether the next delimiter after it is an END.
-        self._closed_later = [False]
-        for closes in map(marks.closes_a_region, reversed(sources[1:])):
-            self._closed_later.append(self._closed_later[-1] if closes is None else closes)
+        self._number = 0
 
     def shown(self, kind: str, source: str, metadata: dict[str, Any]) -> str:
-        was_inside, closed_later = self._regions.inside, self._closed_later.pop()
+        """Return what learners may read of the next cell."""
+        self._number += 1
         if kind == "markdown":
             # Otter's settings may be fenced in a Markdown cell, where a raw cell would be.
             pieces = enumerate(_OTTER_FENCE.split(source))
             kept = "".join(self._outside("raw" if n % 2 else kind, piece) for n, piece in pieces)
         else:
             kept = self._outside(kind, source)
-        if kind == "code" and not (was_inside or closed_later) and "\n" in source.strip():
-            self._regions.inside = False  # a region that is never closed ends with its cell
         reason = _withheld_by_metadata(metadata, "BEGIN SOLUTION" in source and kept != source)
         if reason := reason or self._withheld_by_source(kind, source):
             # The copy that nbgrader makes for learners has the marks but none of the answers.
@@ -69,7 +66,9 @@ class CellFilter:
                 boundary[1].lower() == "begin" and boundary[2].lower() != "question"
             )
             self._regions.inside = False
-        kept = "" if boundary else self._regions.outside(source)
+        # A delimiter with a cell to itself is about the cells after it.
+        listing = self._number if kind == "code" and "\n" in source.strip() else None
+        kept = "" if boundary else self._regions.outside(source, listing)
         if self._regions.found or self._in_otter_block:
             self.withheld.add("solutions")
         return "" if self._in_otter_block or kind == "raw" else kept
@@ -82,7 +81,7 @@ class CellFilter:
             return "hidden" if self._is_otter and _IGNORED_CELL.match(first) else None
         if _SOLUTION_CELL.match(first) or (self._is_otter and _OTTER_TEST.match(first)):
             return "solutions"
-        if (title := _FORM_TITLE.match(first)) and marks.is_mark(title[1]):  # Colab folds it
+        if (title := _FORM_TITLE.match(first)) and marks.is_solution_label(title[1]):  # Colab
             return "solutions"
         options = {name: value.strip() for name, value in _OPTION.findall(source)}  # Quarto's
         if _IGNORED_CELL.match(first) or "false" in (options.get("include"), options.get("echo")):
@@ -110,9 +109,16 @@ def _withheld_by_metadata(metadata: dict[str, Any], delimited: bool) -> Withheld
     for key in ("solution", "solution2", "is_solution"):
         if metadata.get(key) and not metadata.get(f"{key}_first"):
             return "solutions"
-    return marks.withheld_by_tags(_tags(metadata)) or (
-        "hidden" if metadata.get("hide_input") or metadata.get("hideCode") else None
+    hidden = (
+        metadata.get("hide_input") or metadata.get("hideCode") or slide_type(metadata) == "skip"
     )
+    return marks.withheld_by_tags(_tags(metadata)) or ("hidden" if hidden else None)
+
+
+def slide_type(metadata: dict[str, Any]) -> object:
+    """Return a cell's part in a slide show, such as "notes" or "skip"."""
+    slideshow = metadata.get("slideshow")
+    return slideshow.get("slide_type") if isinstance(slideshow, dict) else None
 
 
 def _tags(metadata: dict[str, Any]) -> list[str]:

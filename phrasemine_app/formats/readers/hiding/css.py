@@ -25,6 +25,7 @@ _SIZES = ("height", "max-height", "width", "max-width")
 _PROPERTIES = {
     *("display", "visibility", "content-visibility", "opacity", "font-size", "color", "background"),
     *("overflow", "position", "transform", "clip", "clip-path", "animation", "mso-hide"),
+    "transition",
     *_OFFSETS,
     *_SIZES,
 }
@@ -44,6 +45,7 @@ _STATE = re.compile(
     r"(?![\w-])|\[(?:open|aria-(?:expanded|selected))[^\]]*\]"
 )
 """The part of a selector that comes true when a reader points at something or opens it."""
+_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,\s*(.*))?\)")
 _MOST_MATCHING = 100_000_000
 """Selectors times elements: each selector is tried on the whole page."""
 _DAMAGED = "A style nests too deeply or has an impossible number. Correct or remove it."
@@ -64,7 +66,9 @@ class Rule(NamedTuple):
 class Cascade:
     """The style that a page's sheets and `style` attributes give to each of its elements."""
 
-    def __init__(self, tree: LexborHTMLParser, sheets: Iterable[str]) -> None:
+    def __init__(self, tree: LexborHTMLParser, sheets: Iterable[str], states: set[str]) -> None:
+        """`states` are the classes that the page's scripts add to its elements."""
+        state = re.compile("|".join([_STATE.pattern, *(rf"\.{name}(?![\w-])" for name in states)]))
         self._loaded: defaultdict[int, list[_Declared]] = defaultdict(list)
         self._opened: defaultdict[int, list[_Declared]] = defaultdict(list)
         rules = [rule for sheet in sheets for rule in _parse_sheet(sheet)]
@@ -76,7 +80,7 @@ class Cascade:
             raise ReadError("The page has too many style rules for its size. Split it up.")
         for rule in sorted(rules, key=lambda rule: rule.specificity):
             declared = (rule.normal, rule.important)
-            at_rest = _STATE.sub("", rule.selector)
+            at_rest = state.sub("", rule.selector)
             changes = rule.conditional or at_rest != rule.selector
             for node in () if rule.conditional else select(tree, rule.selector):
                 self._loaded[node.mem_id].append(declared)
@@ -84,7 +88,7 @@ class Cascade:
                     self._opened[node.mem_id].append(declared)
             # With nothing left of its subject, as in `.active`, it would stand for every element.
             if changes and at_rest[-1:] not in " >+~":
-                in_any_state = _STATE.sub(":is(*)", rule.selector)
+                in_any_state = state.sub(":is(*)", rule.selector)
                 showing = (_showing(rule.normal), _showing(rule.important))
                 for node in select(tree, in_any_state) if any(showing) else ():
                     self._opened[node.mem_id].append(showing)
@@ -99,6 +103,21 @@ class Cascade:
             for layer in layers:
                 style |= layer[importance]
         return style
+
+
+def with_variables(style: Style, inherited: Style) -> tuple[Style, Style]:
+    """Return a style with each `var()` looked up, and the variables that its children inherit."""
+    own = {name: value for name, value in style.items() if name.startswith("--")}
+    variables = inherited | own if own else inherited
+    resolved = {}
+    for name in style.keys() - own.keys():
+        value = style[name]
+        for _ in range(_MOST_NESTING):
+            if not (used := _VARIABLE.fullmatch(value)):
+                break
+            value = variables.get(used[1]) or used[2] or value
+        resolved[name] = colour(value) if name in ("color", "background") else value
+    return resolved, variables
 
 
 def hides_box(style: Style) -> bool:
@@ -226,7 +245,7 @@ def _declarations(nodes: list[Any]) -> _Declared:
         if node.type != "declaration":
             continue
         name = _ALIASES.get(node.lower_name, node.lower_name)
-        if name not in _PROPERTIES:
+        if name not in _PROPERTIES and not name.startswith("--"):
             continue
         style, value = styles[node.important], tinycss2.serialize(node.value).strip().lower()
         if node.lower_name == "font":

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from phrasemine_app.formats.document import Withheld
 from phrasemine_app.formats.readers.hiding import css, marks
 from phrasemine_app.formats.readers.hiding.disclosure import Disclosures, is_panel
+from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
 SheetLoader = Callable[[str], str]
 """Gives the text of the style sheet at an address."""
@@ -27,9 +28,24 @@ _NAVIGATION_NAME = re.compile(r"(?:^|[\s_-])(?:nav|navbar|menu|skip|cookie)(?:$|
 _TOOL_COMMENT = re.compile(
     r"\[(?:if|endif)\b|\?|\[CDATA|(?:Start|End)Fragment|/?wp:|saved from url|"
     r"(?:prettier|markdownlint|vale|cspell)\b|#(?:end)?region\b|"
-    r"(?:/|end |begin |start )[\w .#-]{0,30}$|(?:more|toc|tocstop|header|footer|nav|content|main)$",
+    r"(?:more|toc|tocstop)$",
     re.IGNORECASE,
 )
+_LAYOUT_COMMENT = re.compile(
+    # A few words that name a part of the page, such as "Main content" or "End of the banner".
+    r"[\s=*-]*+(?:(?:/|end )[\w .#-]{0,30}|(?:[\w.#&-]+ ){0,3}(?:header|footer|head|body|main|"
+    r"content|nav|navbar|navigation|menu|sidebar|banner|hero|logo|section|container|wrapper|row|"
+    r"column|card|modal|form|button|link|title|question|tag|meta|css|js|javascript|jquery|"
+    r"bootstrap|script|style|stylesheet|font|icon|favicon|analytic)s?(?: (?:start|begin|end)s?)?)"
+    r"[\s=*-]*+$",
+    re.IGNORECASE,
+)
+_PAINTED = re.compile(
+    r"(?:^|[\s_-])(?:bg|background|dark|inverse|btn|button|badge|alert|banner|hero|header|jumbotron|"
+    r"primary|secondary|success|danger|black|blue|green|red|navy|purple|teal)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+"""The classes that are likely to colour the background, in a style sheet that we do not have."""
 _EXPORTED_COMMENT = (
     'p:has(> a[href^="#cmnt_ref"]), a[href^="#cmnt"], '  # Google Docs
     'div[style*="mso-element:comment"], div.msocomtxt, p:has(a[href^="#_msoanchor_"]), '  # Word
@@ -49,6 +65,8 @@ class _Context(NamedTuple):
     background: str = css.WHITE
     in_navigation: bool = False
     in_example: bool = False
+    listing: int | None = None
+    variables: css.Style = {}
 
     @property
     def hides_text(self) -> bool:
@@ -80,24 +98,29 @@ def notes_under(root: LexborHTMLParser | LexborNode) -> list[LexborNode]:
 
 def is_authored(comment: str) -> bool:
     """Whether an HTML comment holds an author's words, and not a tool's instruction."""
-    return bool(re.search(r"\w", comment)) and not _TOOL_COMMENT.match(comment.strip())
+    is_layout = _LAYOUT_COMMENT.match(comment) and not marks.mentions_solution(comment)
+    return bool(re.search(r"\w", comment)) and not (
+        is_layout or _TOOL_COMMENT.match(comment.strip())
+    )
 
 
 class _Pruner:
     def __init__(self, tree: LexborHTMLParser, load_sheet: SheetLoader | None) -> None:
         self.withheld: set[Withheld] = set()
         self._tree = tree
-        self._cascade = css.Cascade(tree, _sheets(tree, load_sheet))
+        self._disclosures = Disclosures(tree)
+        self._cascade = css.Cascade(
+            tree, _sheets(tree, load_sheet), self._disclosures.added_classes
+        )
         self._links_out = not load_sheet and bool(tree.css_first("link[rel~=stylesheet]"))
         # A fragment, or a page with no style of its own, takes its looks from the site it is on.
         whole = tree.css_first("head > title, head > meta") and tree.css_first("style")
         self._has_every_sheet = bool(load_sheet) or bool(
             whole and not self._links_out and not tree.css_first("script[src]")
         )
-        self._disclosures = Disclosures(tree)
         self._comments = set(_exported_comments(tree))
         self._has_notes = False
-        self._regions = marks.SolutionRegions()
+        self._regions = SolutionRegions(tree.html or "")
         # Nothing is removed until all is judged: a panel's label may itself be removed.
         self._unwanted: list[LexborNode] = []
 
@@ -125,9 +148,8 @@ class _Pruner:
 
     def _text(self, node: LexborNode, context: _Context) -> None:
         text = node.text_content or ""
-        kept = (
-            text if _is_quoted(node) and not self._regions.inside else self._regions.outside(text)
-        )
+        quoted = _is_quoted(node) and not self._regions.inside
+        kept = text if quoted else self._regions.outside(text, context.listing)
         if context.hides_text and not text.isspace():
             self._drop(node, None if context.in_navigation else "hidden")
         elif kept != text:
@@ -138,7 +160,7 @@ class _Pruner:
     def _comment(self, node: LexborNode, context: _Context) -> None:
         text = (node.html or "").removeprefix("<!--").removesuffix("-->")
         was_inside = self._regions.inside
-        self._regions.outside(text)
+        self._regions.outside(text, context.listing)
         if was_inside == self._regions.inside and is_authored(text) and not context.in_navigation:
             in_formula = node.parent and node.parent.tag in ("mi", "mo")  # names its character
             self.withheld.update(() if in_formula else ["comments"])
@@ -156,25 +178,29 @@ class _Pruner:
         ):
             return self._drop(node, "hidden" if context.invisible else None)
         style = self._cascade.style(node, given.get("style"))
-        if not (given or style or tag in ("details", "dialog", "nav")):
+        if not (given or style or tag in ("details", "dialog", "nav", "pre")):
             return context
+        style, variables = css.with_variables(style, context.variables)
         classes = (given.get("class") or "").lower()
-        context = _placed(context, node, classes)
+        context = _placed(context._replace(variables=variables), node, classes)
         if tag in ("html", "body"):  # a page that hides all of itself does so while it loads
             colours = {name: style[name] for name in style.keys() & {"color", "background"}}
             return self._styled(context, node, colours)
         names = set(classes.split())
         if names & _FOR_SCREEN_READERS or style.get("mso-hide") == "screen":
             return self._drop(node, None)
-        if not context.in_example and any(map(marks.is_plain_mark, names)):
+        own_classes = (given.get("class") or "").split()
+        if not context.in_example and any(map(marks.is_solution_style, own_classes)):
             return self._drop(node, "solutions")
+        if given.get("data-visibility") == "hidden":  # reveal.js takes the slide out of its deck
+            return self._drop(node, "hidden")
         if is_note(node):  # a slide show's own style sheet hides them
             self._has_notes = True
             return context
         marked = _is_marked_hidden(node, classes)
         inner = self._styled(context, node, style)
         folded = marked or css.hides_box(style) or (inner.hides_text and not context.hides_text)
-        if folded or is_panel(node, classes) or given.get("role") == "tabpanel":
+        if folded or tag == "details" or is_panel(node):
             if not context.in_navigation and self._disclosures.is_solution(node):
                 return self._drop(node, "solutions")
             if folded and self._disclosures.can_open(node):
@@ -182,6 +208,9 @@ class _Pruner:
         if not folded:
             return inner
         style = self._cascade.style(node, given.get("style"), opened=True)
+        style, _ = css.with_variables(style, variables)
+        if "transition" in style and self._disclosures.has_scripts:  # a script fades it in
+            style.pop("opacity", None)
         if marked or css.hides_box(style):
             return self._drop(node, None if context.in_navigation else "hidden")
         return self._styled(context, node, style)
@@ -193,7 +222,9 @@ class _Pruner:
         background = style.get("background") or css.colour(given.get("bgcolor") or "")
         if background in ("", "transparent"):
             # What lies behind it may be set by a sheet that we do not have, or be another element.
-            unsure = "background" in given or ("class" in given and not self._has_every_sheet)
+            unsure = "background" in given or (
+                _PAINTED.search(given.get("class") or "") and not self._has_every_sheet
+            )
             placed = style.get("position") in ("absolute", "fixed")
             background = _UNKNOWN if unsure or placed else context.background
         elif background == context.colour and not (colour or self._has_every_sheet):
@@ -245,7 +276,10 @@ def _placed(context: _Context, node: LexborNode, classes: str) -> _Context:
     named = node.tag in ("ul", "ol", "a", "li") and _NAVIGATION_NAME.search(classes)
     if node.tag == "nav" or given.get("role") in _NAVIGATION_ROLES or named:
         return context._replace(in_navigation=True)
-    if node.tag != "body" and "example" in f"{classes} {given.get('data-type')}":
+    if node.tag == "pre":
+        return context._replace(listing=node.mem_id)
+    names = f"{classes} {node.id} {given.get('data-type')}".lower()
+    if node.tag != "body" and ("example" in names or "faq" in names):
         return context._replace(in_example=True)
     return context
 

@@ -5,11 +5,13 @@ Raw HTML is left for `hiding.html`, which sees it once the Markdown is rendered.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from phrasemine_app.formats.document import Withheld
 from phrasemine_app.formats.readers.hiding import marks
 from phrasemine_app.formats.readers.hiding.html import is_authored
+from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -27,13 +29,13 @@ _COMMENT_OR_CODE = re.compile(
     r"|\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)"  # kramdown
     r"|\{\{?-? ?/\*(?:(?!/\*).)*?\*/ ?-?\}\}?"  # Hugo and MDX
     r"|\{>>(?:(?!\{>>).)*?<<\}"  # CriticMarkup
-    r"|^%%(?=\s)(?:(?!%%).)+%%|(?<!\S)%%(?:[^\s%][^\n%]*%%|[^\n%]+%%[ \t]*$)"  # Obsidian
+    r"|^%%(?=\s)(?:(?!%%).)+%%|(?<!\S)%%(?:[^\s%][^\n%]*%%(?!\w)|[^\n%]+%%[ \t]*$)"  # Obsidian
     # A link definition that nothing refers to. It may not interrupt a paragraph, but often does.
     rf"|^{_MARGIN}\[(?:[^\[\]\n]*\]:[ \t]*(?:#|<>)|(?://|comment)\]:)(?:[ \t][^\n]*|[(\"][^\n]*)$",
     re.DOTALL | re.MULTILINE,
 )
 _FENCE = re.compile(rf"({_MARGIN})(`{{3,}}+|~{{3,}}+|:{{3,}}+)(.*)")
-_OPTION = re.compile(rf"{_MARGIN}(?::|#\| *)?(class|tags|collapse): *(.*)")
+_OPTION = re.compile(rf"{_MARGIN}(?::|#\| *)?(class|tags|collapse|include|echo): *(.*)")
 _ADMONITION = re.compile(r"([ \t]*)(!!!|\?\?\?\+?|===) +([\w -]*+)(?:\"(.*)\")?\s*")
 _CALLOUT = re.compile(rf"({_MARGIN})\[!([\w-]+)\]([+-]?)(.*)")
 _TAG = re.compile(r"\{(?:%-?|\{[<%]) *(/|end)?([\w-]+)([^{}]{0,300}?)(?:-?%|[>%]\})\}")
@@ -44,11 +46,20 @@ _LISTING = re.compile(r"\{(?:[.=]|code|math|mermaid|(?:r|python|julia|bash|sql|o
 """The opening of a fence that has braces and yet holds code."""
 _NOTES = '\n\n<aside class="notes">\n\n{}\n\n</aside>\n\n'
 _NAME = re.compile(r"[\w-]+")
+_HIGHLIGHT = re.compile(r"([ \t]*)\{(?:%-?|\{<) *(end|/)?highlight\b[^{}]*\}\}?\s*")
+_CONTAINER = re.compile(r" {0,3}(?:[-*+]\s|\d+[.)]\s|[!?=<:{\[>])")
+"""A line under which indented text is content and not code: a list item, an admonition, a tag."""
+_HIDDEN_CHUNK = re.compile(r"\{\w+[ ,].*\b(?:include|echo) *= *F(?:ALSE)?\b")
+_SOLUTION_CHUNK = re.compile(r"\{\w+[ ,]+(?:[\w-]*[-_])?solution[\d_-]*[ ,}]")
+_PLATFORM = re.compile(r"[ \t>]*#+ .*\b(?:windows|mac ?os|mac|os ?x|linux|ubuntu|install)", re.I)
+_SPEAKERS_NOTE = re.compile(r"(?:\?\?\?\s*$|Notes?:)(.*)")
+_MOST_SLIDE_WORDS = 100
 
 
 def remove_hidden(text: str, parser: "MarkdownIt") -> tuple[str, set[Withheld]]:
     """Markdown without what it hides, and with speaker's notes as `<aside class="notes">`."""
-    text, withheld = marks.without_solutions(text)
+    withheld: set[Withheld] = set()
+    text = _without_regions(_with_highlights_fenced(text), withheld)
     lines = _without_tagged(_without_comments(text, withheld), withheld).split("\n")
     code = _code_lines(lines)
     blocks = [
@@ -79,12 +90,60 @@ def remove_hidden(text: str, parser: "MarkdownIt") -> tuple[str, set[Withheld]]:
         withheld.add(kind or "hidden")
         return ""
 
-    kept = (line if n in code else _SPAN.sub(span, line) for n, line in enumerate(lines))
+    kept = [line if n in code else _SPAN.sub(span, line) for n, line in enumerate(lines)]
+    _mark_deck_notes(kept, code)
     return "\n".join(kept), withheld
 
 
 _Block = tuple[int, int, Withheld]
 """The first line, the line after the last, and why it is left out."""
+
+
+def _with_highlights_fenced(text: str) -> str:
+    """Rewrite Jekyll's and Hugo's `highlight` blocks as fenced code."""
+    lines = text.split("\n")
+    code = _code_lines(lines, indented=False)
+    tags = [(n, tag) for n, line in enumerate(lines) if (tag := _HIGHLIGHT.fullmatch(line))]
+    for (start, opening), (end, closing) in pairwise(tags):
+        if closing[2] and not opening[2] and start not in code:
+            lines[start] = lines[end] = opening[1] + "~" * 10
+    return "\n".join(lines)
+
+
+def _without_regions(text: str, withheld: set[Withheld]) -> str:
+    regions, lines = SolutionRegions(text), text.split("\n")
+    code = _code_lines(lines)
+    kept = []
+    listing = 0
+    for number, line in enumerate(lines):
+        in_listing = number in code and not _FENCE.match(line)
+        listing += not in_listing
+        kept.append(regions.outside(f"{line}\n", listing if in_listing else None))
+    withheld.update(["solutions"] if regions.found else [])
+    return "".join(kept).removesuffix("\n")
+
+
+def _mark_deck_notes(lines: list[str], code: set[int]) -> None:
+    """Wrap what follows remark's `???` or reveal.js's `Note:` on a slide as speaker's notes."""
+    is_remark = "???" in lines
+    rules = [
+        n
+        for n, line in enumerate(lines)
+        # Right under a line of text, it underlines a heading.
+        if line.rstrip() == "---" and n not in code and (is_remark or not lines[n - 1].strip())
+    ]
+    if not rules:
+        return
+    # A lesson may have rules and a "Note: ..." too, but it has more words between its rules.
+    words = sum(len(line.split()) for line in lines)
+    is_terse = len(rules) > 1 and words < _MOST_SLIDE_WORDS * (len(rules) + 1)
+    for start, end in pairwise([0, *rules, len(lines)]):
+        for number in range(start, end):
+            note = None if number in code else _SPEAKERS_NOTE.match(lines[number])
+            if note and (is_terse or not note[1].strip()):
+                notes = "\n".join([note[1].strip(), *lines[number + 1 : end]])
+                lines[number:end] = [_NOTES.format(notes)] + [""] * (end - number - 1)
+                break
 
 
 def _without_comments(text: str, withheld: set[Withheld]) -> str:
@@ -133,9 +192,9 @@ def _masked(text: str) -> str:
     return "\n".join("\0" * len(line) if n in code else line for n, line in enumerate(lines))
 
 
-def _code_lines(lines: list[str]) -> set[int]:
-    """The lines of fenced code. The fences of a MyST directive are none, nor is its prose."""
-    code = set()
+def _code_lines(lines: list[str], indented: bool = True) -> set[int]:
+    """Return the numbers of the lines of code. A MyST directive's fences and prose are not code."""
+    code = set(_indented_code(lines) if indented else ())
     directives: list[str] = []
     opening, in_directive = "", False
     for number, line in enumerate(lines):
@@ -158,6 +217,20 @@ def _code_lines(lines: list[str]) -> set[int]:
     return code
 
 
+def _indented_code(lines: list[str]) -> Iterator[int]:
+    """Yield the lines that are indented as code, after a blank line under a plain paragraph."""
+    under_prose = may_be_code = False
+    for number, line in enumerate(lines):
+        if not line.strip():
+            may_be_code = True
+        elif not line.startswith(("    ", "\t")):
+            starts_paragraph = (may_be_code or not number) and not line.startswith(" ")
+            under_prose = (under_prose or starts_paragraph) and not _CONTAINER.match(line)
+            may_be_code = False
+        elif under_prose and may_be_code and not _FENCE.match(line):
+            yield number
+
+
 def _fenced_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
     """Pandoc's and Quarto's `::: solution`, and MyST's directives in either kind of fence."""
     opened: list[tuple[int, str, Withheld | None]] = []
@@ -178,14 +251,27 @@ def _fenced_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
             continue
         if info.startswith("{solution-start}") and gate is None:
             gate = number
-        opened.append((number, found[2][0], _fence_kind(info, lines[number + 1 : number + 9])))
+        following = lines[number + 1 : number + 9]
+        in_exercise = any(re.search("challenge|exercise", lines[n]) for n, _, _ in opened[-9:])
+        is_setup = info == "solution" and not in_exercise and _is_setup(following)
+        opened.append((number, found[2][0], None if is_setup else _fence_kind(info, following)))
     yield from ((start, len(lines) + 1, kind) for start, _, kind in opened if kind)
     if gate is not None:
         yield gate, len(lines), "solutions"
 
 
+def _is_setup(block: list[str]) -> bool:
+    """Whether a block is headed with a platform, as the Carpentries fold installation steps."""
+    heading = next(filter(str.strip, block), "")
+    return bool(_PLATFORM.match(heading)) and not marks.mentions_solution(heading)
+
+
 def _fence_kind(info: str, following: list[str]) -> Withheld | None:
     """Why a fenced block is left out, by its opening line and the options or heading under it."""
+    if _SOLUTION_CHUNK.match(info):
+        return "solutions"
+    if _HIDDEN_CHUNK.match(info):
+        return "hidden"
     if named := re.match(r"\{([\w:-]+)\}(.*)|([\w-]+)(.*)", info):
         names, argument = [named[1] or named[3]], named[2] or named[4] or ""
     else:
@@ -195,12 +281,14 @@ def _fence_kind(info: str, following: list[str]) -> Withheld | None:
             # It is hidden from some readers, and we show what the learners' version would.
             condition = re.search(r"unless-(?:profile|meta)=(\S*)|when-profile=\W?student", info)
             return "hidden" if condition and "student" not in (condition[1] or "") else None
-    if re.search(r"\bcollapse=", info):
+    if re.search(r"\b(?:collapse|title)=", info):
         names.append("collapse")
     for line in following:
         if option := _OPTION.match(line):
             if option[1] == "tags" and (kind := marks.withheld_by_tags(_NAME.findall(option[2]))):
                 return kind
+            if option[1] in ("include", "echo") and option[2].strip() == "false":
+                return "hidden"
             names += _NAME.findall(option[2]) if option[1] == "class" else [option[1]]
         elif (text := line.strip(" \t>")) and not re.match(r":\w|---|#\|", text):
             argument = argument.strip() or (text if text.startswith("#") else "")
@@ -215,11 +303,11 @@ def _indented_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
         if number in code or number < end:
             continue
         if found := _ADMONITION.fullmatch(line):
-            names = found[3].split() + ([] if found[2] == "!!!" else ["collapse"])
+            names = [*found[3].split(), "admonition"]
             kind, margin = marks.withheld_by_directive(names, found[4] or ""), found[1]
             inside = re.compile(rf"{margin}[ \t]|\s*$")
         elif (found := _CALLOUT.match(line)) and ">" in found[1]:
-            names = [found[2], "collapse" if found[3] else ""]
+            names = [found[2], "admonition"]
             kind = marks.withheld_by_directive(names, found[4])
             inside = re.compile(rf"(?:[ \t]*>){{{found[1].count('>')}}}|{_MARGIN}[^\s#]")
         else:
@@ -268,7 +356,9 @@ def _classed_blocks(lines: list[str], code: set[int], parser: "MarkdownIt") -> I
     for number, kind in kinds.items():
         depth = lists[number][1].count(">")
         if kind and (number, depth) in ending:
-            yield ending[number, depth], number + 1, kind
+            start = ending[number, depth]
+            if depth or kind != "solutions" or not _is_setup([lines[start]]):
+                yield start, number + 1, kind
         elif kind and (number + 1, depth) in starting:
             yield number, starting[number + 1, depth], kind
         elif kind:  # it is astray, so take the nearest block above it

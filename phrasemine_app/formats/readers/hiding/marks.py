@@ -1,12 +1,10 @@
-"""The names, labels and delimiters with which authors mark solutions and notes for staff."""
+"""The names and labels with which authors mark solutions and notes for staff."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from msgspec.structs import replace
-
-from phrasemine_app.formats.document import Document, Withheld
+from phrasemine_app.formats.document import Withheld
 
 _SOLUTION = (
     r"(?:(?:model|sample|suggested|detailed|worked|full|reference|exercise) )?"
@@ -22,17 +20,31 @@ _STAFF = r"(?:instructor|teacher|staff|tutor|lecturer|trainer|facilitator)s?"
 _FOR_STAFF = (
     rf"(?:{_STAFF}|ta|teaching)(?: s)? ?(?:notes?|only|guide)|(?:(?:notes?|only) )?for {_STAFF}"
 )
-_PLAIN_MARK = re.compile(rf"{_SOLUTION}|{_FOR_STAFF}")
-_MARK = re.compile(rf"{_SOLUTION}|{_FOR_STAFF}|{_ANSWER}|{_STAFF}")
+_MARK = re.compile(rf"{_SOLUTION}|{_FOR_STAFF}|{_ANSWER}")
+_LAYOUT_WORD = (
+    r"collapse|collapsible|accordion|panel|pane|tab|box|block|content|text|body|container|wrapper|"
+    r"hidden|cell|tag|area|section|paragraph|char|style"
+)
+_EXERCISE_WORD = (
+    r"exercises?|question|problem|task|challenge|quiz|homework|aufgabe|ejercicio|exercice"
+)
+_SHOWING_VERB = (
+    r"click|tap|show|hide|reveal|see|view|display|expand|toggle|ver|mostrar?|voir|afficher"
+)
+_LAYOUT_FILLER = re.compile(rf"\b(?:{_LAYOUT_WORD})\b")
 _FILLER = re.compile(
     # The words of a button, such as "Click here to see the answer to question 2".
-    r"\b(?:click|tap|here|to|for|of|and|show|hide|reveal|see|view|check|display|expand|toggle|me|"
-    r"the|your|possible|explanation|spoiler|q|ex|exercise|question|problem|task|challenge|part|"
-    r"[a-f]|anzeigen|zeigen|einblenden|zur?|aufgabe|ver|mostrar|mostra|voir|afficher|la|le|toon|"
-    # The words of a class or an id, such as "collapse-solution-box".
-    r"collapse|collapsible|accordion|panel|pane|tab|box|block|content|text|body|container|wrapper|"
-    r"hidden|cell|tag|is|with|include)\b|查看|显示|点击"
+    rf"\b(?:{_LAYOUT_WORD}|{_EXERCISE_WORD}|{_SHOWING_VERB}|here|to|for|of|and|check|me|the|your|"
+    r"my|our|one|an|another|alternative|example|possible|explanation|code|hints?|spoiler|q|ex|part|"
+    r"[a-f]|anzeigen|zeigen|einblenden|zur?|la|le|toon|is|with|include)\b|查看|显示|点击"
 )
+_ANY_SOLUTION = rf"\b(?:{_SOLUTION}|{_ANSWER})\b"
+_SOLUTION_CLAUSE = re.compile(
+    rf"(?:double )?(?:{_SHOWING_VERB})\b.*{_ANY_SOLUTION}"
+    rf"|(?!how|wh)(?=.*\b(?:{_EXERCISE_WORD})\b).*{_ANY_SOLUTION}"
+    r"|(?:solution|answers?) (?:to|for|using|with|in)\b"
+)
+_CLAUSE_END = re.compile(r"[:;,!?|()\[\]–—：]| - |\. ")
 _WORD = re.compile(r"[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONGEST_MARK = 120
@@ -41,24 +53,17 @@ HIDING_CLASSES = frozenset(
     {"hidden", "hide", "d-none", "invisible", "is-hidden", "is-invisible", "display-none"}
     | {"w3-hide", "uk-hidden", "u-hidden", "ng-hide", "content-hidden"}
 )
-_REMOVING_TAG = re.compile(r"(?:to )?remove(?: ?(?:cell|input|source))?|hidden|hide|private")
+_REMOVING_TAG = re.compile(
+    r"(?:to )?remove(?: ?(?:cell|input|source))?|hidden|hide(?: ?cell)?|private"
+)
 _NOTES = {"notes", "speaker-notes", "speaker-note", "speakernote", "presenter-notes"}
-_COLLAPSED = {
-    *("dropdown", "toggle", "collapse", "collapsible", "details", "spoiler", "reveal"),
-    *("tab", "tab-item", "toggle-header", "hidden-code-block"),
+_TITLED = {
+    *("dropdown", "toggle", "collapse", "collapsible", "details", "spoiler", "reveal", "tab"),
+    *("tab-item", "toggle-header", "hidden-code-block", "admonition", "callout", "note", "tip"),
+    *("hint", "info", "success", "important", "topic", "card"),
 }
+"""The directives whose argument is a title that readers see."""
 _CONDITIONS = {"only", "ifconfig", "if", "content-visible"}
-
-_REGION = r"(?:SOLUTIONS?|ANSWERS?|HIDDEN[ _-]TESTS?|MARK[ _-]SCHEME|INSTRUCTOR(?:[ _-]\w+)?)"
-_DELIMITER = re.compile(
-    # In capitals, or in any case if it is alone on its line.
-    rf"(?<![\w`])(?:(BEGIN|START|END)[ _-]{_REGION}|{_REGION}[ _-](BEGIN|START|END)S?)\b"
-    rf"(?: NO PROMPT)?|^[^\w`\n]{{0,40}}(?i:(begin|end)[ _-]{_REGION})(?=\W*$)"
-)
-_COMMENT_SIGNS = "#%/;=*<!>-"
-_MAY_DELIMIT = re.compile(
-    r"(?:begin|start|end)[ _-](?:sol|ans|hid|mar|ins)|[ _-](?:begin|start|end)"
-)
 
 
 def _words(name: str) -> str:
@@ -66,21 +71,41 @@ def _words(name: str) -> str:
 
 
 @lru_cache(4096)
-def is_plain_mark(name: str) -> bool:
-    """Whether a class marks a solution or a note for staff even on text that is in full view."""
-    return bool(_PLAIN_MARK.fullmatch(_words(name).removeprefix("tag ")))
+def is_solution_style(name: str) -> bool:
+    """Whether a class or a style, such as `solution-box`, marks even text that is in full view."""
+    return bool(_MARK.fullmatch(_words(_LAYOUT_FILLER.sub("", _words(name)))))
 
 
-def is_mark(name: str) -> bool:
-    """Whether a name or label says "solution", "answer" or "for staff", and nothing more."""
+def is_solution_name(name: str) -> bool:
+    """Whether a name says "solution", "answer" or "for staff", apart from filler words."""
     words = _words(name)
     return bool(_MARK.fullmatch(words) or _MARK.fullmatch(_words(_FILLER.sub("", words))))
+
+
+def is_solution_label(label: str) -> bool:
+    """Whether a title announces a solution, unlike a topic such as "Solutions and mixtures"."""
+    return any(
+        is_solution_name(clause) or _SOLUTION_CLAUSE.match(_words(clause))
+        for clause in _CLAUSE_END.split(label[:_LONGEST_MARK])
+    )
+
+
+def mentions_solution(text: str) -> bool:
+    """Whether a short text has a word for a solution or an answer anywhere in it."""
+    return bool(re.search(_ANY_SOLUTION, _words(text)))
+
+
+def _is_mark(name: str) -> bool:
+    """Whether a tag or a directive marks a solution. Here "instructor" alone does so too."""
+    return is_solution_name(name) or bool(
+        re.fullmatch(_STAFF, _words(_FILLER.sub("", _words(name))))
+    )
 
 
 def withheld_by_tags(tags: Iterable[str]) -> Withheld | None:
     """Why a notebook's cell with these tags is left out, if it is."""
     names = list(map(_words, tags))
-    if any(is_mark(name) or name in ("hidden test", "hidden tests") for name in names):
+    if any(_is_mark(name) or name in ("hidden test", "hidden tests") for name in names):
         return "solutions"
     return "hidden" if any(map(_REMOVING_TAG.fullmatch, names)) else None
 
@@ -91,12 +116,13 @@ def withheld_by_directive(names: Iterable[str], argument: str = "") -> Withheld 
     `names` are its directive and its classes, and `argument` is its title or its condition.
     """
     given = {name.lower().replace("_", "-") for name in names}
-    if any(is_mark(name.removeprefix("callout-")) for name in given):
+    if any(_is_mark(name.removeprefix("callout-")) for name in given):
         return "solutions"
-    if given & _COLLAPSED and is_mark(argument):
+    titled = given & _TITLED or any(name.startswith("callout-") for name in given)
+    if titled and is_solution_label(argument):
         return "solutions"
     if given & _CONDITIONS and not re.search(r"\bnot\b|[=:] *[\"']?false", argument, re.I):
-        if any(map(is_mark, re.findall(r"[\w-]+", argument))):
+        if any(map(_is_mark, re.findall(r"[\w-]+", argument))):
             return "solutions"
         if argument.strip().lower() == "false":
             return "hidden"
@@ -107,74 +133,3 @@ def withheld_by_directive(names: Iterable[str], argument: str = "") -> Withheld 
     if "comment" in given:
         return "comments"
     return "notes" if given & _NOTES else None
-
-
-def closes_a_region(text: str) -> bool | None:
-    """Whether the first delimiter in a text is an END. None if it has none."""
-    found = (delimiter for line in text.split("\n") for delimiter in _DELIMITER.finditer(line))
-    return next(map(_is_end, found), None)
-
-
-def _is_end(delimiter: re.Match[str]) -> bool:
-    return delimiter[delimiter.lastindex or 0].lower() == "end"
-
-
-class SolutionRegions:
-    """Cuts what lies between BEGIN SOLUTION and END SOLUTION from a text that comes in pieces."""
-
-    def __init__(self) -> None:
-        self.inside = False
-        self.found = False
-
-    def outside(self, text: str) -> str:
-        """The part of the next piece that is in no region."""
-        if not _MAY_DELIMIT.search(text.lower()):
-            return "" if self.inside else text
-        return "".join(map(self._line, text.splitlines(keepends=True)))
-
-    def _line(self, line: str) -> str:
-        kept: list[str] = []
-        position = 0
-        delimiters = list(_DELIMITER.finditer(line))
-        for delimiter in delimiters:
-            start, end = delimiter.span()
-            if not self.inside:
-                # A sentence may say "BEGIN ANSWER ON A NEW PAGE", or mention a delimiter.
-                before = line[max(start - 9, 0) : start].rstrip()
-                after = line[end : end + 9].strip(f"\n {_COMMENT_SIGNS}")
-                in_comment = bool(before) and before[-1] in "#%/;=-"
-                paired = delimiter is not delimiters[-1] and _is_end(delimiters[-1])
-                quoted = line.startswith(("`", "</code>"), end)
-                if quoted or (after and not (in_comment or paired)):
-                    continue
-                kept.append(line[position:start])
-            self.inside = not _is_end(delimiter)
-            self.found |= self.inside
-            position = end
-        if not position:
-            return "" if self.inside else line
-        if not self.inside:
-            kept.append(line[position:].lstrip(f" {_COMMENT_SIGNS}"))
-        words = [piece.rstrip(f"\n {_COMMENT_SIGNS}") for piece in kept if re.search(r"\w", piece)]
-        return " ".join(words) + "\n" if words else ""
-
-
-def without_solutions(text: str) -> tuple[str, set[Withheld]]:
-    """A text without its solution regions, and whether it had any."""
-    regions = SolutionRegions()
-    return regions.outside(text), {"solutions"} if regions.found else set()
-
-
-def without_solution_blocks(document: Document) -> Document:
-    """A document without its solution regions, for a format that has no source text to cut."""
-    regions = SolutionRegions()
-    blocks = []
-    for block in document.blocks:
-        if (text := regions.outside(block.text)) == block.text:
-            blocks.append(block)
-        elif text := text.rstrip():
-            emphasis = tuple(stretch for stretch in block.emphasis if stretch in text)
-            blocks.append(replace(block, text=text, emphasis=emphasis))
-    if not regions.found:
-        return document
-    return replace(document, blocks=blocks, withheld=document.withheld | {"solutions"})

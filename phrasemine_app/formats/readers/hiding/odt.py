@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from phrasemine_app.formats import xml
 from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.readers.hiding.word import MOST_PARAGRAPHS_ON_A_PAGE
 
 _FAMILIES = {
     **dict.fromkeys(("p", "h"), "paragraph"),
@@ -21,6 +23,7 @@ class _Look(NamedTuple):
     hidden: bool | None = None
     white: bool | None = None
     shaded: bool | None = None
+    solution: bool | None = None
 
     def over(self, outer: "_Look") -> "_Look":
         return _Look(*(b if a is None else a for a, b in zip(self, outer, strict=True)))
@@ -29,7 +32,7 @@ class _Look(NamedTuple):
 def remove_hidden(body: xml.Element, styles: list[xml.Element]) -> set[Withheld]:
     """Remove what is not shown of a body, and say what kinds there were."""
     pruner = _Pruner(styles)
-    pruner.prune(body, _Look(shaded=any(map(_has_backdrop, styles))))
+    pruner.prune(body, _Look(shaded=any(map(_has_page_colour, styles))))
     # Headers and footers are not read, but the file still holds what they hide.
     for page in (page for root in styles for page in root.iter("{*}master-page")):
         pruner.prune(page, _Look(shaded=True))
@@ -45,6 +48,8 @@ class _Pruner:
             for style in root.iter("{*}style", "{*}default-style")
         }
         self._looks: dict[tuple[str, str], _Look] = {}
+        self._backed = 0
+        """How many more paragraphs may lie over the last drawing that is behind the text."""
 
     def prune(self, element: xml.Element, outer: _Look) -> None:
         tag = xml.local(element)
@@ -53,10 +58,13 @@ class _Pruner:
             look = self._look(_FAMILIES[tag], xml.attribute(element, "style-name")).over(outer)
         elif tag in _DRAWINGS:
             look = _Look(shaded=True)
-        unseen = look.hidden or (look.white and not look.shaded)
+        self._follow_backdrop(element, tag)
+        unseen = look.hidden or (look.white and not (look.shaded or self._backed > 0))
         anchored = tag == "note" or tag in _DRAWINGS
         if tag == "annotation":
             self._drop(element, "comments")
+        elif look.solution:
+            self._drop(element, "solutions")
         elif tag == "deletion" or _is_hidden(element, tag) or (outer.hidden and anchored):
             self._drop(element, "hidden")
         else:
@@ -68,6 +76,20 @@ class _Pruner:
                 self.prune(child, look)
                 if unseen:
                     child.tail = None
+
+    def _follow_backdrop(self, element: xml.Element, tag: str) -> None:
+        key = xml.attribute(element, "style-name")
+        if tag in _DRAWINGS and self._has("graphic", key, "run-through", "background"):
+            self._backed = MOST_PARAGRAPHS_ON_A_PAGE
+        elif tag in ("p", "h") and not self._has("paragraph", key, "break-before", "page"):
+            self._backed -= 1
+        elif tag in ("p", "h", "soft-page-break"):
+            self._backed = 0
+
+    def _has(self, family: str, key: str, name: str, value: str) -> bool:
+        """Whether a style itself sets a property to this value."""
+        style = self._styles.get((family, key))
+        return style is not None and any(xml.attribute(group, name) == value for group in style)
 
     def _drop(self, element: xml.Element, kind: Withheld) -> None:
         for record in list(element.iter("{*}creator", "{*}date")):  # who made it, and when
@@ -101,6 +123,7 @@ def _own_look(style: xml.Element) -> _Look:
         display != "true" if display else None,
         colour == "#ffffff" if colour else None,
         any(map(_is_shaded, style)) or None,
+        marks.is_solution_style(xml.attribute(style, "name")) or None,
     )
 
 
@@ -130,10 +153,7 @@ def _is_shaded(properties: xml.Element) -> bool:
     )
 
 
-def _has_backdrop(root: xml.Element) -> bool:
-    """Whether a page colour or a drawing may lie behind the text, so that white can be read."""
-    pages = root.iter("{*}page-layout-properties", "{*}drawing-page-properties")
-    drawings = root.iter("{*}graphic-properties")
-    return any(map(_is_shaded, pages)) or any(
-        xml.attribute(drawing, "run-through") == "background" for drawing in drawings
+def _has_page_colour(root: xml.Element) -> bool:
+    return any(
+        map(_is_shaded, root.iter("{*}page-layout-properties", "{*}drawing-page-properties"))
     )

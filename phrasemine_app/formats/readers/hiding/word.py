@@ -6,11 +6,15 @@ from functools import reduce
 from operator import xor
 
 from phrasemine_app.formats import xml
+from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.readers.hiding import marks
 
 _OFF = ("0", "false", "off")
 _WHITE = "FFFFFF"
 _TABLE_TAGS = ("tc", "tr", "tbl")
 _LONGEST_CHAIN = 100
+MOST_PARAGRAPHS_ON_A_PAGE = 40
+_PAGE_STARTS = ("{*}lastRenderedPageBreak", "{*}pageBreakBefore", "{*}sectPr")
 _CONTENT = ("{*}footnoteReference", "{*}endnoteReference", "{*}blip", "{*}imagedata")
 _STYLED = ("{*}vanish", "{*}color", "{*}rStyle", "{*}pStyle", "{*}tblStyle")
 _EDGES = {"firstRow": 0x20, "lastRow": 0x40, "firstCol": 0x80, "lastCol": 0x100}
@@ -27,14 +31,28 @@ def value(parent: xml.Element | None, tag: str) -> str:
     return "" if parent is None else xml.attribute(parent.find(f"{{*}}{tag}"), "val")
 
 
-def remove_hidden(parts: list[xml.Element], styles: list[xml.Element]) -> bool:
-    """Remove what Word does not show of these parts, and say whether any of it had content."""
-    formatting = _Formatting(styles, any(map(_has_backdrop, parts)))
-    found = False
+def remove_hidden(parts: list[xml.Element], styles: list[xml.Element]) -> set[Withheld]:
+    """Remove what these parts hide or style as a solution, and say what kinds there were."""
+    formatting = _Formatting(styles)
+    coloured = any(
+        xml.attribute(page, "color") != _WHITE
+        for p in parts
+        for page in p.iterfind("{*}background")
+    )
+    withheld: set[Withheld] = set()
     for part in parts:
-        for element in [*_deleted(part), *_hidden_drawings(part), *formatting.hidden_runs(part)]:
-            found = found or _has_content(element)
-            element.clear()
+        backed = set(part.iter("{*}p") if coloured else _paragraphs_over_drawings(part))
+        hidden = [*_deleted(part), *_hidden_drawings(part), *formatting.hidden_runs(part, backed)]
+        withheld.update(["hidden"] if _clear(hidden) else [])
+        withheld.update(["solutions"] if _clear(formatting.solutions(part)) else [])
+    return withheld
+
+
+def _clear(elements: list[xml.Element]) -> bool:
+    """Empty these elements, and say whether any of them had content."""
+    found = any(map(_has_content, elements))
+    for element in elements:
+        element.clear()
     return found
 
 
@@ -62,13 +80,29 @@ def _hidden_drawings(part: xml.Element) -> Iterator[xml.Element]:
         yield from (s for s in picture.iter("*") if re.search("visibility: ?hidden", _css(s)))
 
 
-def _has_backdrop(part: xml.Element) -> bool:
-    """Whether a page colour or a drawing may lie behind the text, so that white can be read."""
-    return (
-        any(xml.attribute(page, "color") != _WHITE for page in part.iterfind("{*}background"))
-        or any(anchor.get("behindDoc") in ("1", "true") for anchor in part.iter("{*}anchor"))
-        or any("z-index:-" in _css(shape) for picture in part.iter("{*}pict") for shape in picture)
-    )
+def _paragraphs_over_drawings(part: xml.Element) -> Iterator[xml.Element]:
+    """Yield the paragraphs of each page that has a drawing behind its text, such as a cover."""
+    page: list[xml.Element] = []
+    has_drawing = False
+    for element in part.iter("{*}p", "{*}anchor", "{*}pict", "{*}br", *_PAGE_STARTS):
+        tag = xml.local(element)
+        if tag == "p":
+            page.append(element)
+        has_drawing |= _is_behind_text(element)
+        breaks = f"{{*}}{tag}" in _PAGE_STARTS or xml.attribute(element, "type") == "page"
+        if breaks or len(page) > MOST_PARAGRAPHS_ON_A_PAGE:
+            # The paragraph that a break is in goes with the next page, unless it ends a section.
+            ended = len(page) if tag == "sectPr" else len(page) - 1
+            yield from page[:ended] if has_drawing else ()
+            page, has_drawing = page[ended:], False
+    yield from page if has_drawing else ()
+
+
+def _is_behind_text(element: xml.Element) -> bool:
+    if xml.local(element) != "pict":
+        return element.get("behindDoc") in ("1", "true")
+    is_watermark = element.find(".//{*}textpath") is not None
+    return not is_watermark and any("z-index:-" in _css(shape) for shape in element)
 
 
 def _css(shape: xml.Element) -> str:
@@ -78,8 +112,7 @@ def _css(shape: xml.Element) -> str:
 class _Formatting:
     """Resolves a run's properties through the style hierarchy (ECMA-376 Part 1, 17.7)."""
 
-    def __init__(self, roots: list[xml.Element], has_backdrop: bool) -> None:
-        self._has_backdrop = has_backdrop
+    def __init__(self, roots: list[xml.Element]) -> None:
         styles = [style for root in roots for style in root.iterfind("{*}style")]
         self._styles = {xml.attribute(style, "styleId"): style for style in styles}
         self._default_ids = {
@@ -91,7 +124,19 @@ class _Formatting:
         concealing = {key for key, style in self._styles.items() if _may_conceal(style)}
         self._suspects = {key for key in self._styles if concealing & self._chain(key).keys()}
 
-    def hidden_runs(self, part: xml.Element) -> list[xml.Element]:
+    def solutions(self, part: xml.Element) -> list[xml.Element]:
+        """Return the paragraphs, runs and tables whose style has a name such as "Solution"."""
+        named = {k for k, s in self._styles.items() if marks.is_solution_style(value(s, "name"))}
+        keys = {key for key in self._styles if named & self._chain(key).keys()}
+        return [
+            owner
+            for mark in (part.iter("{*}pStyle", "{*}rStyle", "{*}tblStyle") if keys else ())
+            if xml.attribute(mark, "val") in keys
+            for owner in list(mark.iterancestors())[1:2]
+        ]
+
+    def hidden_runs(self, part: xml.Element, backed: set[xml.Element]) -> list[xml.Element]:
+        """Return the runs that vanish, or that are white and not in a `backed` paragraph."""
         # Resolving every run would be slow, and few have anything in their styles that conceals.
         holders = [
             owner
@@ -102,9 +147,9 @@ class _Formatting:
         if any(map(_may_conceal, self._defaults)) or self._suspects & {*self._default_ids.values()}:
             holders = [part]
         runs = dict.fromkeys(run for holder in holders for run in holder.iter("{*}r"))
-        return [run for run in runs if self._is_hidden(run)]
+        return [run for run in runs if self._is_hidden(run, backed)]
 
-    def _is_hidden(self, run: xml.Element) -> bool:
+    def _is_hidden(self, run: xml.Element, backed: set[xml.Element]) -> bool:
         paragraph = next(run.iterancestors("{*}p"), run)
         direct = run.findall("{*}rPr")
         # An equation's run has two `rPr`, and Word's own is the last.
@@ -120,7 +165,7 @@ class _Formatting:
             # A toggle property: each kind of style that turns it on reverses it.
             toggled = reduce(xor, (bool(_first_switch(level)) for level in levels))
             vanishes = bool(_first_switch(self._defaults)) or toggled
-        if vanishes or self._has_backdrop:
+        if vanishes or paragraph in backed:
             return vanishes
         layers = [*direct, *(layer for level in levels for layer in level), *self._defaults]
         if next(filter(None, (value(layer, "color") for layer in layers)), "").upper() != _WHITE:

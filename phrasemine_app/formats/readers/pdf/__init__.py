@@ -9,7 +9,7 @@ import pypdfium2
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import Document, Limits, ReadError, check_size
 from phrasemine_app.formats.headings import slug
-from phrasemine_app.formats.readers.hiding.marks import without_solution_blocks
+from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 from phrasemine_app.formats.readers.pdf import margins, ocr, outline, paragraphs
 from phrasemine_app.formats.readers.pdf.columns import in_reading_order
 from phrasemine_app.formats.readers.pdf.hidden import HiddenText

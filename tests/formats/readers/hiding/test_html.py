@@ -46,6 +46,14 @@ HIDDEN = [
     '<p hidden><img src="https://example.org/a.png" alt="Secret"></p>',
     '<p><span class="msoDel"><del>Secret</del></span></p>',
     "<dialog>Secret</dialog>",
+    '<div class="slide" hidden>Secret</div>',
+    '<div class="tab-pane" hidden>Secret</div>',
+    '<p><a href="#key">Below</a></p><div id="key" hidden>Secret</div>',
+    '<button>Next</button><section class="slide" data-visibility="hidden">Secret</section>',
+    '<p class="x" style="color:white">Secret</p>',
+    '<p style="opacity:0;transition:1s">Secret</p>',
+    styled(":root{--n:none;--d:var(--n)} .k{display:var(--d)}", '<p class="k">Secret</p>'),
+    '<p style="display:var(--unset, none)">Secret</p>',
     '<button onclick="print()">Print</button><p hidden>Secret</p>',
     '<div role="tabpanel"><p hidden>Secret</p></div>',
     styled("h9, div > [data-for=me] { display: none }", '<div><p data-for="me">Secret</p></div>'),
@@ -60,12 +68,22 @@ HIDDEN = [
 ]
 COMMENTS = [
     "<!-- Secret -->",
+    "<!-- start with Secret -->",
+    "<!-- Secret answer section -->",
     '<p>Deltas<sup><a href="#cmnt1" id="cmnt_ref1">[Secret]</a></sup></p><div><p>'
     '<a href="#cmnt_ref1" id="cmnt1">[a]</a><span>Secret</span></p><p>Secret too</p></div>',
     '<p>Deltas<a class="msocomanchor" href="#_msocom_1">[Secret1]</a></p>'
     '<div style="mso-element:comment-list"><p class="MsoCommentText">Secret</p></div>',
 ]
 SOLUTIONS = [
+    *(f'<div class="{name}">Secret</div>' for name in ("answer", "solution-box", "answerBlock")),
+    *(
+        f"<details><summary>{label}</summary>Secret</details>"
+        for label in (
+            *("Solution to Exercise 1: Loops", "Click for one possible solution"),
+            *("Show the solution code", "Stuck? Reveal a short answer", "Solution using a loop"),
+        )
+    ),
     '<blockquote class="solution">Secret</blockquote>',
     '<div class="box instructor-note">Secret</div>',
     "<details><summary>Click to see the answer</summary>Secret</details>",
@@ -96,8 +114,27 @@ def test_what_html_hides_is_neither_read_nor_drawn_and_is_reported(markup, kind)
     "markup",
     [
         "<details><summary>Solutions and mixtures</summary>Lesson</details>",
-        '<div class="accordion-collapse collapse" style="display:none">Lesson</div>',
-        '<div role="tabpanel" hidden>Lesson</div>',
+        *(
+            f"<details><summary>{label}</summary>Lesson</details>"
+            for label in (
+                "Your Instructor",
+                "Staff",
+                "2.1 Buffer solutions",
+                "How to answer a quiz",
+            )
+        ),
+        '<button>More</button><hr><div class="collapse" style="display:none">Lesson</div>',
+        '<a href="#staff">Staff</a><div id="staff" role="tabpanel" hidden>Lesson</div>',
+        '<a href="#m" data-toggle="modal">More</a><div id="m" hidden>Lesson</div>',
+        '<p class="step" hidden>Lesson</p><button>Next</button><script src="a.js"></script>',
+        '<p id="p2" hidden>Lesson</p><button>On</button><script>$("#p" + n).show()</script>',
+        styled(
+            ".f{opacity:0} .f.appear{opacity:1}",
+            '<p class="f">Lesson</p><script>e.classList.add("appear")</script>',
+        ),
+        '<p style="opacity:0;transition:1s">Lesson</p><script src="a.js"></script>',
+        styled(":root{--d:none} p{--d:block;display:var(--d)}", "<p>Lesson</p>"),
+        "<!-- Main content --><!-- Bootstrap CSS --><p>Lesson</p><!-- /.row -->",
         '<a aria-controls="more">More</a><div id="more" style="display:none">Lesson</div>',
         '<div hidden="until-found">Lesson</div>',
         '<div onclick="expand(1)"><b>More</b><p style="height:0;overflow:hidden">Lesson</p></div>',
@@ -119,7 +156,7 @@ def test_what_html_hides_is_neither_read_nor_drawn_and_is_reported(markup, kind)
         '<p aria-hidden="true">Lesson</p>',
         "<h2 id='solution'>Solution</h2><p>Lesson</p>",
         '<div class="example"><div class="solution">Lesson</div></div>',
-        '<p class="instructor">Lesson</p><p class="answer">Lesson</p>',
+        '<p class="instructor">Lesson</p><div class="faq"><p class="answer">Lesson</p></div>',
         "<p>Write <code># BEGIN SOLUTION</code> first. Lesson</p>",
         "<p>Lesson</p><!--[if gte mso 9]><xml>x</xml><![endif]--><!--StartFragment-->",
         '<p>Lesson<span class="sr-only">opens a window</span></p><nav><p hidden>Home</p></nav>',

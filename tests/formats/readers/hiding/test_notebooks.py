@@ -43,6 +43,7 @@ SOLUTIONS = [
     [cell("Ask\n# BEGIN SOLUTION\nSecret")],
     [cell("Ask\n# BEGIN SOLUTION\nSecret"), cell("Secret\n# END SOLUTION")],
     [prose("Ask", solution2="hidden", solution2_first=True), cell("Secret", solution2="shown")],
+    [cell("#@title Solution (double click to see)\nSecret")],
     [cell("#@title Solution { display-mode: 'form' }\nSecret")],
     *([cell("Secret", tags=[tag])] for tag in ("Solution", "answer", "instructor-only")),
 ]
@@ -50,6 +51,8 @@ HIDDEN = [
     *([cell("Secret", tags=[tag])] for tag in ("remove-cell", "remove_input", "removeCell")),
     [cell("Ask", tags=["remove-output"])],
     [cell("#| include: false\nSecret")],
+    [cell("Secret", tags=["hide-cell"])],
+    [prose("Secret", slideshow={"slide_type": "skip"})],
     [cell("## Ignore ##\nSecret")],
 ]
 

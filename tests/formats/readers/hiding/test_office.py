@@ -93,6 +93,21 @@ def test_word_hides_by_its_defaults(defaults):
     assert texts(read_file("a.docx", docx(body, styles=defaults))) == ["Ask"]
 
 
+def test_word_leaves_out_what_is_styled_as_a_solution():
+    named = '<w:style w:styleId="S"><w:name w:val="Solution"/></w:style>' + style("T", based_on="S")
+    body = p("Secret", "T") + runs(run("Ask") + run("Secret", '<w:rStyle w:val="S"/>'))
+    document = read_file("a.docx", docx(body, styles=named))
+    assert (texts(document), document.withheld) == (["Ask"], {"solutions"})
+
+
+@pytest.mark.parametrize(("inside", "shown"), [("", ["Cover", "Ask"]), ("<textpath/>", ["Ask"])])
+def test_a_drawing_backs_white_text_on_its_own_page_and_a_watermark_on_none(inside, shown):
+    drawing = f'<w:r><w:pict><shape style="z-index:-9">{inside}</shape></w:pict></w:r>'
+    second = '<w:r><w:br w:type="page"/></w:r>' + run("Secret", WHITE)
+    body = runs(drawing) + runs(run("Cover", WHITE)) + runs(second) + p("Ask")
+    assert texts(read_file("a.docx", docx(body))) == shown
+
+
 def test_word_reports_comments_and_delimited_solutions():
     body = "".join(map(p, ["Ask", "BEGIN SOLUTION", "Secret", "END SOLUTION", "Next"]))
     document = read_file("a.docx", docx(body, comments=f"<w:comment>{p('Secret')}</w:comment>"))
@@ -188,3 +203,17 @@ ODT_STYLES = (
 def test_opendocument_leaves_out_what_it_hides(body, withheld):
     document = read_file("a.odt", odt(body, styles=ODT_STYLES))
     assert (texts(document), document.withheld) == (["Ask"], withheld)
+
+
+def test_opendocument_hides_a_solution_style_and_white_text_after_a_cover():
+    styles = (
+        '<style name="Solution" family="paragraph"/>'
+        '<style name="W" family="paragraph"><text-properties color="#ffffff"/></style>'
+        '<style name="B" family="graphic"><graphic-properties run-through="background"/></style>'
+    )
+    body = (
+        '<frame style-name="B"/><p style-name="W">Cover</p><soft-page-break/>'
+        '<p style-name="W">Secret</p><p style-name="Solution">Secret</p>'
+    )
+    document = read_file("a.odt", odt(body, styles=styles))
+    assert (texts(document), document.withheld) == (["Cover"], {"hidden", "solutions"})

@@ -24,6 +24,8 @@ WITHHELD = {
         "Ask {# Secret #} now.",
         "{::comment}\nSecret\n{:/comment}",
         "{/* Secret */}",
+        "!!! note\n\n    Ask <!-- Secret -->",
+        "- Ask\n\n    {# Secret #}",
         "Ask %%Secret%% now.\n\n%%\nSecret\n%%",
         "```{note}\nAsk\n```\n\n% Secret\n\n{# Secret #}",
     ],
@@ -43,6 +45,16 @@ WITHHELD = {
         "```{solution-start} one\n```\nSecret\n```{solution-end}\n```",
         ":::{admonition} Answer\n:class: dropdown\nSecret\n:::",
         '??? success "Solution"\n\n    Secret\n\n    Secret',
+        '!!! note "Solution"\n    Secret',
+        '!!! note\n    Ask\n\n!!! tip "Answer 2"\n\n    Secret',
+        '::: {.callout-note title="Solution"}\nSecret\n:::',
+        "```{admonition} Solution\nSecret\n```",
+        "```{r sum-solution}\nSecret\n```",
+        "::: solution\n## Loops\nSecret\n:::",
+        ":::: challenge\nAsk\n::: solution\n## On Linux\nSecret\n:::\n::::",
+        "```python\nAsk\n### BEGIN SOLUTION\nSecret\n```",
+        "<pre>Ask\n# BEGIN SOLUTION\nSecret\n# END SOLUTION</pre>",
+        "Begin answer\n\nSecret\n\nEnd answer",
         "> [!solution]- One\n> Secret",
         "Ask {% if site.show_solutions %}Secret{% endif %}",
         "{{% solution %}}\nSecret\n{{% /solution %}}",
@@ -52,6 +64,8 @@ WITHHELD = {
         "## Two {.solution}\nSecret\n### More\nSecret\n## Ask",
     ],
     ("a.md", "hidden"): [
+        "```{r, include=FALSE}\nSecret\n```",
+        "```{python}\n#| echo: false\nSecret\n```",
         "::: {.content-hidden}\nSecret\n:::",
         "```{code-cell} python\n:tags: [remove-cell]\nSecret\n```",
     ],
@@ -98,6 +112,15 @@ def test_comments_and_marked_blocks_are_left_out_and_reported(name, kind, source
         ("a.md", "::: callout\nLesson\n:::"),
         ("a.md", "Is x %% 2 in this Lesson like y %% 3 too?"),
         ("a.md", "% Lesson"),
+        ("a.md", "Use %%timeit in this Lesson or %%bash to run"),
+        ("a.md", "    <!-- Lesson -->"),
+        ("a.md", "{% highlight html %}\n<!-- Lesson -->\n{% endhighlight %}"),
+        ("a.md", ":::: solution\n\n### Windows\n\nLesson\n::::"),
+        ("a.md", "> ## macOS\n> Lesson\n{: .solution}"),
+        ("a.md", "BEGIN ANSWER\n\nLesson"),
+        ("a.md", "Begin solution\n\nLesson"),
+        ("a.md", "Note: Lesson\n\n---"),
+        ("a.md", "Note:\nLesson"),
         ("a.md", "{{< instructor >}} Lesson"),
         ("a.md", "<!-- prettier-ignore -->\nLesson"),
         ("a.rst", "Write::\n\n   .. Lesson"),
@@ -116,10 +139,25 @@ def test_what_only_looks_like_a_mark_stays(name, source):
 
 def test_a_solution_that_is_never_closed_takes_the_rest():
     assert texts(read_file("a.md", b"Ask\n\n::: solution\nSecret\n\nSecret")) == ["Ask"]
+    assert texts(read_file("a.md", b"Ask\n\nBEGIN SOLUTION\n\nSecret")) == ["Ask"]
 
 
-def test_slide_notes_in_markdown_are_notes():
-    document, (_, page) = read("a.md", "::: notes\n- Say this.\n:::")
+def test_a_solution_that_is_never_closed_ends_with_its_listing():
+    page = b"<pre>Ask\n# BEGIN SOLUTION\n<b>Secret</b></pre><p>Next</p>"
+    assert texts(read_file("a.html", page)) == ["Ask", "Next"]
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "::: notes\n- Say this.\n:::",
+        "???\nSay this.\n---",
+        "Note:\nSay this.\n\n---",
+        "---\n\nNote: Say this.\n\n---",
+    ],
+)
+def test_slide_notes_in_markdown_are_notes(notes):
+    document, (_, page) = read("a.md", notes)
     assert shapes(document)[1:] == [("note", "Say this."), ("paragraph", "After it.")]
     assert document.withheld == {"notes"}
     assert "Say" not in page

@@ -1,0 +1,109 @@
+"""Cuts out what lies between delimiters such as BEGIN SOLUTION and END SOLUTION."""
+
+import re
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from phrasemine_app.formats.document import Document, Withheld
+
+_REGION = r"(?:SOLUTIONS?|ANSWERS?|HIDDEN[ _-]TESTS?|MARK[ _-]SCHEME|INSTRUCTOR(?:[ _-]\w+)?)"
+_DELIMITER = re.compile(
+    # In capitals, or in any case if it is alone on its line.
+    rf"(?<![\w`])(?:(BEGIN|START|END)[ _-]{_REGION}|{_REGION}[ _-](BEGIN|START|END)S?)\b"
+    rf"(?: NO PROMPT)?|^[^\w`\n]{{0,40}}(?i:(begin|end)[ _-]{_REGION})(?=\W*$)"
+)
+_COMMENT_SIGNS = "#%/;=*<!>-"
+_MAY_DELIMIT = re.compile(
+    r"(?:begin|start|end)[ _-](?:sol|ans|hid|mar|ins)|[ _-](?:begin|start|end)"
+)
+_END = re.compile(rf"END[ _-]{_REGION}|{_REGION}[ _-]END", re.IGNORECASE)
+_SURE = re.compile(r"BEGIN[ _-](?!ANSWER)")
+"""The delimiters that open a region even with no END. The others may be a worksheet's words."""
+
+
+def _is_end(delimiter: re.Match[str]) -> bool:
+    return delimiter[delimiter.lastindex or 0].lower() == "end"
+
+
+class SolutionRegions:
+    """Cuts the solution regions from a text, which is given whole and then piece by piece."""
+
+    def __init__(self, whole: str) -> None:
+        self.inside = False
+        self.found = False
+        self._whole = whole
+        self._ends_seen = 0
+        self._listing: int | None = None
+
+    def outside(self, text: str, listing: int | None = None) -> str:
+        """Return the part of the next piece that is in no region.
+
+        `listing` identifies the code block that holds the piece, if any. A region that opens in
+        one and is never closed ends with it.
+        """
+        if self.inside and self._listing not in (None, listing) and not self._ends_later:
+            self.inside = False
+        if not _MAY_DELIMIT.search(text.lower()):
+            return "" if self.inside else text
+        return "".join(self._line(line, listing) for line in text.splitlines(keepends=True))
+
+    @property
+    def _ends_later(self) -> bool:
+        return self._ends_seen < self._ends
+
+    @cached_property
+    def _ends(self) -> int:
+        return len(_END.findall(self._whole))
+
+    def _line(self, line: str, listing: int | None) -> str:
+        kept: list[str] = []
+        position = 0
+        delimiters = list(_DELIMITER.finditer(line))
+        for delimiter in delimiters:
+            start, end = delimiter.span()
+            if not self.inside:
+                # A sentence may say "BEGIN ANSWER ON A NEW PAGE", or mention a delimiter.
+                before = line[max(start - 9, 0) : start].rstrip()
+                after = line[end : end + 9].strip(f"\n {_COMMENT_SIGNS}")
+                in_comment = bool(before) and before[-1] in "#%/;=-"
+                paired = delimiter is not delimiters[-1] and _is_end(delimiters[-1])
+                quoted = line.startswith(("`", "</code>"), end)
+                if quoted or (after and not (in_comment or paired)):
+                    continue
+                bounded = self._ends_later or listing is not None
+                if not (_is_end(delimiter) or bounded or _SURE.search(delimiter[0])):
+                    continue
+                self._listing = listing
+                kept.append(line[position:start])
+            self.inside = not _is_end(delimiter)
+            self._ends_seen += not self.inside
+            self.found |= self.inside
+            position = end
+        if not position:
+            return "" if self.inside else line
+        if not self.inside:
+            kept.append(line[position:].lstrip(f" {_COMMENT_SIGNS}"))
+        words = [piece.rstrip(f"\n {_COMMENT_SIGNS}") for piece in kept if re.search(r"\w", piece)]
+        return " ".join(words) + "\n" if words else ""
+
+
+def without_solutions(text: str) -> tuple[str, set[Withheld]]:
+    """Return a text without its solution regions, and whether it had any."""
+    regions = SolutionRegions(text)
+    return regions.outside(text), {"solutions"} if regions.found else set()
+
+
+def without_solution_blocks(document: Document) -> Document:
+    """Cut the solution regions from blocks, for a format that has no source text to cut."""
+    regions = SolutionRegions("\n".join(block.text for block in document.blocks))
+    blocks = []
+    for block in document.blocks:
+        if (text := regions.outside(block.text)) == block.text:
+            blocks.append(block)
+        elif text := text.rstrip():
+            emphasis = tuple(stretch for stretch in block.emphasis if stretch in text)
+            blocks.append(replace(block, text=text, emphasis=emphasis))
+    if not regions.found:
+        return document
+    return replace(document, blocks=blocks, withheld=document.withheld | {"solutions"})
