@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from textwrap import shorten
-from typing import NamedTuple
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.text.sentences import UNSPACED, split
 
 _LONGEST = 300
@@ -17,21 +15,6 @@ _CHARACTERS_READ = 900
 _LEANS_ON_THE_LAST = tuple(
     f"{word} " for word in ("it", "its", "this", "these", "that", "they", "such", "but", "so", "he")
 )
-
-
-class Subject(NamedTuple):
-    """A text to summarise, as it is stored."""
-
-    packed_blocks: bytes
-    phrases: tuple[str, ...]
-    language: str
-
-
-def summarise_all(subjects: dict[int, Subject]) -> dict[int, str]:
-    return {
-        key: summarise(codec.load(packed, list[Block]), phrases, language)
-        for key, (packed, phrases, language) in subjects.items()
-    }
 
 
 def summarise(blocks: Sequence[Block], phrases: Sequence[str], language: str) -> str:

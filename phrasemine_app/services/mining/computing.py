@@ -9,11 +9,10 @@ from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import Course, MiningState, Pending, Resource
 from phrasemine_app.services.jobs import queue
-from phrasemine_app.services.jobs.aside import aside
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.inheriting import new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
-from phrasemine_app.services.mining.summaries import summarise_topics, summarising_resources
+from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
 from phrasemine_app.services.texts.language import language_of
 from phrasemine_app.services.texts.store import Analysed, load_analysed
 from phrasemine_app.services.topics import withdrawal
@@ -61,9 +60,8 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
     outcome.versions = {pk: resource.version for pk, resource in loaded.items()}
     mined = None if engine is None else len(engine.resources) - len(batch)
     sources, dropped = to_index(course.pk, loaded, outcome.language, mined)
-    with aside(build, sources, sum(len(each.analysis.text) for each in sources)) as segments:
-        outcome.engine = _mine(course, state, engine, loaded, outcome)
-        outcome.index = IndexChanges(segments(), dropped)
+    outcome.index = IndexChanges(build(sources), dropped)
+    outcome.engine = _mine(course, state, engine, loaded, outcome)
     return outcome
 
 
@@ -102,12 +100,11 @@ def _mine(
         if edited:
             engine.restate(outcome.changes, edited)
         languages = {pk: engine.dig.languages[pk] for pk in (*entries, *edited)}
-        with summarising_resources(outcome.changes, languages) as summaries:
-            outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
-            outcome.topic_summaries = summarise_topics(
-                course.pk, outcome.changes, languages, outcome.language
-            )
-            outcome.resource_summaries = summaries()
+        outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
+        outcome.resource_summaries = summarise_resources(outcome.changes, languages)
+        outcome.topic_summaries = summarise_topics(
+            course.pk, outcome.changes, languages, outcome.language
+        )
     _add_unmined(outcome, wordless)
     if engine.resources:
         outcome.previews = {

@@ -1,17 +1,15 @@
 """Summaries of the resources and topics that an update has changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Mapping
 
 from phrasemine_app.engine.contract.changes import Changes, Phrase
-from phrasemine_app.engine.text.summary import Subject, summarise, summarise_all
-from phrasemine_app.models import Citation, ResourceText, Topic
+from phrasemine_app.engine.text.summary import summarise
+from phrasemine_app.models import Citation, Topic
 from phrasemine_app.models.bulk import (
     select_rows,
     select_values,
 )
-from phrasemine_app.services.jobs.aside import aside
 from phrasemine_app.services.mining.numbers import ids_of
 from phrasemine_app.services.texts.store import load_blocks
 from phrasemine_app.services.topics.phrases import NO_PHRASE, Wording, load_wordings
@@ -22,15 +20,12 @@ TERSE = 40
 """Characters. A link's "Read this page." is too short, with no keyphrase, to describe a topic."""
 
 
-def summarising_resources(
-    changes: Changes, languages: Mapping[int, str]
-) -> AbstractContextManager[Callable[[], dict[int, str]]]:
-    """`languages` has the language of each resource that was added or edited."""
-    subjects = {
-        pk: Subject(packed, changes.keyphrases.get(pk, ()), languages[pk])
-        for pk, packed in select_rows(ResourceText, ["pk", "packed_blocks"], pk__in=languages)
+def summarise_resources(changes: Changes, languages: Mapping[int, str]) -> dict[int, str]:
+    """Summarise the added and edited resources, which `languages` lists with their languages."""
+    return {
+        pk: summarise(blocks, changes.keyphrases.get(pk, ()), languages[pk])
+        for pk, blocks in load_blocks(languages)
     }
-    return aside(summarise_all, subjects, sum(len(s.packed_blocks) for s in subjects.values()))
 
 
 def summarise_topics(
