@@ -35,7 +35,7 @@ from benchmarks.measures import f_measure  # noqa: E402
 from benchmarks.simulation import Plan, simulate  # noqa: E402
 from phrasemine_app.models import Course  # noqa: E402
 from phrasemine_app.services import work  # noqa: E402
-from phrasemine_app.services.learners import activity, schedule, stored  # noqa: E402
+from phrasemine_app.services.learners import activity, grouping, schedule  # noqa: E402
 
 KNOWN_INTERESTS = [
     Plan(200, 6, "book"),
@@ -168,7 +168,7 @@ def speed(course, corpus):
         schedule.start_afresh(course.pk)
         regroup = timed(lambda: work.group(course))
         one = median(timed(lambda at=at: one_event(at)) for at in range(9))
-        stored.forget_all()
+        grouping.store.forget_all()
         cold = timed(lambda: one_event(9))
         print(
             f"| {learners:,} | {50 * learners:,} | {whole:.1f} s | {regroup:.1f} s "

@@ -105,7 +105,7 @@ def worker(records):
         )
         times["add"].append(task())
         if turn % COLD_EVERY == 0:
-            engines.forget_all()
+            engines.store.forget_all()
             times["cold"].append(edit(edited))
     medians = {kind: summed_up(median, spent) for kind, spent in times.items()}
     return medians | {"mean": summed_up(fmean, [*times["add"], *times["edit"], *times["delete"]])}

@@ -112,7 +112,7 @@ class Scenarios:
 
         def warm():
             state = MiningState.objects.get(course=self.course)
-            engines.keep(state, engines.take(state))
+            engines.store.keep(state, engines.store.take(state))
 
         mine = partial(work.mine, self.course)
         return Scenario(in_turn(request, mine), in_turn(warm, before, mine))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from datetime import timedelta
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -21,13 +20,13 @@ from phrasemine_app.models import CourseLink, Platform
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.lti import new_secret
 from phrasemine_app.services.courses import unenrol
+from phrasemine_app.services.jobs.leases import Lease
 from phrasemine_app.services.keys import storable
 
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 PAGE_BYTES = 32 * 1024 * 1024
 MOST_MEMBERS = 200_000
 MOST_SECONDS = 300
-LEASE = timedelta(minutes=30)
 BATCH = 200
 """People to a transaction, so that launches go on during a long sync."""
 
@@ -59,22 +58,26 @@ def ask(link: CourseLink, asker: Any = None) -> None:
 
 
 def due() -> QuerySet[CourseLink]:
-    return CourseLink.objects.filter(sync_due__lte=timezone.now())
+    """Return the links whose sync is owed and that no worker holds."""
+    return CourseLink.objects.filter(sync_due__isnull=False).exclude(
+        leased_until__gt=timezone.now()
+    )
 
 
 def sync_if_due(link_id: int) -> None:
-    """Of several workers that are sent one link, one syncs it."""
-    if not due().filter(pk=link_id).update(sync_due=timezone.now() + LEASE):
+    """Sync a link's roster if that is owed, unless another worker is at it."""
+    lease = Lease(CourseLink.objects.filter(pk=link_id, sync_due__isnull=False))
+    if not lease.take():
         return
-    row = CourseLink.objects.filter(pk=link_id)
     report = _("The roster was not synced. The worker's log says why.")
     try:
-        link = row.get()
-        report = str(sync(link, link.sync_asker))
+        with lease.renewed():
+            link = lease.rows.get()
+            report = str(sync(link, link.sync_asker))
     except LtiError as refusal:
         report = _("The roster was not synced. %(reason)s") % {"reason": refusal}
     finally:
-        row.update(sync_due=None, sync_asker=None, sync_report=storable(report))
+        lease.release(sync_due=None, sync_asker=None, sync_report=storable(report))
 
 
 def sync(link: CourseLink, asker: Any = None) -> Outcome:

@@ -3,7 +3,7 @@
 from phrasemine_app.models.concepts import Concept, Mention, Term
 from phrasemine_app.models.corrections import Correction
 from phrasemine_app.models.courses import Course, Membership, Role
-from phrasemine_app.models.groups import Group, GroupingPart, GroupingState, Seat, TeamSet
+from phrasemine_app.models.groups import Group, GroupingState, TeamMember, TeamSet
 from phrasemine_app.models.learners import Activity, Alias, Interest, Learner
 from phrasemine_app.models.lti import (
     CourseLink,
@@ -14,15 +14,7 @@ from phrasemine_app.models.lti import (
     SigningKey,
     SpentNonce,
 )
-from phrasemine_app.models.mining import (
-    Citation,
-    Heartbeat,
-    LoggedUpdate,
-    MiningState,
-    Pending,
-    SnapshotPart,
-    WithheldLabel,
-)
+from phrasemine_app.models.mining import Citation, Heartbeat, MiningState, Pending, WithheldLabel
 from phrasemine_app.models.provenance import Tombstone
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.revisions import Revision
@@ -30,6 +22,7 @@ from phrasemine_app.models.search import IndexLeaf, IndexSegment
 from phrasemine_app.models.tokens import Token
 from phrasemine_app.models.topics import Keyphrase, Overlap, Placement, Topic
 from phrasemine_app.models.uploads import Upload
+from phrasemine_app.models.workers import LoggedUpdate, SnapshotPart
 
 __all__ = [
     "Activity",
@@ -41,7 +34,6 @@ __all__ = [
     "CourseLink",
     "Deployment",
     "Group",
-    "GroupingPart",
     "GroupingState",
     "Heartbeat",
     "Identity",
@@ -63,10 +55,10 @@ __all__ = [
     "ResourceText",
     "Revision",
     "Role",
-    "Seat",
     "SigningKey",
     "SnapshotPart",
     "SpentNonce",
+    "TeamMember",
     "TeamSet",
     "Term",
     "Token",

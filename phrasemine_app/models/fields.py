@@ -27,6 +27,18 @@ class ExactCharField(_CharField):
         return parameters
 
 
+class SparseIndex(models.Index):
+    """Indexes only the rows in which a field is set. SQLite shuns an index that is mostly nulls.
+
+    MySQL has no partial indexes and gets a plain one, where a `condition` would draw a warning.
+    """
+
+    def create_sql(self, model: Any, schema_editor: Any, using: str = "", **kwargs: Any) -> Any:
+        is_set = models.Q((f"{self.fields[0]}__isnull", False))
+        partial = models.Index(fields=self.fields, name=self.name, condition=is_set)
+        return partial.create_sql(model, schema_editor, using, **kwargs)
+
+
 class SharesField(_JSONField):
     """Pairs of an id and a share. Pages read a whole class's, which `json` is too slow for."""
 

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.learners import Learner
+from phrasemine_app.models.workers import StoredState
 
 
 class Group(models.Model):
@@ -30,18 +31,12 @@ class Group(models.Model):
         return f"Group {self.number}"
 
 
-class GroupingState(models.Model):
+class GroupingState(StoredState):
     """Who may write a course's groups, and which stored grouping they came from."""
 
+    KIND = "grouping"
+
     course = models.OneToOneField(Course, models.CASCADE, primary_key=True, related_name="grouping")
-    fence = models.PositiveBigIntegerField(default=0)
-    leased_until = models.DateTimeField(null=True)
-    snapshot = models.CharField(max_length=16, blank=True)
-    """The tag of the stored grouping. With none, everyone is to be grouped anew."""
-    revision = models.PositiveBigIntegerField(default=0)
-    """Counts the updates logged since the snapshot."""
-    replay_seconds = models.FloatField(default=0)
-    version = models.CharField(max_length=16, blank=True)
     mined_revision = models.PositiveBigIntegerField(default=0)
     """The mining commit that the resources' vectors are from."""
     rested = models.DateTimeField(default=timezone.now)
@@ -50,20 +45,6 @@ class GroupingState(models.Model):
 
     def __str__(self) -> str:
         return f"Grouping of course {self.pk}"
-
-
-class GroupingPart(models.Model):
-    """A few megabytes of a stored grouping, at revision 0, or else one update since."""
-
-    course = models.ForeignKey(Course, models.CASCADE, related_name="+", db_index=False)
-    revision = models.PositiveBigIntegerField()
-    data = models.BinaryField()
-
-    class Meta:
-        indexes = [models.Index(fields=["course", "revision"], name="phrasemine_grouping_log")]
-
-    def __str__(self) -> str:
-        return f"Part at revision {self.revision}"
 
 
 class TeamSet(models.Model):
@@ -87,16 +68,16 @@ class TeamSet(models.Model):
         return self.name
 
 
-class Seat(models.Model):
-    """A learner's place in a set of teams."""
+class TeamMember(models.Model):
+    """A learner's membership of one team in a set of teams."""
 
-    team_set = models.ForeignKey(TeamSet, models.CASCADE, related_name="seats", db_index=False)
-    learner = models.ForeignKey(Learner, models.CASCADE, related_name="seats")
+    team_set = models.ForeignKey(TeamSet, models.CASCADE, related_name="members", db_index=False)
+    learner = models.ForeignKey(Learner, models.CASCADE, related_name="team_memberships")
     team = models.PositiveIntegerField()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["team_set", "learner"], name="phrasemine_one_seat")
+            models.UniqueConstraint(fields=["team_set", "learner"], name="phrasemine_one_team")
         ]
 
     def __str__(self) -> str:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.fields import ExactCharField
+from phrasemine_app.models.workers import Leasable
 
 
 def origin(url: str) -> str:
@@ -121,7 +122,7 @@ class Deployment(models.Model):
         return f"{self.platform}: {self.key}"
 
 
-class CourseLink(models.Model):
+class CourseLink(Leasable):
     """Ties a course to the LMS's course, which LTI calls a context."""
 
     deployment = models.ForeignKey(Deployment, models.CASCADE, related_name="links")
@@ -130,7 +131,7 @@ class CourseLink(models.Model):
     roster_url = models.TextField(_("roster URL"), blank=True, editable=False)
     synced = models.DateTimeField(_("roster synced"), null=True, editable=False)
     sync_due = models.DateTimeField(null=True, editable=False, db_index=True)
-    """Set while a sync is owed. A worker that takes it puts it off, in case that worker dies."""
+    """Set while a sync is owed."""
     sync_asker = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )

@@ -1,12 +1,15 @@
-"""The queue of work, each course's lease, and the stored engine."""
+"""The queue of work, and the state of each course's mining."""
+
+from collections.abc import Iterable
 
 from django.db import models
 from django.utils import timezone
 
 from phrasemine_app.models.courses import Course
+from phrasemine_app.models.workers import Leasable, StoredState
 
 
-class Pending(models.Model):
+class Pending(Leasable):
     """Work that is owed. The row is the truth, and a Celery message only a wake-up.
 
     Each change adds a row and a worker deletes only those that it took, so an edit made meanwhile
@@ -31,12 +34,10 @@ class Pending(models.Model):
     """Not a foreign key, since a deleted resource still has to leave the engine."""
     job = models.CharField(max_length=10, choices=Job)
     created = models.DateTimeField(default=timezone.now)
-    claim = models.CharField(max_length=16, blank=True)
-    claimed_until = models.DateTimeField(null=True)
     batch_limit = models.PositiveIntegerField(default=50_000)
     """Shrinks each time that the row is taken, until work that kills its worker is tried alone."""
     attempts = models.PositiveSmallIntegerField(default=0)
-    """Grows each time that it is taken alone: see `services/queue.py`."""
+    """Grows each time that it is taken alone: see `services/jobs/queue.py`."""
 
     class Meta:
         indexes = [models.Index(fields=["course", "job"], name="phrasemine_queue")]
@@ -45,23 +46,12 @@ class Pending(models.Model):
         return f"{self.job} {self.resource_id or 'course'}"
 
 
-class MiningState(models.Model):
+class MiningState(StoredState):
     """Who may write a course's topics, and which engine they came from."""
 
+    KIND = "engine"
+
     course = models.OneToOneField(Course, models.CASCADE, primary_key=True, related_name="mining")
-    fence = models.PositiveBigIntegerField(default=0)
-    """Counts leases. A worker commits only while this is the number that it was given."""
-    leased_until = models.DateTimeField(null=True)
-    revision = models.PositiveBigIntegerField(default=0)
-    """Counts mining commits."""
-    snapshot = models.CharField(max_length=16, blank=True)
-    """The tag of the stored engine's parts."""
-    snapshot_revision = models.PositiveBigIntegerField(default=0)
-    replay_seconds = models.FloatField(default=0)
-    """What the updates since the snapshot took."""
-    fingerprint = models.CharField(max_length=128, blank=True)
-    stamp = models.CharField(max_length=64, blank=True)
-    """A digest of the schemas, versions and methods that the engine was built with."""
     language = models.CharField(max_length=10, blank=True)
     """The course's language that the engine was built with."""
     found_language = models.CharField(max_length=10, blank=True)
@@ -85,35 +75,11 @@ class MiningState(models.Model):
             return locking.get_or_create(course_id=course_id)[0]
         return state
 
-
-class SnapshotPart(models.Model):
-    """A few megabytes of a stored engine."""
-
-    course = models.ForeignKey(Course, models.CASCADE, related_name="+")
-    tag = models.CharField(max_length=16)
-    data = models.BinaryField()
-
-    class Meta:
-        indexes = [models.Index(fields=["course", "tag"], name="phrasemine_snapshot_tags")]
-
-    def __str__(self) -> str:
-        return f"Part of snapshot {self.tag}"
-
-
-class LoggedUpdate(models.Model):
-    """An update that the engine has had since its snapshot, or shortly before."""
-
-    course = models.ForeignKey(Course, models.CASCADE, related_name="+", db_index=False)
-    revision = models.PositiveBigIntegerField()
-    data = models.BinaryField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["course", "revision"], name="phrasemine_one_revision")
-        ]
-
-    def __str__(self) -> str:
-        return f"Revision {self.revision}"
+    @classmethod
+    def lock_all(cls, course_ids: Iterable[int]) -> None:
+        """Lock several courses, always in the same order, so that writers cannot deadlock."""
+        for course_id in sorted(set(course_ids)):
+            cls.lock(course_id)
 
 
 class Citation(models.Model):

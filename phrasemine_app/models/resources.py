@@ -17,7 +17,13 @@ from phrasemine_app.conf import options
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.models import watching
 from phrasemine_app.models.courses import Course
-from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH, ExactCharField
+from phrasemine_app.models.fields import (
+    KEY_LENGTH,
+    TITLE_LENGTH,
+    URL_LENGTH,
+    ExactCharField,
+    SparseIndex,
+)
 from phrasemine_app.models.mining import MiningState
 from phrasemine_app.models.provenance import Provenance
 
@@ -139,6 +145,7 @@ class Resource(Provenance):
             models.Index(fields=["course", "position"], name="phrasemine_reading_order"),
             models.Index(fields=["course", "-created", "id"], name="phrasemine_newest"),
             models.Index(fields=["course", "source"], name="phrasemine_by_source"),
+            SparseIndex(fields=["part_of"], name="phrasemine_parts"),
             models.Index(
                 fields=["course", "state", "published", "restricted", "version"],
                 name="phrasemine_by_state",
@@ -212,6 +219,9 @@ class ResourceText(models.Model):
     """The analyser's version and the course's language, which the analysis depends on."""
     likely_topic = models.ForeignKey("Topic", models.SET_NULL, null=True, related_name="+")
     """For a draft, the topic that it would have joined when it was read."""
+
+    class Meta:
+        indexes = [SparseIndex(fields=["likely_topic"], name="phrasemine_likely_topics")]
 
     def __str__(self) -> str:
         return f"Text of resource {self.pk}"

@@ -8,6 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.models.courses import Course
+from phrasemine_app.models.fields import SparseIndex
 from phrasemine_app.models.resources import Resource
 
 PHRASE_LENGTH = 255
@@ -63,6 +64,7 @@ class Topic(models.Model):
         indexes = [
             models.Index(fields=["course", "parent"], name="phrasemine_subtopics"),
             models.Index(fields=["course", "-changed"], name="phrasemine_topic_changes"),
+            SparseIndex(fields=["successor"], name="phrasemine_successors"),
         ]
         verbose_name = _("topic")
         verbose_name_plural = _("topics")
@@ -124,6 +126,7 @@ class Placement(models.Model):
             models.Index(fields=["topic", "-centrality"], name="phrasemine_most_central"),
             models.Index(fields=["course", "topic"], name="phrasemine_unplaced"),
             models.Index(fields=["course", "duplicate_of"], name="phrasemine_duplicates"),
+            SparseIndex(fields=["duplicate_of"], name="phrasemine_originals"),
         ]
 
     def __str__(self) -> str:

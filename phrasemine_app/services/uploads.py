@@ -1,7 +1,6 @@
 """Store what is uploaded at once, and import it on a worker."""
 
 import logging
-import secrets
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -20,6 +19,7 @@ from phrasemine_app.models import Course, MiningState, Pending, Upload
 from phrasemine_app.models.uploads import NAME_LENGTH
 from phrasemine_app.services import importing
 from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.resources import files, ingest
 
 logger = logging.getLogger(__name__)
@@ -90,11 +90,10 @@ def unpack_next(course_id: int) -> int | None:
     owed = Pending.objects.filter(course=course_id, job=queue.Job.UNPACK)
     if not owed.exists():
         return None
-    claim = secrets.token_hex(8)
     waiting = Upload.objects.filter(course=course_id, state__in=WAITING)
     with transaction.atomic():
         MiningState.lock(course_id)
-        if owed.filter(claimed_until__gt=timezone.now()).exists():
+        if owed.filter(leased_until__gt=timezone.now()).exists():
             return None
         upload, task = waiting.order_by("pk").first(), owed.order_by("pk").first()
         if upload is None or task is None:
@@ -102,13 +101,13 @@ def unpack_next(course_id: int) -> int | None:
             return None
         row = Upload.objects.filter(pk=upload.pk)
         row.update(state=Upload.State.UNPACKING, attempts=F("attempts") + 1)
-        owed.filter(pk=task.pk).update(claim=claim, claimed_until=queue.lease_end())
-    claimed = owed.filter(claim=claim)
-    with queue.kept_alive(lambda: claimed.update(claimed_until=queue.lease_end())):
+        lease = Lease(owed.filter(pk=task.pk))
+        lease.take()
+    with lease.renewed():
         outcome = _import(upload)
     with transaction.atomic():
         MiningState.lock(course_id)
-        if claimed.delete()[0] and row.update(**outcome):
+        if lease.rows.delete()[0] and row.update(**outcome):
             _clear_away(upload, outcome)
     return 1
 
@@ -129,8 +128,8 @@ def _import(upload: Upload) -> dict[str, Any]:
             if importing.may_be_backup(upload.name, file):
                 return failed | {"error": str(error), "file": "", "remarks": [str(MAY_BE_PRIVATE)]}
         return failed | {"error": str(error)}
-    except queue.OUTAGE:
-        raise  # It is taken again once its claim runs out.
+    except OUTAGE:
+        raise  # It is taken again once its lease runs out.
     except Exception:
         logger.exception("Upload %s could not be imported", upload.pk)
         reason = _("It could not be imported. Try again, or ask an admin to see the worker's log.")

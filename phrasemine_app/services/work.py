@@ -135,7 +135,7 @@ def courses_owed_work() -> list[int]:
     purging.sweep()
     _queue_upgrades()
     now = timezone.now()
-    unread = Q(job__in=queue.INTAKE) & ~Q(claimed_until__gt=now)
+    unread = Q(job__in=queue.INTAKE) & ~Q(leased_until__gt=now)
     unmined = ~Q(job__in=queue.INTAKE) & ~Q(course__mining__leased_until__gt=now)
     owed = Pending.objects.filter(unread | unmined)
     return sorted(
@@ -144,12 +144,12 @@ def courses_owed_work() -> list[int]:
 
 
 def _queue_upgrades() -> None:
-    from phrasemine_app.services.learners import stored
+    from phrasemine_app.services.learners import grouping
     from phrasemine_app.services.mining.engines import current_stamp
 
     outdated = MiningState.objects.exclude(stamp__in=["", current_stamp()])
     for course_id in outdated.filter(course__pending=None).values_list("course", flat=True):
         Pending.objects.create(course_id=course_id, job=queue.Job.MINE)
-    groupings = GroupingState.objects.exclude(snapshot="").exclude(version=stored.VERSION)
+    groupings = GroupingState.objects.exclude(snapshot="").exclude(stamp=grouping.current_stamp())
     for course_id in groupings.values_list("course", flat=True):
         schedule.start_afresh(course_id)

@@ -84,7 +84,7 @@ def test_a_process_is_paused_past_its_turn_and_resumed(site, workers, trap, poin
 def test_a_slow_worker_keeps_its_turn(site, trap, point):
     def holder():
         state = MiningState.objects.get(course=site.course)
-        return state.fence, list(site.course.pending.order_by("pk").values_list("claim"))
+        return state.holder, list(site.course.pending.order_by("pk").values_list("holder"))
 
     held, _ = caught_saving(site, trap, point)
     before = holder()

@@ -9,7 +9,7 @@ from django.utils import timezone
 from phrasemine_app.formats.activity.events import Event, Person
 from phrasemine_app.models import GroupingState
 from phrasemine_app.services.audit import integrity
-from phrasemine_app.services.learners import activity, privacy, schedule, stored
+from phrasemine_app.services.learners import activity, grouping, privacy, schedule
 from testkit.processes import eventually
 from tests.conftest import SUBJECTS
 from tests.servers.conftest import ending_its_turn
@@ -78,4 +78,7 @@ def test_a_paused_process_does_not_bring_back_a_learner_who_was_erased(readers, 
             held.release()
             os.kill(pid, signal.SIGCONT)
     readers.assert_grouped(18)
-    assert erased.pk not in stored.restore(GroupingState.objects.get(course=erased.course)).weights
+    assert (
+        erased.pk
+        not in grouping.store.restore(GroupingState.objects.get(course=erased.course)).weights
+    )

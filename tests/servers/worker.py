@@ -24,7 +24,7 @@ settings.PHRASEMINE |= {"LEASE_SECONDS": float(os.environ["LEASE_SECONDS"]), "SW
 
 from phrasemine_app.models import Resource  # noqa: E402
 from phrasemine_app.services import importing  # noqa: E402
-from phrasemine_app.services.learners import grouping, stored  # noqa: E402
+from phrasemine_app.services.learners import grouping  # noqa: E402
 from phrasemine_app.services.mining import batches, engines  # noqa: E402
 from phrasemine_app.services.resources import reading  # noqa: E402
 from tests.servers import databases  # noqa: E402
@@ -123,7 +123,7 @@ def grouped(*_):
     hold("grouping")
 
 
-@before(stored, "commit")
+@before(grouping.store, "commit")
 def in_groups_commit(*_):
     """Profiles and groups are written, and the transaction is still open."""
     hold("in-grouping-commit")

@@ -37,7 +37,7 @@ class Editing(RuleBasedStateMachine):
 
     def teardown(self):
         transaction.savepoint_rollback(self.savepoint)
-        engines.forget_all()
+        engines.store.forget_all()
 
     @initialize(size=st.sampled_from([12, 4, 0]))
     def fill(self, size):
@@ -71,7 +71,7 @@ class Editing(RuleBasedStateMachine):
 
     @rule(rebuild=st.booleans())
     def restart(self, rebuild):
-        engines.forget_all()
+        engines.store.forget_all()
         if rebuild:
             work.rebuild(self.course)
 

@@ -100,7 +100,7 @@ def test_an_upload_that_kills_its_worker_does_not_stop_the_next(course, mine, mo
         with pytest.raises(SystemExit):
             uploads.unpack_next(course.pk)
         assert uploads.unpack_next(course.pk) is None
-        Pending.objects.update(claimed_until=None)
+        Pending.objects.update(leased_until=None)
     mine(course)
     assert [row.stage for row in shown(course)] == ["mined", "failed"]
 

@@ -6,11 +6,11 @@ from math import isclose
 from phrasemine_app.engine.learners.grouping import Grouping
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
-from phrasemine_app.models import Course, GroupingPart, GroupingState, Learner
+from phrasemine_app.models import Course, GroupingState, Learner
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit.faults import Fault, differing, fault_in
-from phrasemine_app.services.learners import schedule, stored
-from phrasemine_app.services.learners.grouping import shown_outline
+from phrasemine_app.services.learners import schedule
+from phrasemine_app.services.learners.grouping import shown_outline, store
 from phrasemine_app.services.learners.weighing import InterestWeights
 
 
@@ -21,11 +21,11 @@ def faults(course: Course) -> Iterator[Fault]:
     yield from fault_in("Learners who opted out but have a profile or a group", kept)
 
     state = GroupingState.objects.filter(course=course).first() or GroupingState(course=course)
-    upgraded = state.snapshot and state.version != stored.VERSION
+    upgraded = state.snapshot and state.stamp != store.stamp()
     if upgraded or schedule.outdated().filter(course=course).exists():
         return
-    grouping = stored.restore(state)
-    if grouping is None and GroupingPart.objects.filter(course=course).exists():
+    grouping = store.restore(state)
+    if grouping is None and state.parts.exists():
         yield Fault("The stored grouping is damaged")
         return
     held = grouping.weights if grouping else {}

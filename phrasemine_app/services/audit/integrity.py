@@ -152,7 +152,7 @@ class _Audit:
         if self.state.error:
             yield Fault(self.state.error)
         elif not (self.upgraded or queue.holds(self.course.pk, queue.Job.REBUILD)):
-            if (engine := engines.restore(self.state)) is None:
+            if (engine := engines.store.restore(self.state)) is None:
                 yield Fault("The stored engine is damaged")
                 return
             restricted = self._ids(restricted=True).intersection(engine.resources)

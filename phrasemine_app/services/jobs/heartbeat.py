@@ -44,5 +44,5 @@ def is_beating() -> bool:
     return (
         Heartbeat.objects.filter(seen__gt=now - silence).exists()
         or MiningState.objects.filter(leased_until__gt=now).exists()
-        or Pending.objects.filter(claimed_until__gt=now).exists()
+        or Pending.objects.filter(leased_until__gt=now).exists()
     )

@@ -11,6 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from phrasemine_app.models import MiningState, Pending, SnapshotPart
+from phrasemine_app.services.jobs.leases import Lease
 
 DELAY = timedelta(hours=8)
 """One rebuild serves all the edits of this long. It may be put off once and still be in a day."""
@@ -28,10 +29,11 @@ def sweep() -> None:
     now = timezone.now()
     for course_id in MiningState.objects.filter(purge_due__lte=now).values_list("pk", flat=True):
         _queue_rebuild(course_id, now)
-    orphans = SnapshotPart.objects.exclude(tag=F("course__mining__snapshot"))
+    parts = SnapshotPart.objects.filter(kind=MiningState.KIND)
+    orphans = parts.exclude(tag=F("course__mining__snapshot"))
     abandoned = orphans.exclude(course__mining__leased_until__gt=now)
     for course_id in set(abandoned.values_list("course", flat=True)):
-        _delete_orphans(course_id, now)
+        _delete_orphans(course_id)
 
 
 @transaction.atomic
@@ -46,10 +48,10 @@ def _queue_rebuild(course_id: int, now: datetime) -> None:
 
 
 @transaction.atomic
-def _delete_orphans(course_id: int, now: datetime) -> None:
-    state = MiningState.lock(course_id)
-    if state and not (state.leased_until and state.leased_until > now):
-        # A worker that outlived its lease must not commit a snapshot whose parts are gone.
-        state.fence += 1
-        state.save(update_fields=["fence"])
-        SnapshotPart.objects.filter(course=course_id).exclude(tag=state.snapshot).delete()
+def _delete_orphans(course_id: int) -> None:
+    # Taken over, since a worker that outlived it must not commit a snapshot whose parts are gone.
+    lease = Lease(MiningState.objects.filter(pk=course_id))
+    if lease.take():
+        state = lease.rows.get()
+        state.parts.exclude(tag=state.snapshot).delete()
+        lease.release()

@@ -1,18 +1,13 @@
 """The queue of pending work: add to it, and take from it in batches that outlive a crash."""
 
-import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
-from django.utils import timezone
 
-from phrasemine_app.conf import options
 from phrasemine_app.models import Pending, Resource
 from phrasemine_app.models.bulk import (
     chunks,
@@ -22,6 +17,7 @@ from phrasemine_app.models.bulk import (
     set_rows,
 )
 from phrasemine_app.services.jobs import purging
+from phrasemine_app.services.jobs.leases import FREE
 from phrasemine_app.services.topics import withdrawal
 
 Job = Pending.Job
@@ -29,12 +25,9 @@ INTAKE = (Job.UNPACK, Job.READ)
 """The jobs that come before mining, and need no lease on the course."""
 MINING = tuple(job for job in Job if job not in INTAKE)
 MAX_ATTEMPTS = 3
-OUTAGE = (OperationalError, InterfaceError)
-"""What is raised when the database is down or busy, or has dropped the connection."""
 OUTAGES_PER_ATTEMPT = 10
 """An outage counts a little, since a row too large for its server drops the connection too."""
 FRESH_LIMIT: int = Pending._meta.get_field("batch_limit").get_default()
-_UNCLAIMED = {"claim": "", "claimed_until": None}
 
 work_queued = Signal()
 """Sent with `course_id` once a transaction that queued work has committed."""
@@ -98,20 +91,20 @@ def resource_ids(batch: Sequence[Task]) -> set[int]:
     return {task.resource_id for task in batch if task.resource_id is not None}
 
 
-def count_attempt(batch: Sequence[Task], **values: object) -> None:
+def count_attempt(batch: Sequence[Task]) -> None:
     """Committed before the work starts, since a worker that dies can record nothing."""
     attempts = {"attempts": batch[0].attempts + OUTAGES_PER_ATTEMPT} if len(batch) == 1 else {}
     # One large update gives better topics than its pieces, and most deaths are no fault of its own.
     spared = all(task.job in MINING and task.batch_limit == FRESH_LIMIT for task in batch)
     limit = min(len(batch), FRESH_LIMIT - 1) if spared else max(1, len(batch) // 8)
-    set_rows(Pending, {"batch_limit": limit, **attempts, **values}, pk__in=_ids(batch))
+    set_rows(Pending, {"batch_limit": limit, **attempts}, pk__in=_ids(batch))
 
 
-def refund_attempt(batch: Sequence[Task], **held: object) -> None:
-    """Take back most of an attempt that an outage cut short, from the rows that match `held`."""
+def refund_attempt(batch: Sequence[Task]) -> None:
+    """Take back most of an attempt that an outage cut short."""
     attempts = {"attempts": batch[0].attempts + 1} if len(batch) == 1 else {}
-    new = {**_UNCLAIMED, "batch_limit": max(1, len(batch) // 2), **attempts}
-    set_rows(Pending, new, pk__in=_ids(batch), **held)
+    new = {**FREE, "batch_limit": max(1, len(batch) // 2), **attempts}
+    set_rows(Pending, new, pk__in=_ids(batch))
 
 
 def reconnect() -> None:
@@ -131,7 +124,7 @@ def is_last_try(batch: Sequence[Task]) -> bool:
 
 def requeue(batch: Sequence[Task], job: str | None = None) -> None:
     """Return rows as good as new, for the same job or the next."""
-    new = {**_UNCLAIMED, "batch_limit": FRESH_LIMIT, "attempts": 0}
+    new = {**FREE, "batch_limit": FRESH_LIMIT, "attempts": 0}
     set_rows(Pending, {**new, "job": job} if job else new, pk__in=_ids(batch))
 
 
@@ -141,25 +134,3 @@ def clear(batch: Sequence[Task]) -> None:
 
 def _ids(batch: Sequence[Task]) -> list[int]:
     return [task.id for task in batch]
-
-
-def lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=options().lease_seconds)
-
-
-@contextmanager
-def kept_alive(renew: Callable[[], object]) -> Iterator[None]:
-    """Renew a claim while the work runs, so that a lease can be short and the work long."""
-    done, interval = threading.Event(), options().lease_seconds / 3
-
-    def beat() -> None:
-        while not done.wait(interval):
-            with suppress(*OUTAGE):  # at worst the lease runs out, which the commit checks
-                renew()
-            connection.close()
-
-    threading.Thread(target=beat, name="phrasemine-lease", daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()

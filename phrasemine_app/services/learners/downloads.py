@@ -37,8 +37,8 @@ def of_groups(viewer: Viewer, *, broad: bool) -> Places:
 
 
 def of_teams(viewer: Viewer, team_set: TeamSet) -> Places:
-    seats = teams.seats(viewer, team_set).defer("learner__shares", "learner__silences")
-    return [(seat.learner, f"{team_set.name} {seat.team}") for seat in seats]
+    members = teams.memberships(viewer, team_set).defer("learner__shares", "learner__silences")
+    return [(member.learner, f"{team_set.name} {member.team}") for member in members]
 
 
 def group_file(viewer: Viewer, places: Places, lms: str, moodle_course: str = "") -> GroupFile:

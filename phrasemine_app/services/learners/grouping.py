@@ -2,20 +2,26 @@
 
 import time
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from hashlib import sha256
+from math import inf
 
 from django.db import transaction
 from django.utils import timezone
 
-from phrasemine_app.engine.learners.grouping import Character, Grouping
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.schema import schema_digest
+from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, Character, Grouping
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources
+from phrasemine_app.engine.pipeline import ENGINE_VERSION
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState
 from phrasemine_app.models.bulk import chunks, update_rows
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.jobs import queue
-from phrasemine_app.services.learners import profiles, schedule, stored
+from phrasemine_app.services.jobs import snapshots
+from phrasemine_app.services.jobs.leases import Lease
+from phrasemine_app.services.learners import profiles, schedule
 from phrasemine_app.services.learners.weighing import InterestWeights
 from phrasemine_app.services.mining.engines import methods
 from phrasemine_app.services.texts.language import language_of
@@ -23,6 +29,24 @@ from phrasemine_app.services.texts.store import load_analysed
 
 REST = 10
 """Edits of resources start no regrouping until this many times its length have passed."""
+
+
+@cache
+def current_stamp() -> str:
+    """Digest the grouping's form and version. A grouping stored under another is made anew."""
+    made_with = [ENGINE_VERSION, GROUPING_VERSION, schema_digest(Grouping, dict[int, Weights])]
+    return sha256(codec.dump(made_with)).hexdigest()
+
+
+store = snapshots.Store(
+    value_type=Grouping,
+    update_type=dict[int, Weights],
+    stamp=current_stamp,
+    fingerprint=lambda grouping: sha256(codec.dump(grouping.hierarchy)).hexdigest(),
+    weight=lambda _grouping: 1,
+    capacity=lambda: 4,
+    kept_seconds=30,
+)
 
 
 @dataclass
@@ -35,7 +59,8 @@ class Outcome:
     shares: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
     grouping: Grouping | None = None
     characters: dict[int, Character] = field(default_factory=dict)
-    record: stored.Record = field(default_factory=stored.Record)
+    seconds: float = inf
+    """How long the update would take to replay. A grouping that was made anew has no update."""
 
     @property
     def after(self) -> Hierarchy:
@@ -52,21 +77,20 @@ def group_batch(course_id: int) -> int | None:
         if course is None:
             return None
         state = GroupingState.objects.select_for_update().get_or_create(course=course)[0]
-        if state.leased_until and state.leased_until > timezone.now():
+        lease = Lease(GroupingState.objects.filter(course=course))
+        if not lease.take():
             return None
-        state.fence, state.leased_until = state.fence + 1, queue.lease_end()
-        state.save(update_fields=["fence", "leased_until"])
         owed = course.learners.filter(progress__in=schedule.OWED)
         owed.update(progress=Learner.Progress.TAKEN)
         changed = sorted(owed.values_list("pk", flat=True))
-    lease = GroupingState.objects.filter(course=course, fence=state.fence).exclude(
-        leased_until=None
-    )
-    with queue.kept_alive(lambda: lease.update(leased_until=queue.lease_end())):
+    with lease.renewed():
         outcome = _follow(course, state, changed) or _regroup(course, state)
-        if not _commit(state, outcome):
+        if not _commit(lease, state, outcome):
             return None
-    stored.keep(state, outcome.grouping)
+    if outcome.grouping:
+        store.keep(state, outcome.grouping)
+    else:
+        store.evict(course_id)
     return len(changed)
 
 
@@ -75,13 +99,13 @@ def _follow(course: Course, state: GroupingState, changed: list[int]) -> Outcome
     behind = schedule.outdated().filter(course=course).exists()
     if behind and (not changed or state.rested <= timezone.now()):
         return None
-    grouping = stored.take(state)
+    grouping = store.take(state)
     if grouping is None or grouping.needs_refit(len(changed)):
         return None
     outcome = _weigh(course, changed, grouping.hierarchy)
     start = time.thread_time()
     grouping.update(outcome.weights)
-    outcome.record = stored.record(state, grouping, outcome.weights, time.thread_time() - start)
+    outcome.seconds = time.thread_time() - start
     return _describe(outcome, grouping)
 
 
@@ -98,7 +122,6 @@ def _regroup(course: Course, state: GroupingState) -> Outcome:
         resources = _resources(homes, language_of(course, mining), mining.mined)
         if resources.ids:
             _describe(outcome, Grouping.fit(resources, active, before, state.last_number))
-    outcome.record = stored.snapshot(outcome.grouping)
     state.rested = timezone.now() + REST * (timezone.now() - start)
     return outcome
 
@@ -156,7 +179,7 @@ def _moved(outcome: Outcome) -> set[int]:
 
 
 @transaction.atomic
-def _commit(state: GroupingState, outcome: Outcome) -> bool:
+def _commit(lease: Lease, state: GroupingState, outcome: Outcome) -> bool:
     """False if the lease was lost, as it is to a learner who opts out meanwhile."""
     # Learners first and the state after, which is the order that an opting out locks them in.
     update_rows(
@@ -164,7 +187,7 @@ def _commit(state: GroupingState, outcome: Outcome) -> bool:
         ["shares", "active"],
         [(shares, bool(outcome.weights[pk]), pk) for pk, shares in outcome.shares.items()],
     )
-    if not GroupingState.objects.select_for_update().filter(course=state.pk, fence=state.fence):
+    if not lease.release():
         transaction.set_rollback(True)
         return False
     ids = _store_groups(state.pk, outcome)
@@ -174,9 +197,13 @@ def _commit(state: GroupingState, outcome: Outcome) -> bool:
         Group.objects.filter(pk__in=gone).delete()
     taken = Learner.objects.filter(course=state.pk, progress=Learner.Progress.TAKEN)
     taken.update(progress=Learner.Progress.CURRENT)
-    stored.commit(state, outcome.record)
+    # Written only now, so that a worker that lost its lease to an erasure leaves no profile behind.
+    if outcome.grouping and state.replay_seconds + outcome.seconds <= snapshots.REPLAY_SECONDS:
+        store.commit(state, store.record(state, outcome.grouping, outcome.weights, outcome.seconds))
+    else:
+        store.commit(state, store.snapshot(state, outcome.grouping))
     state.last_number = max([state.last_number, *outcome.after.parent])
-    state.leased_until = None
+    state.holder, state.leased_until = "", None
     state.save()
     return True
 

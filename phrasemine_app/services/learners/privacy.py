@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from phrasemine_app.models import Activity, Group, Interest, Learner, Seat
+from phrasemine_app.models import Activity, Group, Interest, Learner, TeamMember
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import groups, profiles, roster, schedule
 from phrasemine_app.services.learners.weighing import standing_topic
@@ -23,7 +23,7 @@ def opt_out(learner: Learner) -> None:
     Group.objects.filter(pk=learner.group_id or 0).update(favourites=[])
     learner.opted_out, learner.group, learner.shares, learner.active = True, None, [], False
     learner.save()
-    learner.seats.all().delete()
+    learner.team_memberships.all().delete()
     schedule.start_afresh(learner.course_id)
 
 
@@ -63,7 +63,7 @@ def own_data(viewer: Viewer) -> dict[str, Any]:
     learner = rows[0] if rows else Learner()
     activity = Activity.objects.filter(learner__in=rows)
     stated = Interest.objects.filter(learner__in=rows).select_related("topic__successor")
-    seats = Seat.objects.filter(learner__in=rows, team_set__saved=True)
+    memberships = TeamMember.objects.filter(learner__in=rows, team_set__saved=True)
     opened = viewer.resources().filter(pk__in=activity.values("resource"))
     titles = dict(opened.values_list("pk", "title"))
     topics = {topic.pk: topic.title for topic in viewer.topics()}
@@ -92,6 +92,6 @@ def own_data(viewer: Viewer) -> dict[str, Any]:
         "group": groups.own_group(viewer),
         "teams": [
             {"set": name, "team": team}
-            for name, team in seats.values_list("team_set__name", "team")
+            for name, team in memberships.values_list("team_set__name", "team")
         ],
     }

@@ -191,9 +191,8 @@ def _absorb(learner: Learner, stray: Learner) -> None:
         events = heard.values("resource_id", "kind", "day", "received")
         moved = [Activity(learner=learner, **event) for event in events]
         Activity.objects.bulk_create(moved, ignore_conflicts=True)
-    stray.seats.exclude(team_set__in=list(learner.seats.values_list("team_set", flat=True))).update(
-        learner=learner
-    )
+    joined = list(learner.team_memberships.values_list("team_set", flat=True))
+    stray.team_memberships.exclude(team_set__in=joined).update(learner=learner)
     stray.delete()
     schedule.start_afresh(learner.course_id)
 

@@ -6,9 +6,10 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from phrasemine_app.models import Course, GroupingPart, GroupingState, Learner
+from phrasemine_app.models import Course, GroupingState, Learner
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs.leases import FREE
 
 OWED = [Learner.Progress.STALE, Learner.Progress.TAKEN]
 
@@ -26,9 +27,8 @@ def start_afresh(course_id: int) -> None:
 
     A worker that is using it loses its lease, so that it cannot store it again.
     """
-    state = GroupingState.objects.filter(course=course_id)
-    state.update(snapshot="", fence=F("fence") + 1, leased_until=None)
-    GroupingPart.objects.filter(course=course_id).delete()
+    GroupingState.objects.filter(course=course_id).update(snapshot="", **FREE)
+    GroupingState(course_id=course_id).delete_stored()
     queue.wake(course_id)
 
 

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from phrasemine_app.engine.learners import teams
-from phrasemine_app.models import Group, Learner, Seat, TeamSet
+from phrasemine_app.models import Group, Learner, TeamMember, TeamSet
 from phrasemine_app.models.bulk import insert_rows
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.keys import storable
@@ -42,8 +42,8 @@ def build(viewer: Viewer, name: str, size: int, mix: str, *, saved: bool = False
     with transaction.atomic():
         team_set.save()
         present = set(viewer.learners().values_list("pk", flat=True))
-        seats = [(pk, at) for at, team in enumerate(formed, 1) for pk in team if pk in present]
-        insert_rows(Seat, ["learner", "team"], seats, team_set=team_set.pk)
+        rows = [(pk, at) for at, team in enumerate(formed, 1) for pk in team if pk in present]
+        insert_rows(TeamMember, ["learner", "team"], rows, team_set=team_set.pk)
     return team_set
 
 
@@ -56,28 +56,28 @@ def move(team_set: TeamSet, learner: Learner, team: int) -> None:
     """Put a learner from `Viewer.learners` in a team, whether or not they were in one."""
     if not 1 <= team <= team_set.teams:
         raise ValidationError(_("Choose a team from 1 to %(last)d.") % {"last": team_set.teams})
-    Seat.objects.update_or_create({"team": team}, team_set=team_set, learner=learner)
+    TeamMember.objects.update_or_create({"team": team}, team_set=team_set, learner=learner)
 
 
-def seats(viewer: Viewer, team_set: TeamSet) -> QuerySet[Seat]:
+def memberships(viewer: Viewer, team_set: TeamSet) -> QuerySet[TeamMember]:
     """By team and then by name, each with its learner."""
-    shown = team_set.seats.filter(learner__in=viewer.learners().order_by())
+    shown = team_set.members.filter(learner__in=viewer.learners().order_by())
     return shown.select_related("learner").order_by("team", "learner__name", "learner__key")
 
 
 def line_up(viewer: Viewer, team_set: TeamSet, numbers: Sequence[int] | None = None) -> list[Team]:
     """The teams in this run of numbers, or all, with their members' interests."""
     numbers = numbers or range(1, team_set.teams + 1)
-    rows = list(seats(viewer, team_set).filter(team__range=(numbers[0], numbers[-1])))
+    rows = list(memberships(viewer, team_set).filter(team__range=(numbers[0], numbers[-1])))
     members = defaultdict(list)
-    for seat, member in zip(rows, Groups(viewer).members(s.learner for s in rows), strict=True):
-        members[seat.team].append(member)
+    for row, member in zip(rows, Groups(viewer).members(s.learner for s in rows), strict=True):
+        members[row.team].append(member)
     return [Team(number, members[number]) for number in numbers]
 
 
-def unseated(viewer: Viewer, team_set: TeamSet) -> QuerySet[Learner]:
+def unassigned(viewer: Viewer, team_set: TeamSet) -> QuerySet[Learner]:
     """Those who joined, or opted in again, after the teams were made."""
-    return viewer.learners().exclude(pk__in=team_set.seats.values("learner"))
+    return viewer.learners().exclude(pk__in=team_set.members.values("learner"))
 
 
 def _interests(viewer: Viewer) -> dict[int, teams.Vector]:

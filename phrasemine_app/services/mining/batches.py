@@ -1,4 +1,4 @@
-"""Take the lease and a batch, compute outside any transaction, and commit behind the fence."""
+"""Mine one batch: take the lease, compute outside any transaction, and commit if it still holds."""
 
 import logging
 from collections import defaultdict
@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.models import (
     Correction,
-    Course,
     MiningState,
     Pending,
     Resource,
@@ -23,7 +22,8 @@ from phrasemine_app.models.bulk import (
     set_rows,
     update_rows,
 )
-from phrasemine_app.services.jobs import events, queue
+from phrasemine_app.services.jobs import events, queue, snapshots
+from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.computing import Outcome, compute
 from phrasemine_app.services.mining.concept_rows import store_concepts
@@ -45,62 +45,57 @@ def mine_batch(course_id: int) -> int | None:
     if not queue.holds(course_id, *queue.MINING):
         return None
     waiting = Pending.objects.filter(course=course_id).exclude(job__in=queue.INTAKE)
+    lease = Lease(MiningState.objects.filter(pk=course_id))
     with transaction.atomic():
-        state, now = MiningState.lock(course_id), timezone.now()
-        if state is None or (state.leased_until and state.leased_until > now):
+        state = MiningState.lock(course_id)
+        if state is None or not lease.take():
             return None
         if not (batch := queue.next_batch(waiting)):
+            lease.release()
             return None
         if queue.is_exhausted(batch):
             _give_up(state, batch[0])
+            lease.release()
             return 0
         queue.count_attempt(batch)
-        state.fence, state.leased_until = state.fence + 1, queue.lease_end()
-        taken = {"fence": state.fence, "leased_until": state.leased_until}
-        set_rows(MiningState, taken, pk=course_id)
-        course = Course.objects.get(pk=course_id)
-    lease = MiningState.objects.filter(course=course_id, fence=state.fence)
+        course = state.course
     try:
-        with queue.kept_alive(
-            lambda: lease.exclude(leased_until=None).update(leased_until=queue.lease_end())
-        ):
+        with lease.renewed():
             outcome = compute(course, state, batch)
-            committed = _commit(state.fence, course_id, outcome)
-    except queue.OUTAGE:
+            committed = _commit(lease, course_id, outcome)
+    except OUTAGE:
         queue.reconnect()
         with transaction.atomic():
-            if lease.update(leased_until=None):
+            if lease.release():
                 queue.refund_attempt(batch)
         raise
     except (ImproperlyConfigured, KeyboardInterrupt):
         # No fault of the resources, so the attempt does not count against them.
-        if lease.update(leased_until=None):
+        if lease.release():
             queue.requeue(batch)
         raise
     except Exception:
         # With no lease to give up, the course was deleted or taken over, which explains the error.
-        if lease.update(leased_until=None):
+        if lease.release():
             logger.exception("Mining failed in course %s", course_id)
         return 0
     if committed is None:
         return None
     if outcome.engine is not None:
-        engines.keep(committed, outcome.engine)
-    if outcome.record is None or outcome.record.is_news:
+        engines.store.keep(committed, outcome.engine)
+    if outcome.record is None or outcome.record.is_change:
         events.mined(course, queue.resource_ids(outcome.done))
     return len(queue.resource_ids(outcome.done))
 
 
 @transaction.atomic
-def _commit(fence: int, course_id: int, outcome: Outcome) -> MiningState | None:
-    state = MiningState.lock(course_id)
-    if state is None or state.fence != fence:
+def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | None:
+    if not lease.release() or (state := MiningState.lock(course_id)) is None:
         logger.warning("The lease on course %s was lost, so a batch is dropped", course_id)
         return None
     if outcome.record and curate.conceals_unseen(course_id, outcome.first_seen):
         # The engine may have moved the hidden resources into view, so it works the batch again.
         queue.requeue([*outcome.done, *outcome.postponed])
-        set_rows(MiningState, {"leased_until": None}, pk=course_id)
         queue.wake(course_id)
         return None
     queue.clear(outcome.done)
@@ -109,17 +104,16 @@ def _commit(fence: int, course_id: int, outcome: Outcome) -> MiningState | None:
     _store_changes(course_id, outcome)
     store_index(course_id, outcome.index)
     if outcome.record is not None:
-        engines.commit(state, outcome.record)
-        if outcome.record.is_news:
+        engines.store.commit(state, outcome.record)
+        if outcome.record.is_change:
             state.language, state.mined, state.error = outcome.language, timezone.now(), ""
-    if engines.wants_snapshot(state):
+    if state.snapshot and state.replay_seconds > snapshots.REPLAY_SECONDS:
         # With no wake-up: this worker, which holds the engine, looks for another batch anyway.
         Pending.objects.create(course_id=course_id, job=queue.Job.SNAPSHOT)
     likely = ids_of(Topic, course_id, outcome.previews.values())
     previews = [(likely.get(number), pk) for pk, number in outcome.previews.items()]
     update_rows(ResourceText, ["likely_topic"], previews)
     _mark_ready(outcome.versions)
-    state.leased_until = None
     state.save()
     return state
 
@@ -184,7 +178,9 @@ def _give_up(state: MiningState, task: queue.Task) -> None:
         queue.requeue([task], queue.Job.REBUILD)
     else:
         queue.clear([task])
-        engines.discard(state)
+        state.delete_stored()
+        # With the stamp, so that the next upgrade tries again and the next sweep does not.
+        state.snapshot, state.stamp = "", engines.current_stamp()
         drop_outdated(state.pk)
         state.error = _("The course could not be rebuilt. The worker's log says why.")
         state.save(update_fields=["snapshot", "stamp", "error"])

@@ -9,6 +9,7 @@ from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import Course, MiningState, Pending, Resource
 from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs.snapshots import Record
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.inheriting import new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
@@ -32,7 +33,7 @@ class Outcome:
     versions: dict[int, int] = field(default_factory=dict)
     previews: dict[int, int | None] = field(default_factory=dict)
     engine: Engine | None = None
-    record: engines.Record | None = None
+    record: Record | None = None
     """None if the engine had nothing to do."""
     whole: bool = False
     """The engine is new, so its changes list everything."""
@@ -51,10 +52,11 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
     outcome = Outcome(language_of(course, state), batch)
     # The stored engine may be what fails, so no resource is blamed until a new one has failed too.
     asked = queue.is_last_try(batch) or any(task.job == queue.Job.REBUILD for task in batch)
-    engine = None if asked or state.language != outcome.language else engines.take(state)
+    engine = None if asked or state.language != outcome.language else engines.store.take(state)
     outcome.whole = engine is None
     if engine is not None and all(task.job == queue.Job.SNAPSHOT for task in batch):
-        outcome.engine, outcome.record = engine, engines.snapshot(state, engine, is_news=False)
+        outcome.engine = engine
+        outcome.record = engines.store.snapshot(state, engine)._replace(is_change=False)
         return outcome
     loaded = _load_all(course, outcome) if engine is None else _load_batch(outcome)
     outcome.versions = {pk: resource.version for pk, resource in loaded.items()}

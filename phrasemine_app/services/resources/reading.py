@@ -1,7 +1,6 @@
 """Turn resources into stored text and analyses. Any number of workers may do this at once."""
 
 import logging
-import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,6 +22,7 @@ from phrasemine_app.models.bulk import (
 )
 from phrasemine_app.models.fields import TITLE_LENGTH
 from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.resources import parts, publishing
 from phrasemine_app.services.texts import documents
 from phrasemine_app.services.texts.language import analysis_stamp, settle_language
@@ -92,53 +92,52 @@ def read_batch(course_id: int) -> int | None:
     """Read some of a course's unread resources. Returns how many, or None if none could be had."""
     if not queue.holds(course_id, queue.Job.READ):
         return None
-    claim = secrets.token_hex(8)
     with transaction.atomic():
         state = MiningState.lock(course_id)
-        batch = _take(course_id, claim) if state else []
-        if state is None or not batch:
+        if state is None or not (batch := _next_batch(course_id)):
             return None
-        course = Course.objects.get(pk=course_id)
+        lease = Lease(Pending.objects.filter(pk__in=[task.id for task in batch]))
+        lease.take()
+        queue.count_attempt(batch)
+        course = state.course
     try:
-        return _read(course, state, batch, claim)
-    except queue.OUTAGE:
+        with lease.renewed():
+            return _read(course, state, batch, lease)
+    except OUTAGE:
         queue.reconnect()
-        queue.refund_attempt(batch, claim=claim)
+        with transaction.atomic():
+            MiningState.lock(course_id)
+            if lease.rows.count() == len(batch):
+                queue.refund_attempt(batch)
         raise
 
 
-def _read(course: Course, state: MiningState, batch: list[queue.Task], claim: str) -> int | None:
-    claimed = Pending.objects.filter(course=course, job=queue.Job.READ, claim=claim)
-    with queue.kept_alive(lambda: claimed.update(claimed_until=queue.lease_end())):
-        readings, unread = _extract_all(batch)
-        wholes = [reading.document for reading in readings if reading.document]
-        samples = [whole.blocks for whole in wholes if not whole.parts]
-        samples += [part.blocks for whole in wholes for part in whole.parts]
-        language = settle_language(course, state, samples)
-        for reading in readings:
-            _analyse(reading, language)
-        with transaction.atomic():
-            if MiningState.lock(course.pk) is None:
-                return None
-            mine = select_values(Pending, "pk", pk__in=[task.id for task in batch], claim=claim)
-            queue.requeue([task for task in unread if task.id in mine])
-            mine -= {task.id for task in unread}
-            done = [task for task in batch if task.id in mine]
-            _store(readings, done, analysis_stamp(language))
+def _read(course: Course, state: MiningState, batch: list[queue.Task], lease: Lease) -> int | None:
+    readings, unread = _extract_all(batch)
+    wholes = [reading.document for reading in readings if reading.document]
+    samples = [whole.blocks for whole in wholes if not whole.parts]
+    samples += [part.blocks for whole in wholes for part in whole.parts]
+    language = settle_language(course, state, samples)
+    for reading in readings:
+        _analyse(reading, language)
+    with transaction.atomic():
+        if MiningState.lock(course.pk) is None:
+            return None
+        held = set(lease.rows.values_list("pk", flat=True))
+        queue.requeue([task for task in unread if task.id in held])
+        held -= {task.id for task in unread}
+        _store(readings, [task for task in batch if task.id in held], analysis_stamp(language))
     return len(readings)
 
 
-def _take(course_id: int, claim: str) -> list[queue.Task]:
+def _next_batch(course_id: int) -> list[queue.Task]:
     unread = Pending.objects.filter(course=course_id, job=queue.Job.READ)
-    batch = queue.next_batch(unread.exclude(claimed_until__gt=timezone.now()), BATCH_ROWS)
-    if len(batch) > BATCH_FILES:
-        # Files are slow to read, so most are left for other workers.
-        rows = select_rows(Resource, ["pk", "file"], pk__in=queue.resource_ids(batch))
-        files = {pk for pk, file in rows if file}
-        places = [at for at, task in enumerate(batch) if task.resource_id in files]
-        batch = batch[: places[BATCH_FILES]] if len(places) > BATCH_FILES else batch
-    queue.count_attempt(batch, claim=claim, claimed_until=queue.lease_end())
-    return batch
+    batch = queue.next_batch(unread.exclude(leased_until__gt=timezone.now()), BATCH_ROWS)
+    # Files are slow to read, so most are left for other workers.
+    resources = Resource.objects.filter(pk__in=queue.resource_ids(batch))
+    files = set(resources.exclude(file="").values_list("pk", flat=True))
+    indexes = [at for at, task in enumerate(batch) if task.resource_id in files]
+    return batch[: indexes[BATCH_FILES]] if len(indexes) > BATCH_FILES else batch
 
 
 def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue.Task]]:
@@ -167,7 +166,7 @@ def _extract(reading: Reading) -> None:
         reading.document = _document(reading.source)
     except ReadError as error:
         reading.error = str(error)
-    except queue.OUTAGE:
+    except OUTAGE:
         raise
     except OSError:
         logger.exception("The file of resource %s could not be opened", reading.source.id)

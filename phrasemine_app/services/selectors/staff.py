@@ -74,6 +74,6 @@ def is_stalled(viewer: Viewer) -> bool:
     owed = Pending.objects.filter(course=viewer.course)
     return (
         owed.filter(created__lt=now - STALLED_AFTER).exists()
-        and not owed.filter(claimed_until__gt=now).exists()
+        and not owed.filter(leased_until__gt=now).exists()
         and not MiningState.objects.filter(course=viewer.course, leased_until__gt=now).exists()
     )

@@ -77,7 +77,7 @@ def review_lists(viewer: Viewer, source: str = "") -> dict[str, QuerySet[Resourc
 def progress_of(viewer: Viewer, resources: Sequence[Resource]) -> list[Progress]:
     ids = [resource.pk for resource in resources]
     tasks = Pending.objects.filter(resource_id__in=ids, job=queue.Job.READ)
-    unread, now = dict(tasks.values_list("resource_id", "claimed_until")), timezone.now()
+    unread, now = dict(tasks.values_list("resource_id", "leased_until")), timezone.now()
     mined = Resource.objects.filter(Q(pk__in=ids) | Q(part_of__in=ids)).order_by("position")
     homes: dict[int, Counter[int]] = defaultdict(Counter)
     parts: Counter[int] = Counter()

@@ -85,7 +85,7 @@ def team_set(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         team_set=found,
         page=page,
         teams=teams.line_up(viewer, found, page.items),
-        unseated=teams.unseated(viewer, found)[:LEARNERS_ON_A_PAGE],
+        unassigned=teams.unassigned(viewer, found)[:LEARNERS_ON_A_PAGE],
     )
 
 

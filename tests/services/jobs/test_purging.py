@@ -11,7 +11,8 @@ from phrasemine_app.engine.pipeline import Engine
 from phrasemine_app.models import MiningState, Revision, SnapshotPart
 from phrasemine_app.services import work
 from phrasemine_app.services.audit import integrity
-from phrasemine_app.services.jobs import purging, queue
+from phrasemine_app.services.jobs import purging
+from phrasemine_app.services.jobs.leases import Lease
 from phrasemine_app.services.learners import activity
 from phrasemine_app.services.mining import engines, mine_batch
 from phrasemine_app.services.topics import curate
@@ -73,7 +74,7 @@ def test_no_table_keeps_the_words(mined_course, add_lesson, mine, a_day_passes, 
         Revision.objects.all().delete()  # staff keep an earlier version until they delete it
     a_day_passes()
     assert tables_with("zorblax") == set()
-    assert "zorblax" not in engines._cache[mined_course.pk].engine.dig.vocabulary.forms
+    assert "zorblax" not in engines.store._cache[mined_course.pk].value.dig.vocabulary.forms
     assert topics(mined_course) == before
     assert integrity.faults(mined_course) == []
     revision = MiningState.objects.get().revision
@@ -137,7 +138,7 @@ def test_the_parts_that_a_dead_worker_left_go_once_its_lease_has(mined_course, a
     SnapshotPart.objects.create(
         course=mined_course, tag="lost", data=zstandard.compress(b"zorblax")
     )
-    MiningState.objects.update(leased_until=queue.lease_end())
+    Lease(MiningState.objects.all()).take()
     purging.sweep()
     assert tables_with("zorblax") == {"SnapshotPart"}
     a_day_passes()
@@ -145,12 +146,11 @@ def test_the_parts_that_a_dead_worker_left_go_once_its_lease_has(mined_course, a
     assert integrity.faults(mined_course) == []
 
 
-def test_an_idle_worker_lets_go_of_its_engines(mined_course, monkeypatch):
-    assert mined_course.pk in engines._cache
-    assert engines._expiry.is_alive()
-    monkeypatch.setattr(engines, "KEPT_SECONDS", 0)
-    engines._expiry.function()
-    assert not engines._cache
+def test_an_idle_worker_lets_go_of_its_engines(mined_course):
+    expiry = engines.store._cache[mined_course.pk].expiry
+    assert expiry.is_alive()
+    expiry.function(*expiry.args)
+    assert mined_course.pk not in engines.store._cache
 
 
 def test_a_purge_moves_no_address_or_label(sample_course, mine, a_day_passes):

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 from django.db.models import F
 
-from phrasemine_app.models import Activity, Group, GroupingPart, GroupingState, Learner, Resource
+from phrasemine_app.models import Activity, Group, GroupingState, Learner, Resource, SnapshotPart
 from phrasemine_app.services import courses, work
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.learners import privacy, profiles
@@ -25,10 +25,10 @@ def faults(course):
 
 DAMAGE = [
     ("opted out but", lambda: one().update(opted_out=True)),
-    ("grouping is damaged", lambda: GroupingPart.objects.update(data=b"x")),
+    ("grouping is damaged", lambda: SnapshotPart.objects.filter(kind="grouping").update(data=b"x")),
     ("gone but still grouped", lambda: one().delete()),
     ("not where the grouping", lambda: one().update(group=None)),
-    ("not where the grouping", lambda: GroupingPart.objects.all().delete()),
+    ("not where the grouping", lambda: SnapshotPart.objects.filter(kind="grouping").delete()),
     ("grouping is damaged", lambda: GroupingState.objects.all().delete()),
     ("Groups that are not", lambda: Group.objects.create(course=one().get().course, number=99)),
     ("Groups that are not", lambda: Group.objects.update(parent=F("pk"))),

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from phrasemine_app.models import GroupingPart, Learner, Resource
+from phrasemine_app.models import Learner, LoggedUpdate, Resource, SnapshotPart
 from phrasemine_app.services import work
 from phrasemine_app.services.export import export_course
-from phrasemine_app.services.learners import grouping, privacy, profiles, roster, stored, teams
+from phrasemine_app.services.learners import grouping, privacy, profiles, roster, teams
 from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.topics import curate
@@ -60,9 +60,9 @@ def test_newcomers_join_and_groups_keep_their_numbers(groups, opens, cold):
         opens(f"new{number}", f"{subject}-{number % 5}", f"{subject}-{(number + 2) % 5}")
         expected[group_of(expected, f"{subject}0")].add(f"new{number}")
         if cold:
-            stored.forget_all()
+            grouping.store.forget_all()
         assert groups() == expected
-        logged += GroupingPart.objects.filter(revision__gt=0).exists()
+        logged += LoggedUpdate.objects.filter(kind="grouping").exists()
     assert 0 < logged < 9
 
 
@@ -75,8 +75,8 @@ def test_a_worker_groups_when_woken_and_the_sweep_finds_what_is_owed(groups, cou
 
 def test_a_damaged_grouping_is_remade_with_the_same_numbers(groups, opens):
     before = groups()
-    GroupingPart.objects.update(data=b"damaged")
-    stored.forget_all()
+    SnapshotPart.objects.filter(kind="grouping").update(data=b"damaged")
+    grouping.store.forget_all()
     opens("cells0", "cells-0")
     assert groups() == before
 
@@ -100,7 +100,10 @@ def test_an_opting_out_during_a_grouping_stands(groups, course, monkeypatch):
 
     monkeypatch.setattr(grouping, "_commit", interrupted)
     assert grouping.group_batch(course.pk) is None
-    assert (Learner.objects.get(key="cells0").shares, GroupingPart.objects.count()) == ([], 0)
+    assert (
+        Learner.objects.get(key="cells0").shares,
+        SnapshotPart.objects.filter(kind="grouping").count(),
+    ) == ([], 0)
 
 
 @pytest.mark.parametrize("leave", [privacy.opt_out, privacy.erase])
@@ -110,9 +113,9 @@ def test_leaving_shows_at_once_and_stops_the_recording(groups, staff, me, opens,
     team_set = teams.build(staff, "Projects", 3, "similar", saved=True)
     leave(roster.own_learner(me))
     assert group_of(groups(catch_up=False), "learner") is None
-    assert "learner" not in [seat.learner.key for seat in teams.seats(staff, team_set)]
+    assert "learner" not in [each.learner.key for each in teams.memberships(staff, team_set)]
     assert not Groups(staff).ungrouped(active=False)
-    assert not GroupingPart.objects.exists()
+    assert not SnapshotPart.objects.filter(kind="grouping").exists()
     assert opens("learner", "cells-2").ignored == 1
     profiles.follow(me, home("cells-0"))
     data = privacy.own_data(me)
@@ -122,10 +125,10 @@ def test_leaving_shows_at_once_and_stops_the_recording(groups, staff, me, opens,
 
 def test_a_worker_lets_go_of_a_grouping_that_it_is_not_using(groups, course, monkeypatch):
     groups()
-    assert Learner.objects.get(key="cells0").pk in stored._cache[course.pk].grouping.weights
-    monkeypatch.setattr(stored, "KEPT_SECONDS", 0)
-    stored.keep(course.grouping, stored.take(course.grouping))
-    eventually(lambda: course.pk not in stored._cache)
+    assert Learner.objects.get(key="cells0").pk in grouping.store._cache[course.pk].value.weights
+    monkeypatch.setattr(grouping.store, "kept_seconds", 0)
+    grouping.store.keep(course.grouping, grouping.store.take(course.grouping))
+    eventually(lambda: course.pk not in grouping.store._cache)
 
 
 def test_an_old_log_does_not_bring_back_what_was_erased(me, opens):
@@ -140,7 +143,7 @@ def test_deleting_an_account_deletes_its_data(groups, me, opens):
     groups()
     me.user.delete()
     assert not Learner.objects.filter(key="learner").exists()
-    assert not GroupingPart.objects.exists()
+    assert not SnapshotPart.objects.filter(kind="grouping").exists()
     assert len(groups()) == 3
 
 

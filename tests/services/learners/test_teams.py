@@ -15,7 +15,7 @@ def test_a_saved_set_changes_only_by_hand(staff, a_class, opens):
     assert sorted(map(len, before)) == [3, 3, 4, 4, 4]
     opens("late", "cells-1", "cells-2")
     assert keys(staff, team_set) == before
-    [late] = teams.unseated(staff, team_set)
+    [late] = teams.unassigned(staff, team_set)
     teams.move(team_set, late, 5)
     teams.move(team_set, Learner.objects.get(key=before[0][0]), 5)
     assert set(keys(staff, team_set)[4]) == {*before[4], "late", before[0][0]}

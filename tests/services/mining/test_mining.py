@@ -8,7 +8,7 @@ from django.utils import timezone
 from phrasemine_app.engine.pipeline import Engine
 from phrasemine_app.models import LoggedUpdate, MiningState, Pending, SnapshotPart
 from phrasemine_app.services import work
-from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs import queue, snapshots
 from phrasemine_app.services.mining import batches, engines, mine_batch
 from phrasemine_app.services.resources import reading
 
@@ -41,7 +41,7 @@ def meanwhile(monkeypatch):
 @pytest.fixture
 def logged(mined_course, add_lesson, mine, monkeypatch):
     """A course with a snapshot and a log."""
-    monkeypatch.setattr(engines, "REPLAY_SECONDS", 1000)
+    monkeypatch.setattr(snapshots, "REPLAY_SECONDS", 1000)
     add_lesson("cells", 5)
     mine(mined_course)
     assert LoggedUpdate.objects.count() == 1
@@ -100,7 +100,7 @@ def test_a_course_may_be_deleted_while_it_is_mined(course, add_lesson, meanwhile
 
 def test_a_cold_worker_catches_up_without_a_rebuild(logged, add_lesson, mine):
     snapshot = state_of(logged).snapshot
-    engines.forget_all()
+    engines.store.forget_all()
     add_lesson("motion", 5)
     mine(logged)
     assert state_of(logged).snapshot == snapshot
@@ -109,8 +109,8 @@ def test_a_cold_worker_catches_up_without_a_rebuild(logged, add_lesson, mine):
 
 def test_a_long_log_gives_way_to_a_snapshot_after_the_save(logged, add_lesson, monkeypatch):
     before = state_of(logged).snapshot
-    MiningState.objects.update(replay_seconds=engines.REPLAY_SECONDS)
-    monkeypatch.setattr(engines, "PART_BYTES", 4000)
+    MiningState.objects.update(replay_seconds=snapshots.REPLAY_SECONDS)
+    monkeypatch.setattr(snapshots, "PART_BYTES", 4000)
     added = add_lesson("motion", 5)
     reading.read_batch(logged.pk)
     assert mine_batch(logged.pk) == 1
@@ -124,14 +124,14 @@ def test_a_long_log_gives_way_to_a_snapshot_after_the_save(logged, add_lesson, m
     assert (state.revision, state.mined, state.replay_seconds) == (saved.revision, saved.mined, 0)
     assert set(SnapshotPart.objects.values_list("tag", flat=True)) == {state.snapshot} != {before}
     assert not logged.pending.exists()
-    engines.forget_all()
-    assert len(engines.take(state).resources) == 17
+    engines.store.forget_all()
+    assert len(engines.store.take(state).resources) == 17
 
 
 def test_waiting_saves_put_a_snapshot_off_but_not_for_ever(logged):
     before = state_of(logged).snapshot
     for times, stands in ((1, True), (2, True), (engines.PUT_OFF, False)):
-        MiningState.objects.update(replay_seconds=times * engines.REPLAY_SECONDS)
+        MiningState.objects.update(replay_seconds=times * snapshots.REPLAY_SECONDS)
         queue.enqueue(logged.pk, queue.Job.MINE)
         mine_batch(logged.pk)
         assert (state_of(logged).snapshot == before) is stands
@@ -140,26 +140,26 @@ def test_waiting_saves_put_a_snapshot_off_but_not_for_ever(logged):
 
 
 def test_a_worker_keeps_its_engine_when_another_only_stores_it(logged, mine):
-    ours = engines._cache.pop(logged.pk)
+    ours = engines.store._cache.pop(logged.pk)
     queue.enqueue(logged.pk, queue.Job.SNAPSHOT)
     mine(logged)
-    engines._cache[logged.pk] = ours
-    assert engines.take(state_of(logged)) is ours.engine
+    engines.store._cache[logged.pk] = ours
+    assert engines.store.take(state_of(logged)) is ours.value
 
 
-@pytest.mark.parametrize(("snapshots", "loads"), [(1, 0), (2, 1)])
+@pytest.mark.parametrize(("taken", "loads"), [(1, 0), (2, 1)])
 def test_a_worker_catches_up_by_the_log_across_one_snapshot(
-    logged, mine, monkeypatch, snapshots, loads
+    logged, mine, monkeypatch, taken, loads
 ):
-    behind = engines._cache.pop(logged.pk)
-    for _ in range(snapshots):
-        MiningState.objects.update(replay_seconds=engines.REPLAY_SECONDS)
+    behind = engines.store._cache.pop(logged.pk)
+    for _ in range(taken):
+        MiningState.objects.update(replay_seconds=snapshots.REPLAY_SECONDS)
         queue.enqueue(logged.pk, queue.Job.MINE)
         mine(logged)
-    engines._cache[logged.pk] = behind
-    load = Mock(wraps=engines._load_snapshot)
-    monkeypatch.setattr(engines, "_load_snapshot", load)
-    assert len(engines.take(state_of(logged)).resources) == 16
+    engines.store._cache[logged.pk] = behind
+    load = Mock(wraps=engines.store._load_snapshot)
+    monkeypatch.setattr(engines.store, "_load_snapshot", load)
+    assert len(engines.store.take(state_of(logged)).resources) == 16
     assert load.call_count == loads
 
 
@@ -170,7 +170,7 @@ def test_a_worker_catches_up_by_the_log_across_one_snapshot(
 def test_a_damaged_engine_is_rebuilt_with_its_addresses(logged, add_lesson, mine, damage):
     before, snapshot = addresses(logged), state_of(logged).snapshot
     damage()
-    engines.forget_all()
+    engines.store.forget_all()
     add_lesson("motion", 5)
     mine(logged)
     assert state_of(logged).snapshot != snapshot
@@ -252,7 +252,7 @@ def test_the_cache_of_engines_is_bounded(mined_course, add_lesson, mine, setting
     other = type(mined_course).objects.create(slug="other")
     add_lesson("cells", 0, course=other)
     mine(other)
-    assert list(engines._cache) == [other.pk]
+    assert list(engines.store._cache) == [other.pk]
 
 
 def test_a_course_finds_its_language(course, add_lesson, mine):

@@ -28,7 +28,7 @@ from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.services import search, work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit import integrity
-from phrasemine_app.services.learners import activity, stored
+from phrasemine_app.services.learners import activity, grouping
 from phrasemine_app.services.mining import engines
 
 SECRET = "Zorblax quintessence is here. " * 12
@@ -91,13 +91,13 @@ def test_a_digest_ignores_what_is_not_stored():
 def test_another_process_has_the_same_stamps():
     script = (
         "import django; django.setup();"
-        "from phrasemine_app.services.learners import stored;"
+        "from phrasemine_app.services.learners import grouping;"
         "from phrasemine_app.services.mining import engines;"
-        "print(engines.current_stamp(), stored.VERSION)"
+        "print(engines.current_stamp(), grouping.current_stamp())"
     )
     env = os.environ | {"PYTHONHASHSEED": "7", "DJANGO_SETTINGS_MODULE": "tests.settings"}
     said = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
-    assert said.split() == [engines.current_stamp(), stored.VERSION]
+    assert said.split() == [engines.current_stamp(), grouping.current_stamp()]
 
 
 def test_stored_blocks_keep_their_form():
@@ -140,7 +140,7 @@ def rename_in_snapshot(*path):
     holder["former_name"] = holder.pop(path[-1])
     part.data = zstandard.compress(msgspec.msgpack.encode(whole))
     part.save()
-    engines.forget_all()
+    engines.store.forget_all()
 
 
 def test_a_renamed_field_makes_the_sweep_rebuild(mined_course, mine, monkeypatch):
@@ -213,7 +213,7 @@ def test_the_sweep_replaces_a_grouping_of_an_older_form(course):
     for key in ("cells-0", "cells-1", "cells-2"):
         activity.record(course, "ana", key)
     work.group(course)
-    GroupingState.objects.update(version="older", rested=course.created)
+    GroupingState.objects.update(stamp="older", rested=course.created)
     assert work.courses_owed_work() == [course.pk]
     work.take_turn(course.pk)
-    assert GroupingState.objects.get().version == stored.VERSION
+    assert GroupingState.objects.get().stamp == grouping.current_stamp()

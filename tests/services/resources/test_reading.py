@@ -58,7 +58,7 @@ def test_a_resource_that_kills_its_worker_ends_as_failed(course, add_lesson, mon
         try:
             work.take_turn(course.pk)
         except SystemExit:
-            Pending.objects.update(claimed_until=None)
+            Pending.objects.update(leased_until=None)
     assert list(course.resources.filter(state="failed")) == [added[2]]
     assert course.resources.filter(state="ready").count() == 3
 
