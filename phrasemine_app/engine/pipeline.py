@@ -8,12 +8,13 @@
 """
 
 from collections.abc import KeysView, Mapping, Sequence, Set
-from functools import partial
+from functools import cache, partial
 from hashlib import blake2b
 
 import msgspec
 
 from phrasemine_app.engine import choices
+from phrasemine_app.engine.clustering.duplicates import DuplicateTest
 from phrasemine_app.engine.clustering.incremental import Clustering, Options
 from phrasemine_app.engine.clustering.local_moving import LocalMoving
 from phrasemine_app.engine.concepts.concept_index import Concepts
@@ -23,6 +24,7 @@ from phrasemine_app.engine.contract.corrections import Ban, Correction, Regrain,
 from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.curation import Curated, anchors, uncorrected
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
+from phrasemine_app.engine.dig.same_text import SameText
 from phrasemine_app.engine.dig.similarity import words_only
 from phrasemine_app.engine.hiding import Past
 from phrasemine_app.engine.labelling import keyphrases
@@ -36,11 +38,11 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 
-ENGINE_VERSION = "5"
+ENGINE_VERSION = "6"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
-"""The similarity from which one resource is flagged as another's duplicate."""
+"""The similarity from which a preview expects a resource to follow its neighbour."""
 _BYTES_PER_FEATURE, _BYTES_PER_FORM, _BYTES_PER_PHRASE, _BYTES_PER_PAIR = 48, 400, 35, 600
 _BYTES_PER_RESOURCE = 8_500
 """Fitted to what tracemalloc counts in courses of 88 to 18,281 resources, to within a tenth."""
@@ -230,7 +232,7 @@ class Engine(msgspec.Struct):
         similarity = choices.similarity(self.methods, self.dig)
         options = Options(
             measure=similarity,
-            copy_from=_NEAR_COPY,
+            duplicates=DuplicateTest(0, cache(SameText(self.dig))),
             grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
             broad=partial(words_only, self.dig),
             stands_alone=self._stands_alone,

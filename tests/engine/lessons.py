@@ -6,6 +6,7 @@ from pathlib import Path
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract.changes import KnownTopic
+from phrasemine_app.engine.dig.matches import maximal_matches
 from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.text.analysis import analyse
 from phrasemine_app.formats.reading import read_file
@@ -48,6 +49,11 @@ def made_up(subject, number, words=60):
     chance = random.Random(f"{subject} {number}")
     terms = [f"{subject}{a} {subject}{b}x" for a, b in zip("bcdfghjk", "lmnpqrtv", strict=True)]
     return " ".join(f"{chance.choice(terms)}," for _ in range(words // 2)) + f" own{number}z."
+
+
+def matches(dig, first, second):
+    a, b = dig.paths(first), dig.paths(second)
+    return maximal_matches(a.stem.tolist(), a.follows, b.stem.tolist(), b.follows)
 
 
 class Course:

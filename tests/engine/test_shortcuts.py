@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from phrasemine_app.engine.clustering import agglomeration
-from phrasemine_app.engine.clustering.duplicates import exact_duplicates
+from phrasemine_app.engine.clustering.duplicates import DuplicateTest, exact_duplicates
 from phrasemine_app.engine.clustering.vectors import Vectors
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.structures import matrices
@@ -48,7 +48,9 @@ def test_a_few_items_are_as_alike_as_their_dot_products():
 
 def test_only_equal_rows_are_twins_and_empty_ones_are_not():
     rows = [[1, 0, 0, 1], [0, 1, 1, 0], [0] * 4, [1, 0, 0, 1], [0] * 4, [1, 0, 0, 2], [1, 0, 0, 1]]
-    twins = exact_duplicates([9, 8, 7, 6, 5, 4, 30], sparse.csr_matrix(rows, dtype=np.float32))
+    twins = exact_duplicates(
+        [9, 8, 7, 6, 5, 4, 30], sparse.csr_matrix(rows, dtype=np.float32), DuplicateTest()
+    )
     assert twins == {9: 6, 30: 6}
 
 

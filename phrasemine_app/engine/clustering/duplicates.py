@@ -1,17 +1,29 @@
-"""Copies and near copies, which would otherwise be each other's only neighbours."""
+"""Finds duplicates, which would otherwise be each other's only neighbours.
 
-from collections.abc import Mapping, Sequence
+Similarity only proposes candidates. The caller's test decides.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from phrasemine_app.engine.clustering.vectors import Nearest
 from phrasemine_app.engine.structures.arrays import Sparse, mix
 
-IDENTICAL = 0.98
+_CANDIDATES = 3
 
 
-def exact_duplicates(items: Sequence[int], rows: Sparse) -> dict[int, int]:
-    """For each item whose row is exactly another's, the lowest such item.
+class DuplicateTest(NamedTuple):
+    """An item's few nearest neighbours are candidates if they are similar enough."""
+
+    least_similarity: float = 0.98
+    confirms: Callable[[int, int], bool] = lambda first, second: True
+
+
+def exact_duplicates(items: Sequence[int], rows: Sparse, test: DuplicateTest) -> dict[int, int]:
+    """Map each item to the lowest one with exactly the same row, if the test confirms it.
 
     Many of these would cost a search the square of their number.
     """
@@ -19,14 +31,17 @@ def exact_duplicates(items: Sequence[int], rows: Sparse) -> dict[int, int]:
     entries = mix(rows.indices.astype(np.int64) << 32, rows.data.astype(np.float32).view(np.int32))
     digests = np.add.reduceat(entries, rows.indptr[filled]).tolist()
     first: dict[int, int] = {}
-    pairs = sorted(zip([items[at] for at in filled.tolist()], digests, strict=True))
-    return {item: first[key] for item, key in pairs if first.setdefault(key, item) != item}
+    return {
+        item: first[key]
+        for item, key in sorted(zip([items[at] for at in filled.tolist()], digests, strict=True))
+        if first.setdefault(key, item) != item and test.confirms(first[key], item)
+    }
 
 
-def find_copies(
-    items: Sequence[int], found: Mapping[int, Nearest], copy_from: float
+def near_duplicates(
+    items: Sequence[int], found: Mapping[int, Nearest], test: DuplicateTest
 ) -> dict[int, int]:
-    """The original of each item that is a copy: one from before `found`, or else the first."""
+    """Map each duplicate to its original: an item from before `found`, or else the lowest."""
     original: dict[int, int] = {}
 
     def root(item: int) -> int:
@@ -35,22 +50,12 @@ def find_copies(
             item = original[item]
         return item
 
-    def seniority(item: int) -> tuple[bool, int]:
-        return item in found, item
-
-    for item in items:
-        for other, similarity in found[item].items():
-            if similarity < max(IDENTICAL, copy_from):
-                break
-            senior, junior = sorted((root(item), root(other)), key=seniority)
-            if junior != senior and junior in found:
-                original[junior] = senior
-    # A near copy of a near copy need not be like the original, so these form no chains.
-    for item in sorted(set(items).difference(original)):
-        for other, similarity in found[item].items():
-            if similarity < copy_from:
-                break
-            if other not in original and seniority(other) < seniority(item):
-                original[item] = other
-                break
-    return {copy: root(copy) for copy in list(original)}
+    for item in sorted(items):
+        others = (other for other in found[item] if other != item)
+        for other in islice(others, _CANDIDATES):
+            if found[item][other] >= test.least_similarity:
+                senior, junior = sorted((root(item), root(other)), key=lambda i: (i in found, i))
+                if junior != senior and junior in found and test.confirms(senior, junior):
+                    original[junior] = senior
+    # A duplicate of a duplicate need not be one of the original.
+    return {copy: root(copy) for copy in list(original) if test.confirms(root(copy), copy)}

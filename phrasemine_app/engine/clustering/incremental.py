@@ -16,7 +16,7 @@ from typing import Generic, NamedTuple, Self, TypeVar
 import msgspec
 
 from phrasemine_app.engine.clustering.agglomeration import WIDEST
-from phrasemine_app.engine.clustering.duplicates import IDENTICAL
+from phrasemine_app.engine.clustering.duplicates import DuplicateTest
 from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
 from phrasemine_app.engine.clustering.protocols import (
     Batch,
@@ -42,8 +42,7 @@ class Options(NamedTuple):
     """What the caller knows about its items."""
 
     measure: Measure = DotProduct()
-    copy_from: float = IDENTICAL
-    """Items that are at least this similar are duplicates."""
+    duplicates: DuplicateTest = DuplicateTest()
     grain: int = 0
     """Each step up from 0 gives finer clusters, and each step down broader ones."""
     broad: Callable[[Sparse], Sparse] = lambda rows: rows
@@ -150,7 +149,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
         unlinked = index.forget(list(leaving))
         index.vectors.learn(items, matrix)
         index.graph.set_grain(options.grain)
-        linked = index.link([*orphans, *items], options.measure, options.copy_from, refit=refit)
+        linked = index.link([*orphans, *items], options.measure, options.duplicates, refit=refit)
         graph = index.graph
         touched = [item for item in dict.fromkeys([*linked, *unlinked]) if item in graph.weights]
         if mode is Mode.INHERIT:

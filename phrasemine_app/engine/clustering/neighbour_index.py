@@ -5,6 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from phrasemine_app.engine.clustering import neighbours
+from phrasemine_app.engine.clustering.duplicates import DuplicateTest
 from phrasemine_app.engine.clustering.knn_graph import KnnGraph
 from phrasemine_app.engine.clustering.protocols import Measure
 from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
@@ -44,9 +45,9 @@ class NeighbourIndex(msgspec.Struct):
         return self.graph.forget(originals)
 
     def link(
-        self, items: list[int], measure: Measure, copy_from: float, *, refit: bool
+        self, items: list[int], measure: Measure, test: DuplicateTest, *, refit: bool
     ) -> list[int]:
         """Add items that have vectors to the graph, and return those whose links have changed."""
-        found, copies = neighbours.find(self.vectors, self.graph, items, copy_from, refit=refit)
+        found, copies = neighbours.find(self.vectors, self.graph, items, test, refit=refit)
         self.original_of |= copies
         return self.graph.learn(measure.nearest(found, self.graph.floor))

@@ -4,15 +4,15 @@ A node is a stem, an edge is two stems in a row, and each clause of a document i
 edges share one numbering, as *features*, so a document's subgraph is one sparse row.
 
 The paper collects every phrase match with every earlier document while it indexes (Algorithm 1).
-Most of those are never read, so here shared edges give the similarity, and `matches` extends them
-to maximal phrases for any two documents on demand.
+Most of those are never read, so here shared edges give the similarity, and
+`matches.maximal_matches` extends them to maximal phrases for the pairs that need it.
 
 >>> from phrasemine_app.engine.text.analysis import analyse
 >>> dig = DIG()
 >>> _ = dig.learn({1: analyse("Wild river rafting trips", [], "en")})
 >>> _ = dig.learn({2: analyse("Plan mild river rafting trips", [], "en")})
->>> [match.length for match in dig.matches(1, 2)]
-[3]
+>>> int((dig.features.counts == 2).sum())  # the three nodes and two edges that both have
+5
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -24,7 +24,6 @@ import numpy as np
 from scipy import sparse
 
 from phrasemine_app.engine.dig.boilerplate import Boilerplate
-from phrasemine_app.engine.dig.matches import Match, maximal_matches
 from phrasemine_app.engine.dig.token_table import TokenTable, tokens
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.structures.arrays import (
@@ -134,13 +133,6 @@ class DIG(msgspec.Struct):
     def paths(self, document: int) -> TokenTable:
         """A document's words as the graph holds them, without boilerplate."""
         return self.boilerplate.strip(self._walk([document]))
-
-    def matches(self, first: int, second: int) -> list[Match]:
-        """Every maximal phrase that two documents share (equation 2), by place in `paths`."""
-        a, b = self.paths(first), self.paths(second)
-        return maximal_matches(
-            a.stem.tolist(), a.follows.tolist(), b.stem.tolist(), b.follows.tolist()
-        )
 
     def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
         """Those of the documents that have these very words in a row, in any case."""

@@ -53,6 +53,12 @@ class TokenTable(NamedTuple):
         return TokenTable._make(column.take(at) for column in whole)
 
 
+def levels(forms: Ints) -> Ints:
+    """Return each token's `Level`, which is that of the last mark before it."""
+    is_mark = forms < len(MARKS)
+    return forms[is_mark].astype(np.int8).take(is_mark.cumsum(dtype=np.int32) - 1)
+
+
 def tokens(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:
     """Of texts as `Vocabulary.encode` gives them. Each starts with a mark."""
     stems = vocabulary.stem_of.take(forms)
@@ -65,7 +71,7 @@ def tokens(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:
         return ~opens_run(count_before(tokens))
 
     words = np.diff(at.searchsorted(bounds))
-    is_mark, form, before = forms < len(MARKS), forms.take(at), stems.take(at - 1)
+    form, before = forms.take(at), stems.take(at - 1)
     parted = stems <= STOP
     parted[1:] |= (stems[1:] == ARTICLE) & (stems[:-1] >= 0)
     gap = at.astype(np.int32)
@@ -75,7 +81,7 @@ def tokens(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:
         position=(at - bounds[:-1].repeat(words)).astype(np.int32),
         form=form,
         stem=stems.take(at),
-        level=forms[is_mark].astype(np.int8).take(count_before(is_mark) - 1),
+        level=levels(forms).take(at),
         generic=vocabulary.use.take(form) > Use.FREE,
         sentence=count_before(stems == END),
         follows=none_since_last_word(stems <= BREAK),

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from phrasemine_app.engine.clustering.average_link import mean_within
+from phrasemine_app.engine.clustering.duplicates import DuplicateTest
 from phrasemine_app.engine.clustering.incremental import Clustering, Options
 from phrasemine_app.engine.clustering.local_moving import LocalMoving
 from phrasemine_app.engine.learners.interests import Weights
@@ -72,7 +73,9 @@ class Grouping(msgspec.Struct):
         self.weights |= arriving
         profiles = self.space.profiles(list(arriving.values()))
         # A learner alone may have copies. If not, `_two_levels` drops the cluster.
-        options = Options(copy_from=_SAME, broad=self.space.broad, stands_alone=lambda _: True)
+        options = Options(
+            duplicates=DuplicateTest(_SAME), broad=self.space.broad, stands_alone=lambda _: True
+        )
         self.clustering.update(list(arriving), profiles, removed, options)
         self.hierarchy = self.identities.name(
             _two_levels(self.clustering.hierarchy), self.hierarchy

@@ -35,7 +35,7 @@ class Paths:
                 starts.append(end - 1)
 
     def shared_with(self, other: "Paths") -> list[Stems]:
-        """Equation 2: the distinct phrases of `DIG.matches`, found from the shared edges alone."""
+        """Equation 2: the distinct maximal matches, found from the shared edges alone."""
         edges = self._passes.keys() & other._passes.keys()
         if not edges:
             return []

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.dig.matches import shared_phrases
+from phrasemine_app.engine.dig.shared_phrases import shared_phrases
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION, Analysis
 from phrasemine_app.models import Placement, Resource, ResourceText, Topic
 from phrasemine_app.services.access import Viewer

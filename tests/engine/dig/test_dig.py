@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phrasemine_app.engine.dig.graph import DIG
-from phrasemine_app.engine.dig.matches import shared_phrases
+from phrasemine_app.engine.dig.shared_phrases import shared_phrases
 from phrasemine_app.engine.dig.similarity import blended
-from tests.engine.lessons import entry
+from tests.engine.lessons import entry, matches
 
 WORDS = ["river", "raft", "wild", "trip"]
 clauses = st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=7), max_size=4)
@@ -45,7 +45,7 @@ def test_matches_are_those_of_a_brute_force_matcher(a, b):
     dig = DIG()
     dig.learn({1: written(a)})
     dig.learn({2: written(b)})
-    assert sorted(dig.matches(1, 2)) == brute_force(a, b)
+    assert sorted(matches(dig, 1, 2)) == brute_force(a, b)
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -10,6 +10,7 @@ from phrasemine_app.engine.dig.graph import DIG, WEIGHTS
 from phrasemine_app.engine.printed.paths import paths_in
 from phrasemine_app.engine.printed.similarity import Blend, phrase_similarity, scale, tf_idf
 from phrasemine_app.engine.text.analysis import Level, analyse
+from tests.engine.lessons import matches
 
 
 def index(*texts, title=""):
@@ -60,7 +61,7 @@ def test_shared_phrases_are_the_maximal_matches_of_the_graph():
     for a in range(12):
         for b in range(a):
             stems = paths(a).stems
-            expected = {stems[m.first : m.first + m.length] for m in dig.matches(a, b)}
+            expected = {stems[m.first : m.first + m.length] for m in matches(dig, a, b)}
             assert set(paths(a).shared_with(paths(b))) == expected
 
 
