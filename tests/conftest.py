@@ -3,9 +3,12 @@
 Nothing is mined until a test calls `mine(course)`, or asks for `eager` workers.
 """
 
+import gc
 import random
 
+import hypothesis
 import pytest
+from hypothesis.internal.conjecture import engine as conjecture
 
 from phrasemine_app import tasks
 from phrasemine_app.models import Course, Membership, Resource, Role
@@ -19,6 +22,18 @@ SUBJECTS = {
     "motion": "net force, angular momentum, kinetic energy, friction, velocity, acceleration",
 }
 SENTENCES = ("The {} is about the {}.", "With the {} there is a {}.", "A {} has its {}.")
+
+# Unbounded, a failing property test would shrink for five minutes and then be run again to explain.
+conjecture.MAX_SHRINKING_SECONDS = 10
+hypothesis.settings.register_profile(
+    "quick", derandomize=True, deadline=None, phases=["explicit", "generate", "shrink"]
+)
+hypothesis.settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector its passes over every module and test, which all stay alive."""
+    gc.freeze()
 
 
 def lesson_text(subject, number):

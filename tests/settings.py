@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["PHRASEMINE_DATA_DIR"] = tempfile.mkdtemp(prefix="phrasemine-tests-")
 os.environ["CELERY_BROKER_URL"] = ""
+# The tests already use every core, so more threads would only spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 atexit.register(shutil.rmtree, os.environ["PHRASEMINE_DATA_DIR"], ignore_errors=True)
 
 from elearning_site.settings import *  # noqa: E402, F403

@@ -9,14 +9,18 @@ from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+HEADLESS_SHELL = "chromium-headless-shell"
+"""Chromium without its window and its settings, which opens a page in a third of the time."""
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+RUN_AXE = """async options => (await axe.run(options)).violations
+    .flatMap(fault => fault.nodes.map(node => `${fault.id}: ${node.html}`))"""
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    path = next(filter(None, map(shutil.which, (HEADLESS_SHELL, *BROWSERS))), None)
     if path is None:
         pytest.skip("No Chromium on PATH. Install it, as .ci/run does, to run the browser tests.")
     # Playwright keeps an event loop in this thread, which Django would take for async code.
@@ -61,11 +65,9 @@ def violations():
 
     def found(page):
         options = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"], "preload": False}
-        faults = [
-            f"{fault['id']}: {node['html']}"
-            for fault in Axe().run(page, options=options).response["violations"]
-            for node in fault["nodes"]
-        ]
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(Axe().axe_script)
+        faults = page.evaluate(RUN_AXE, options)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append("the page scrolls sideways")
         return faults

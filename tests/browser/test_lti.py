@@ -16,12 +16,14 @@ from phrasemine_app.models import Course, Platform
 from tests.browser.conftest import BROWSERS
 from tests.conftest import lesson_text
 
+CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 LMS_PYTHON = Path(__file__).parents[2] / ".venv-lms/bin/python"
 BLOCK_THIRD_PARTIES = {"cookie_controls_mode": 1}
 
 pytestmark = [
     pytest.mark.django_db(transaction=True),
     pytest.mark.skipif(not LMS_PYTHON.exists(), reason="Run .ci/install-lms to get the test LMS."),
+    pytest.mark.skipif(not CHROMIUM, reason="The headless shell has no cookie settings."),
 ]
 
 
@@ -52,9 +54,8 @@ def start_browser(browser, tmp_path):
         profile = tmp_path / "profile"
         (profile / "Default").mkdir(parents=True)
         (profile / "Default/Preferences").write_text(json.dumps({"profile": settings}))
-        path = next(filter(None, map(shutil.which, BROWSERS)))
         started.append(
-            browser.browser_type.launch_persistent_context(profile, executable_path=path)
+            browser.browser_type.launch_persistent_context(profile, executable_path=CHROMIUM)
         )
         return started[-1]
 
