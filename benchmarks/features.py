@@ -44,6 +44,7 @@ def fill(slug, documents, learners, files, lms):
     from phrasemine_app.services import uploads, work
     from phrasemine_app.services.access import Viewer, viewer_for
     from phrasemine_app.services.learners import profiles, teams
+    from phrasemine_app.services.resources import ingest
     from phrasemine_app.services.topics import curate
 
     write(documents, files.catalogue.parent).catalogue.rename(files.catalogue)
@@ -51,6 +52,9 @@ def fill(slug, documents, learners, files, lms):
     course = Course.objects.get(slug=slug)
     for name in ("syllabus.txt", "damaged.zip"):  # only a failed upload keeps its original
         uploads.receive(course, ContentFile(b"The term has twelve weeks.", name))
+    work.mine(course)
+    syllabus = course.resources.exclude(file="").get()  # its first file becomes a revision
+    ingest.upsert(course, syllabus.key, file=ContentFile(b"It has ten weeks.", "syllabus.txt"))
     curate.rename(course.topics.earliest("pk"), "Week 1")
     Deployment.objects.get().links.create(
         context=slug, course=course, roster_url=f"{lms.url}/roster"

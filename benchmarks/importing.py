@@ -19,6 +19,7 @@ import django
 from django.core.management import call_command
 
 from benchmarks.readers import seconds, text_with_fonts
+from benchmarks.speed import new_site
 
 COLD_PDFIUM = """import ctypes, sys, pypdfium2
 from pathlib import Path
@@ -51,8 +52,5 @@ def main(path):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        os.environ["PHRASEMINE_DATA_DIR"] = folder
-        os.environ["DJANGO_SETTINGS_MODULE"] = "elearning_site.settings"
-        os.environ["DATABASE_URL"] = f"sqlite:///{folder}/db.sqlite3"
-        os.environ["CELERY_BROKER_URL"] = ""
+        os.environ |= new_site(folder)
         main(sys.argv[1])

@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import tempfile
-import time
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -33,6 +32,8 @@ from benchmarks import corpus as corpora  # noqa: E402
 from benchmarks.baselines import grouped  # noqa: E402
 from benchmarks.measures import f_measure  # noqa: E402
 from benchmarks.simulation import Plan, simulate  # noqa: E402
+from benchmarks.stopwatch import timed  # noqa: E402
+from phrasemine_app.formats.activity.events import Event, Person  # noqa: E402
 from phrasemine_app.models import Course  # noqa: E402
 from phrasemine_app.services import work  # noqa: E402
 from phrasemine_app.services.learners import activity, grouping, schedule  # noqa: E402
@@ -79,9 +80,8 @@ def import_class(course, histories):
         for day, document in enumerate(clicks)
     )
     path.write_text("learner,resource,time\n" + "".join(lines))
-    return timed(
-        lambda: call_command("phrasemine_activity", path, course="course", wait=True, verbosity=0)
-    )
+    options = {"course": "course", "wait": True, "verbosity": 0}
+    return timed(lambda: call_command("phrasemine_activity", path, **options)).cpu
 
 
 def our_groups(course, histories):
@@ -148,16 +148,10 @@ def forecast(course, corpus):
         print(f"| {plan} | {count} | {ours:.2f} | {peer:.2f} | {one:.2f} |", flush=True)
 
 
-def timed(job):
-    """Return the CPU seconds that a job takes."""
-    start = time.process_time()
-    job()
-    return time.process_time() - start
-
-
 def speed(course, corpus):
     def one_event(learner):
-        activity.record(course, str(learner), str(learner))
+        event = Event(Person.known_as(str(learner)), str(learner), datetime.now(UTC), "view")
+        activity.record_rows(course, [("", event)])
         work.group(course)
 
     print("| Learners | Events | Import and group | Regroup | One event | Cold worker |")
@@ -166,10 +160,10 @@ def speed(course, corpus):
         readers = simulate(corpus, Plan(learners, 40, "three chapters"), SEEDS[0], clicks=50)
         whole = import_class(course, [reader.clicks for reader in readers])
         schedule.start_afresh(course.pk)
-        regroup = timed(lambda: work.group(course))
-        one = median(timed(lambda at=at: one_event(at)) for at in range(9))
+        regroup = timed(lambda: work.group(course)).cpu
+        one = median(timed(lambda at=at: one_event(at)).cpu for at in range(9))
         grouping.store.forget_all()
-        cold = timed(lambda: one_event(9))
+        cold = timed(lambda: one_event(9)).cpu
         print(
             f"| {learners:,} | {50 * learners:,} | {whole:.1f} s | {regroup:.1f} s "
             f"| {1000 * one:.0f} ms, {one / regroup:.1%} | {cold:.1f} s |",

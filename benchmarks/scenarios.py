@@ -15,7 +15,7 @@ from django.urls import reverse
 
 from phrasemine_app import urls
 from phrasemine_app.api.urls import endpoints
-from phrasemine_app.models import Identity, MiningState, Resource
+from phrasemine_app.models import Identity, MiningState, Resource, Revision
 from phrasemine_app.services import work
 from phrasemine_app.services.mining import engines
 from testkit.lms import DEEP, INSTRUCTOR, LEARNER, LTI
@@ -24,6 +24,8 @@ ROUTES = {
     **{f"phrasemine:{route.name}": route for route in (*urls.in_course, *urls.of_learners)},
     **{f"phrasemine:api:{route.name}": route for route in endpoints},
 }
+OF_THE_FILE = {"original", "revisions", "api:resource_file", "api:revisions"}
+"""The routes that are timed on the resource that has a file and a revision."""
 asked = set()
 """The names of the routes that some scenario takes."""
 
@@ -76,6 +78,7 @@ class Scenarios:
         largest = course.groups.annotate(size=Count("learners")).order_by("-size")
         self.ids = {
             "resources": self.resource.pk,
+            "revisions": self.file.revisions.get().pk,
             "keys": self.resource.key,
             "topics": self.topic.address,
             "concepts": course.concepts.earliest("number").number,
@@ -89,12 +92,12 @@ class Scenarios:
 
     def all(self):
         found = {}
-        for kind in (self.site, self.reading, self.editing, self.correcting, self.learning):
+        for kind in (self.site, self.reading, self.editing, self.revising, self.correcting):
             found |= kind()
-        found |= self.lti() | self.commands() | self.admin()
+        found |= self.learning() | self.lti() | self.commands() | self.admin()
         return {name: e if isinstance(e, Scenario) else Scenario(e) for name, e in found.items()}
 
-    def address(self, name, id=None):
+    def url(self, name, id=None):
         """Build a route's URL in this course, with the id of a row of the kind that it names."""
         route = ROUTES.get(name := f"phrasemine:{name}")
         asked.add(name)
@@ -105,7 +108,7 @@ class Scenarios:
         return reverse(name, args=[self.course.slug, *(id or self.ids[kind] for _ in gaps)])
 
     def ask(self, method, name, data=None, id=None, client=None):
-        return partial(send, client or self.staff, method, self.address(name, id), data)
+        return partial(send, client or self.staff, method, self.url(name, id), data)
 
     def mined(self, request, before=lambda: None):
         """A request together with the mining that it calls for, by a worker that has the engine."""
@@ -134,9 +137,7 @@ class Scenarios:
         found, query = {}, {"q": self.resource.placement.keyphrases[0]}
         for name in (name.removeprefix("phrasemine:") for name in ROUTES):
             was_asked = f"phrasemine:{name}" in asked
-            url = self.address(
-                name, self.file.pk if name in ("original", "api:resource_file") else 0
-            )
+            url = self.url(name, self.file.pk if name in OF_THE_FILE else 0)
             readers = (self.own, self.staff) if name == "interests" else (self.staff, self.own)
             if client := next((c for c in readers if c.get(url, query).status_code == 200), None):
                 found[f"GET {name}"] = partial(send, client, "get", url, query)
@@ -182,6 +183,29 @@ class Scenarios:
             "Upload: discard, API": self.ask("delete", "api:upload"),
         }
 
+    def revising(self):
+        post = partial(self.ask, "post", id=self.file.pk)
+        chosen = {"revision": self.ids["revisions"]}
+
+        def propose():
+            Revision.objects.bulk_create(
+                Revision(
+                    resource=each, body=f"{each.body} Revised.", format=each.format, waiting=True
+                )
+                for each in self.course.resources.filter(file="")
+            )
+
+        return {
+            "Revision: restore": post("revise", chosen | {"action": "restore"}),
+            "Revision: restore, API": self.ask("post", "api:restore"),
+            "Revision: delete": post("revise", chosen | {"action": "delete"}),
+            "Revision: delete, API": self.ask("delete", "api:revision"),
+            "Revision: accept one of each": Scenario(
+                self.ask("post", "review", {"action": "accept-all"}), propose
+            ),
+            "Edit: share notes and the file": post("share", {"notes": "open", "file": "open"}),
+        }
+
     def correcting(self):
         def undo():
             self.ask("post", "undo", id=self.course.corrections.latest("pk").pk)()
@@ -202,7 +226,7 @@ class Scenarios:
             ),
             "Correct: undo, API": self.ask("delete", "api:correction"),
         }
-        self.address("undo")
+        self.url("undo")
         for name, form in forms.items():
             request = found[f"Correct: {name}"] = self.ask("post", name, form)
             found[f"Correct: {name}, mined"] = self.mined(request)

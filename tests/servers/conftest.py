@@ -29,6 +29,11 @@ from tests.servers import databases
 LEASE_SECONDS = 3
 
 
+def pytest_xdist_auto_num_workers():
+    """Run these in one process, since the servers already need every core to meet their leases."""
+    return 0
+
+
 @pytest.fixture(scope="session")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("servers")

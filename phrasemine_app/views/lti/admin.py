@@ -1,6 +1,6 @@
 """Registering LMSs, and looking after their courses and the app's keys, in the Django admin."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -13,14 +13,8 @@ from phrasemine_app.lti import keys
 from phrasemine_app.lti.registration import INVITATION_LIFE, ToolUrls
 from phrasemine_app.models import CourseLink, Deployment, Invitation, Platform, SigningKey
 
-if TYPE_CHECKING:
-    ModelAdmin = admin.ModelAdmin[Any]
-    TabularInline = admin.TabularInline[Any, Any]
-else:
-    ModelAdmin, TabularInline = admin.ModelAdmin, admin.TabularInline
 
-
-class ShowsUrls(ModelAdmin):
+class ShowsUrls(admin.ModelAdmin):  # type: ignore[type-arg]
     """An admin whose form starts with the URLs to give the LMS."""
 
     change_form_template = "phrasemine/lti/admin_form.html"
@@ -40,7 +34,7 @@ class ShowsUrls(ModelAdmin):
         return super().render_change_form(request, context, *args, **kwargs)
 
 
-class DeploymentInline(TabularInline):
+class DeploymentInline(admin.TabularInline):  # type: ignore[type-arg]
     model = Deployment
     extra = 1
 
@@ -73,7 +67,7 @@ class InvitationAdmin(ShowsUrls):
 
 
 @admin.register(CourseLink)
-class CourseLinkAdmin(ModelAdmin):
+class CourseLinkAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ["course", "deployment", "context", "synced", "sync_report"]
     list_filter = ["deployment__platform"]
     list_select_related = ["course", "deployment__platform"]
@@ -89,7 +83,7 @@ class CourseLinkAdmin(ModelAdmin):
 
 
 @admin.register(SigningKey)
-class SigningKeyAdmin(ModelAdmin):
+class SigningKeyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """Lists and rotates the signing keys. It never shows a private key."""
 
     list_display = ["kid", "created", "signs"]
