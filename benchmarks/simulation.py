@@ -46,7 +46,7 @@ def simulate(corpus: Corpus, plan: Plan, seed: int, clicks: int = 0) -> list[Rea
     readers = []
     for _ in range(plan.learners):
         first = second = pick(range(len(interests)))
-        if chance.random() < TWO_INTERESTS:
+        if chance.random() < TWO_INTERESTS and len(interests) > 1:
             second = pick([other for other in range(len(interests)) if other != first])
         sources = chance.choices(
             [anything, interests[first], interests[second]],

@@ -32,8 +32,9 @@ hypothesis.settings.load_profile("quick")
 
 
 def pytest_collection_finish():
-    """Spare the garbage collector its passes over every module and test, which all stay alive."""
+    """Collect garbage less often, and never among the modules and tests, which all stay alive."""
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def lesson_text(subject, number):

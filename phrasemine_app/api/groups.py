@@ -76,12 +76,11 @@ class Groups(CourseEndpoint):
         summaries = list(groups.Groups(self.viewer).by_number.values())
         numbers: dict[int | None, int] = {each.group.pk: each.group.number for each in summaries}
         described = [
-            GroupOut(
+            from_row(
+                GroupOut,
+                each,
                 id=each.group.number,
-                label=each.label,
                 parent=numbers.get(each.group.parent_id),
-                size=each.size,
-                keyphrases=each.keyphrases,
                 topics=[topic_link(theme.topic) for theme in each.themes],
             )
             for each in summaries

@@ -17,6 +17,8 @@ from django.views.decorators.http import require_safe
 from phrasemine_app.api.codecs import Error
 from phrasemine_app.api.endpoint import Operation
 
+Components = dict[str, Any]
+
 METHODS = ("get", "post", "put", "patch", "delete")
 BINARY = {"type": "string", "format": "binary"}
 CONVERTERS = {
@@ -49,7 +51,7 @@ def view(endpoints: Sequence[URLPattern]) -> Callable[[HttpRequest], JsonRespons
 
 
 def _document(endpoints: Sequence[URLPattern]) -> dict[str, Any]:
-    types = _Types()
+    types: Components = {}
     paths: dict[str, dict[str, Any]] = {}
     for route, method, handler in operations(endpoints):
         path = "/" + _ARGUMENT.sub(r"{\2}", str(route.pattern))
@@ -60,7 +62,7 @@ def _document(endpoints: Sequence[URLPattern]) -> dict[str, Any]:
         "paths": paths,
         "security": [{"token": []}, {"session": []}],
         "components": {
-            "schemas": types.components,
+            "schemas": types,
             "securitySchemes": {
                 "token": {"type": "http", "scheme": "bearer"},
                 "session": {"type": "apiKey", "in": "cookie", "name": settings.SESSION_COOKIE_NAME},
@@ -76,37 +78,29 @@ def operations(endpoints: Sequence[URLPattern]) -> Iterator[tuple[URLPattern, st
         yield from ((route, m, getattr(endpoint, m)) for m in METHODS if hasattr(endpoint, m))
 
 
-class _Types:
-    """JSON Schemas of types, with the named ones that they refer to."""
-
-    def __init__(self) -> None:
-        self.components: dict[str, Any] = {}
-
-    def schema(self, of: Any) -> dict[str, Any]:
-        (schema,), named = self._generate(of)
-        for name, component in named.items():
-            if self.components.setdefault(name, component) != component:
-                raise TypeError(f"Two of the API's types are called {name}.")
-        return schema
-
-    def parameters(self, query: Any) -> list[dict[str, Any]]:
-        whole = self._generate(query)[1][query.__name__]
-        return [
-            {"name": name, "in": "query", "required": name in whole["required"], "schema": schema}
-            | ({"description": schema["description"]} if "description" in schema else {})
-            for name, schema in whole["properties"].items()
-        ]
-
-    @staticmethod
-    def _generate(of: Any) -> tuple[tuple[dict[str, Any], ...], dict[str, Any]]:
-        return msgspec.json.schema_components(
-            [of],
-            schema_hook=lambda uploaded_file: dict(BINARY),
-            ref_template="#/components/schemas/{name}",
-        )
+def _schema(of: Any, components: Components) -> dict[str, Any]:
+    """Return a type's JSON Schema, and add the named types that it refers to to `components`."""
+    (schema,), named = msgspec.json.schema_components(
+        [of],
+        schema_hook=lambda uploaded_file: dict(BINARY),
+        ref_template="#/components/schemas/{name}",
+    )
+    for name, component in named.items():
+        if components.setdefault(name, component) != component:
+            raise TypeError(f"Two of the API's types are called {name}.")
+    return schema
 
 
-def _described(route: URLPattern, method: str, handler: Any, types: _Types) -> dict[str, Any]:
+def _parameters(query: Any) -> list[dict[str, Any]]:
+    whole = msgspec.json.schema(query)["$defs"][query.__name__]
+    return [
+        {"name": name, "in": "query", "required": name in whole["required"], "schema": schema}
+        | ({"description": schema["description"]} if "description" in schema else {})
+        for name, schema in whole["properties"].items()
+    ]
+
+
+def _described(route: URLPattern, method: str, handler: Any, types: Components) -> dict[str, Any]:
     declared: Operation = handler.operation
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": CONVERTERS[converter]}
@@ -116,7 +110,7 @@ def _described(route: URLPattern, method: str, handler: Any, types: _Types) -> d
         "operationId": f"{method}_{route.name}",
         "summary": getdoc(handler),
         "tags": [handler.__module__.rpartition(".")[2]],
-        "parameters": parameters + (types.parameters(declared.query) if declared.query else []),
+        "parameters": parameters + (_parameters(declared.query) if declared.query else []),
         "responses": _responses(declared, types),
     }
     if declared.staff:
@@ -124,14 +118,14 @@ def _described(route: URLPattern, method: str, handler: Any, types: _Types) -> d
     if declared.body:
         bodies = {"application/json": declared.body} if declared.body is not declared.form else {}
         bodies |= {"multipart/form-data": declared.form} if declared.form else {}
-        content = {kind: {"schema": types.schema(body)} for kind, body in bodies.items()}
+        content = {kind: {"schema": _schema(body, types)} for kind, body in bodies.items()}
         described["requestBody"] = {"required": True, "content": content}
     return described
 
 
-def _responses(declared: Operation, types: _Types) -> dict[str, Any]:
+def _responses(declared: Operation, types: Components) -> dict[str, Any]:
     def json(of: Any) -> dict[str, Any]:
-        return {"content": {"application/json": {"schema": types.schema(of)}}}
+        return {"content": {"application/json": {"schema": _schema(of, types)}}}
 
     answer: dict[str, Any]
     if declared.returns is FileResponse:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.http import FileResponse, Http404
+from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
@@ -29,12 +29,7 @@ class RevisionOut(Struct):
     link: str
 
 
-class RevisionEndpoint(ResourceEndpoint):
-    def revision(self, pk: int) -> Revision:
-        return get_object_or_404(self.viewer.revisions(), pk=pk)
-
-
-class Revisions(RevisionEndpoint):
+class Revisions(ResourceEndpoint):
     @operation(staff=True)
     def get(self, id: int, query: Paging) -> Page[RevisionOut]:
         """List a resource's revisions: any that is waiting, and then the latest first."""
@@ -42,27 +37,27 @@ class Revisions(RevisionEndpoint):
         return self.page(query, found, _described)
 
 
-class OneRevision(RevisionEndpoint):
+class OneRevision(ResourceEndpoint):
     @operation(204, staff=True)
     def delete(self, id: int) -> None:
         """Delete a revision for good, or turn down one that is waiting."""
-        revisions.delete(self.viewer.revisions().filter(pk=self.revision(id).pk))
+        found = get_object_or_404(self.viewer.revisions(), pk=id)
+        revisions.delete(self.viewer.revisions().filter(pk=found.pk))
 
 
-class RevisionFile(RevisionEndpoint):
+class RevisionFile(ResourceEndpoint):
     @operation(staff=True)
     def get(self, id: int) -> FileResponse:
         """Download a revision's file."""
-        if not (found := self.revision(id)).file:
-            raise Http404
+        found = get_object_or_404(self.viewer.revisions().exclude(file=""), pk=id)
         return download(found.file, found.filename)
 
 
-class Restore(RevisionEndpoint):
+class Restore(ResourceEndpoint):
     @operation(staff=True)
     def post(self, id: int) -> ResourceOut:
         """Put a revision in place. The version that it replaces becomes a revision."""
-        revisions.restore(found := self.revision(id))
+        revisions.restore(found := get_object_or_404(self.viewer.revisions(), pk=id))
         return self.shown(pk=found.resource_id)
 
 

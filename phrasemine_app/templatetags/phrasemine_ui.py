@@ -83,12 +83,6 @@ def highlighted(pieces: list[Piece]) -> SafeString:
 
 
 @register.filter
-def kind_name(resource: Resource) -> str:
-    """Name a resource's kind. `get_kind_display` would translate every kind for each row."""
-    return str(Resource.Kind(resource.kind).label)
-
-
-@register.filter
 def resource_count(count: int) -> str:
     text = ngettext("%(count)s resource", "%(count)s resources", count)
     return text % {"count": number_format(count, force_grouping=True)}

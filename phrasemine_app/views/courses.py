@@ -7,7 +7,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_POST
 
 from phrasemine_app.services import access, selectors
 from phrasemine_app.services.access import Viewer
@@ -20,6 +19,7 @@ from phrasemine_app.views.page import (
     redirect_in,
     render_page,
     signed_in,
+    staff_action,
     staff_page,
 )
 from phrasemine_app.views.paging import paged
@@ -98,8 +98,7 @@ def people(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     )
 
 
-@require_POST
-@staff_page
+@staff_action
 def remove_person(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Unenrol the chosen members, except the user, so that no slip leaves a course unstaffed."""
     for membership in selectors.staff.people(viewer).filter(

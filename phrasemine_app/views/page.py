@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Ht
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
+from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app.conf import options
@@ -47,6 +48,16 @@ def course_page(view: View) -> View:
 def staff_page(view: View) -> View:
     """Open a view to a course's staff only, even while they view other pages as a learner."""
     return _with_viewer(view, staff_only=True)
+
+
+def course_action(view: View) -> View:
+    """Open a view that takes only a POST to a course's members."""
+    return require_POST(course_page(view))
+
+
+def staff_action(view: View) -> View:
+    """Open a view that takes only a POST to a course's staff."""
+    return require_POST(staff_page(view))
 
 
 def render_page(

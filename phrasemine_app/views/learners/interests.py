@@ -7,7 +7,6 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from phrasemine_app.conf import options
 from phrasemine_app.models import Activity, Learner
@@ -16,7 +15,13 @@ from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, groups, privacy, profiles, roster
 from phrasemine_app.services.learners.suggestions import suggestions
-from phrasemine_app.views.page import chosen_ids, course_page, redirect_in, render_page
+from phrasemine_app.views.page import (
+    chosen_ids,
+    course_action,
+    course_page,
+    redirect_in,
+    render_page,
+)
 from phrasemine_app.views.paging import paged
 
 BOOKMARKS_SHOWN = 10
@@ -41,8 +46,7 @@ def interests(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     )
 
 
-@require_POST
-@course_page
+@course_action
 def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Apply whichever change of interests or of recording the form posted."""
     learner, sent = _own(viewer), request.POST
@@ -82,8 +86,7 @@ def erase(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     return render_page(request, viewer, "learners/erase.html", section="interests")
 
 
-@require_POST
-@course_page
+@course_action
 def follow(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     topic = get_object_or_404(viewer.topics(), address=address)
     _require_learner(viewer)
@@ -91,8 +94,7 @@ def follow(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     return redirect_in(viewer.course, "topic", address)
 
 
-@require_POST
-@course_page
+@course_action
 def mark(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     resource = get_object_or_404(viewer.resources(), pk=pk)
     _require_learner(viewer)

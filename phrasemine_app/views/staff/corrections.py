@@ -8,14 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from phrasemine_app.models import Correction, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.topics import curate
 from phrasemine_app.services.topics.descriptions import described
-from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_page
+from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_action, staff_page
 from phrasemine_app.views.paging import paged
 
 CHOICES = 12
@@ -37,16 +36,14 @@ def corrections(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     )
 
 
-@require_POST
-@staff_page
+@staff_action
 def rename(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     name = request.POST.get("text", "")
     _made(request, lambda: curate.rename(_topic(viewer, address), name, request.user))
     return _back(viewer, address)
 
 
-@require_POST
-@staff_page
+@staff_action
 def hide(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     unpublish = "unpublish" in request.POST
     made = _made(
@@ -58,15 +55,13 @@ def hide(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     return _back(viewer, address)
 
 
-@require_POST
-@staff_page
+@staff_action
 def ban(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     _made(request, lambda: curate.ban(viewer.course, request.POST.get("text", ""), request.user))
     return _back(viewer, request.POST.get("topic", ""))
 
 
-@require_POST
-@staff_page
+@staff_action
 def regrain(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     finer = request.POST.get("grain") == "finer"
     course = viewer.course
@@ -77,8 +72,7 @@ def regrain(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     return redirect_in(viewer.course, "course")
 
 
-@require_POST
-@staff_page
+@staff_action
 def undo(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     for correction, sentence in described(selectors.staff.corrections(viewer).filter(pk=pk)):
         curate.undo(correction)

@@ -1,13 +1,12 @@
 """The staff's view of how a course stands."""
 
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer, may_create_course
 from phrasemine_app.tasks import work_gets_done
-from phrasemine_app.views.page import AS_LEARNER, redirect_in, render_page, staff_page
+from phrasemine_app.views.page import AS_LEARNER, redirect_in, render_page, staff_action, staff_page
 from phrasemine_app.views.resources import LISTS, STAFF_LISTS
 
 WATCHED = ("queued", "failed", "drafts", "duplicates", "unplaced")
@@ -47,8 +46,7 @@ def progress(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> Htt
     return HttpResponseClientRefresh()
 
 
-@require_POST
-@staff_page
+@staff_action
 def view_as(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Switch a member of staff to or from a learner's view of the course."""
     others = [pk for pk in request.session.get(AS_LEARNER, ()) if pk != viewer.course.pk]

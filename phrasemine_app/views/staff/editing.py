@@ -6,13 +6,12 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from phrasemine_app.models import Resource
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.views.forms import ResourceForm
-from phrasemine_app.views.page import posted, redirect_in, render_page, staff_page
+from phrasemine_app.views.page import posted, redirect_in, render_page, staff_action, staff_page
 
 
 @staff_page
@@ -41,8 +40,7 @@ def edit(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     )
 
 
-@require_POST
-@staff_page
+@staff_action
 def publish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     # A part is published by itself only after it was unpublished with its hidden topic.
     choices = viewer.resources().filter(Q(part_of=None) | Q(part_of__published=True), origin="")
@@ -53,15 +51,13 @@ def publish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     return redirect_in(viewer.course, "resource", pk)
 
 
-@require_POST
-@staff_page
+@staff_action
 def unpublish(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     ingest.unpublish(_whole(viewer, pk))
     return redirect_in(viewer.course, "resource", pk)
 
 
-@require_POST
-@staff_page
+@staff_action
 def share(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     """Share or withhold notes and the file. `notes` and `file` are each "open" or "close"."""
     choices = {"open": True, "close": False}
@@ -70,8 +66,7 @@ def share(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     return redirect_in(viewer.course, "resource", pk)
 
 
-@require_POST
-@staff_page
+@staff_action
 def retry(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     ingest.retry(get_object_or_404(viewer.resources(), pk=pk))
     return redirect_in(viewer.course, "resource", pk)

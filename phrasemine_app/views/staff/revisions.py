@@ -7,14 +7,13 @@ from django.core.exceptions import ValidationError
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.models import Resource, Revision
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import revisions
 from phrasemine_app.services.texts import documents
-from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_page
+from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_action, staff_page
 from phrasemine_app.views.paging import paged
 from phrasemine_app.web.downloads import download
 
@@ -56,8 +55,7 @@ def original(request: HttpRequest, viewer: Viewer, pk: int) -> FileResponse:
     return download(found.file, found.filename)
 
 
-@require_POST
-@staff_page
+@staff_action
 def act(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     """Restore the posted `revision` of a resource, or delete it. A second click finds none."""
     resource = get_object_or_404(viewer.resources(), pk=pk)

@@ -4,12 +4,11 @@ from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from phrasemine_app.conf import options
 from phrasemine_app.services import selectors, uploads
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.views.page import redirect_in, render_page, staff_page
+from phrasemine_app.views.page import redirect_in, render_page, staff_action, staff_page
 from phrasemine_app.views.paging import paged
 from phrasemine_app.web.downloads import download
 
@@ -47,15 +46,13 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     )
 
 
-@require_POST
-@staff_page
+@staff_action
 def retry(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     uploads.retry(get_object_or_404(viewer.uploads(), pk=pk))
     return redirect_in(viewer.course, "upload")
 
 
-@require_POST
-@staff_page
+@staff_action
 def discard(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     uploads.discard(viewer.uploads().filter(pk=pk))
     messages.success(request, _("The upload is discarded. Any resources from it stay."))
