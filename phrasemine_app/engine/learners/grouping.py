@@ -1,4 +1,8 @@
-"""Learners in groups, broad ones and finer ones inside, by the same SHC as resources."""
+"""Keeps learners in broad groups with finer ones inside, one changed learner at a time.
+
+`co_reading` decides who belongs together. `Clustering` finds those sets again among the profiles,
+builds the broad groups above them and keeps the groups' numbers.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -18,7 +22,7 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.structures.matrices import compact
 
-GROUPING_VERSION = "1"
+GROUPING_VERSION = "2"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 Update = Mapping[int, Weights]
@@ -26,18 +30,20 @@ Update = Mapping[int, Weights]
 
 _SAME = 0.9999
 _FAVOURITES = 30
-_FEWEST_FANS = 3
+_FEWEST_READERS = 3
 """A resource that fewer members share could tell one of them what another has read."""
 _COHESION_SAMPLE, _FAVOURITES_SAMPLE = 40, 200
 
 
-class Character(NamedTuple):
+class GroupStats(NamedTuple):
+    """The mean similarity of a group's members, and the resources that most of them read."""
+
     cohesion: float
     favourites: list[int]
 
 
 class Grouping(msgspec.Struct):
-    """The same updates in the same order always give the same grouping, stored between or not."""
+    """A course's groups. The same updates in the same order always give the same groups."""
 
     space: Space
     hierarchy: Hierarchy
@@ -59,10 +65,11 @@ class Grouping(msgspec.Struct):
         return grouping
 
     def needs_refit(self, changes: int) -> bool:
-        """Whether so much will have changed that the circles should be found again."""
+        """Whether so much will have changed that co-reading should be fitted again."""
         return self.clustering.needs_refit(changes)
 
     def can_place(self, weights: Weights) -> bool:
+        """Whether a learner has weight on any resource that was known at the last re-fit."""
         return not self.space.column.keys().isdisjoint(weights)
 
     def update(self, learners: Update) -> None:
@@ -81,24 +88,24 @@ class Grouping(msgspec.Struct):
             _two_levels(self.clustering.hierarchy), self.hierarchy
         )
 
-    def characters(self, groups: Iterable[int]) -> dict[int, Character]:
+    def stats(self, groups: Iterable[int]) -> dict[int, GroupStats]:
         members = self.hierarchy.members()
-        return {group: self._character(sorted(members[group])) for group in groups}
+        return {group: self._stats(sorted(members[group])) for group in groups}
 
-    def _character(self, members: list[int]) -> Character:
+    def _stats(self, members: list[int]) -> GroupStats:
         own = compact(
             self.space.own([self.weights[pk] for pk in sample(members, _COHESION_SAMPLE)])
         )
-        fans = Counter(r for pk in sample(members, _FAVOURITES_SAMPLE) for r in self.weights[pk])
-        favourites = nlargest(_FAVOURITES, fans, key=fans.__getitem__)
-        return Character(
+        readers = Counter(r for pk in sample(members, _FAVOURITES_SAMPLE) for r in self.weights[pk])
+        favourites = nlargest(_FAVOURITES, readers, key=readers.__getitem__)
+        return GroupStats(
             mean_within((own @ own.T).toarray()),
-            [resource for resource in favourites if fans[resource] >= _FEWEST_FANS],
+            [resource for resource in favourites if readers[resource] >= _FEWEST_READERS],
         )
 
 
 def _two_levels(tree: Hierarchy) -> Hierarchy:
-    """The clusters of two learners or more, each straight under its top-level one."""
+    """Return the clusters of two learners or more, each straight under its top-level one."""
     sizes = Counter(tree.home.values())
     flat = Hierarchy(home={pk: home for pk, home in tree.home.items() if sizes[home] > 1})
     for cluster in (cluster for cluster, size in sizes.items() if size > 1):

@@ -1,4 +1,4 @@
-"""From what a learner did to how much each resource, and each topic, interests them.
+"""Turns what a learner did into their interest in each resource and each topic.
 
 >>> weigh([(7, "view", 100), (7, "view", 100), (8, "bookmark", 100), (9, "view", 10)])
 {7: 1.0, 8: 3.0, 9: 0.625}
@@ -26,7 +26,7 @@ _FAINT = 0.25
 
 
 def weigh(signals: Sequence[Signal]) -> Weights:
-    """Each resource counts once, by its strongest signal.
+    """Return each resource's weight: that of its strongest signal, faded by age.
 
     Age runs from the learner's own latest signal, so a profile holds still while they are away.
     """
@@ -40,13 +40,14 @@ def weigh(signals: Sequence[Signal]) -> Weights:
 
 
 def evidence(signals: Iterable[Signal]) -> float:
-    """How much a learner has shown, however long ago, to compare with `ENOUGH`."""
-    strongest = {resource: STRENGTHS[kind] for resource, kind, _ in sorted(signals, key=_strength)}
+    """Return the sum of a learner's strongest signals without fading, to compare with `ENOUGH`."""
+    by_strength = sorted(signals, key=lambda signal: STRENGTHS[signal[1]])
+    strongest = {resource: STRENGTHS[kind] for resource, kind, _ in by_strength}
     return sum(strongest.values())
 
 
 def rolled_up(shares: Iterable[tuple[int, float]], paths: Mapping[int, Sequence[int]]) -> Weights:
-    """Each topic's share with those of all below it. A path runs from the top to its topic."""
+    """Add each topic's share to all topics above it. A path runs from the top to its topic."""
     totals: Weights = defaultdict(float)
     for topic, share in shares:
         for above in paths.get(topic, ()):
@@ -57,10 +58,10 @@ def rolled_up(shares: Iterable[tuple[int, float]], paths: Mapping[int, Sequence[
 def themes(
     totals: Weights, paths: Mapping[int, Sequence[int]], usual: Weights, most: int
 ) -> list[int]:
-    """The few topics, broad or narrow but none inside another, that best say where interest lies.
+    """Return the few topics, none inside another, that best say where an interest lies.
 
     A topic scores by its term in the divergence of the interest from what is `usual`. So one
-    chapter's readers get the chapter, and those who roam a whole subject get the subject.
+    chapter's readers get the chapter, and those who read a whole book get the book.
 
     >>> paths = {1: [1], 2: [1, 2], 3: [1, 3], 4: [4]}
     >>> usual = {1: 0.5, 2: 0.25, 3: 0.25, 4: 0.5}
@@ -75,7 +76,3 @@ def themes(
         if not any(topic in paths[other] or other in paths[topic] for other in chosen):
             chosen.append(topic)
     return chosen
-
-
-def _strength(signal: Signal) -> float:
-    return STRENGTHS[signal[1]]

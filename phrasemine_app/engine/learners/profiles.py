@@ -1,7 +1,8 @@
-"""Learners as unit vectors in the resources' own space of words and phrases.
+"""Represents learners as unit vectors in the resources' own space of words and phrases.
 
 A profile is the sum of a learner's resources. From a few clicks, some of them stray, that is a poor
-guess at their interest, so it is drawn towards the words of the circle that they read most in.
+guess at their interest, so it is drawn towards the words of the co-reading cluster that they read
+most in. That part is much the larger, so the learners of one cluster end up in one group.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,24 +15,24 @@ from sparse_dot_topn import sp_matmul_topn
 
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.similarity import blended, words_only
-from phrasemine_app.engine.learners import circles
+from phrasemine_app.engine.learners import co_reading
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, sample
 from phrasemine_app.engine.structures.matrices import compact, unit_rows
 from phrasemine_app.engine.text.analysis import Analysis
 
-_RESOURCE_FEATURES, _OWN_FEATURES, _CIRCLE_FEATURES = 96, 24, 16
+_RESOURCE_FEATURES, _OWN_FEATURES, _CLUSTER_FEATURES = 96, 24, 16
 _BROAD_FEATURES = 400
 _OWN = 0.35
-"""The length of a learner's own words in a profile, where their circle's have length 1."""
+"""The length of a learner's own words in a profile, where their cluster's have length 1."""
 _CLICK = 0.25
 """A lighter weight is a share of a followed topic or of a book, and no choice of that resource."""
 _SAMPLE = 3000
 _ROUNDS = 12
 _BY_CHANCE, _HARDLY_ANYONE = 1.0, 0.02
-"""In learners: how many a circle may seem to have by chance, and what then stands for none."""
+"""In learners: how many a cluster may seem to have by chance, and what then stands for none."""
 _ON_INTEREST = 2.0
-"""The odds that a click falls in the learner's main circle, and not anywhere."""
+"""The odds that a click falls in the learner's main cluster, and not anywhere."""
 
 
 class Resources(NamedTuple):
@@ -46,7 +47,7 @@ class Resources(NamedTuple):
     def of(
         cls, analyses: Mapping[int, Analysis], homes: Mapping[int, int | None], blend: float
     ) -> "Resources":
-        """As the course's engine weighs them. One with no home is a topic by itself."""
+        """Weigh resources as the course's engine does. One with no home is a topic by itself."""
         dig = DIG()
         found = dig.learn(analyses, afresh=True)
         vectors = blended(dig, found, blend)
@@ -73,76 +74,76 @@ class _Rows(msgspec.Struct, array_like=True):
 
 
 class Space(msgspec.Struct):
-    """All that turns weights over resources into a profile. It holds still between re-fits."""
+    """The model that turns weights over resources into a profile. Only a re-fit changes it."""
 
     column: dict[int, int]
     """By resource id."""
     vectors: _Rows
-    circle: Ints
-    circle_vectors: _Rows
-    circle_words: _Rows
-    """With the many lighter words that tell which broad subject a circle is in."""
-    surprise: Floats
-    """For each circle, what one click there says for its being the learner's main one, in nats."""
+    cluster: Ints
+    cluster_vectors: _Rows
+    cluster_words: _Rows
+    """With the many lighter words that tell which broad group a cluster is in."""
+    log_odds: Floats
+    """For each cluster, what one click there says for its being the learner's main one, in nats."""
     prior: Floats
-    """For each circle, the log of the number of learners whose main one it is."""
+    """For each cluster, the log of the number of learners whose main one it is."""
 
     @classmethod
     def fit(cls, resources: Resources, learners: Sequence[Weights]) -> Self:
         column = {pk: at for at, pk in enumerate(resources.ids)}
         weights = _matrix([learners[at] for at in sample(range(len(learners)), _SAMPLE)], column)
         clicks = (weights >= _CLICK).astype(np.float32)
-        circle = circles.find(clicks, compact(resources.words), resources.topics)
-        inside = circles.membership(circle)
+        cluster = co_reading.find(clicks, compact(resources.words), resources.topics)
+        inside = co_reading.membership(cluster)
         popularity = np.asarray(_unit(weights).sum(axis=0)).ravel() + 0.01
         every = sparse.identity(len(column), np.float32, "csr")
         vectors = compact(_heaviest(every, resources.vectors, _RESOURCE_FEATURES))
-        centroids = _heaviest(inside.T.multiply(popularity), vectors, _CIRCLE_FEATURES)
-        surprise, prior = _odds((weights @ inside).toarray(), np.bincount(circle))
+        centroids = _heaviest(inside.T.multiply(popularity), vectors, _CLUSTER_FEATURES)
+        log_odds, prior = _odds((weights @ inside).toarray(), np.bincount(cluster))
         words = _heaviest(inside.T.multiply(popularity), resources.words, _BROAD_FEATURES)
         rows = _Rows.of(centroids), _Rows.of(words)
-        return cls(column, _Rows.of(vectors), circle, *rows, surprise, prior)
+        return cls(column, _Rows.of(vectors), cluster, *rows, log_odds, prior)
 
     def own(self, learners: Sequence[Weights]) -> Sparse:
-        """The heaviest words and phrases of each learner's own resources."""
+        """Return the heaviest words and phrases of each learner's own resources."""
         return _heaviest(_matrix(learners, self.column), self.vectors.matrix, _OWN_FEATURES)
 
     def profiles(self, learners: Sequence[Weights]) -> Sparse:
-        """A row for each. Each must have weight on a resource in `column`."""
+        """Return a unit row for each learner. Each must have weight on a resource in `column`."""
         if not learners:
-            return self.circle_vectors.matrix[:0]
-        by_circle = sparse.csr_matrix(
-            _matrix(learners, self.column) @ circles.membership(self.circle)
+            return self.cluster_vectors.matrix[:0]
+        by_cluster = sparse.csr_matrix(
+            _matrix(learners, self.column) @ co_reading.membership(self.cluster)
         )
-        at = by_circle.indices
-        by_circle.data = by_circle.data * self.surprise[at] + (self.prior[at] - self.prior.min())
-        main = np.asarray(by_circle.argmax(axis=1)).ravel()
-        return _unit(self.circle_vectors.matrix[main] + _OWN * self.own(learners))
+        at = by_cluster.indices
+        by_cluster.data = by_cluster.data * self.log_odds[at] + (self.prior[at] - self.prior.min())
+        main = np.asarray(by_cluster.argmax(axis=1)).ravel()
+        return _unit(self.cluster_vectors.matrix[main] + _OWN * self.own(learners))
 
     def broad(self, profiles: Sparse) -> Sparse:
-        """The rows by which whole groups are compared: each the words of a profile's circle."""
-        nearest = (profiles @ self.circle_vectors.matrix.T).argmax(axis=1)
-        return self.circle_words.matrix[np.asarray(nearest).ravel()]
+        """Return the words of each profile's cluster, by which whole groups are compared."""
+        nearest = (profiles @ self.cluster_vectors.matrix.T).argmax(axis=1)
+        return self.cluster_words.matrix[np.asarray(nearest).ravel()]
 
 
 def _odds(weights: Floats, sizes: Ints) -> tuple[Floats, Floats]:
-    """Each circle's `surprise` and `prior`, by expectation-maximisation from learners by circles.
+    """Fit each cluster's `log_odds` and `prior` to (learners, clusters) weights, by EM.
 
     One that gets only stray clicks, or has only one learner, ends up as hardly anyone's.
     """
     main, prior = np.zeros(weights.shape), np.zeros(len(sizes))
     for _ in range(_ROUNDS):
         stray = (weights * (1 - main)).sum(axis=0) + sizes
-        surprise = np.log1p(_ON_INTEREST * stray.sum() / stray)
-        evidence = weights * surprise + prior
+        log_odds = np.log1p(_ON_INTEREST * stray.sum() / stray)
+        evidence = weights * log_odds + prior
         main = np.exp(evidence - evidence.max(axis=1, keepdims=True))
         main /= main.sum(axis=1, keepdims=True)
         prior = np.log((main.sum(axis=0) - _BY_CHANCE).clip(_HARDLY_ANYONE))
-    return surprise, prior
+    return log_odds, prior
 
 
 def _matrix(learners: Sequence[Weights], column: dict[int, int]) -> Sparse:
-    """Learners by resources."""
+    """Return the (learners, resources) matrix of weights."""
     rows = np.repeat(np.arange(len(learners)), [len(weights) for weights in learners])
     columns = np.array([column.get(pk, -1) for weights in learners for pk in weights], np.int32)
     values = np.array([w for weights in learners for w in weights.values()], np.float32)
@@ -152,7 +153,7 @@ def _matrix(learners: Sequence[Weights], column: dict[int, int]) -> Sparse:
 
 
 def _heaviest(weights: Sparse, vectors: Sparse, count: int) -> Sparse:
-    """Weighted sums of the vectors, each cut to its heaviest features and made a unit row."""
+    """Return weighted sums of the vectors as unit rows, cut to their heaviest features."""
     return _unit(sp_matmul_topn(sparse.csr_matrix(weights, dtype=np.float32), vectors, count))
 
 

@@ -21,7 +21,7 @@ _NEARBY = 12
 
 
 def sizes(learners: int, size: int) -> list[int]:
-    """As near to `size` as can be, at most one apart, and never one alone beside others.
+    """Return team sizes near `size` that differ by one at most and leave nobody alone.
 
     >>> sizes(13, 4), sizes(15, 4), sizes(5, 2)
     ([5, 4, 4], [4, 4, 4, 3], [3, 2])
@@ -34,8 +34,10 @@ def sizes(learners: int, size: int) -> list[int]:
 
 
 def form(interests: Mapping[int, Vector], size: int, *, mixed: bool) -> list[list[int]]:
-    """Takes the learners in an order that puts like ones together. It starts from that order, cut
-    into runs or dealt out like cards, and then makes those swaps that improve both teams' total."""
+    """Divide learners into teams, given in an order that puts similar ones together.
+
+    That order is cut into runs, or dealt out in turn for mixed teams, and then improved by swaps.
+    """
     order, wanted = list(interests), sizes(len(interests), size)
     if mixed:
         teams = [order[at :: len(wanted)] for at in range(len(wanted))]
@@ -49,10 +51,10 @@ def form(interests: Mapping[int, Vector], size: int, *, mixed: bool) -> list[lis
 
 def _swap(teams: list[list[int]], units: Mapping[int, Vector], *, mixed: bool) -> None:
     sums: list[dict[int, float]] = [reduce(_add, (units[pk] for pk in team), {}) for team in teams]
-    chance, reach = random.Random(0), len(teams) - 1 if mixed else min(_NEARBY, len(teams) - 1)
+    chance, distance = random.Random(0), len(teams) - 1 if mixed else min(_NEARBY, len(teams) - 1)
     for _ in range(min(_TRIES_EACH * len(units), _MOST_TRIES)):
         one = chance.randrange(len(teams))
-        two = (one + chance.randint(1, reach)) % len(teams)
+        two = (one + chance.randint(1, distance)) % len(teams)
         i, j = chance.randrange(len(teams[one])), chance.randrange(len(teams[two]))
         a, b = units[teams[one][i]], units[teams[two][j]]
         # Those of whom nothing is known are like no one, and would seem ideal in any mixed team.

@@ -41,10 +41,10 @@ def _groups(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
     moved = differing(shown.home.items(), outline.home.items())
     yield from fault_in("Learners who are not where the grouping has them", moved)
     wrong = differing(shown.parent.items(), outline.parent.items())
-    characters = grouping.characters(outline.parent) if grouping else {}
+    stats = grouping.stats(outline.parent) if grouping else {}
     rows = course.groups.values_list("number", "cohesion", "favourites")
     for number, cohesion, favourites in rows:
-        due = characters.get(number)
+        due = stats.get(number)
         if due and not (favourites == due.favourites and _close(cohesion, due.cohesion)):
             wrong.add(number)
     yield from fault_in("Groups that are not as the grouping has them", wrong)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.schema import schema_digest
-from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, Character, Grouping
+from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, GroupStats, Grouping
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources
 from phrasemine_app.engine.pipeline import ENGINE_VERSION
@@ -58,7 +58,7 @@ class Outcome:
     """Of each learner who was looked at. They are empty for one with too little activity."""
     shares: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
     grouping: Grouping | None = None
-    characters: dict[int, Character] = field(default_factory=dict)
+    stats: dict[int, GroupStats] = field(default_factory=dict)
     seconds: float = inf
     """How long the update would take to replay. A grouping that was made anew has no update."""
 
@@ -170,7 +170,7 @@ def _describe(outcome: Outcome, grouping: Grouping) -> Outcome:
     touched = {outline.home.get(pk) for pk in learners for outline in (before, after)}
     touched |= {group for group, _ in after.parent.items() ^ before.parent.items()}
     touched |= {o.parent.get(group) for group in touched if group for o in (before, after)}
-    outcome.characters = grouping.characters(after.parent.keys() & touched)
+    outcome.stats = grouping.stats(after.parent.keys() & touched)
     return outcome
 
 
@@ -216,8 +216,8 @@ def _store_groups(course_id: int, outcome: Outcome) -> dict[int | None, int]:
         Group.objects.bulk_create(Group(course_id=course_id, number=number) for number in new)
         ids = dict(numbered.all())
     rows = [
-        (ids.get(outcome.after.parent[number]), *character, ids[number])
-        for number, character in outcome.characters.items()
+        (ids.get(outcome.after.parent[number]), *group_stats, ids[number])
+        for number, group_stats in outcome.stats.items()
     ]
     update_rows(Group, ["parent", "cohesion", "favourites"], rows)
     return ids

@@ -75,8 +75,8 @@ def test_a_learner_who_is_like_no_one_is_forced_into_no_group():
 
 def test_a_favourite_is_never_what_only_one_or_two_have_read():
     grouping = fit({n: {0: 1.0, 1: 1.0, 2 + n // 2: 1.0} for n in range(6)})
-    [character] = grouping.characters(grouping.hierarchy.parent).values()
-    assert character.favourites == [0, 1]
+    [group_stats] = grouping.stats(grouping.hierarchy.parent).values()
+    assert group_stats.favourites == [0, 1]
 
 
 def test_three_who_share_an_interest_are_not_lost_to_a_stray_click_in_a_popular_one():
