@@ -1,13 +1,24 @@
 import threading
 import time
+from unittest.mock import Mock
 
 import pytest
 from celery.contrib.testing.worker import start_worker
 from django.core.exceptions import ImproperlyConfigured
+from django.urls import reverse
+from pytest_django.asserts import assertContains
 
 from elearning_site.celery import app
 from phrasemine_app import tasks
 from phrasemine_app.conf import options
+from phrasemine_app.engine.printed import corephrase, shc, similarity
+
+
+def wait_until_mined(course, count):
+    deadline = time.monotonic() + 60
+    while course.placements.count() < count and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert course.placements.count() == count
 
 
 @pytest.fixture
@@ -43,17 +54,42 @@ def test_a_save_does_not_wait_for_a_frozen_broker(transactional_db, course, add_
 def test_a_worker_sweeps_at_start_and_on_a_timer(transactional_db, course, add_lesson, settings):
     settings.PHRASEMINE = {"SWEEP_SECONDS": 0.3}
 
-    def wait_until_mined(count):
-        deadline = time.monotonic() + 60
-        while course.placements.count() < count and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert course.placements.count() == count
-
     add_lesson("cells", 0)
     with start_worker(app, perform_ping_check=False, shutdown_timeout=30):
-        wait_until_mined(1)
+        wait_until_mined(course, 1)
         add_lesson("cells", 1)
-        wait_until_mined(2)
+        wait_until_mined(course, 2)
+
+
+@pytest.mark.parametrize(
+    ("choice", "module", "step"),
+    [
+        ({"similarity": "printed"}, similarity, "phrase_similarity"),
+        ({"clustering": "printed"}, shc, "ratio"),
+        ({"keyphrases": "corephrase-2"}, corephrase, "scores"),
+    ],
+    ids=["DIG similarity", "SHC", "CorePhrase"],
+)
+def test_a_printed_method_takes_a_save_through_celery_to_a_topic_page(
+    transactional_db, request, client, instructor, settings, monkeypatch, choice, module, step
+):
+    settings.PHRASEMINE = {"METHODS": choice}
+    course, add_lesson = map(request.getfixturevalue, ("distinct_lessons", "add_lesson"))
+    monkeypatch.setattr(tasks, "wake_worker", tasks.Waker())
+    monkeypatch.setattr(module, step, printed := Mock(wraps=getattr(module, step)))
+
+    with start_worker(app, perform_ping_check=False, shutdown_timeout=30):
+        saved = add_lesson("markets", 7, "The quota is a ration. " * 9, title="Tariff quotas")
+        wait_until_mined(course, 16)
+
+    assert printed.called
+    topic = course.placements.get(resource=saved).topic
+    assert topic == course.placements.get(resource__key="markets-0").topic
+    client.force_login(instructor)
+    page = client.get(reverse("phrasemine:topic", args=[course.slug, topic.address]))
+    for text in ("Tariff quotas", topic.label, "per cent of the fit needed to join"):
+        assert text
+        assertContains(page, text)
 
 
 def test_a_mistyped_setting_is_named(settings):

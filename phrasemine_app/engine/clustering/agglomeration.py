@@ -87,13 +87,11 @@ def _agglomerate(sums: ClusterSums, fewest: int, unlike: float) -> Ints:
         both[:, :, a] = both[:, a]
         lengths[a] = max(products[a, a], 1e-9) ** 0.5
         sizes[a] += sizes[b]
-        joined[b], merged[b], at_most[b] = a, -np.inf, -np.inf
+        joined[joined == b], merged[b], at_most[b] = a, -np.inf, -np.inf
         row = similarity(a)
         row[a] = -np.inf
         scores[a] = scores[:, a] = row
         at_most[a] = row.max()
-    while (joined[joined] != joined).any():
-        joined = joined[joined]
     return unique_inverse(joined)[1]
 
 

@@ -86,16 +86,13 @@ class LocalMoving(msgspec.Struct, tag=True):
         return self.cluster_of | self.hosts
 
     def admission_ratio(self, item: int, cluster: int, graph: KnnGraph) -> float:
-        """Return an item's link weight per other member of a cluster, divided by its admission."""
-        weight = sum([w for k, w in graph.weights[item].items() if self.cluster_of[k] == cluster])
-        others = self._size(cluster) - (self.cluster_of[item] == cluster)
-        return weight / (max(1, others) * self.admissions.get(cluster, self.admission))
+        return self._ratio(item, cluster, self._weights_from([item], graph).get(cluster, 0.0))
 
     def overlaps(self, item: int, graph: KnnGraph) -> list[int]:
         """Return the clusters of several items that would admit an item, or nearly, best first."""
         ratios = {
-            cluster: self.admission_ratio(item, cluster, graph)
-            for cluster in self._weights_from([item], graph)
+            cluster: self._ratio(item, cluster, weight)
+            for cluster, weight in self._by_cluster(graph.weights[item].items()).items()
             if self._size(cluster) > 1 and self.members[cluster][0] not in self.hosts
         }
         return sorted((c for c in ratios if ratios[c] >= _OVERLAP), key=lambda c: -ratios[c])
@@ -110,6 +107,11 @@ class LocalMoving(msgspec.Struct, tag=True):
     def new_id(self) -> int:
         self.last_id += 1
         return self.last_id
+
+    def _ratio(self, item: int, cluster: int, weight: float) -> float:
+        """Return an item's link weight per other member of a cluster, divided by its admission."""
+        others = self._size(cluster) - (self.cluster_of[item] == cluster)
+        return weight / (max(1, others) * self.admissions.get(cluster, self.admission))
 
     def _tune(self, batch: Batch) -> None:
         """Set the parameters for the collection's size and the granularity that is asked for."""

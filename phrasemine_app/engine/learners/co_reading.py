@@ -163,7 +163,7 @@ def _added_repeats(earlier: Ints) -> Ints:
 
 
 def _fit(repeats: Ints, mass: Floats) -> Floats:
-    """Return the log of how much likelier a cluster makes its clicks than popularity alone would."""
+    """Return the log-likelihood ratio of each cluster's clicks, against popularity alone."""
     earlier = np.arange(_MOST_REPEATS)
     return np.asarray((repeats * np.log1p(earlier / mass[:, None])).sum(axis=1))
 
@@ -175,7 +175,7 @@ def _centred_cosines(products: Floats) -> Floats:
 
 
 def _likeness_to_others(state: _Clusters) -> Floats:
-    """Return (resources, clusters) cosines with the centroid of a cluster's other resources."""
+    """Return (resources, clusters) cosines with centroids that leave the resource out."""
     products = (state.words @ (state.words.T @ membership(state.cluster))).toarray()
     homes = np.arange(len(products)), state.cluster
     own = products[homes]

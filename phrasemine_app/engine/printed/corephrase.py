@@ -25,7 +25,7 @@ _RANKED = 60
 
 
 class Features(NamedTuple):
-    """Section 5.2: a phrase in one document."""
+    """The features of a phrase in one document (section 5.2)."""
 
     weight: float
     frequency: float
@@ -42,7 +42,7 @@ Candidates = dict[Stems, dict[int, Features]]
 
 
 def candidates(documents: Mapping[int, Paths]) -> Candidates:
-    """Algorithm 3: each maximal match of any two documents, with its features in each."""
+    """Return each maximal match of any two documents, with its features in each (Algorithm 3)."""
     master: Candidates = defaultdict(dict)
     for pair in combinations(documents, 2):
         for phrase in documents[pair[0]].shared_with(documents[pair[1]]):
@@ -53,7 +53,7 @@ def candidates(documents: Mapping[int, Paths]) -> Candidates:
 
 
 def scores(master: Candidates, documents: int, variant: Variant) -> dict[Stems, float]:
-    """Equation 11 or 12, and for an M variant the mean weight of each phrase's words."""
+    """Score phrases by equation 11 or 12, and for an M variant by their words' mean weight."""
     initial = {}
     for phrase, features in master.items():
         w, pf, d = (sum(column) / len(features) for column in zip(*features.values(), strict=True))

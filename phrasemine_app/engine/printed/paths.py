@@ -1,4 +1,4 @@
-"""Documents laid out for matching against many others."""
+"""Lays each document out for matching against many others."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -44,7 +44,7 @@ class Paths:
         return sorted({stems[match.first : match.first + match.length] for match in matches})
 
     def occurrences(self, phrase: Stems) -> list[int]:
-        """Each place where a phrase of two words or more starts."""
+        """Return each position at which a phrase of two words or more starts."""
         starts, size = self._passes.get(phrase[:2], []), len(phrase)
         if size == 2:
             return starts
@@ -56,12 +56,12 @@ class Paths:
         ]
 
     def _along(self, edges: set[Stems]) -> tuple[Stems, list[bool]]:
-        """The words on some edges, and whether one of those edges leads to each."""
+        """Return the words on some edges, and whether one of those edges leads to each."""
         starts = {at for edge in edges for at in self._passes[edge]}
-        places = sorted(starts.union([at + 1 for at in starts]))
-        return tuple([self.stems[at] for at in places]), [at - 1 in starts for at in places]
+        positions = sorted(starts.union([at + 1 for at in starts]))
+        return tuple([self.stems[at] for at in positions]), [at - 1 in starts for at in positions]
 
 
 def paths_in(dig: DIG) -> Callable[[int], Paths]:
-    """Gives each document's paths, for as long as the graph stays as it is."""
+    """Return a cached lookup of documents' paths, which is valid until the graph changes."""
     return lru_cache(_MOST_CACHED)(lambda document: Paths(dig.paths(document)))

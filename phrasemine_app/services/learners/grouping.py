@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.schema import schema_digest
-from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, GroupStats, Grouping
+from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, Grouping, GroupStats
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.learners.profiles import Resources
 from phrasemine_app.engine.pipeline import ENGINE_VERSION

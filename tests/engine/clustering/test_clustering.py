@@ -6,7 +6,9 @@ from scipy import sparse
 
 from phrasemine_app.engine.clustering.agglomeration import WIDEST
 from phrasemine_app.engine.clustering.incremental import Clustering
+from phrasemine_app.engine.clustering.knn_graph import KnnGraph
 from phrasemine_app.engine.clustering.local_moving import LocalMoving
+from phrasemine_app.engine.clustering.protocols import Batch, Mode
 from phrasemine_app.engine.clustering.vectors import Vectors
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
@@ -118,3 +120,14 @@ def test_the_tree_is_drawn_again_for_new_subjects_but_not_for_more_of_the_same(n
         items = order[:end] if clustering.needs_refit(end - start) else order[start:end]
         clustering.update(items, rows[items])
     assert (len(clustering.built_from) > 200) == new_subjects
+
+
+@pytest.mark.parametrize(("weight", "joins"), [(0.21, False), (0.22, True)])
+def test_an_item_joins_a_cluster_exactly_when_its_admission_ratio_reaches_one(weight, joins):
+    weights = {0: {1: 2, 2: weight}, 1: {0: 2, 2: weight}, 2: {0: weight, 1: weight}}
+    graph, flat = KnnGraph(nearest=weights, weights=weights), LocalMoving(last_id=1)
+    former = {0: 1, 1: 1}
+    flat.update(Batch(Mode.INHERIT, 0, [0, 1, 2], former, True, False, None, graph, None))
+    assert (flat.cluster_of[2] == 1) == joins
+    assert flat.admission_ratio(2, 1, graph) == pytest.approx(weight / flat.admission)
+    assert (flat.admission_ratio(2, 1, graph) >= 1) == joins

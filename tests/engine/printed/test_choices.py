@@ -19,6 +19,7 @@ SUBJECTS = [
     "kinetic energy, angular momentum, gravity field, wave frequency, electric charge",
 ]
 CHOICES = [
+    {},
     {"similarity": "printed"},
     {"clustering": "printed"},
     {"keyphrases": "corephrase-1m"},
@@ -46,7 +47,7 @@ def phrases(engine):
     return [phrase for topic in topics for phrase in (topic.label, *topic.keyphrases) if phrase]
 
 
-@pytest.fixture(params=CHOICES, ids=lambda choice: "+".join(choice))
+@pytest.fixture(params=CHOICES, ids=lambda choice: "+".join(choice) or "defaults")
 def methods(request):
     return msgspec.convert(request.param, Methods)
 
@@ -63,6 +64,20 @@ def test_each_subject_becomes_a_topic_named_in_its_own_words(engine):
     for subject, terms in enumerate(SUBJECTS):
         topic = engine.report.topics[engine.report.hierarchy.home[subject]]
         assert topic.keyphrases[0].text in terms
+
+
+def test_a_topics_histogram_counts_its_members_as_they_come_and_go(engine):
+    def admitted():
+        histogram = engine.report.topics[engine.report.hierarchy.home[0]].histogram
+        return sum(histogram[2:]), sum(histogram)
+
+    assert admitted() == (4, 4)
+    engine.update(Update({12: entry(12)}))
+    assert admitted() == (5, 5)
+    markets = engine.report.hierarchy.home[1]
+    engine.update(Update(corrections=[Pin(3, Subject(markets, (1, 4, 7, 10)))]))
+    assert admitted() == (4, 4)
+    assert sum(engine.report.topics[markets].histogram[:2]) == 1
 
 
 def test_an_edit_moves_a_resource_and_the_topics_keep_their_numbers(engine):

@@ -66,3 +66,17 @@ def test_counting_close_pairs_gives_what_the_histograms_give(seed):
     close = np.tril(similarities, -1) >= lowest_close(0.31, BINS)
     found = cluster([np.flatnonzero(row).tolist() for row in close], 0.55, 0.21)
     assert list(found.members.values()) == line_by_line(similarities, 0.31, 0.55, 0.21)
+
+
+def test_the_admission_ratio_reaches_one_for_the_clusters_that_admit_an_item():
+    chance, clusters, ids, seen = np.random.default_rng(1), Clusters(0.51, 0.13), count(1), set()
+    for item in range(25):
+        clusters.introduce(item, np.flatnonzero(chance.random(item) < 0.5).tolist())
+        ratios = {each: clusters.admission_ratio(item, each) for each in clusters.members}
+        admitting = clusters.offer(item)
+        assert {each for each, ratio in ratios.items() if ratio >= 1} == set(admitting)
+        assert all(clusters.admission_ratio(item, each) == ratios[each] for each in admitting)
+        seen |= {ratio >= 1 for ratio in ratios.values()}
+        if not admitting:
+            clusters.add(item, next(ids))
+    assert seen == {True, False}
