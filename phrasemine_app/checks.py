@@ -1,11 +1,11 @@
 """System checks of the host's set-up. Each says what to change; docs/hosting.md lists them."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from celery import current_app
 from django.apps import apps
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
@@ -143,8 +143,7 @@ def _urls() -> Faults:
 
 
 def _celery() -> Faults:
-    # A site that has not imported Celery has no app, and need not wait for the import to know it.
-    if "celery" not in sys.modules or sys.modules["celery"].current_app.main == "default":
+    if current_app.main == "default":
         fix = "Create a Celery app, and import it in your project's __init__.py."
         yield _warning(5, "No Celery app is loaded, so saved resources will not be mined.", fix)
 

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models.signals import post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
+from phrasemine_app import tasks
 from phrasemine_app.models import Course, Membership, MiningState, watching
 from phrasemine_app.models.courses import roles_given
 from phrasemine_app.services.jobs import queue
@@ -56,7 +57,4 @@ def account_deleting(instance: Any, **_: Any) -> None:
 
 @receiver(queue.work_queued)
 def work_queued(course_id: int, **_: Any) -> None:
-    # Imported late, so that a host without a Celery app loaded yet can still start.
-    from phrasemine_app.tasks import wake_worker
-
-    wake_worker(course_id)
+    tasks.wake_worker(course_id)

@@ -31,6 +31,11 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """Start the slow hosting tests first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "hosting")
+
+
 def pytest_collection_finish():
     """Collect garbage less often, and never among the modules and tests, which all stay alive."""
     gc.freeze()

@@ -80,7 +80,7 @@ def test_the_docs_examples_work_in_a_host_with_its_own_everything(tmp_path):
     site.append("school/templates/bridge.html", dict(examples("hosting.md"))["django"])
     shutil.copy(Path(__file__).with_name("school_cases.py"), tmp_path)
     shutil.copy(Path(__file__).parents[1] / "conftest.py", tmp_path / "lessons.py")
-    shutil.copy(Path(__file__).parents[1] / "lti/lms.py", tmp_path)
+    shutil.copy(Path(__file__).parents[2] / "testkit/lms.py", tmp_path)
     site.run("""
         python manage.py makemigrations school
         python -m pytest -p no:schemathesis --ds mysite.settings --tb short school_cases.py
