@@ -4,7 +4,6 @@ import io
 import random
 import tarfile
 import zipfile
-from xml.sax.saxutils import escape
 
 from phrasemine_app.formats.packages import open_package
 
@@ -151,34 +150,19 @@ def epub(pages, contents=None, extra=None):
     )
 
 
-def xlsx(rows, **links):
-    """Rows of strings and numbers, with None for a cell left out, and addresses by cell."""
-    linked = "".join(f'<hyperlink ref="{cell}" id="{cell}"/>' for cell in links)
-    targets = relations(**{cell: ("hyperlink", address) for cell, address in links.items()})
-    strings, lines = [], []
-    for number, row in enumerate(rows, 1):
-        cells = []
-        for letter, value in zip("ABCDEFGH", row, strict=False):
-            if isinstance(value, str):
-                cells.append(f'<c r="{letter}{number}" t="s"><v>{len(strings)}</v></c>')
-                strings.append(f"<si><t>{escape(value)}</t></si>")
-            elif value is not None:
-                cells.append(f'<c r="{letter}{number}"><v>{value}</v></c>')
-        lines.append(f'<row r="{number}">{"".join(cells)}</row>')
-    data = f"<sheetData>{''.join(lines)}</sheetData>"
-    sheets = '<sheets><sheet name="Lessons" r:id="a"/></sheets>'
-    return zipped(
-        {
-            "_rels/.rels": relations(a=("officeDocument", "xl/workbook.xml")),
-            "xl/workbook.xml": f'<workbook xmlns:r="{RELATIONS}">{sheets}</workbook>',
-            "xl/_rels/workbook.xml.rels": relations(
-                a=("worksheet", "sheet.xml"), b=("sharedStrings", "strings.xml")
-            ),
-            "xl/sheet.xml": f"<worksheet>{data}{linked}</worksheet>",
-            "xl/_rels/sheet.xml.rels": targets.replace("Target=", 'TargetMode="External" Target='),
-            "xl/strings.xml": f"<sst>{''.join(strings)}</sst>",
-        }
-    )
+def xlsx(rows, hidden=(), **links):
+    """A workbook of these rows, with URLs by cell, and the `hidden` rows on a hidden sheet."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for sheet, content in ((book.active, rows), (book.create_sheet("Key"), hidden)):
+        for row in content:
+            sheet.append(row)
+    book["Key"].sheet_state = "hidden"
+    for cell, url in links.items():
+        book.active[cell].hyperlink = url
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
 
 
 def drawn(text, y, x=72, size=10, font="plain"):

@@ -123,7 +123,8 @@ def _take() -> "subprocess.Popen[bytes]":
         _COMMAND,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        # openpyxl imports NumPy, whose threads would each reserve memory against the limit.
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,  # so that Tesseract can be killed along with it
     )
 

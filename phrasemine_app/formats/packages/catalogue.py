@@ -56,7 +56,9 @@ def read(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
 def _items(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
     lower = name.lower()
     if lower.endswith(".xlsx"):
-        rows = _table_rows(tables.read_workbook(data, limits))
+        from phrasemine_app.formats.packages import xlsx  # openpyxl is slow to import
+
+        rows = _table_rows(xlsx.read(data, limits))
     elif lower.endswith((".csv", ".tsv")):
         rows = _table_rows([tables.read_delimited(data, lambda cells: len(_columns(cells)))])
     else:
@@ -146,7 +148,7 @@ def _table_fields(cells: dict[str, str]) -> dict[str, str]:
         fields["html"] = fields.get("html") or text
     for cell in (cells.get("url"), cells.get("title")):
         if isinstance(cell, tables.Linked) and not web_address(fields.get("url", "")):
-            fields["url"] = cell.address
+            fields["url"] = cell.url
     return fields
 
 

@@ -1,10 +1,12 @@
 import gzip
+import io
 import json
+import zipfile
 
 import pytest
 
 from phrasemine_app.formats.reading import Limits, ReadError
-from testkit.samples import items, xlsx
+from testkit.samples import items, xlsx, zipped
 
 EXPECTED = [("7", "Célula", "La célula está viva, señor."), ("8", "Raíz", "Toma el agua.")]
 CSV = 'id,title,text\n7,Célula,"La célula está viva, señor."\n8,Raíz,Toma el agua.\n'
@@ -102,3 +104,50 @@ def test_a_workbooks_links_give_their_addresses_and_not_their_words():
 )
 def test_every_column_about_publication_is_heeded(name, data):
     assert [item.hidden for item in items(name, data.encode())] == [True, False]
+
+
+def edited(book, *changes):
+    """The workbook with each pair of old and new text replaced in all of its parts."""
+    with zipfile.ZipFile(io.BytesIO(book)) as parts:
+        files = {name: parts.read(name).decode() for name in parts.namelist()}
+    for old, new in changes:
+        assert any(old in text for text in files.values())
+        files = {name: text.replace(old, new) for name, text in files.items()}
+    return zipped(files)
+
+
+def test_a_workbook_gives_shown_values_and_no_hidden_sheet():
+    header = ["title", "text", "published"]
+    rows = [header, ["A", "#N/A", True], ["B", 2.5, False], ['=HYPERLINK("https://a.org","C")', 3]]
+    found = items("a.xlsx", xlsx(rows, hidden=[header, ["Key", "Secret"]]))
+    assert [(item.body, item.hidden, item.url) for item in found] == [
+        ("", False, ""),
+        ("2.5", True, ""),
+        ("3", False, "https://a.org"),
+    ]
+
+
+def test_a_strict_workbook_with_wrong_dimensions_and_odd_styles_is_read():
+    usual, strict = "http://schemas.openxmlformats.org/", "http://purl.oclc.org/ooxml/"
+    book = edited(
+        xlsx([["title", "text"], ["A", "a"]]),
+        (f"{usual}spreadsheetml/2006/main", f"{strict}spreadsheetml/main"),
+        (f"{usual}officeDocument/2006/relationships", f"{strict}officeDocument/relationships"),
+        ("A1:B2", "A1"),
+        ("gray125", "odd"),
+    )
+    assert [(item.title, item.body) for item in items("a.xlsx", book)] == [("A", "a")]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (("</sheetData>", ""), "damaged"),
+        (("<worksheet", '<!DOCTYPE w [<!ENTITY e "x">]><worksheet'), "damaged"),
+        (("</sheetData>", "</sheetData>" + " " * 50_000), "larger than the limit"),
+    ],
+)
+def test_a_damaged_or_oversized_workbook_is_refused(change, cause):
+    book = edited(xlsx([["title", "text"], ["A", "a"]]), change)
+    with pytest.raises(ReadError, match=cause):
+        items("a.xlsx", book, limits=Limits(file_size=40_000))
