@@ -1,6 +1,6 @@
 """When a source lets learners see something: its flags, conditions and dates, as one value."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import reduce
@@ -72,15 +72,25 @@ def between(opens: datetime | None, closes: datetime | None) -> Access:
     return any_of([Access(((opens or _EARLIEST, closes or _LATEST),))])
 
 
-def from_date(date: str) -> Access:
-    """Open from a date. A blank sets no limit, and a date that cannot be understood closes."""
-    if not date.strip():
+def period(opens: str = "", closes: str = "") -> Access:
+    """Open between two dates. A blank sets no limit, and a date that is not understood closes."""
+    if not (opens or closes):
         return OPEN
-    return between(max(moments), None) if (moments := readings(date)) else CLOSED
+    starts = readings(opens) if opens.strip() else [_EARLIEST]
+    ends = readings(closes) if closes.strip() else [_LATEST]
+    return between(max(starts), min(ends)) if starts and ends else CLOSED
 
 
-def until_date(date: str) -> Access:
-    """Open until a date. A blank sets no limit, and a date that cannot be understood closes."""
-    if not date.strip():
-        return OPEN
-    return between(None, min(moments)) if (moments := readings(date)) else CLOSED
+def inherited(
+    own: Mapping[str, Access], children: Mapping[str, Iterable[str]]
+) -> dict[str, Access]:
+    """Narrow each thing's access to that of its parents, and of theirs. Cycles are allowed."""
+    found = dict(own)
+    waiting = list(found)
+    while waiting:
+        for child in children.get(parent := waiting.pop(), ()):
+            before = found.get(child, OPEN)
+            found[child] = before & found[parent]
+            if found[child] != before:
+                waiting.append(child)
+    return found

@@ -1,4 +1,4 @@
-"""Zips, tars and folders as one kind of thing: named files, read within limits.
+"""Opens zips, tars and folders as one `Archive` of named files, read within limits.
 
 No member is ever written to a path, so no name can lead outside a folder.
 """
@@ -24,15 +24,17 @@ from phrasemine_app.formats.characters import composed
 from phrasemine_app.formats.document import MB, Limits, ReadError, check_size
 from phrasemine_app.formats.xml import Element, parse
 
-_FAULTS = (
+_ARCHIVE_ERRORS = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, ValueError),
     *(NotImplementedError, OverflowError, RecursionError),
 )
 _DAMAGED = "The file is damaged or cut short. Save or export it again, and upload the new copy."
-_LITTER = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX/|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
+_SYSTEM_FILE = re.compile(
+    r"(?:^|/)(?:\.|~\$|__MACOSX/|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE
+)
 _INDEX_BYTES_PER_MEMBER = 250
-_HARMLESS = 64 * MB
-"""However small the file that it comes from."""
+_ALWAYS_ALLOWED = 64 * MB
+"""An archive may unpack to this size, however small it is."""
 
 
 class Member(NamedTuple):
@@ -52,13 +54,16 @@ class Budget:
     exceeded: bool = False
 
     def spend(self, size: int) -> None:
+        """Count one member of this size, and raise `ReadError` past a limit."""
         self.exceeded = True
         self.members += 1
         self.unpacked += max(size, 0)
         if self.members > self.limits.members:
             raise self.too_many()
         check_size(self.unpacked, self.limits.unpacked_size, "Unpacked, the archive")
-        if self.packed and self.unpacked > max(self.packed * self.limits.expansion, _HARMLESS):
+        if self.packed and self.unpacked > max(
+            self.packed * self.limits.expansion, _ALWAYS_ALLOWED
+        ):
             raise ReadError(
                 f"The file unpacks to more than the limit of {self.limits.expansion} times its "
                 "size, which real course material does not. Upload its documents by themselves."
@@ -84,20 +89,20 @@ class Archive:
         size, load = self.members[name]
         check_size(size, limit or self.limits.file_size, name)
         self.spent += size
-        if self.spent > max(self._size * self.limits.expansion, _HARMLESS):
+        if self.spent > max(self._size * self.limits.expansion, _ALWAYS_ALLOWED):
             raise ReadError(f"The file refers to {name} over and over. Export it again.")
         try:
             return load()
         except PermissionError:
             raise ReadError(f"{name} may not be opened. Check its permissions.") from None
-        except _FAULTS:
+        except _ARCHIVE_ERRORS:
             raise ReadError(f"{name} is damaged. Save or export it again.") from None
 
     def xml(self, name: str) -> Element:
         return parse(self.read(name), name)
 
     def locate(self, reference: str, folder: str = "") -> str:
-        """The member that a relative address means, allowing for Windows' blindness to case."""
+        """Return the member that a relative URL means, ignoring case if none matches exactly."""
         bare = re.split(r"[?#]", reference)[0]
         for spelling in (reference, unquote(bare)):
             name = _normal(posixpath.normpath(posixpath.join(folder, spelling.replace("\\", "/"))))
@@ -114,12 +119,24 @@ class Archive:
         return {name.lower(): name for name in self.members}
 
 
+@contextmanager
+def open_archive(file: IO[bytes], budget: Budget) -> Iterator[Archive]:
+    """Open a zip or a tar by its content, since a Moodle backup may be either."""
+    zipped = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    file.seek(0)
+    if zipped:
+        yield open_zip(file, budget)
+    else:
+        with _open_tar(file, budget) as archive:
+            yield archive
+
+
 def open_zip(file: IO[bytes], budget: Budget) -> Archive:
     index_limit = max(budget.limits.members * _INDEX_BYTES_PER_MEMBER, MB)
     capped: Any = _Capped(file, index_limit, budget.too_many())
     try:
         zipped = zipfile.ZipFile(capped)
-    except _FAULTS:
+    except _ARCHIVE_ERRORS:
         raise ReadError(_DAMAGED) from None
     capped.limit = None
     members = {}
@@ -145,8 +162,8 @@ def _unzip(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 
 
 @contextmanager
-def open_tar(file: IO[bytes], budget: Budget) -> Iterator[Archive]:
-    """A gzipped tar can only be read in order, so it is copied to one nameless temporary file."""
+def _open_tar(file: IO[bytes], budget: Budget) -> Iterator[Archive]:
+    """Open a tar, copying it to a temporary file because gzip can only be read in order."""
     zipped = file.read(2) == b"\x1f\x8b"
     file.seek(0)
     source: Any = _Capped(gzip.GzipFile(fileobj=file) if zipped else file, MB, ReadError(_DAMAGED))
@@ -172,13 +189,13 @@ def open_tar(file: IO[bytes], budget: Budget) -> Iterator[Archive]:
                 ending = source.read(MB)
                 if not ending or ending.strip(b"\0"):
                     raise ReadError(_DAMAGED)
-        except _FAULTS:
+        except _ARCHIVE_ERRORS:
             raise ReadError(_DAMAGED) from None
         yield _archive(members, budget)
 
 
 def open_folder(folder: Path, budget: Budget) -> Archive:
-    """Links that lead out of the folder are left alone."""
+    """Open a folder as an archive, without the symbolic links that lead out of it."""
     root = folder.resolve()
     members = {}
     for parent, folders, files in os.walk(root):
@@ -195,7 +212,7 @@ def open_folder(folder: Path, budget: Budget) -> Archive:
 def _archive(members: dict[str, Member], budget: Budget) -> Archive:
     named = ((_normal(name), member) for name, member in members.items())
     # Office files keep their relationships in `.rels`, which is no hidden file.
-    kept = {n: m for n, m in named if n and (not _LITTER.search(n) or n == "_rels/.rels")}
+    kept = {n: m for n, m in named if n and (not _SYSTEM_FILE.search(n) or n == "_rels/.rels")}
     return Archive(kept, budget.limits)
 
 

@@ -1,4 +1,4 @@
-"""From bytes to text, and from text as it was typeset to text as it is searched."""
+"""Decodes bytes into text, and normalises typeset text for searching."""
 
 import re
 import string
@@ -53,7 +53,7 @@ def _encoding(data: bytes) -> str:
 
 
 def _refuse_damaged_utf8(data: bytes) -> None:
-    """One stray byte makes chardet rule UTF-8 out, and whatever it picks garbles every accent.
+    """Refuse UTF-8 with a stray byte, which chardet would take for another encoding.
 
     Text that is truly in another encoding seldom forms a UTF-8 character by chance.
     """
@@ -74,7 +74,7 @@ def mend(text: str) -> str:
 
 
 def composed(text: str) -> str:
-    """In Unicode's form NFC, without the marks of a pile that no script has."""
+    """Normalise to NFC, after dropping the marks past the 30th on any one letter."""
     return unicodedata.normalize("NFC", _LONG_RUN_OF_SIGNS.sub(_thinned, text))
 
 
@@ -85,7 +85,7 @@ def _thinned(run: re.Match[str]) -> str:
 
 
 def tidy(text: str) -> str:
-    """`text` mended and on one line, with single spaces."""
+    """Return `text` mended and on one line, with single spaces."""
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
     if text.isprintable() and unicodedata.is_normalized("NFKC", text):

@@ -1,4 +1,4 @@
-"""Reading lists put an author or publisher before a title, which says nothing of its subject."""
+"""Splits off the author or publisher that a reading list puts before a title."""
 
 import re
 

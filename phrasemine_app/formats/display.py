@@ -29,7 +29,7 @@ _OPENING_HEADING = re.compile(r"\s*<h1>(.*?)</h1>", re.DOTALL)
 
 
 def display_html(body: str, format: TextFormat, title: str = "") -> str:
-    """A typed text or catalogue row, without an opening heading that repeats `title`.
+    """Return a typed text as safe HTML, without an opening heading that repeats `title`.
 
     What it hides is left out, and so are speaker's notes.
     """
@@ -51,7 +51,7 @@ def _sanitised(content: LexborNode | None, title: str) -> str:
         tags=_TAGS,
         clean_content_tags=_UNSHOWN,
         url_schemes={"http", "https", "mailto", "data"},
-        attribute_filter=_safe_address,
+        attribute_filter=_safe_url,
     )
     opening = _OPENING_HEADING.match(clean)
     if opening and [block.text for block in html.read_blocks(opening[1])] == [tidy(title)]:
@@ -65,7 +65,7 @@ def has_html(name: str) -> bool:
 
 
 def file_html(name: str, data: bytes, title: str = "") -> str:
-    """A text, Markdown or HTML file that has been read without error."""
+    """Return safe HTML for a text, Markdown or HTML file that has been read without error."""
     text = decode(data)
     reader = READERS[extension(name)]
     if reader == "webpage":
@@ -76,29 +76,29 @@ def file_html(name: str, data: bytes, title: str = "") -> str:
 
 
 def _link_media(content: LexborNode) -> None:
-    """To embed a picture or a video would make a learner's browser call another site unasked."""
+    """Replace embedded media with links, so that a learner's browser calls no other site."""
     for node in reversed(content.css(", ".join(_MEDIA))):
         given = node.attributes
         inner = node.css_first("source[src]")
-        address = (inner.attributes if inner else given).get("src") or given.get("data") or ""
-        address = _PLAYER.sub(r"https://www.youtube.com/watch?v=\1", address)
+        url = (inner.attributes if inner else given).get("src") or given.get("data") or ""
+        url = _PLAYER.sub(r"https://www.youtube.com/watch?v=\1", url)
         words = tidy(given.get("alt") or given.get("title") or "")
-        if node.tag == "img" and _HELD_PICTURE.match(address):
+        if node.tag == "img" and _HELD_PICTURE.match(url):
             node.attrs["alt"] = words
             continue
         decoration = node.tag == "img" and "alt" in given and not words
-        site = None if decoration else re.match(r"(?:https?:)?//(?:www\.)?([^/?#]+)", address)
+        site = None if decoration else re.match(r"(?:https?:)?//(?:www\.)?([^/?#]+)", url)
         if site and not (node.parent and node.parent.tag == "a"):
-            name = f"{words} ({site[1]})" if words else address[site.start(1) :][:80]
-            address = address if address.startswith("http") else f"https:{address}"
-            shown = f'<a href="{escape(address)}">{escape(name)}</a>'
+            name = f"{words} ({site[1]})" if words else url[site.start(1) :][:80]
+            url = url if url.startswith("http") else f"https:{url}"
+            shown = f'<a href="{escape(url)}">{escape(name)}</a>'
         else:
             shown = f"<i>{escape(words or (site[1] if site else ''))}</i>"
         node.replace_with(html.parse(shown).css("a, i")[0])
 
 
-def _safe_address(tag: str, attribute: str, value: str) -> str | None:
-    """A relative address meant the author's site, and here it would mean ours."""
+def _safe_url(tag: str, attribute: str, value: str) -> str | None:
+    """Drop a relative URL, which meant the author's site and here would mean ours."""
     if attribute == "href" and not value.lower().startswith(("http://", "https://", "mailto:")):
         return None
     return None if attribute == "src" and not _HELD_PICTURE.match(value) else value

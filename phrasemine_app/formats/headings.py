@@ -1,4 +1,4 @@
-"""What a heading says and does, whatever format it came from."""
+"""Recognises headings and their numbers, and makes keys from titles."""
 
 import re
 import unicodedata

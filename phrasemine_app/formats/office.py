@@ -9,6 +9,7 @@ from phrasemine_app.formats.archives import Archive, Budget, open_zip
 from phrasemine_app.formats.document import Limits, ReadError
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_OBJECTS = ("footnoteReference", "endnoteReference", "blip", "imagedata", "relIds", "chart")
 
 
 class Relation(NamedTuple):
@@ -26,7 +27,7 @@ def open_container(data: bytes, limits: Limits) -> Archive:
 
 
 def relations(archive: Archive, part: str) -> dict[str, Relation]:
-    """The parts and addresses that an Office Open XML part refers to, by their ids."""
+    """The parts and URLs that an Office Open XML part refers to, by their ids."""
     folder, name = posixpath.split(part)
     listing = posixpath.join(folder, "_rels", f"{name}.rels")
     found = {}
@@ -43,7 +44,18 @@ def related(links: dict[str, Relation], kind: str) -> list[str]:
 
 
 def main_part(archive: Archive, root_tag: str, what: str) -> tuple[str, xml.Element]:
+    """Return the name and XML of the main part, which must have this root tag."""
     for name in related(relations(archive, ""), "officeDocument"):
         if xml.local(root := archive.xml(name)) == root_tag:
             return name, root
     raise ReadError(f"The file is not {what}. Check its extension, or save it again.")
+
+
+def clear(elements: list[xml.Element]) -> bool:
+    """Empty these elements, and say whether any of them held text, a note or a picture."""
+    found = False
+    for element in elements:
+        for inner in element.iter("{*}t", "{*}delText", *(f"{{*}}{tag}" for tag in _OBJECTS)):
+            found |= xml.local(inner) in _OBJECTS or bool((inner.text or "").strip())
+        element.clear()
+    return found

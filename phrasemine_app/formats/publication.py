@@ -10,14 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import lru_cache
 
-from phrasemine_app.formats.access import (
-    OPEN,
-    Access,
-    all_of,
-    closed_if,
-    from_date,
-    until_date,
-)
+from phrasemine_app.formats.access import OPEN, Access, all_of, closed_if, period
 from phrasemine_app.formats.times import readings
 
 
@@ -122,6 +115,7 @@ _COMPOUND = re.compile(
     r"|(staff|teachers?|instructors?)(only))\b"
 )
 
+_DECIMAL_FLAG = re.compile(r"^([01])[.,]0+$")
 _YEAR = re.compile(r"\b(?:1[4-9]|2\d)\d\d\b")
 _UNDATED = re.compile(r"n\. ?d\.?|s\. ?[dfa]\.?|o\. ?[jd]\.?|z\. ?j\.?|undated|no date", re.I)
 _NULL = re.compile(r"null|none|nil|nan|n/?a|#n/a|\\n|never|[-–—]+", re.IGNORECASE)
@@ -135,18 +129,14 @@ def is_unpublished(fields: Mapping[str, object]) -> bool:
 
 
 def access(fields: Iterable[tuple[object, object]]) -> Access:
-    """When all of these names and values allow it to be published. A blank value says nothing."""
+    """Return when all of these fields allow publication. A blank value says nothing."""
     return all_of(
-        _verdict(rule, text)
+        rule(_DECIMAL_FLAG.sub(r"\1", text))
         for name, value in fields
         if (rule := _rule(str(name)[:100]))
         for each in (value if isinstance(value, list) else [value])
         if each is not None and (text := str(each).strip()[:100].strip("\"'"))
     )
-
-
-def _verdict(rule: _Rule, value: str) -> Access:
-    return rule(re.sub(r"^([01])[.,]0+$", r"\1", value))
 
 
 def _words(text: str) -> list[str]:
@@ -168,26 +158,26 @@ def _rule(name: str) -> _Rule | None:
         return None
     if not words:  # such as "For students" or "Ready?"
         return _unless_no if re.search(r"\b(?:for|fur|para|pour|ready)\b", spaced) else None
-    topic = words - _NOT - _FROM - _UNTIL - _STATUS - _STATE - _AUDIENCE
-    if not topic <= _PUBLISHED | _SHOWN | _HIDDEN | _EXPIRY | {"embargo"}:
+    keywords = words - _NOT - _FROM - _UNTIL - _STATUS - _STATE - _AUDIENCE
+    if not keywords <= _PUBLISHED | _SHOWN | _HIDDEN | _EXPIRY | {"embargo"}:
         if words & (_STATUS | _STATE):
-            return _status if topic <= _WORKFLOW else _unless_draft
+            return _status if keywords <= _WORKFLOW else _unless_draft
         return _unless_no if spaced.removeprefix("is ").split()[0] in _PUBLISHED else None
-    if not topic:
+    if not keywords:
         if words & (_NOT | _FROM | _UNTIL):
             return None
-        return _privacy if words == {"privacy"} else _status if words & _STATUS else _perhaps
-    if topic & _EXPIRY:
+        return _privacy if words == {"privacy"} else _status if words & _STATUS else _ambiguous
+    if keywords & _EXPIRY:
         return _hidden
-    if bool(topic & _HIDDEN or "embargo" in topic) != bool(words & _NOT):
-        return _hidden_until if words & _UNTIL or "embargo" in topic else _hidden
+    if bool(keywords & _HIDDEN or "embargo" in keywords) != bool(words & _NOT):
+        return _hidden_until if words & _UNTIL or "embargo" in keywords else _hidden
     if words & _UNTIL:
         return _hidden
     if words <= _JOURNAL:
         return _journal
     if words & _STATUS:
         return _status
-    return _published if topic & _PUBLISHED or words & _FROM else _perhaps
+    return _published if keywords & _PUBLISHED or words & _FROM else _ambiguous
 
 
 def _says_open(value: str, also: frozenset[str] = frozenset()) -> bool:
@@ -223,7 +213,7 @@ def _published(value: str) -> Access:
     if years and not (readings(value) or _says_closed(value) or re.search(r"\d/\d+/", value)):
         # Only its year is understood, and a month or a season of this year may be still to come.
         return closed_if(int(max(years)) + (not value.isdecimal()) > date.today().year)
-    return from_date(value)
+    return period(opens=value)
 
 
 def _status(value: str) -> Access:
@@ -231,7 +221,7 @@ def _status(value: str) -> Access:
     return closed_if(not _says_open(value, _FINISHED))
 
 
-def _perhaps(value: str) -> Access:
+def _ambiguous(value: str) -> Access:
     """Read a column such as `state`, which may be about something else: a known no closes it."""
     return closed_if(not _says_open(value) and _says_closed(value))
 
@@ -240,13 +230,13 @@ def _privacy(value: str) -> Access:
     """Read a column named `privacy`, where a yes closes and a no opens."""
     if _says_no(value) or _NULL.fullmatch(value):
         return OPEN
-    return closed_if(_YES.intersection(_words(value))) & _perhaps(value)
+    return closed_if(_YES.intersection(_words(value))) & _ambiguous(value)
 
 
 def _journal(value: str) -> Access:
     """Read a column named `publication`, where "Review" closes and "Law Review" does not."""
     known = _NO | _NOT | _PUBLISHED | _SHOWN | _HIDDEN | _STAFF | _NOT_YET | _ONLY | _FILLERS
-    return _perhaps(value) if set(_words(value)) <= known | {"in", "en", "em"} else OPEN
+    return _ambiguous(value) if set(_words(value)) <= known | {"in", "en", "em"} else OPEN
 
 
 def _unless_draft(value: str) -> Access:
@@ -262,11 +252,11 @@ def _unless_no(value: str) -> Access:
 
 def _hidden(value: str) -> Access:
     """Read a column such as `draft` or `expires`: a no leaves it open, or a date to come."""
-    return OPEN if _says_no(value) or _NULL.fullmatch(value) else until_date(value)
+    return OPEN if _says_no(value) or _NULL.fullmatch(value) else period(closes=value)
 
 
 def _hidden_until(value: str) -> Access:
-    return OPEN if _says_no(value) or _NULL.fullmatch(value) else from_date(value)
+    return OPEN if _says_no(value) or _NULL.fullmatch(value) else period(opens=value)
 
 
 def _says_no(value: str) -> bool:

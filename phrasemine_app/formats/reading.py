@@ -11,27 +11,13 @@ from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import (
     DEFAULT_LIMITS,
     Document,
-    Kind,
     Limits,
-    Part,
     ReadError,
     TextFormat,
     check_size,
 )
 from phrasemine_app.formats.readers import books
-
-__all__ = [
-    "EXTENSIONS",
-    "Document",
-    "Kind",
-    "Limits",
-    "Part",
-    "ReadError",
-    "TextFormat",
-    "read_file",
-    "read_text",
-    "title_from_name",
-]
+from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 
 # Each reader is a module with `read(data, limits) -> Document`, imported when it is first needed.
 TEXT_READERS = {
@@ -50,7 +36,8 @@ READERS = {
     ".epub": "epub",
     ".ipynb": "notebook",
 }
-EXTENSIONS = tuple(READERS)
+_WITHOUT_SOURCE_TEXT = ("pdf", "docx", "pptx", "odt")
+"""The other readers cut solution regions from their source, where a comment can delimit one."""
 _ALL_WITHHELD = (
     "All of its text is hidden, commented out or marked as a solution. "
     "Remove those marks from what learners may read."
@@ -76,6 +63,8 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
     check_file(name, len(data), limits)
     reader = import_module(f"{__package__}.readers.{READERS[extension(name)]}")
     document: Document = reader.read(data, limits)
+    if READERS[extension(name)] in _WITHOUT_SOURCE_TEXT:
+        document = without_solution_blocks(document)
     if not document.blocks and document.withheld:
         raise ReadError(_ALL_WITHHELD)
     if not document.blocks:
@@ -120,7 +109,7 @@ def extension(name: str) -> str:
 
 
 def title_from_name(name: str) -> str:
-    """`notes/cell_division.PDF` gives "cell division"."""
+    """Make a title from a file's name: `notes/cell_division.PDF` gives "cell division"."""
     stem = PurePosixPath(name.removesuffix(".gz")).stem.replace("_", " ")
     return tidy(stem if " " in stem else stem.replace("-", " ")) or name
 

@@ -22,7 +22,7 @@ _FILLERS = datetime(1, 1, 1), datetime(2, 3, 3)
 
 
 class TimeReader:
-    """Whether 03/04 is in March or in April is settled once, by the whole column."""
+    """Parses a column of dates, deciding once for all of them whether the day comes first."""
 
     def __init__(
         self, column: Iterable[str], day_first: bool | None, *, usually_day_first: bool = False
@@ -56,7 +56,7 @@ class TimeReader:
 
 
 def readings(text: str) -> list[datetime]:
-    """The moments that a date by itself may mean: none, one, or two for such as 03/04/2030."""
+    """Return the moments that a date may mean: none, one, or two for such as 03/04/2030."""
     text = text.strip()
     if _CODE.fullmatch(text):
         return []

@@ -1,4 +1,4 @@
-"""XML from strangers: no entity is resolved, and nothing outside the bytes is loaded."""
+"""Parses untrusted XML: no entity is resolved, and nothing outside the bytes is loaded."""
 
 from collections.abc import Iterator
 from io import BytesIO

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.readers import webpage
-from phrasemine_app.formats.reading import EXTENSIONS, Limits, ReadError, read_file, read_text
+from phrasemine_app.formats.reading import READERS, read_file, read_text
 from testkit.samples import items, prose, shapes, texts, zipped
 
 FRENCH = "L’élève étudie la cellule végétale à côté du lycée.\n\nÇa coûte très cher, déjà.\n"
@@ -112,7 +113,7 @@ def test_a_notebook_gives_prose_and_code_without_outputs_or_solutions():
     assert shapes(document) == [("paragraph", "They repeat."), ("code", "print(1)")]
 
 
-@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("extension", READERS)
 @pytest.mark.parametrize("data", [b"", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, b" \n"])
 def test_every_reader_refuses_what_is_not_its_format(extension, data):
     with pytest.raises(ReadError):

@@ -1,0 +1,4 @@
+"""Reads CSV logs and xAPI statements into `Event`s, or the reason why a row cannot be used.
+
+It may import `packages.tables` and the shared modules of `formats`.
+"""

@@ -13,7 +13,7 @@ class Person(NamedTuple):
 
     @classmethod
     def known_as(cls, key: str, name: str = "", username: str = "", email: str = "") -> "Person":
-        """A key is taken for an e-mail address if it looks like one, and else for a user name."""
+        """Make a person from a key, which is an e-mail address if it has @, or a user name."""
         key = key.strip()
         if "@" in key:
             return cls(key, name, username, email or key)

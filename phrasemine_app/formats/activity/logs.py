@@ -45,7 +45,7 @@ _MOODLE_TEACHING = re.compile(
 
 
 def read(data: bytes, limits: Limits, *, day_first: bool | None = None) -> Iterator[Row]:
-    """Raises `ReadError`, before it yields any row, if the file as a whole cannot be read."""
+    """Yield a log's rows. Raise `ReadError` before the first if the file cannot be read."""
     check_size(len(data), limits.file_size)
     table = tables.read_delimited(data, _is_header)
     header = tables.find_header(table, _is_header)
@@ -64,10 +64,12 @@ def read(data: bytes, limits: Limits, *, day_first: bool | None = None) -> Itera
     times = (cells[columns["time"]] for _, cells in rows if isinstance(cells, list))
     # Moodle puts the day first unless its language says otherwise.
     clock = TimeReader(times, day_first, usually_day_first=moodle)
-    deeds = (
+    descriptions = (
         cells[columns["description"]] for _, cells in rows if moodle and isinstance(cells, list)
     )
-    teachers = {found[1] for deed in deeds if (found := _MOODLE_TEACHING.match(deed.strip()))}
+    teachers = {
+        found[1] for text in descriptions if (found := _MOODLE_TEACHING.match(text.strip()))
+    }
     person, keyword = cache(Person.known_as), cache(slug)
     for where, cells in rows:
         if isinstance(cells, str):

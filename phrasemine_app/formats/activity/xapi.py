@@ -1,4 +1,4 @@
-"""xAPI statements as events. Only what names the learner, the resource and the deed is read."""
+"""Reads xAPI statements as events, from their actor, verb, object and time."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -50,7 +50,7 @@ class _Page(msgspec.Struct):
 
 
 def read(data: bytes) -> Iterator[Row]:
-    """One statement or a list of them, each with its index as where it is. Raises `ReadError`."""
+    """Yield a row for each statement, labelled with its index. Raise `ReadError` for bad JSON."""
     try:
         found = msgspec.json.decode(data, type=list[msgspec.Raw] | _Page)
     except (msgspec.DecodeError, UnicodeError, RecursionError):

@@ -1,4 +1,4 @@
-"""The process that `isolation` starts: it reads one file after another from its standard input."""
+"""The child process, which reads one file after another from its standard input."""
 
 import math
 import os
@@ -18,7 +18,7 @@ from phrasemine_app.formats.reading import read_file
 
 
 class Read(msgspec.Struct, tag=True):
-    """Answered with a `Document`."""
+    """A request to read one file, which is answered with a `Document`."""
 
     name: str
     data: bytes
@@ -26,7 +26,7 @@ class Read(msgspec.Struct, tag=True):
 
 
 class Unpack(msgspec.Struct, tag=True):
-    """Answered with `Unpacked`, once the items of the package at `path` are in the file `spool`."""
+    """A request to write a package's items to the file `spool`, answered with `Unpacked`."""
 
     name: str
     path: bytes
@@ -57,6 +57,7 @@ def receive(pipe: IO[bytes]) -> bytes:
 
 
 def serve() -> None:
+    """Answer requests until the parent closes the pipe."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
     with suppress(EOFError, BrokenPipeError):
@@ -70,7 +71,7 @@ def serve() -> None:
 
 
 def _answer(request: Read | Unpack) -> Document | Unpacked | str:
-    """A string is the reason for a failure."""
+    """Return the result of a request, or as a string the reason why it failed."""
     try:
         if isinstance(request, Unpack):
             return _unpack(request)

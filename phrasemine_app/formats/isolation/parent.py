@@ -37,14 +37,14 @@ _idle: list["subprocess.Popen[bytes]"] = []
 
 
 def read_isolated(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Document:
-    """`reading.read_file`, within `limits.seconds` and `limits.memory`."""
+    """Run `reading.read_file` in the child, within `limits.seconds` and `limits.memory`."""
     check_file(name, len(data), limits)
     return _ask(child.Read(name, data, limits), Document, len(data))
 
 
 @contextmanager
 def open_isolated(path: Path, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterator[Package]:
-    """`packages.open_package`, within the same limits. A package that fails gives no items."""
+    """Run `packages.open_package` in the child. A package that fails gives no items."""
     with TemporaryDirectory(prefix="phrasemine-") as folder:
         spool = Path(folder, "items")
         request = child.Unpack(name, bytes(path.absolute()), bytes(spool), limits)
@@ -70,7 +70,7 @@ class _Spool:
 
 @contextmanager
 def on_disk(file: IO[bytes]) -> Iterator[Path]:
-    """A copy of a stored package, where the child process can open it."""
+    """Copy a stored package to a temporary path, where the child process can open it."""
     with TemporaryDirectory(prefix="phrasemine-") as folder:
         path = Path(folder, "upload")
         with path.open("wb") as copy:

@@ -10,15 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from phrasemine_app.formats import xml
-from phrasemine_app.formats.access import (
-    CLOSED,
-    OPEN,
-    Access,
-    all_of,
-    closed_if,
-    from_date,
-    until_date,
-)
+from phrasemine_app.formats.access import CLOSED, OPEN, Access, all_of, closed_if, period
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.manifest import DESCRIBED, Manifest, Resource
@@ -51,11 +43,11 @@ class _Content(NamedTuple):
     fields: Mapping[str, str] = {}
     links: tuple[str, ...] = ()
     for_staff: tuple[str, ...] = ()
-    """The addresses of its attachments that are not for learners."""
+    """The URLs of its attachments that are not for learners."""
 
 
 def course_id(source: Source, manifest: Manifest) -> str:
-    """Canvas makes it from the course's number, which is unique only within its account."""
+    """Return an id for a Canvas course, from its account and its number, or else ""."""
     settings = source.optional_xml(_COURSE)
     marked = (key for key, resource in manifest.resources.items() if _MARKER in resource.files)
     course = xml.attribute(settings, "identifier") or next(marked, "")
@@ -66,12 +58,12 @@ def course_id(source: Source, manifest: Manifest) -> str:
 
 
 def is_partial(source: Source) -> bool:
-    """An export of selected content comes without the course's settings."""
+    """Whether it exports only selected content, which comes without the course's settings."""
     return _MARKER in source.archive.members and _COURSE not in source.archive.members
 
 
 class Canvas:
-    """A cartridge from elsewhere has none of these settings, and so nothing is closed by them."""
+    """The limits that Canvas sets on a cartridge's resources. Other cartridges have none."""
 
     def __init__(self, source: Source, manifest: Manifest) -> None:
         self._source, self._manifest = source, manifest
@@ -91,10 +83,9 @@ class Canvas:
         limits.pop("", None)
         for entry in self._manifest.entries:
             yield entry.resource, all_of(limits[identifier] for identifier in entry.path)
+        locate = self._source.archive.locate
         folders = {
-            self._source.archive.locate(folder.get("path", ""), "web_resources"): _file_access(
-                folder
-            )
+            locate(folder.get("path", ""), "web_resources"): _file_access(folder)
             for folder in self._elements("files_meta.xml", "folder")
         }
         term = _term(self._course)
@@ -107,17 +98,18 @@ class Canvas:
             yield track, limits[media]
 
     def file_rules(self) -> Iterator[tuple[str, Access]]:
+        """Yield each limit that is set on a single file, with the file's name."""
         for resource in self._manifest.resources.values():
             for name in filter(is_page, resource.files):
                 yield name, self._content(name).access
             for content in self._contents(resource):
-                for address in content.for_staff:
-                    address = re.sub(r"^\$IMS.CC.FILEBASE\$/?", "", unquote(address))
+                for url in content.for_staff:
+                    url = re.sub(r"^\$IMS.CC.FILEBASE\$/?", "", unquote(url))
                     for folder in ("", "web_resources", posixpath.dirname(resource.files[0])):
-                        yield self._source.archive.locate(address, folder), CLOSED
+                        yield self._source.archive.locate(url, folder), CLOSED
 
     def navigated(self, own: dict[str, Access]) -> dict[str, Access]:
-        """What a hidden tab would list is open only through a module or a link that is open."""
+        """Close what a hidden tab would list, unless an open module or link leads to it."""
         if not self._hidden_tabs:
             return own
         resources = self._manifest.resources
@@ -148,17 +140,13 @@ class Canvas:
             return "" if "assignment" in fields else fields.get("type", "topic")
         if resource.kind.startswith("imswl"):
             return "modules"
-        return (
-            "files"
-            if first.startswith("web_resources/")
-            else "syllabus"
-            if first == _SYLLABUS
-            else ""
-        )
+        if first.startswith("web_resources/"):
+            return "files"
+        return "syllabus" if first == _SYLLABUS else ""
 
-    def _target(self, address: str, by_file: dict[str, str]) -> str:
+    def _target(self, url: str, by_file: dict[str, str]) -> str:
         """The identifier of what a link leads to, or "modules" for the list of them."""
-        if not (link := _LINK.search(address.replace("%24", "$"))):
+        if not (link := _LINK.search(url.replace("%24", "$"))):
             return ""
         if "FILEBASE" in link[1]:
             return by_file.get(self._source.archive.locate(link[2], "web_resources"), "")
@@ -191,7 +179,7 @@ class Canvas:
         return [self._content(name) for name in names]
 
     def _read(self, name: str) -> _Content:
-        """Settings that cannot be read count as closed, as do those of a block editor's page."""
+        """Read a page's or an assignment's settings. Those that cannot be read close it."""
         try:
             return self._page(name) if is_page(name) else self._described(name)
         except ReadError:
@@ -204,7 +192,7 @@ class Canvas:
             meta.attributes.get("name") or "": meta.attributes.get("content") or ""
             for meta in html.parse(head).css("meta[name]")
         }
-        found = links.addresses(markup) if self._hidden_tabs else []
+        found = links.urls(markup) if self._hidden_tabs else []
         return _Content(_access(fields), fields, tuple(found))
 
     def _described(self, name: str) -> _Content:
@@ -212,10 +200,8 @@ class Canvas:
         inner = [*root.iterfind("{*}assignment"), *root.iterfind("{*}extensions/{*}assignment")]
         rules = [_access(_fields(holder)) for holder in (root, *inner)]
         for override in root.iter("{*}override"):  # the dates that some learners have instead
-            rules.append(
-                _access({date: override.get(date, "") for date in ("unlock_at", "lock_at")})
-            )
-        found = links.addresses(xml.text(root, "text"))
+            rules.append(period(override.get("unlock_at", ""), override.get("lock_at", "")))
+        found = links.urls(xml.text(root, "text"))
         for_staff: list[str] = []
         for attachment in root.iter("{*}attachment"):
             shown = attachment.get("role", "All") in ("All", "Learner")
@@ -234,13 +220,13 @@ def _access(fields: Mapping[str, str]) -> Access:
     return (
         closed_if(state not in _OPEN_STATES and not is_scheduled)
         & closed_if(any(is_set(fields.get(flag)) for flag in _FLAGS))
-        & all_of(from_date(fields.get(date, "")) for date in _OPENING_DATES)
-        & until_date(fields.get("lock_at", ""))
+        & all_of(period(opens=fields.get(date, "")) for date in _OPENING_DATES)
+        & period(closes=fields.get("lock_at", ""))
     )
 
 
 def _file_access(element: xml.Element) -> Access:
-    """For a file or a folder, "locked" is Canvas's word for unpublished."""
+    """Return the access to a file, folder or module, where "locked" means unpublished."""
     return _access(fields := _fields(element)) & closed_if(is_set(fields.get("locked")))
 
 
@@ -256,11 +242,11 @@ def _module_rules(module: xml.Element) -> Iterator[tuple[str, Access]]:
     required = set()
     if is_set(xml.text(module, "require_sequential_progress")):
         required = {xml.text(r, "identifierref") for r in module.iter("{*}completionRequirement")}
-    unplaced = required - {item.get("identifier") for item in items}
+    unlisted = required - {item.get("identifier") for item in items}
     for item in items:
         for identifier in (item.get("identifier", ""), xml.text(item, "identifierref")):
             yield identifier, access & _access(_fields(item))
-        if unplaced or item.get("identifier") in required:  # the rest wait until this is done
+        if unlisted or item.get("identifier") in required:  # the rest wait until this is done
             access = CLOSED
 
 
@@ -270,7 +256,7 @@ def _term(course: Mapping[str, str]) -> Access:
         return OPEN
     start = course.get("start_at", "") if is_set(course.get("restrict_student_future_view")) else ""
     end = course.get("conclude_at", "") if is_set(course.get("restrict_student_past_view")) else ""
-    return from_date(start) & until_date(end)
+    return period(start, end)
 
 
 def _hidden_tabs(course: Mapping[str, str]) -> set[str]:

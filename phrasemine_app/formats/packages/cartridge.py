@@ -20,7 +20,7 @@ from phrasemine_app.formats.packages.source import (
     is_decoration,
     is_document,
     is_page,
-    web_address,
+    web_url,
 )
 from phrasemine_app.formats.readers import webpage
 from phrasemine_app.formats.reading import extension
@@ -79,7 +79,7 @@ class _Cartridge:
 
     def _resource(self, resource: Resource, item: Item) -> Iterator[Item]:
         kind, files = resource.kind, resource.files
-        if url := web_address(resource.element.get("href", "")):
+        if url := web_url(resource.element.get("href", "")):
             yield replace(item, title=item.title or url, url=url)
         elif not files:
             return
@@ -101,7 +101,7 @@ class _Cartridge:
                     yield _as_shown(file) if is_page(file.filename) else file
 
     def _scorm_pages(self, files: list[str], item: Item) -> Iterator[Item]:
-        """Its manifest may name only a launcher, so every page that has text is an item."""
+        """Yield every page that has text, since the manifest may name only a launcher."""
         members = self.source.archive.members
         if len(self.manifest.resources) == 1:  # many tools do not trouble to list the files
             files = list(dict.fromkeys([*files, *members]))
@@ -124,7 +124,7 @@ class _Cartridge:
 def _described(root: xml.Element, item: Item) -> Iterator[Item]:
     """A link, a tool, or the instructor's opening text of a discussion or an assignment."""
     body = xml.text(root, "text") or xml.text(root, "description")
-    url = web_address(xml.attribute(root.find("{*}url"), "href"))
+    url = web_url(xml.attribute(root.find("{*}url"), "href"))
     if xml.local(root) == "cartridge_basiclti_link" and not body:
         return
     plain = xml.attribute(root.find("{*}text"), "texttype") == "text/plain"
@@ -133,7 +133,7 @@ def _described(root: xml.Element, item: Item) -> Iterator[Item]:
 
 
 def _as_shown(page: Item) -> Item:
-    """A page of an LMS may be only a video or a picture: it is then known by its title."""
+    """Turn a page that is only a video or a picture into an item known by its title."""
     if page.error or len(page.data) > 20_000:
         return page
     title, content = webpage.extract(decode(page.data))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from phrasemine_app.formats import xml
-from phrasemine_app.formats.access import CLOSED, OPEN, Access, all_of, any_of, closed_if
+from phrasemine_app.formats.access import CLOSED, Access, all_of, any_of, closed_if, inherited
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.canvas import Canvas
 from phrasemine_app.formats.packages.manifest import Manifest
@@ -39,7 +39,7 @@ class CartridgeAccess:
         self.files = {name: combined(found) for name, found in files.items()}
 
     def _launched(self, rules: _Rules) -> dict[str, Access]:
-        """A SCORM asset is open when a lesson that uses it is."""
+        """Open each SCORM asset whenever a lesson that uses it is open."""
         needs = {key: resource.dependencies for key, resource in self._manifest.resources.items()}
         assets = {asset for used in needs.values() for asset in used} - self._listed
         own = {key: all_of(found) for key, found in rules.items()}
@@ -47,7 +47,7 @@ class CartridgeAccess:
         return {key: reached.get(key, CLOSED) for key in needs}
 
     def _inherited(self, rules: _Rules) -> dict[str, Access]:
-        """An attachment is closed with its owner, and a fallback copy with its original."""
+        """Close each attachment with its owner, and each fallback copy with its original."""
         bound: defaultdict[str, list[str]] = defaultdict(list)
         for identifier, resource in self._manifest.resources.items():
             bound[identifier] += resource.dependencies
@@ -57,15 +57,7 @@ class CartridgeAccess:
             if resource.is_quiz:  # what its questions show is a part of them
                 for part in set(resource.dependencies) - self._listed:
                     rules[part].append(CLOSED)
-        found = {identifier: all_of(own) for identifier, own in rules.items()}
-        waiting = list(found)
-        while waiting:
-            for other in bound[identifier := waiting.pop()]:
-                before = found.get(other, OPEN)
-                found[other] = before & found[identifier]
-                if found[other] != before:
-                    waiting.append(other)
-        return found
+        return inherited({identifier: all_of(own) for identifier, own in rules.items()}, bound)
 
 
 def _for_staff(resource: xml.Element) -> bool:

@@ -18,11 +18,11 @@ from phrasemine_app.formats.headings import Keys, slug
 from phrasemine_app.formats.packages import tables
 from phrasemine_app.formats.packages.item import Item, Listing
 from phrasemine_app.formats.packages.listings import listed
-from phrasemine_app.formats.packages.source import web_address
+from phrasemine_app.formats.packages.source import web_url
 
 
 def _qualified(*names: str) -> list[str]:
-    """Such as "Lesson title". A row with both a lesson's and a course's title is the lesson."""
+    """Return column names such as "lesson-title", with the most specific first."""
     things = ("resource", "item", "document", "video", "page", "lesson", "module", "course")
     return [f"{thing}-{name}" for thing in things for name in names]
 
@@ -95,7 +95,7 @@ def _item(fields: dict[str, str]) -> Item:
     filled = [format for format in _FORMATS if fields.get(format, "").strip()]
     format: TextFormat = filled[0] if filled else "text"
     body = fields.get(format, "")
-    url = web_address(fields.get("url", ""))
+    url = web_url(fields.get("url", ""))
     return Item(
         fields.get("id", ""),
         tidy(fields.get("title", "")) or ("" if body else url),
@@ -134,7 +134,7 @@ def _table_rows(sheets: Iterable[tables.Table]) -> Iterator[_Row]:
 
 
 def _under_header(sheet: tables.Table) -> tuple[list[str] | None, tables.Table]:
-    """A row such as "Title, Biology" above a fuller header is the sheet's title."""
+    """Return a sheet's header and rows, skipping a title row such as "Title, Biology"."""
     opening = list(islice(sheet, tables.HEADER_WITHIN))
     fuller = any(isinstance(cells, list) and len(_columns(cells)) > 1 for _, cells in opening)
     rows = chain(opening, sheet)
@@ -147,7 +147,7 @@ def _table_fields(cells: dict[str, str]) -> dict[str, str]:
     if _CLOSING_TAG.search(text):  # as an LMS's reports write it
         fields["html"] = fields.get("html") or text
     for cell in (cells.get("url"), cells.get("title")):
-        if isinstance(cell, tables.Linked) and not web_address(fields.get("url", "")):
+        if isinstance(cell, tables.Linked) and not web_url(fields.get("url", "")):
             fields["url"] = cell.url
     return fields
 

@@ -11,14 +11,7 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from phrasemine_app.formats.archives import (
-    Archive,
-    Budget,
-    Member,
-    open_folder,
-    open_tar,
-    open_zip,
-)
+from phrasemine_app.formats.archives import Archive, Budget, Member, open_archive, open_folder
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
 from phrasemine_app.formats.packages import cartridge, catalogue, moodle, olx
@@ -31,7 +24,7 @@ from phrasemine_app.formats.packages.item import (
     Package,
 )
 from phrasemine_app.formats.packages.learner_data import holds_learner_data
-from phrasemine_app.formats.packages.listings import as_partial, listed, placed
+from phrasemine_app.formats.packages.listings import as_partial, listed, under_path
 from phrasemine_app.formats.packages.source import Source, natural_order
 from phrasemine_app.formats.packages.unread import REFUSED
 
@@ -56,20 +49,8 @@ def of_folder(folder: Path, limits: Limits) -> Package:
 @contextmanager
 def of_archive(file: IO[bytes], size: int, limits: Limits) -> Iterator[Package]:
     budget = Budget(limits, size)
-    with _opened(file, budget) as archive:
+    with open_archive(file, budget) as archive:
         yield _package(archive, budget, 1)
-
-
-@contextmanager
-def _opened(file: IO[bytes], budget: Budget) -> Iterator[Archive]:
-    """By content, since a Moodle backup is a zip or a tar under the same extension."""
-    zipped = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
-    file.seek(0)
-    if zipped:
-        yield open_zip(file, budget)
-    else:
-        with open_tar(file, budget) as archive:
-            yield archive
 
 
 def _package(archive: Archive, budget: Budget, depth: int) -> Package:
@@ -85,12 +66,12 @@ def _package(archive: Archive, budget: Budget, depth: int) -> Package:
             raise ReadError("It holds no documents, pages or links. Check what was exported.")
 
     package = Package("", ())
-    package.title, items = _Level(archive, budget, depth, package).read()
+    package.title, items = _ArchiveReader(archive, budget, depth, package).read()
     package.items = checked(items)
     return package
 
 
-def _failing_alone(items: Iterator[Item], failed: Item) -> Iterator[Item]:
+def _until_error(items: Iterator[Item], failed: Item) -> Iterator[Item]:
     """The items of one export or catalogue among others, and then `failed` if it breaks off."""
     try:
         for item in items:
@@ -100,8 +81,8 @@ def _failing_alone(items: Iterator[Item], failed: Item) -> Iterator[Item]:
         yield as_partial(replace(failed, error=str(error)))
 
 
-class _Level:
-    """One archive, `depth` archives deep in an upload."""
+class _ArchiveReader:
+    """Reads the items of one archive, which lies `depth` archives deep in an upload."""
 
     def __init__(self, archive: Archive, budget: Budget, depth: int, upload: Package) -> None:
         self.archive, self.budget, self.depth, self.upload = archive, budget, depth, upload
@@ -127,7 +108,7 @@ class _Level:
                 self.exports.setdefault(root + markers[root], {})[name[len(root) :]] = member
 
     def read(self) -> tuple[str, Iterator[Item]]:
-        """Its title, if it is one course export, and its items."""
+        """Return the archive's title, if it is one course export, and its items."""
         if len(self.exports) == 1 and not self.loose:
             return self._export(next(iter(self.exports)))
         return "", self._items()
@@ -145,14 +126,14 @@ class _Level:
     def _export_in_folder(self, marker: str) -> Iterator[Item]:
         folder = posixpath.dirname(marker)
         for item in self._export(marker)[1]:
-            yield placed(replace(item, key=f"{folder}/{item.key}"), folder)
+            yield under_path(replace(item, key=f"{folder}/{item.key}"), folder)
 
     def _items(self) -> Iterator[Item]:
         source = Source(self.archive, self._unpack_loose)
         for name in sorted([*self.exports, *self.loose], key=natural_order):
             if name in self.exports:
                 folder = posixpath.dirname(name)
-                yield from _failing_alone(self._export_in_folder(name), Item(folder, folder))
+                yield from _until_error(self._export_in_folder(name), Item(folder, folder))
             elif not self._is_page_asset(name):
                 yield from source.file(name, name)
 
@@ -163,12 +144,12 @@ class _Level:
         )
 
     def _unpack_loose(self, file: Item) -> Iterator[Item]:
-        """A table in a course export is data for an exercise, but in a folder it is a catalogue."""
+        """Unpack a file outside any export, where a table is a catalogue and not data."""
         if not file.filename.lower().endswith(CATALOGUES):
             yield from self._unpack(file)
             return
         rows = catalogue.read(file.filename, file.data, self.budget.limits)
-        yield from _failing_alone((placed(row, file.key) for row in rows), file)
+        yield from _until_error((under_path(row, file.key) for row in rows), file)
 
     def _unpack(self, file: Item) -> Iterator[Item]:
         if not file.filename.lower().endswith(ARCHIVES):
@@ -183,9 +164,9 @@ class _Level:
                     f"Archives are nested deeper than the limit of {budget.limits.nesting}. "
                     "Unpack this one and upload what it holds."
                 )
-            with _opened(BytesIO(file.data), budget) as archive:
-                for item in _Level(archive, budget, self.depth + 1, self.upload).read()[1]:
-                    item = placed(replace(item, key=f"{file.key}/{item.key}"), file.key)
+            with open_archive(BytesIO(file.data), budget) as archive:
+                for item in _ArchiveReader(archive, budget, self.depth + 1, self.upload).read()[1]:
+                    item = under_path(replace(item, key=f"{file.key}/{item.key}"), file.key)
                     if item.listing and item.listing.path == file.key:
                         failed = replace(failed, listing=item.listing, id=file.key)
                     yield item.within(file.access)

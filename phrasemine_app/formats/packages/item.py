@@ -1,4 +1,4 @@
-"""What a package is made of."""
+"""The types that a package is read into: `Package`, `Item` and `Listing`."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Item(msgspec.Struct, frozen=True):
     body: str = ""
     format: TextFormat = "text"
     url: str = ""
-    """The http(s) address of an item that is a link. `body` then holds its description."""
+    """The http(s) URL of an item that is a link. `body` then holds its description."""
     hidden: bool = False
     """The source closes it to students at present, by a flag, a condition or a date."""
     opens: datetime | None = None
@@ -69,7 +69,7 @@ class Item(msgspec.Struct, frozen=True):
         return CLOSED if self.hidden and not self.opens else between(self.opens, self.closes)
 
     def within(self, access: Access) -> "Item":
-        """The item, open only when it was before and `access` also allows it."""
+        """Return the item, open only when both its own access and `access` allow it."""
         if access is OPEN:
             return self
         hidden, opens, closes = (access & self.access).at_present()
@@ -78,7 +78,7 @@ class Item(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Export:
-    """What the reader of one kind of course export gives. `course` and `partial` are as above."""
+    """What the reader of a course export gives. See `Listing` for `course` and `partial`."""
 
     title: str
     items: Iterator[Item]

@@ -22,7 +22,7 @@ _MOODLE_RECORDS = re.compile(
 
 
 def holds_learner_data(export: Archive) -> bool:
-    """What cannot be read may hold some, and counts as if it did."""
+    """Whether an export holds learners' data, or has a file that cannot be checked."""
     try:
         return any(_holds(export, name) for name in export.members)
     except ReadError:

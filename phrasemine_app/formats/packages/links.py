@@ -9,15 +9,15 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.readers import html
 
 
-def addresses(markup: str) -> list[str]:
-    """What a page links to or embeds. A link in a comment or in hidden text leads nowhere."""
+def urls(markup: str) -> list[str]:
+    """Return the URLs that a page visibly links to or embeds."""
     try:
         tree, _ = html.parse_shown(markup)
     except ReadError:
         return []  # the page will fail by itself
     nodes = filter(_is_visible, tree.css("[href], [src], object[data]"))
     found = (node.attributes.get(name) for node in nodes for name in ("href", "src", "data"))
-    return [address.strip() for address in found if address]
+    return [url.strip() for url in found if url]
 
 
 def _is_visible(node: LexborNode) -> bool:

@@ -10,7 +10,7 @@ from phrasemine_app.formats.reading import READERS, extension
 
 
 def listed(items: Iterable[Item], listing: Listing) -> Iterator[Item]:
-    """Any listing inside this one, such as a SCORM package in a backup, gives way to it."""
+    """Give each item this listing, in place of any inner one such as a SCORM package's."""
     ids = Keys()
     for item in items:
         # A document that fails is still listed. Anything else may have stood for other items.
@@ -19,8 +19,8 @@ def listed(items: Iterable[Item], listing: Listing) -> Iterator[Item]:
         yield replace(item, listing=listing, id=ids.claim(item.key))
 
 
-def placed(item: Item, path: str) -> Item:
-    """The item, with its listing inside `path`."""
+def under_path(item: Item, path: str) -> Item:
+    """Return the item with `path` put before the path of its listing."""
     if item.listing is None:
         return item
     inside = f"{path}/{item.listing.path}".strip("/")
@@ -28,4 +28,5 @@ def placed(item: Item, path: str) -> Item:
 
 
 def as_partial(item: Item) -> Item:
+    """Return the item with its listing marked as partial."""
     return replace(item, listing=replace(item.listing, partial=True)) if item.listing else item

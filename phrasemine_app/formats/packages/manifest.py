@@ -1,13 +1,13 @@
-"""An IMS manifest: its resources, their files, and their places in its table of contents."""
+"""An IMS manifest: its resources, their files, and their entries in its table of contents."""
 
 import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from phrasemine_app.formats import xml
-from phrasemine_app.formats.access import OPEN, Access, all_of, closed_if, from_date, until_date
+from phrasemine_app.formats.access import OPEN, Access, all_of, closed_if, period
 from phrasemine_app.formats.characters import tidy
-from phrasemine_app.formats.packages.source import Source, is_set, web_address
+from phrasemine_app.formats.packages.source import Source, is_set, web_url
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 DESCRIBED = ("imswl", "imsdt", "assignment", "imsbasiclti")
@@ -15,7 +15,7 @@ DESCRIBED = ("imswl", "imsdt", "assignment", "imsbasiclti")
 
 
 class Entry(NamedTuple):
-    """A resource's place in the table of contents."""
+    """A resource's entry in the table of contents."""
 
     resource: str = ""
     title: str = ""
@@ -63,12 +63,12 @@ class Manifest:
     def _resource(self, resource: xml.Element) -> Resource:
         bases = [element.get(_XML_BASE, "") for element in (resource, *resource.iterancestors())]
         folder = posixpath.join(*reversed(bases))
-        addresses = [element.get("href") for element in (resource, *resource.iter("{*}file"))]
-        local = (address for address in addresses if address and not web_address(address))
+        urls = [element.get("href") for element in (resource, *resource.iter("{*}file"))]
+        local = (url for url in urls if url and not web_url(url))
         return Resource(
             resource,
             resource.get("type", ""),
-            list(dict.fromkeys(self._archive.locate(address, folder) for address in local)),
+            list(dict.fromkeys(self._archive.locate(url, folder) for url in local)),
             [link.get("identifierref", "") for link in resource.iterchildren("{*}dependency")],
         )
 
@@ -91,8 +91,7 @@ class Manifest:
             closed_if(xml.text(item, "prerequisites")),  # SCORM 1.2
             # Brightspace
             closed_if(is_set(item.get("isHidden")) or item.get("condition_set")),
-            from_date(item.get("date_start", "")),
-            until_date(item.get("date_end", "")),
+            period(item.get("date_start", ""), item.get("date_end", "")),
         ]
         for own in item.iterchildren("{*}sequencing"):
             rules += _sequencing(own), self._shared_rules.get(own.get("IDRef"), OPEN)
@@ -103,10 +102,6 @@ def _sequencing(rules: xml.Element) -> Access:
     """SCORM 2004 can bar an activity on a condition, or outside a period."""
     actions = rules.iterfind("{*}sequencingRules/{*}preConditionRule/{*}ruleAction")
     limits = rules.find("{*}limitConditions")
-    return (
-        closed_if(
-            any(action.get("action") in ("disabled", "hiddenFromChoice") for action in actions)
-        )
-        & from_date(xml.attribute(limits, "beginTimeLimit"))
-        & until_date(xml.attribute(limits, "endTimeLimit"))
-    )
+    barred = any(action.get("action") in ("disabled", "hiddenFromChoice") for action in actions)
+    opens, closes = xml.attribute(limits, "beginTimeLimit"), xml.attribute(limits, "endTimeLimit")
+    return closed_if(barred) & period(opens, closes)

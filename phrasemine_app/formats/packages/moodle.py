@@ -26,7 +26,7 @@ from phrasemine_app.formats.packages.source import (
     is_set,
     natural_order,
     visible,
-    web_address,
+    web_url,
 )
 from phrasemine_app.formats.readers import markdown
 
@@ -120,10 +120,8 @@ class _Backup:
         # The texts that files can be attached to, by the id that those files have.
         texts: dict[str, Item] = {}
         if kind == "url":
-            url = web_address(field(fields, "externalurl"))
-            yield replace(
-                item, body=field(fields, "intro"), format=_format(fields, "intro"), url=url
-            )
+            url = web_url(field(fields, "externalurl"))
+            yield replace(_with_text(item, fields, "intro"), url=url)
         elif kind == "page":
             body = f"{field(fields, 'intro')}\n\n{field(fields, 'content')}".strip()
             texts["0"] = replace(item, body=body, format=_format(fields, "content"))
@@ -190,19 +188,15 @@ def _closed_files(
 
 
 def _linked_files(text: Item) -> Iterator[str]:
-    for address in links.addresses(_as_html(text.body, text.format)):
-        if found := re.match(r"@@PLUGINFILE@@(/[^?#]*)", address.replace("%40", "@")):
+    for url in links.urls(_as_html(text.body, text.format)):
+        if found := re.match(r"@@PLUGINFILE@@(/[^?#]*)", url.replace("%40", "@")):
             yield unquote(found[1])
 
 
 def _as_html(text: str, format: TextFormat) -> str:
-    return (
-        markdown.to_html(text)
-        if format == "markdown"
-        else escape(text)
-        if format == "text"
-        else text
-    )
+    if format == "markdown":
+        return markdown.to_html(text)
+    return escape(text) if format == "text" else text
 
 
 def _glossary(glossary: Item, entries: Iterator[xml.Element]) -> Iterator[Item]:
@@ -218,7 +212,7 @@ def _glossary(glossary: Item, entries: Iterator[xml.Element]) -> Iterator[Item]:
 
 
 def _lesson_pages(lesson: Item, pages: Iterator[xml.Element]) -> Iterator[Item]:
-    """Each page names the one before it. Any that the chain misses come last."""
+    """Yield a lesson's content pages in their linked order, and then any unlinked ones."""
     written: dict[str, list[Item]] = {}
     following = {}
     for page in pages:
@@ -243,7 +237,7 @@ def _with_text(item: Item, element: xml.Element, name: str) -> Item:
 
 
 def _written(item: Item, element: xml.Element, name: str) -> Iterator[Item]:
-    """The item, if the field has words in it: many hold only a picture or a rule."""
+    """Yield the item with a field as its text, unless that has only a picture or a rule."""
     if re.search(r"\w", visible(field(element, name))):
         yield _with_text(item, element, name)
 

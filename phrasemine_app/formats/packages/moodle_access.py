@@ -16,8 +16,8 @@ from phrasemine_app.formats.access import (
     all_of,
     any_of,
     closed_if,
-    from_date,
-    until_date,
+    inherited,
+    period,
 )
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.packages.source import Source, is_set
@@ -34,6 +34,7 @@ _VIEWING = re.compile(r"mod/(\w+):(?:view|read|viewdiscussion|viewpage|viewentry
 
 
 def field(element: xml.Element | None, name: str) -> str:
+    """Return the text of a child element, with Moodle's mark for NULL as ""."""
     value = xml.text(element, name)
     return "" if value == _NULL else value
 
@@ -92,7 +93,7 @@ class BackupAccess:
     def _nested(
         self, backup: xml.Element, sections: dict[str, xml.Element], last: str
     ) -> dict[str, Access]:
-        """A section is closed with the one that it is nested in."""
+        """Return the access to each section, narrowed by the sections that it is nested in."""
         by_number = {field(section, "number"): key for key, section in sections.items()}
         modules = {
             field(entry, "moduleid"): entry
@@ -111,13 +112,7 @@ class BackupAccess:
             for option in sections[key].iterfind("course_format_options"):
                 if field(option, "name") == "parent" and field(option, "value") != "0":
                     children[by_number.get(field(option, "value"), "")].append(key)
-        waiting = list(found)
-        while waiting:
-            for key in children[parent := waiting.pop()]:
-                if (narrowed := found[key] & found[parent]) != found[key]:
-                    found[key] = narrowed
-                    waiting.append(key)
-        return found
+        return inherited(found, children)
 
 
 def closed_chapters(chapters: list[xml.Element]) -> Iterator[str]:
@@ -132,7 +127,7 @@ def closed_chapters(chapters: list[xml.Element]) -> Iterator[str]:
 
 
 def _section(section: xml.Element, last: str) -> Access:
-    """Until Moodle 3.3, a course kept the sections past its set number but did not show them."""
+    """Return a section's own access. Until Moodle 3.3, those past `last` were not shown."""
     number = field(section, "number")
     counted = re.fullmatch(r"\d{1,9} \d{1,9}", f"{number} {last}") and not field(
         section, "component"
@@ -166,12 +161,13 @@ def _availability(text: str) -> Access:
 
 
 def _rule(rule: Any, negated: bool) -> Access:
-    """Any condition but a date shuts some learners out, and so does its opposite."""
+    """Evaluate an availability tree. Any condition but a date closes, even when negated."""
     if "type" in rule:
         if rule["type"] != "date":
             return CLOSED
         is_start = {">=": True, "<": False}[rule["d"]] != negated
-        return (from_date if is_start else until_date)(_date(str(rule["t"])) or "1970-01-01")
+        date = _date(str(rule["t"])) or "1970-01-01"
+        return period(opens=date) if is_start else period(closes=date)
     if rule["c"] == []:
         return OPEN
     negates, needs_all = {"&": (0, 1), "|": (0, 0), "!&": (1, 1), "!|": (1, 0)}[rule["op"]]
@@ -182,11 +178,11 @@ def _rule(rule: Any, negated: bool) -> Access:
 
 def _period(element: xml.Element, opens: str, closes: str) -> Access:
     end = field(element, closes) if closes else ""
-    return from_date(_date(field(element, opens))) & until_date(_date(end))
+    return period(_date(field(element, opens)), _date(end))
 
 
 def _date(seconds: str) -> str:
-    """Moodle writes Unix time, and 0 for no date."""
+    """Convert Moodle's Unix time to an ISO date, and its 0 for no date to ""."""
     with suppress(ValueError, OverflowError, OSError):
         return datetime.fromtimestamp(int(seconds), UTC).isoformat() if int(seconds) else ""
     return seconds

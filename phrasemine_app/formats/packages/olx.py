@@ -1,4 +1,4 @@
-"""Open edX course exports. A unit's text is one item; problems, with their answers, stay shut."""
+"""Open edX course exports. A unit's text is one item, and problems are never read."""
 
 import json
 import posixpath
@@ -59,7 +59,7 @@ class _Unit:
 
 
 def is_course(archive: Archive, name: str) -> bool:
-    """Other things are called course.xml too."""
+    """Whether a file called course.xml is the root of an Open edX course."""
     if not archive.members[name].size:
         return False
     try:
@@ -119,15 +119,15 @@ class _Export:
                 yield from self.source.file(name, name, access=access)
 
     def _page(self, name: str, access: Access) -> str:
-        """The text of a page outside the course's outline, if it is there. Its links are noted."""
+        """The text of a page outside the course's units, if it is there. Its links are noted."""
         with suppress(ReadError):
-            self._link(links.addresses(text := self.source.text(name)), access)
+            self._link(links.urls(text := self.source.text(name)), access)
             return text
         return ""
 
-    def _link(self, addresses: Iterable[str], access: Access) -> None:
-        for address in addresses:
-            for name in _ASSET.findall(address):
+    def _link(self, urls: Iterable[str], access: Access) -> None:
+        for url in urls:
+            for name in _ASSET.findall(url):
                 asset = _asset_id(unquote(name))
                 self.linked[asset] = self.linked.get(asset, CLOSED) | access
 
@@ -173,7 +173,7 @@ class _Export:
             yield Item(key, unit.title, hidden=True, error=str(error))
 
     def _load(self, pointer: xml.Element, prefix: str, name: str) -> _Block:
-        """A block is written in place, or in a file of its own that `pointer` names."""
+        """Load a block, which is written inline or in the file that `pointer` names."""
         tag, name = pointer.tag, pointer.get("url_name") or name
         element = pointer
         if not len(pointer) and not (pointer.text or "").strip():
@@ -194,11 +194,11 @@ class _Export:
         else:
             inner = (etree.tostring(child, encoding="unicode") for child in block.element)
             text = (block.element.text or "") + "".join(inner)
-        self._link(links.addresses(text), access)
+        self._link(links.urls(text), access)
         return f"<div>{text}</div>"
 
     def _video(self, block: _Block, video: _Unit) -> Iterator[Item]:
-        """Its transcript in the course's language, or in the first that it has."""
+        """Yield a video's transcript in the course's language, or else in its first."""
         self._link([etree.tostring(block.element, encoding="unicode")], video.access)
         files = {t.get("language"): t.get("src") for t in block.element.iterchildren("transcript")}
         for transcript in block.element.iterfind("video_asset/transcripts/transcript"):
@@ -208,10 +208,8 @@ class _Export:
             files = {code: str(name) for code, name in named.items()} | files
         # Older courses keep the English one as JSON, named for the video.
         for setting in ("sub", "youtube_id_1_0"):
-            if (
-                f"static/{(name := f'subs_{block.settings.get(setting)}.srt.sjson')}"
-                in self.members
-            ):
+            name = f"subs_{block.settings.get(setting)}.srt.sjson"
+            if f"static/{name}" in self.members:
                 files.setdefault("en", name)
         preferred = files.get(str(self.course.settings.get("language", "en")))
         for name in filter(None, (preferred, *files.values())):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from phrasemine_app.formats.access import OPEN, Access, closed_if, from_date, until_date
+from phrasemine_app.formats.access import OPEN, Access, closed_if, period
 from phrasemine_app.formats.packages.source import is_set
 
 FOR_SOME_LEARNERS = (
@@ -27,13 +27,13 @@ def block_access(tag: str, settings: Mapping[str, Any], course: Mapping[str, Any
         closed_if(tag in FOR_SOME_LEARNERS or for_groups)
         & closed_if(any(is_set(settings.get(flag)) for flag in _FLAGS))
         & closed_if(after_exam and not is_set(settings.get("is_entrance_exam")))
-        & from_date(_date(settings.get("start")))
+        & period(opens=_date(settings.get("start")))
         & (OPEN if tag in ("course", "chapter") else _until_due(settings, course))
     )
 
 
 def decoded(value: Any) -> Any:
-    """A setting in an XML attribute is written as JSON, unless it is a plain string."""
+    """Decode a setting from an XML attribute, which is JSON or else a plain string."""
     try:
         return json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
@@ -45,8 +45,8 @@ def _until_due(settings: Mapping[str, Any], course: Mapping[str, Any]) -> Access
         return OPEN
     if is_set(course.get("self_paced")):  # a relative date is different for each learner
         relative = is_set(settings.get("relative_weeks_due"))
-        return closed_if(relative) & until_date(_date(course.get("end")))
-    return until_date(_date(settings.get("due")))
+        return closed_if(relative) & period(closes=_date(course.get("end")))
+    return period(closes=_date(settings.get("due")))
 
 
 def _date(value: Any) -> str:

@@ -68,16 +68,16 @@ def is_page(name: str) -> bool:
     return READERS.get(extension(name)) == "webpage"
 
 
-def web_address(text: str) -> str:
-    """`text` if it is safe to link to: a `javascript:` address, say, is not."""
-    address = text.strip().replace(" ", "%20")
-    if address.lower().startswith("www."):
-        address = f"https://{address}"
-    return address if re.fullmatch(r"(?i)https?://\S+", address) and address.isprintable() else ""
+def web_url(text: str) -> str:
+    """Return `text` as an http or https URL, or "" if it is none, such as `javascript:`."""
+    url = text.strip().replace(" ", "%20")
+    if url.lower().startswith("www."):
+        url = f"https://{url}"
+    return url if re.fullmatch(r"(?i)https?://\S+", url) and url.isprintable() else ""
 
 
 def natural_order(name: str) -> list[tuple[str, int]]:
-    """Sorts "week 2" before "week 10"."""
+    """Return a sort key that puts "week 2" before "week 10"."""
     pieces = re.findall(r"(\D*)(\d{0,9})", name.casefold())
     return [(letters, int(digits or -1)) for letters, digits in pieces]
 
@@ -88,7 +88,7 @@ def is_set(flag: object) -> bool:
 
 
 def in_section(item: Item, section: str) -> Item:
-    """Head a link or a video with its section's name, which often tells more than "Watch this"."""
+    """Head a link or a very short page with the name of its section."""
     if item.filename or item.error or item.format != "html" or len(visible(item.body)) > _BRIEF:
         return item
     name = unnumbered(tidy(section))

@@ -38,6 +38,7 @@ def named_columns(names: list[str], wanted: Mapping[str, Sequence[str]]) -> dict
 
 
 def read_delimited(data: bytes, is_header: HeaderTest) -> Table:
+    """Yield the rows of a CSV file from its header on, detecting the delimiter."""
     csv.field_size_limit(max(csv.field_size_limit(), len(data)))
     lines = decoded_lines(data)
     opening = list(islice(lines, HEADER_WITHIN))

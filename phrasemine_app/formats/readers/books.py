@@ -1,4 +1,4 @@
-"""Splits a long document into parts that are each about one thing."""
+"""Splits a long document into parts, at its chapters and sections."""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +17,9 @@ BOOK = 12_000 * _WORD
 _CHAPTER = 1_500 * _WORD
 """A longer chapter is split at its headings."""
 _SECTION = 250 * _WORD
-"""A shorter section has too few words to be placed well, and stays with its neighbour."""
+"""A shorter section has too few words to be given a topic, and stays with its neighbour."""
 _UNBROKEN = 6_000 * _WORD
-"""A longer stretch without headings is cut between paragraphs."""
+"""A longer text without headings is cut between paragraphs."""
 
 _VOLUME = re.compile(r"(?:part|unit|book|volume|teil|parte|partie|unidad) ", re.IGNORECASE)
 _STATEMENT = re.compile(
@@ -39,7 +39,7 @@ _NAVIGATION = re.compile(
 
 
 @dataclass
-class _Stretch:
+class _Section:
     path: tuple[str, ...]
     """The headings that it comes under, outermost first."""
     blocks: list[Block]
@@ -47,33 +47,32 @@ class _Stretch:
 
 
 def split(document: Document) -> Document:
+    """Return a book with its `parts`, and a shorter document as it is."""
     if _length(document.blocks) < BOOK:
         return document
     blocks = _without_navigation(_without_labels(document.blocks))
-    stretches = list(_divide(_Stretch((), blocks, _length(blocks))))
-    if len(stretches) < 2:
+    pieces = list(_divide(_Section((), blocks, _length(blocks))))
+    if len(pieces) < 2:
         return document
-    title_page = not stretches[0].path and stretches[0].length < _SECTION
-    front = stretches.pop(0).blocks if title_page else []
+    title_page = not pieces[0].path and pieces[0].length < _SECTION
+    front = pieces.pop(0).blocks if title_page else []
     keys = Keys()
     parts = []
-    for stretch in stretches:
-        path = [unnumbered(title) for title in stretch.path]
+    for piece in pieces:
+        path = [unnumbered(title) for title in piece.path]
         key = keys.claim("/".join(map(slug, path[-2:])) or "opening")
         if len(path) < 2 and (not path or path[0].startswith("(")):
             path.insert(0, document.title)
         elif len(path) > 2:  # a section is named with its chapter, however deep it lies
-            path = [path[1 if _VOLUME.match(stretch.path[0]) else 0], path[-1]]
+            path = [path[1 if _VOLUME.match(piece.path[0]) else 0], path[-1]]
         title = ": ".join(path).replace(": (", " (")
-        first, *rest = stretch.blocks
-        own_heading = first.kind == "heading" and (first.text,) == stretch.path[-1:]
-        parts.append(
-            Part(key, title, rest if own_heading and rest else stretch.blocks, first.place)
-        )
+        first, *rest = piece.blocks
+        own_heading = first.kind == "heading" and (first.text,) == piece.path[-1:]
+        parts.append(Part(key, title, rest if own_heading and rest else piece.blocks, first.place))
     return replace(document, blocks=front, parts=parts)
 
 
-def _divide(whole: _Stretch) -> Iterator[_Stretch]:
+def _divide(whole: _Section) -> Iterator[_Section]:
     if whole.length <= _CHAPTER:
         yield whole
     elif len(sections := _merged(_sections(whole), whole)) > 1:
@@ -83,34 +82,34 @@ def _divide(whole: _Stretch) -> Iterator[_Stretch]:
         yield from _cut(whole)
 
 
-def _sections(whole: _Stretch) -> list[_Stretch]:
+def _sections(whole: _Section) -> list[_Section]:
     """Divide at the outermost level that has several headings: a lone one is a title."""
     depths = sorted(b.depth for b in whole.blocks if _opens_section(b, whole))
     if not depths or len(whole.path) > 5:
         return [whole]
     depth = depths[min(1, len(depths) - 1)]
-    sections = [_Stretch(whole.path, [], 0)]
+    sections = [_Section(whole.path, [], 0)]
     for block in whole.blocks:
         if block.depth <= depth and _opens_section(block, whole):
-            sections.append(_Stretch((*whole.path, block.text), [], 0))
+            sections.append(_Section((*whole.path, block.text), [], 0))
         sections[-1].blocks.append(block)
     for section in sections:
         section.length = _length(section.blocks)
     return [section for section in sections if section.blocks]
 
 
-def _opens_section(block: Block, whole: _Stretch) -> bool:
+def _opens_section(block: Block, whole: _Section) -> bool:
     if not block.depth or block.text in whole.path:
         return False
     return not (whole.path and _STATEMENT.match(block.text))  # a book may be all examples
 
 
-def _merged(sections: list[_Stretch], whole: _Stretch) -> list[_Stretch]:
+def _merged(sections: list[_Section], whole: _Section) -> list[_Section]:
     """Join each short section to a neighbour, and name them after the fullest one."""
     # A book's own chapters stand alone even when short, unless it is made of tiny entries.
     chapters = not whole.path and whole.length > len(sections) * _SECTION
     least = _SECTION // 5 if chapters else _SECTION
-    merged: list[_Stretch] = []
+    merged: list[_Section] = []
     fullest = 0
     for section in sections:
         # What stands before a book's first chapter has no path, and is no part of that chapter.
@@ -130,22 +129,22 @@ def _merged(sections: list[_Stretch], whole: _Stretch) -> list[_Stretch]:
     return merged
 
 
-def _fits(section: _Stretch, last: _Stretch) -> bool:
-    """A run of short sections makes parts of its own, and does not all join the one before."""
+def _fits(section: _Section, last: _Section) -> bool:
+    """Whether a short section may join the one before without making that too long."""
     return section.length < _SECTION and last.length + section.length < 3 * _SECTION
 
 
-def _cut(whole: _Stretch) -> Iterator[_Stretch]:
+def _cut(whole: _Section) -> Iterator[_Section]:
     if whole.length <= _UNBROKEN:
         yield whole
         return
     share = whole.length / round(whole.length / (_UNBROKEN / 2))
-    pieces: list[_Stretch] = []
+    pieces: list[_Section] = []
     done = 0
     for block in whole.blocks:
         if done >= share * len(pieces):
             name = f"{unnumbered(whole.path[-1])} " if whole.path else ""
-            pieces.append(_Stretch((*whole.path[:-1], f"{name}({len(pieces) + 1})"), [], 0))
+            pieces.append(_Section((*whole.path[:-1], f"{name}({len(pieces) + 1})"), [], 0))
         size = _length([block])
         pieces[-1].blocks.append(block)
         pieces[-1].length += size
@@ -170,7 +169,7 @@ def _without_labels(blocks: list[Block]) -> list[Block]:
 
 
 def _without_navigation(blocks: list[Block]) -> list[Block]:
-    """Drop the contents and the index, which name every subject and explain none."""
+    """Drop the contents and the index, which name every topic and explain none."""
     kept: list[Block] = []
     start = 0
     while start < len(blocks):

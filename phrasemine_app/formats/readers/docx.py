@@ -7,7 +7,6 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Document, Limits
 from phrasemine_app.formats.headings import with_bold_headings
-from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 from phrasemine_app.formats.readers.hiding.word import remove_hidden, switch, value
 from phrasemine_app.formats.readers.writer import BlockWriter
 
@@ -44,7 +43,7 @@ def read(data: bytes, limits: Limits) -> Document:
     reader.notes = {(xml.local(n), xml.attribute(n, "id")): n for part in notes for n in part}
     reader.read(root)
     blocks = with_bold_headings(reader.writer.blocks)
-    return without_solution_blocks(Document(reader.title, blocks, withheld=frozenset(withheld)))
+    return Document(reader.title, blocks, withheld=frozenset(withheld))
 
 
 class _Reader:

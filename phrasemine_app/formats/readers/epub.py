@@ -65,9 +65,9 @@ def _read_page(
     return html.blocks_under(tree.body), frozenset(withheld)
 
 
-def _style_sheet(archive: Archive, folder: str, address: str, depth: int = 0) -> str:
+def _style_sheet(archive: Archive, folder: str, url: str, depth: int = 0) -> str:
     """A style sheet of the book, after those that it imports."""
-    name = archive.locate(address, folder)
+    name = archive.locate(url, folder)
     if name not in archive.members or depth > _DEEPEST_IMPORT:
         return ""
     sheet = archive.read(name, archive.limits.text_size).decode("utf-8-sig", "replace")
@@ -102,9 +102,9 @@ def _chapter_titles(archive: Archive, entries: list[xml.Element], folder: str) -
                 r'nav[epub\:type~="toc"] > ol > li > a'
             )
             links = [(link.attributes.get("href") or "", link.text()) for link in contents]
-        for address, label in links:
+        for url, label in links:
             if title := tidy(label):
-                titles.setdefault(archive.locate(address, posixpath.dirname(name)), title)
+                titles.setdefault(archive.locate(url, posixpath.dirname(name)), title)
     return titles
 
 
@@ -113,7 +113,7 @@ def _is_contents(entry: xml.Element) -> bool:
 
 
 def _encrypted(archive: Archive) -> set[str]:
-    """A book without DRM may list its fonts here, so only a listed page means that it is locked."""
+    """Return the encrypted members. A book without DRM may still list its fonts there."""
     name = "META-INF/encryption.xml"
     if name not in archive.members:
         return set()

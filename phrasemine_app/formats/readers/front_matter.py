@@ -49,8 +49,8 @@ def split(text: str) -> tuple[FrontMatter, str]:
         source = found[1]
         fields = _parse(source, False) or {}
         # With no fence, "Title: Hamlet" may as well be the first line of a handout.
-        telling = "title" if source.startswith("{") else "slug"
-        if telling not in map(str.lower, fields) and not is_draft(fields):
+        required = "title" if source.startswith("{") else "slug"
+        if required not in map(str.lower, fields) and not is_draft(fields):
             return FrontMatter(), text
     else:
         return FrontMatter(), text
@@ -74,7 +74,7 @@ def is_draft(fields: Mapping[str, Any]) -> bool:
 
 
 def _about_the_page(fields: Mapping[str, Any]) -> dict[str, object]:
-    """Without what hides only a part of its layout, such as MkDocs' `hide: [toc]`."""
+    """Return the fields without those that hide only layout, such as `hide: [toc]`."""
     kept: dict[str, object] = {}
     for name, value in fields.items():
         if isinstance(value, list) and name != "hide":

@@ -1,4 +1,4 @@
-"""HTML, read whole. `webpage` first cuts a saved page down to its content."""
+"""Parses HTML and turns its elements into blocks."""
 
 import re
 from collections import Counter
@@ -45,6 +45,7 @@ _SELF_ENDING = {
 
 
 def check_shape(markup: str) -> None:
+    """Refuse HTML so deep or so malformed that parsing it would take quadratic time."""
     if markup.count("<") > _MOST and _is_too_deep(markup):
         raise ReadError(f"The HTML nests over {_MOST:,} tags. Close its open tags, or split it.")
     for tag in _OPENING_TAG.findall(markup) if len(markup) > 20 * _MOST else ():

@@ -1,4 +1,4 @@
-"""Markdown, by way of HTML."""
+"""Reads Markdown, by rendering it as HTML."""
 
 from functools import cache
 from typing import TYPE_CHECKING

@@ -7,7 +7,6 @@ from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Document, Limits, ReadError
 from phrasemine_app.formats.headings import with_bold_headings
 from phrasemine_app.formats.readers.hiding.odt import remove_hidden
-from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 from phrasemine_app.formats.readers.writer import BlockWriter
 
 _UNREAD = {
@@ -33,7 +32,7 @@ def read(data: bytes, limits: Limits) -> Document:
         reader.learn_styles(part)
     reader.read(body, "paragraph")
     blocks = with_bold_headings(reader.writer.blocks)
-    return without_solution_blocks(Document(reader.title, blocks, withheld=withheld))
+    return Document(reader.title, blocks, withheld=withheld)
 
 
 class _Reader:

@@ -6,11 +6,10 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Document, Limits, Withheld
-from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 from phrasemine_app.formats.readers.hiding.slides import remove_hidden
 from phrasemine_app.formats.readers.writer import BlockWriter
 
-_FURNITURE = {"sldNum", "ftr", "hdr", "dt", "sldImg"}
+_BOILERPLATE = {"sldNum", "ftr", "hdr", "dt", "sldImg"}
 _ON = ("1", "true")
 _MONOSPACED = ("courier", "consolas", "mono", "menlo", "monaco")
 
@@ -31,7 +30,7 @@ def read(data: bytes, limits: Limits) -> Document:
         withheld.add("notes")
     titled = blocks and blocks[0].kind == "heading" and blocks[0].place == "slide=1"
     title = blocks[0].text if titled else ""
-    return without_solution_blocks(Document(title, blocks, "slides", withheld=frozenset(withheld)))
+    return Document(title, blocks, "slides", withheld=frozenset(withheld))
 
 
 def _read_slide(
@@ -73,7 +72,7 @@ def _shapes(parent: xml.Element) -> Iterator[xml.Element]:
     for element in parent:
         tag = xml.local(element)
         if tag in ("sp", "graphicFrame"):
-            if _role(element) not in _FURNITURE:
+            if _role(element) not in _BOILERPLATE:
                 yield element
         elif tag in ("cSld", "spTree", "grpSp", "AlternateContent", "Choice"):
             yield from _shapes(element)

@@ -43,7 +43,7 @@ def remove_hidden(source: str) -> tuple[str, set[Withheld]]:
 
 
 def _next_block(lines: list[str], start: int) -> tuple[int, Withheld | None]:
-    """Where the lines from `start` that share one fate end, and why they are left out, if so."""
+    """Return where the block at `start` ends, and why it is left out, if it is."""
     line = lines[start]
     explicit = _EXPLICIT.match(line)
     if not explicit:

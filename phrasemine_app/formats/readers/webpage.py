@@ -20,19 +20,19 @@ _CONTENT = (
     "main, [role=main]",
     "#content, #main, #main-content",
 )
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?:^|[\s_-])(?:navbar|navbox|breadcrumbs?|footer|printfooter|masthead|catlinks|noprint|"
     r"cookie-?(?:banner|consent|notice)|advert|newsletter|reflist)(?:$|[\s_-])",
     re.IGNORECASE,
 )
-# These are also words of subjects, and an id is often made from a heading: "menu-costs".
-_FURNITURE_UNLESS_PROSE = re.compile(
+# These are also ordinary words of lessons, and an id is often made from a heading: "menu-costs".
+_BOILERPLATE_UNLESS_PROSE = re.compile(
     r"(?:^|[\s_-])(?:nav|navigation|menu|toc|skip|share|sharing|pagination|ads)(?:$|[\s_-])",
     re.IGNORECASE,
 )
 _HOLDERS = {"footer", "header", "aside", "div", "section", "ul", "ol", "table", "p", "a"}
-_MOST_ACQUITTED = 20
-"""Suspects inside one another. Each test reads all that is inside, so the rest count as content."""
+_MOST_NESTED_TESTS = 20
+"""Each test reads all that is inside an element, so deeper elements count as content."""
 
 
 def read(data: bytes, limits: Limits) -> Document:
@@ -44,7 +44,7 @@ def read(data: bytes, limits: Limits) -> Document:
 
 
 def extract(markup: str) -> tuple[str, LexborNode | None]:
-    """The page's title, and the element with its content, less its furniture and hidden text."""
+    """The page's title, and the element with its content, less its boilerplate and hidden text."""
     tree, _ = html.parse_shown(front_matter.split(markup)[1])
     return _content(tree)
 
@@ -63,31 +63,31 @@ def _content(tree: LexborHTMLParser) -> tuple[str, LexborNode | None]:
         if len(found) == 1 and _length(found[0]) > whole / 2:
             content = found[0]
             break
-    html.remove(list(_furniture(content)))
+    html.remove(list(_boilerplate(content)))
     return name, content
 
 
-def _furniture(content: LexborNode) -> Iterator[LexborNode]:
-    # A wrapper may be called "has-menu", so nothing that holds much of the text is furniture.
+def _boilerplate(content: LexborNode) -> Iterator[LexborNode]:
+    # A wrapper may be called "has-menu", so nothing that holds much of the text is boilerplate.
     most = _length(content) / 2
     waiting = [(content, 0)]
     while waiting:
-        parent, acquitted = waiting.pop()
+        parent, tested = waiting.pop()
         for node in parent.iter():
             test = _test_for(node) if node.tag in _HOLDERS else None
             if test and test(node) and _length(node) < most:
                 yield node
-            elif (nested := acquitted + bool(test)) < _MOST_ACQUITTED:
+            elif (nested := tested + bool(test)) < _MOST_NESTED_TESTS:
                 waiting.append((node, nested))
 
 
 def _test_for(node: LexborNode) -> Callable[[LexborNode], bool] | None:
-    """What tells whether it is furniture, if its tag or its names suggest that."""
+    """Return the test for boilerplate that an element's tag or names call for, if any."""
     attributes = node.attributes
     names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
-    if node.tag == "footer" or (node.tag != "section" and _FURNITURE.search(names)):
+    if node.tag == "footer" or (node.tag != "section" and _BOILERPLATE.search(names)):
         return lambda _: True
-    if node.tag != "section" and _FURNITURE_UNLESS_PROSE.search(names):
+    if node.tag != "section" and _BOILERPLATE_UNLESS_PROSE.search(names):
         return _is_not_prose
     # A sidebar or header may hold a lesson's key points, so it goes only if it is mostly links.
     if node.tag in ("aside", "header") or "sidebar" in names.lower() or "header" in names.lower():

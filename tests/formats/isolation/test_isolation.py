@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.isolation import parent
 from phrasemine_app.formats.isolation.parent import read_isolated
-from phrasemine_app.formats.reading import Limits, ReadError, read_file
+from phrasemine_app.formats.reading import read_file
 from testkit.samples import drawn, pdf, texts
 
 FAULTY_CHILD = """

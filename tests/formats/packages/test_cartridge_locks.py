@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from phrasemine_app.formats.reading import ReadError
+from phrasemine_app.formats.document import ReadError
 from testkit.samples import items, prose, zipped
 from tests.formats.packages.locks import CLOSED, CLOSES, FUTURE, OPEN, OPENS, PAST, states, tags
 from tests.formats.packages.test_exports import entry, manifest, resource

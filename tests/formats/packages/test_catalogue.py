@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from phrasemine_app.formats.reading import Limits, ReadError
+from phrasemine_app.formats.document import Limits, ReadError
 from testkit.samples import items, xlsx, zipped
 
 EXPECTED = [("7", "Célula", "La célula está viva, señor."), ("8", "Raíz", "Toma el agua.")]
@@ -61,7 +61,7 @@ def test_stray_commas_and_quotes_are_reported_and_not_guessed_at():
     assert open_quote.error.startswith("Line 4 has a quotation mark")
 
 
-def test_links_must_be_web_addresses_and_drafts_stay_hidden():
+def test_links_must_be_web_urles_and_drafts_stay_hidden():
     table = b"title,url,published\nA,https://example.org/a,yes\nA,javascript:x(),no\nB,,maybe\n"
     assert [(item.key, item.url, item.hidden) for item in items("a.csv", table)] == [
         ("a", "https://example.org/a", False),

@@ -2,8 +2,8 @@ import zipfile
 
 import pytest
 
+from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.packages import is_package, open_package
-from phrasemine_app.formats.reading import Limits, ReadError
 from testkit.samples import items, tarred, zipped
 
 FILES = {

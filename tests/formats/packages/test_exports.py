@@ -3,9 +3,8 @@ import io
 import pytest
 
 from phrasemine_app.formats.archives import Archive
-from phrasemine_app.formats.document import MB, Limits
+from phrasemine_app.formats.document import MB, Limits, ReadError
 from phrasemine_app.formats.packages import open_package
-from phrasemine_app.formats.reading import ReadError
 from testkit.samples import items, prose, tarred, zipped
 
 

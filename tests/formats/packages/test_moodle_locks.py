@@ -3,7 +3,7 @@ from html import escape
 
 import pytest
 
-from phrasemine_app.formats.reading import ReadError
+from phrasemine_app.formats.document import ReadError
 from testkit.samples import items, zipped
 from tests.formats.packages.locks import CLOSED, CLOSES, LATER, OPEN, OPENS, states, tags
 from tests.formats.packages.test_exports import lesson_pages, moodle_backup

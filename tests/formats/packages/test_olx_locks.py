@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from phrasemine_app.formats.reading import ReadError, read_file
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.reading import read_file
 from testkit.samples import items, tarred, zipped
 from tests.formats.packages.locks import CLOSED, CLOSES, FUTURE, OPEN, OPENS, PAST, states
 

@@ -1,6 +1,7 @@
 import pytest
 
-from phrasemine_app.formats.reading import ReadError, read_file
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.reading import read_file
 from testkit.samples import docx, epub, odt, pptx, shape, shapes, texts
 from testkit.samples import word_paragraph as p
 

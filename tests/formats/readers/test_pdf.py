@@ -4,7 +4,8 @@ import shutil
 import pypdfium2
 import pytest
 
-from phrasemine_app.formats.reading import ReadError, read_file
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.reading import read_file
 from testkit.samples import drawn, pdf, prose, shapes, texts
 
 

@@ -1,1 +1,5 @@
-"""Finds what a document hides, so that its reader can leave that out and report it."""
+"""Removes what a document hides, comments on or marks as a solution.
+
+A parsed or source text goes in. What learners may read comes out, with the kinds of thing that
+were withheld. It may import the shared modules of `formats`, but no reader.
+"""

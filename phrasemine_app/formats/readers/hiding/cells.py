@@ -58,7 +58,7 @@ class CellFilter:
         return self._without_solution_lines(kept) if kind == "code" else kept
 
     def _outside(self, kind: str, source: str) -> str:
-        """What is left of a cell outside the regions of solutions and tests, which span cells."""
+        """Return what is left of a cell outside the regions of solutions and tests."""
         bare = kind == "raw" or (source.isupper() and "\n" not in source.strip())
         boundary = _OTTER_BOUNDARY.match(source) if bare else None
         if boundary:

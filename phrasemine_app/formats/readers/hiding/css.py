@@ -86,7 +86,7 @@ class Cascade:
                 self._loaded[node.mem_id].append(declared)
                 if not changes:
                     self._opened[node.mem_id].append(declared)
-            # With nothing left of its subject, as in `.active`, it would stand for every element.
+            # A selector that ends in a bare state, such as `.active`, would match every element.
             if changes and at_rest[-1:] not in " >+~":
                 in_any_state = state.sub(":is(*)", rule.selector)
                 showing = (_showing(rule.normal), _showing(rule.important))

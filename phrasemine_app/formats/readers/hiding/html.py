@@ -15,7 +15,7 @@ from phrasemine_app.formats.readers.hiding.disclosure import Disclosures, is_pan
 from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
 SheetLoader = Callable[[str], str]
-"""Gives the text of the style sheet at an address."""
+"""Gives the text of the style sheet at a URL."""
 
 _UNRENDERED = {"script", "style", "template", "noscript", "title", "svg"}
 _FOR_SCREEN_READERS = {
@@ -77,9 +77,7 @@ class _Context(NamedTuple):
 
 def remove_hidden(tree: LexborHTMLParser, load_sheet: SheetLoader | None = None) -> set[Withheld]:
     """Remove what is not for learners, and say what kinds there were. Speaker's notes stay."""
-    pruner = _Pruner(tree, load_sheet)
-    pruner.prune()
-    return pruner.withheld
+    return _Pruner(tree, load_sheet).prune()
 
 
 def is_note(node: LexborNode) -> bool:
@@ -119,12 +117,11 @@ class _Pruner:
             whole and not self._links_out and not tree.css_first("script[src]")
         )
         self._comments = set(_exported_comments(tree))
-        self._has_notes = False
         self._regions = SolutionRegions(tree.html or "")
         # Nothing is removed until all is judged: a panel's label may itself be removed.
         self._unwanted: list[LexborNode] = []
 
-    def prune(self) -> None:
+    def prune(self) -> set[Withheld]:
         root = self._tree.root
         page = _Context(background=_UNKNOWN if self._links_out else css.WHITE)
         waiting = [(root.parent.child, page)] if root and root.parent else []
@@ -143,8 +140,9 @@ class _Pruner:
             node.decompose(recursive=False)
         if self._regions.found:
             self.withheld.add("solutions")
-        if self._has_notes and any(map(_has_content, notes_under(self._tree))):
+        if any(map(_has_content, notes_under(self._tree))):
             self.withheld.add("notes")
+        return self.withheld
 
     def _text(self, node: LexborNode, context: _Context) -> None:
         text = node.text_content or ""
@@ -182,20 +180,18 @@ class _Pruner:
             return context
         style, variables = css.with_variables(style, context.variables)
         classes = (given.get("class") or "").lower()
-        context = _placed(context._replace(variables=variables), node, classes)
+        context = _enclosed(context._replace(variables=variables), node, classes)
         if tag in ("html", "body"):  # a page that hides all of itself does so while it loads
             colours = {name: style[name] for name in style.keys() & {"color", "background"}}
             return self._styled(context, node, colours)
-        names = set(classes.split())
-        if names & _FOR_SCREEN_READERS or style.get("mso-hide") == "screen":
+        names = (given.get("class") or "").split()
+        if _FOR_SCREEN_READERS.intersection(classes.split()) or style.get("mso-hide") == "screen":
             return self._drop(node, None)
-        own_classes = (given.get("class") or "").split()
-        if not context.in_example and any(map(marks.is_solution_style, own_classes)):
+        if not context.in_example and any(map(marks.is_solution_style, names)):
             return self._drop(node, "solutions")
         if given.get("data-visibility") == "hidden":  # reveal.js takes the slide out of its deck
             return self._drop(node, "hidden")
         if is_note(node):  # a slide show's own style sheet hides them
-            self._has_notes = True
             return context
         marked = _is_marked_hidden(node, classes)
         inner = self._styled(context, node, style)
@@ -225,8 +221,8 @@ class _Pruner:
             unsure = "background" in given or (
                 _PAINTED.search(given.get("class") or "") and not self._has_every_sheet
             )
-            placed = style.get("position") in ("absolute", "fixed")
-            background = _UNKNOWN if unsure or placed else context.background
+            positioned = style.get("position") in ("absolute", "fixed")
+            background = _UNKNOWN if unsure or positioned else context.background
         elif background == context.colour and not (colour or self._has_every_sheet):
             background = _UNKNOWN
         if not colour and node.tag == "a":
@@ -270,7 +266,7 @@ def _exported_comments(tree: LexborHTMLParser) -> Iterator[int]:
         yield parent.mem_id if opens and parent else node.mem_id
 
 
-def _placed(context: _Context, node: LexborNode, classes: str) -> _Context:
+def _enclosed(context: _Context, node: LexborNode, classes: str) -> _Context:
     given = node.attributes
     # A wrapper of the whole page may be called "has-menu", but it is no list or link.
     named = node.tag in ("ul", "ol", "a", "li") and _NAVIGATION_NAME.search(classes)

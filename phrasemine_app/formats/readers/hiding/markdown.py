@@ -102,7 +102,7 @@ _Block = tuple[int, int, Withheld]
 def _with_highlights_fenced(text: str) -> str:
     """Rewrite Jekyll's and Hugo's `highlight` blocks as fenced code."""
     lines = text.split("\n")
-    code = _code_lines(lines, indented=False)
+    code = _code_lines(lines)
     tags = [(n, tag) for n, line in enumerate(lines) if (tag := _HIGHLIGHT.fullmatch(line))]
     for (start, opening), (end, closing) in pairwise(tags):
         if closing[2] and not opening[2] and start not in code:
@@ -192,9 +192,9 @@ def _masked(text: str) -> str:
     return "\n".join("\0" * len(line) if n in code else line for n, line in enumerate(lines))
 
 
-def _code_lines(lines: list[str], indented: bool = True) -> set[int]:
+def _code_lines(lines: list[str]) -> set[int]:
     """Return the numbers of the lines of code. A MyST directive's fences and prose are not code."""
-    code = set(_indented_code(lines) if indented else ())
+    code = set(_indented_code(lines))
     directives: list[str] = []
     opening, in_directive = "", False
     for number, line in enumerate(lines):
@@ -361,7 +361,7 @@ def _classed_blocks(lines: list[str], code: set[int], parser: "MarkdownIt") -> I
                 yield start, number + 1, kind
         elif kind and (number + 1, depth) in starting:
             yield number, starting[number + 1, depth], kind
-        elif kind:  # it is astray, so take the nearest block above it
+        elif kind:  # it stands apart from any block, so take the nearest block above it
             above = (n for n in range(number, max(number - 4, 0), -1))
             keys = [(n, d) for n in above for d in (depth, depth - 1) if (n, d) in ending]
             yield ending[keys[0]] if keys else number, number + 1, kind

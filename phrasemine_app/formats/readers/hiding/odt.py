@@ -17,7 +17,7 @@ _BLANK = ("", "transparent", "#ffffff")
 _LONGEST_CHAIN = 100
 
 
-class _Look(NamedTuple):
+class _Appearance(NamedTuple):
     """What a style says of whether text can be seen. None is for what it leaves as it is."""
 
     hidden: bool | None = None
@@ -25,17 +25,17 @@ class _Look(NamedTuple):
     shaded: bool | None = None
     solution: bool | None = None
 
-    def over(self, outer: "_Look") -> "_Look":
-        return _Look(*(b if a is None else a for a, b in zip(self, outer, strict=True)))
+    def over(self, outer: "_Appearance") -> "_Appearance":
+        return _Appearance(*(b if a is None else a for a, b in zip(self, outer, strict=True)))
 
 
 def remove_hidden(body: xml.Element, styles: list[xml.Element]) -> set[Withheld]:
     """Remove what is not shown of a body, and say what kinds there were."""
     pruner = _Pruner(styles)
-    pruner.prune(body, _Look(shaded=any(map(_has_page_colour, styles))))
+    pruner.prune(body, _Appearance(shaded=any(map(_has_page_colour, styles))))
     # Headers and footers are not read, but the file still holds what they hide.
     for page in (page for root in styles for page in root.iter("{*}master-page")):
-        pruner.prune(page, _Look(shaded=True))
+        pruner.prune(page, _Appearance(shaded=True))
     return pruner.withheld
 
 
@@ -47,17 +47,17 @@ class _Pruner:
             for root in roots
             for style in root.iter("{*}style", "{*}default-style")
         }
-        self._looks: dict[tuple[str, str], _Look] = {}
+        self._looks: dict[tuple[str, str], _Appearance] = {}
         self._backed = 0
         """How many more paragraphs may lie over the last drawing that is behind the text."""
 
-    def prune(self, element: xml.Element, outer: _Look) -> None:
+    def prune(self, element: xml.Element, outer: _Appearance) -> None:
         tag = xml.local(element)
         look = outer
         if tag in _FAMILIES:
             look = self._look(_FAMILIES[tag], xml.attribute(element, "style-name")).over(outer)
         elif tag in _DRAWINGS:
-            look = _Look(shaded=True)
+            look = _Appearance(shaded=True)
         self._follow_backdrop(element, tag)
         unseen = look.hidden or (look.white and not (look.shaded or self._backed > 0))
         anchored = tag == "note" or tag in _DRAWINGS
@@ -100,13 +100,13 @@ class _Pruner:
         element.text = None
         del element[:]
 
-    def _look(self, family: str, name: str) -> _Look:
+    def _look(self, family: str, name: str) -> _Appearance:
         if (family, name) not in self._looks:
-            look, key = _Look(), name
+            look, key = _Appearance(), name
             for _ in range(_LONGEST_CHAIN):
                 style = self._styles.get((family, key), self._styles.get(("", key)))
                 if style is not None:
-                    look = look.over(_own_look(style))
+                    look = look.over(_own_appearance(style))
                 if not key:  # the family's default style, which has no name
                     break
                 key = xml.attribute(style, "parent-style-name")
@@ -114,12 +114,12 @@ class _Pruner:
         return self._looks[family, name]
 
 
-def _own_look(style: xml.Element) -> _Look:
+def _own_appearance(style: xml.Element) -> _Appearance:
     font = style.find("{*}text-properties")
     display, colour = xml.attribute(font, "display"), xml.attribute(font, "color").lower()
     if xml.attribute(style.find("{*}table-properties"), "display") == "false":
         display = "none"
-    return _Look(
+    return _Appearance(
         display != "true" if display else None,
         colour == "#ffffff" if colour else None,
         any(map(_is_shaded, style)) or None,

@@ -59,17 +59,17 @@ def _related(
 ) -> list[LexborNode]:
     """The candidates that are inside, or after, one of the anchors."""
     step = attrgetter("parent" if combinator in " >" else "prev")
-    reaches = {anchor.mem_id: True for anchor in anchors}
+    matches = {anchor.mem_id: True for anchor in anchors}
     related = []
     for candidate in candidates:
         node, passed = step(candidate), []
-        while node is not None and node.mem_id not in reaches:
+        while node is not None and node.mem_id not in matches:
             if combinator in ">+" and node.is_element_node:
                 break
             passed.append(node.mem_id)
             node = step(node)
-        reached = node is not None and reaches.get(node.mem_id, False)
-        reaches.update(dict.fromkeys(passed, reached))
-        if reached:
+        matched = node is not None and matches.get(node.mem_id, False)
+        matches.update(dict.fromkeys(passed, matched))
+        if matched:
             related.append(candidate)
     return related

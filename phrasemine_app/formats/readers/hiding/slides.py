@@ -2,20 +2,14 @@
 
 from collections.abc import Iterator
 
-from phrasemine_app.formats import xml
+from phrasemine_app.formats import office, xml
 
 _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}cxnSp")
-_CONTENT = ("{*}blip", "{*}relIds", "{*}chart")
 
 
 def remove_hidden(slide: xml.Element, size: xml.Element | None) -> bool:
     """Remove what a slide show does not show, and say whether any of it had content."""
-    found = False
-    for element in [*_hidden_shapes(slide), *_beside(slide, size), *_invisible_runs(slide)]:
-        found = found or any((text.text or "").strip() for text in element.iter("{*}t"))
-        found = found or next(element.iter(*_CONTENT), None) is not None
-        element.clear()
-    return found
+    return office.clear([*_hidden_shapes(slide), *_off_slide(slide, size), *_invisible_runs(slide)])
 
 
 def _hidden_shapes(slide: xml.Element) -> Iterator[xml.Element]:
@@ -24,7 +18,7 @@ def _hidden_shapes(slide: xml.Element) -> Iterator[xml.Element]:
             yield from list(name.iterancestors(*_SHAPES))[:1]
 
 
-def _beside(slide: xml.Element, size: xml.Element | None) -> Iterator[xml.Element]:
+def _off_slide(slide: xml.Element, size: xml.Element | None) -> Iterator[xml.Element]:
     """The shapes that are parked wholly off the slide, and that no animation moves."""
     moved = {
         target.get("spid")

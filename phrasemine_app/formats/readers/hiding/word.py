@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import xor
 
-from phrasemine_app.formats import xml
+from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Withheld
 from phrasemine_app.formats.readers.hiding import marks
 
@@ -15,7 +15,6 @@ _TABLE_TAGS = ("tc", "tr", "tbl")
 _LONGEST_CHAIN = 100
 MOST_PARAGRAPHS_ON_A_PAGE = 40
 _PAGE_STARTS = ("{*}lastRenderedPageBreak", "{*}pageBreakBefore", "{*}sectPr")
-_CONTENT = ("{*}footnoteReference", "{*}endnoteReference", "{*}blip", "{*}imagedata")
 _STYLED = ("{*}vanish", "{*}color", "{*}rStyle", "{*}pStyle", "{*}tblStyle")
 _EDGES = {"firstRow": 0x20, "lastRow": 0x40, "firstCol": 0x80, "lastCol": 0x100}
 """The parts that a table style may format apart, and the bit of `tblLook` that turns each on."""
@@ -43,22 +42,9 @@ def remove_hidden(parts: list[xml.Element], styles: list[xml.Element]) -> set[Wi
     for part in parts:
         backed = set(part.iter("{*}p") if coloured else _paragraphs_over_drawings(part))
         hidden = [*_deleted(part), *_hidden_drawings(part), *formatting.hidden_runs(part, backed)]
-        withheld.update(["hidden"] if _clear(hidden) else [])
-        withheld.update(["solutions"] if _clear(formatting.solutions(part)) else [])
+        withheld.update(["hidden"] if office.clear(hidden) else [])
+        withheld.update(["solutions"] if office.clear(formatting.solutions(part)) else [])
     return withheld
-
-
-def _clear(elements: list[xml.Element]) -> bool:
-    """Empty these elements, and say whether any of them had content."""
-    found = any(map(_has_content, elements))
-    for element in elements:
-        element.clear()
-    return found
-
-
-def _has_content(element: xml.Element) -> bool:
-    texts = (text.text or "" for text in element.iter("{*}t", "{*}delText"))
-    return any(map(str.strip, texts)) or next(element.iter(*_CONTENT), None) is not None
 
 
 def _deleted(part: xml.Element) -> Iterator[xml.Element]:
@@ -122,7 +108,7 @@ class _Formatting:
         }
         self._defaults = [p for root in roots for p in root.iterfind("{*}docDefaults/*/{*}rPr")]
         concealing = {key for key, style in self._styles.items() if _may_conceal(style)}
-        self._suspects = {key for key in self._styles if concealing & self._chain(key).keys()}
+        self._hiding_styles = {key for key in self._styles if concealing & self._chain(key).keys()}
 
     def solutions(self, part: xml.Element) -> list[xml.Element]:
         """Return the paragraphs, runs and tables whose style has a name such as "Solution"."""
@@ -141,10 +127,12 @@ class _Formatting:
         holders = [
             owner
             for mark in part.iter(*_STYLED)
-            if _conceals(mark) or xml.attribute(mark, "val") in self._suspects
+            if _conceals(mark) or xml.attribute(mark, "val") in self._hiding_styles
             for owner in list(mark.iterancestors())[1:2]
         ]
-        if any(map(_may_conceal, self._defaults)) or self._suspects & {*self._default_ids.values()}:
+        if any(map(_may_conceal, self._defaults)) or self._hiding_styles & {
+            *self._default_ids.values()
+        }:
             holders = [part]
         runs = dict.fromkeys(run for holder in holders for run in holder.iter("{*}r"))
         return [run for run in runs if self._is_hidden(run, backed)]

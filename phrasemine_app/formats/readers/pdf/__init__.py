@@ -1,4 +1,7 @@
-"""PDF, which holds placed glyphs and no structure: each module here recovers one part of it."""
+"""Reads a PDF's bytes into a `Document`, recovering its structure from the glyphs' positions.
+
+Each module is one step. They may import `hyphens` and the shared modules of `formats`.
+"""
 
 import re
 import threading
@@ -9,8 +12,7 @@ import pypdfium2
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import Document, Limits, ReadError, check_size
 from phrasemine_app.formats.headings import slug
-from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
-from phrasemine_app.formats.readers.pdf import margins, ocr, outline, paragraphs
+from phrasemine_app.formats.readers.pdf import headings, margins, ocr, paragraphs
 from phrasemine_app.formats.readers.pdf.columns import in_reading_order
 from phrasemine_app.formats.readers.pdf.hidden import HiddenText
 from phrasemine_app.formats.readers.pdf.lines import Line, body_size, read_lines
@@ -53,30 +55,29 @@ def _read(pdf: pypdfium2.PdfDocument, limits: Limits) -> Document:
     words = sum(line.text.count(" ") + 1 for lines in pages for line in lines)
     slides = wide * 2 > len(pages) > 1 and words < _WORDS_ON_A_SLIDE * len(pages)
     body = body_size(pages)
-    pages = margins.without_furniture(pages, body, slides)
+    pages = margins.without_running_heads(pages, body, slides)
     title = _title(pdf, pages, body)
-    bookmarks = outline.read_bookmarks(pdf)
+    bookmarks = headings.read_bookmarks(pdf)
     if slides:
-        outline.mark_slide_titles(pages, bookmarks)
+        headings.mark_slide_titles(pages, bookmarks)
     else:
-        outline.mark_headings(pages, body, bookmarks)
+        headings.mark_headings(pages, body, bookmarks)
     blocks = paragraphs.to_blocks(pages)
-    document = Document(title, blocks, "slides" if slides else "document", withheld=withheld)
-    return without_solution_blocks(document)
+    return Document(title, blocks, "slides" if slides else "document", withheld=withheld)
 
 
 def _title(pdf: pypdfium2.PdfDocument, pages: list[list[Line]], body: float) -> str:
-    """The stated title if the opening pages bear it out: many are a template's or a file's name."""
+    """Return the title in the metadata if the opening pages print it, or else the largest lines."""
     try:
         stated = tidy(pdf.get_metadata_value("Title"))
     except UnicodeError:
         stated = ""
     opening = [lines for lines in pages[:4] if lines]
-    printed = outline.letters(" ".join(line.text for lines in opening for line in lines[:40]))
-    largest = outline.largest_lines(opening[0]) if opening else []
+    printed = headings.letters(" ".join(line.text for lines in opening for line in lines[:40]))
+    largest = headings.largest_lines(opening[0]) if opening else []
     shown = tidy(" ".join(line.text for line in largest))
     if not largest or largest[0].size < body * 1.15 or not re.fullmatch(r".{4,160}", shown):
         shown = ""
-    if slug(stated) and outline.letters(stated) in printed and stated not in shown:
+    if slug(stated) and headings.letters(stated) in printed and stated not in shown:
         return stated
-    return shown or (stated if slug(stated) and outline.letters(stated) in printed else "")
+    return shown or (stated if slug(stated) and headings.letters(stated) in printed else "")

@@ -10,7 +10,7 @@ _SLACK = 4
 
 
 def in_reading_order(lines: list[Line]) -> list[Line]:
-    """Each column in turn, between the lines that span them. In a column, drawing order holds."""
+    """Sort lines column by column, between the lines that span the columns."""
     edges = _edges(lines)
     if not edges:
         return lines
@@ -25,7 +25,7 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
 
 
 def _edges(lines: list[Line]) -> list[float]:
-    """Where many lines of prose start, and many others have already ended."""
+    """Return the left edge of each column after the first."""
     prose = [line for line in lines if len(line.text) >= 15]
     least = max(3, len(prose) / 6)
     edges: list[float] = []

@@ -10,8 +10,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.readers.pdf.headings import letters
 from phrasemine_app.formats.readers.pdf.lines import Line
-from phrasemine_app.formats.readers.pdf.outline import letters
 
 _Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
@@ -116,7 +116,7 @@ def _objects(
             raw.FPDFPageObj_GetMatrix(handle, own)
             inner = pypdfium2.PdfMatrix.from_raw(own)
             inner = inner.multiply(matrix) if matrix else inner
-            yield from _objects(handle, inner, (*marked, _address(handle)), depth + 1)
+            yield from _objects(handle, inner, (*marked, _pointer(handle)), depth + 1)
 
 
 def _layer_marks(handle: Any) -> tuple[int, ...]:
@@ -126,7 +126,7 @@ def _layer_marks(handle: Any) -> tuple[int, ...]:
         mark = raw.FPDFPageObj_GetMark(handle, index)
         raw.FPDFPageObjMark_GetName(mark, name, 6, length)
         if length.value == 6 and bytes(name) == "OC\0".encode("utf-16-le"):
-            found.append(_address(mark))
+            found.append(_pointer(mark))
     return tuple(found)
 
 
@@ -224,5 +224,5 @@ def _overlap(one: _Box, other: _Box) -> bool:
     return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
 
 
-def _address(handle: Any) -> int:
+def _pointer(handle: Any) -> int:
     return ctypes.addressof(handle.contents)

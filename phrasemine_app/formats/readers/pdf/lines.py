@@ -42,7 +42,7 @@ class Line:
     """What the whole line is set in; "plain" if it is mixed."""
     emphasis: tuple[str, ...] = ()
     depth: int = 0
-    """Its level as a heading, once `outline` has found it to be one."""
+    """Its level as a heading, once `headings` has found it to be one."""
 
 
 def body_size(pages: list[list[Line]]) -> float:
@@ -54,7 +54,7 @@ def body_size(pages: list[list[Line]]) -> float:
 
 
 def read_lines(page: pypdfium2.PdfPage) -> list[Line]:
-    """PDFium orders lines as the page is shown, so one that lies on its side is turned first."""
+    """Return a page's lines, first turning it upright, since PDFium orders them as shown."""
     lines, level = _lines(page)
     if lines and level % 90 == 0 and level != (shown := page.get_rotation()):
         page.set_rotation(level)
@@ -64,7 +64,7 @@ def read_lines(page: pypdfium2.PdfPage) -> list[Line]:
 
 
 def _lines(page: pypdfium2.PdfPage) -> tuple[list[Line], int]:
-    """With the angle of most of the text, in degrees."""
+    """Return a page's lines, and the angle in degrees of most of its text."""
     with closing(page.get_textpage()) as text_page:
         glyphs = _Glyphs(text_page)
         rows = glyphs.rows()
@@ -80,7 +80,7 @@ def _lines(page: pypdfium2.PdfPage) -> tuple[list[Line], int]:
 
 
 class _Glyphs:
-    """Asks PDFium about one glyph of each word, which is far cheaper than asking about all."""
+    """Reads a page's words and fonts, asking PDFium about only one glyph of each word."""
 
     def __init__(self, text_page: pypdfium2.PdfTextPage) -> None:
         self._page = text_page.raw

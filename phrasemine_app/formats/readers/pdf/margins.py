@@ -16,8 +16,8 @@ _VARYING = re.compile(rf"\d+|\b{_ROMAN}\b| ")
 _LEADER = re.compile(r"(?:\. ?){5} ?[\divx]+$")
 
 
-def without_furniture(pages: list[list[Line]], body: float, slides: bool) -> list[list[Line]]:
-    # A running head is known by its company: most lines at its height repeat or count the pages.
+def without_running_heads(pages: list[list[Line]], body: float, slides: bool) -> list[list[Line]]:
+    # A running head is at a height where most pages' lines repeat, or count the pages.
     heights: defaultdict[int, list[tuple[int, Line]]] = defaultdict(list)
     outermost = [_outermost(lines) for lines in pages]
     pages_with = Counter(text for lines in outermost for text in {line.text for line in lines})
@@ -26,12 +26,12 @@ def without_furniture(pages: list[list[Line]], body: float, slides: bool) -> lis
             everywhere = not slides and pages_with[line.text] > max(2, 0.4 * len(pages))
             if everywhere or line.size <= body * 1.25 or _PAGE_NUMBER.fullmatch(line.text):
                 heights[round(line.y / 3)].append((number, line))
-    found = [line for level in heights.values() for line in _furniture(level, len(pages))]
+    found = [line for level in heights.values() for line in _running_heads(level, len(pages))]
     if _length(found) * 2 > sum(map(_length, pages)):  # sparse pages, whose text is all at an edge
         found = [line for line in found if _PAGE_NUMBER.fullmatch(line.text)]
-    furniture = set(map(id, found))
+    running = set(map(id, found))
     return [
-        [line for line in lines if id(line) not in furniture and not _LEADER.search(line.text)]
+        [line for line in lines if id(line) not in running and not _LEADER.search(line.text)]
         for lines in pages
     ]
 
@@ -53,7 +53,7 @@ def _outermost(lines: list[Line]) -> list[Line]:
     return list(found.values())
 
 
-def _furniture(level: list[tuple[int, Line]], page_count: int) -> list[Line]:
+def _running_heads(level: list[tuple[int, Line]], page_count: int) -> list[Line]:
     wordings = Counter(wording for _, wording in {(n, _wording(line)) for n, line in level})
     offsets = Counter(offset for number, line in level for offset in _offsets(number, line))
     often = 2 if page_count <= 4 else 3

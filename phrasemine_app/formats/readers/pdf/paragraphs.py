@@ -99,13 +99,13 @@ def _ended_early(group: list[Line], line: Line) -> bool:
     return margin - group[-1].right > (word + 4) * 0.55 * line.size
 
 
-def _block(lines: list[Line], place: str, hyphens: Hyphens) -> Block:
+def _block(lines: list[Line], fragment: str, hyphens: Hyphens) -> Block:
     if not lines[0].depth and all(line.face == "mono" for line in lines):
         code = "\n".join(line.text for line in lines).replace(BREAK, "-")
-        return Block(mend(code).strip(), "code", place=place)
+        return Block(mend(code).strip(), "code", place=fragment)
     text = " ".join(line.text for line in lines)
     if lines[0].depth:
-        return Block(_joined(text, hyphens), "heading", place=place, depth=lines[0].depth)
+        return Block(_joined(text, hyphens), "heading", place=fragment, depth=lines[0].depth)
     bullet = _BULLET.match(text)
     kind: BlockKind = "item" if bullet or _NUMBERED.match(text) else "paragraph"
     text = _joined(text[bullet.end() :] if bullet else text, hyphens)
@@ -120,7 +120,7 @@ def _block(lines: list[Line], place: str, hyphens: Hyphens) -> Block:
             running = False
         running = bool(line.emphasis) and line.text.endswith(line.emphasis[-1])
     emphasis = (_joined(stretch, hyphens).strip(".,;:()“”") for stretch in stretches)
-    return Block(text, kind, tuple(e for e in emphasis if len(e) > 1 and e in text), place)
+    return Block(text, kind, tuple(e for e in emphasis if len(e) > 1 and e in text), fragment)
 
 
 def _joined(text: str, hyphens: Hyphens) -> str:

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from phrasemine_app.formats.display import display_html, file_html
+from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
-from phrasemine_app.formats.reading import ReadError, read_file, read_text
+from phrasemine_app.formats.reading import read_file, read_text
 from testkit.samples import epub, prose, shapes, texts
 
 

@@ -1,4 +1,4 @@
-"""Which lines are headings: by the bookmarks where there are any, and by the type."""
+"""Marks the lines that are headings, by the bookmarks and by their type."""
 
 import re
 import unicodedata
