@@ -154,7 +154,7 @@ def _rule(name: str) -> _Rule | None:
     words = {word for word in spaced.split() if not word.isdecimal()} - _FILLERS
     if (words & _ONLY and words & _STAFF) or words == {"internal"} or name.casefold() == "caché":
         return _hidden
-    if words in _UNRELATED:
+    if words in _UNRELATED or spaced == "see":
         return None
     if not words:  # such as "For students" or "Ready?"
         return _unless_no if re.search(r"\b(?:for|fur|para|pour|ready)\b", spaced) else None

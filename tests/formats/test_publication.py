@@ -91,7 +91,7 @@ def test_finished_work_empty_markers_and_reading_lists_stay_open():
         Publication=Harvard Business Review; Publication=Private Eye; Access=Internet Archive;
         Access=Students and staff; Open access=No; Available offline=Yes; Audience=Beginners;
         Visibility=Enrolled students; Published=12. März 2019; Published=12 de marzo de 2019;
-        Published=n.d.; Students=0
+        Published=n.d.; Students=0; See=The chapter review
     """)
     assert [pair for pair in ordinary if is_unpublished(dict([pair]))] == []
 

@@ -29,7 +29,8 @@ _FIELD = re.compile(
 _UNQUOTED_COLON = re.compile(r"^([\w-]+): +(?![\"'\[{])(.*: .*)", re.MULTILINE)
 _GROUPS = ("params", "extra", "meta", "metadata", "nikola")
 """The fields under which some tools keep a page's other fields."""
-_LAYOUT = re.compile(r"(?:show|hide|display)[_-]?(?:date|status|page|content)", re.IGNORECASE)
+_LAYOUT = re.compile(r"(?:show|hide|display)[_-]?(?:date|status|page|content)|shar(?:e|ing)", re.I)
+"""Fields that switch a part of a theme, such as its buttons for social media."""
 _LONGEST = 100_000
 
 

@@ -31,7 +31,7 @@ def is_draft(name, text):
         ("---\n---", False),
         ("---\ntitle: Week 1: Roots\n---", False),
         ("---\ndraft: false # for now\npublished: 2020-01-05\ndate: 2020-13-45\n---", False),
-        ("---\nhide: [toc]\nshowDate: false\nsummary: |\n  draft: true\n---", False),
+        ("---\nhide: [toc]\nshowDate: false\nshare: false\nsummary: |\n  draft: true\n---", False),
     ],
 )
 @pytest.mark.parametrize("name", ["a.md", "a.html"])

@@ -274,8 +274,8 @@ def _enclosed(context: _Context, node: LexborNode, classes: str) -> _Context:
         return context._replace(in_navigation=True)
     if node.tag == "pre":
         return context._replace(listing=node.mem_id)
-    names = f"{classes} {node.id} {given.get('data-type')}".lower()
-    if node.tag != "body" and ("example" in names or "faq" in names):
+    names = f"{classes} {given.get('data-type')}"
+    if node.tag != "body" and ("example" in names or "faq" in f"{names} {node.id}".lower()):
         return context._replace(in_example=True)
     return context
 

@@ -86,6 +86,7 @@ SOLUTIONS = [
         )
     ),
     '<blockquote class="solution">Secret</blockquote>',
+    '<section id="examples"><p class="solution">Secret</p></section>',
     '<div class="box instructor-note">Secret</div>',
     "<details><summary>Click to see the answer</summary>Secret</details>",
     "<details><summary><b>Lösung</b> 2</summary>Secret</details>",
