@@ -15,7 +15,7 @@ from django.db import transaction
 from django.test import Client, override_settings
 
 from phrasemine_app.models import Course, Membership
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 from phrasemine_app.services.access import Viewer
 
 PAGE = "page_size=10"
@@ -48,7 +48,7 @@ def main():
     courses = [Course.objects.get(slug=slug) for slug in parser.parse_args().slugs]
     user = User.objects.create(username="timed learner")
     Membership.objects.bulk_create(Membership(course=course, user=user) for course in courses)
-    headers = {"Authorization": f"Bearer {tokens.issue(user, 'Timing')}"}
+    headers = {"Authorization": f"Bearer {api_tokens.issue(user, 'Timing')}"}
     client = Client(SERVER_NAME="localhost", headers=headers)
     small, large = map(addresses, courses)
     print(f"{'endpoint':<28}{'small ms':>9}{'large ms':>9}{'ratio':>7}")

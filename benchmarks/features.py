@@ -43,7 +43,7 @@ def fill(slug, documents, learners, files, lms):
     from phrasemine_app.models import Course, Deployment
     from phrasemine_app.services import uploads, work
     from phrasemine_app.services.access import Viewer, viewer_for
-    from phrasemine_app.services.learners import profiles, teams
+    from phrasemine_app.services.learners import own_profile, teams
     from phrasemine_app.services.resources import ingest
     from phrasemine_app.services.topics import curate
 
@@ -70,7 +70,7 @@ def fill(slug, documents, learners, files, lms):
     files.activity.write_text("learner,resource,time\n" + "".join(lines))
     command("activity", "--course", slug, "--wait", files.activity)
     first = course.learners.exclude(group=None).earliest("pk")
-    profiles.add_interest(viewer_for(first.user, course), course.topics.earliest("pk").label)
+    own_profile.add_interest(viewer_for(first.user, course), course.topics.earliest("pk").label)
     teams.build(Viewer(course, is_staff=True), "Projects", 4, "similar", saved=True)
     work.group(course)
 
@@ -110,7 +110,7 @@ def prepare(options, folder):
 
     from benchmarks.scenarios import Scenarios
     from phrasemine_app.models import Course
-    from phrasemine_app.services import tokens
+    from phrasemine_app.services import api_tokens
 
     lms, found = start_lms(), []
     user, _ = User.objects.get_or_create(username="timed", is_superuser=True, is_staff=True)
@@ -120,7 +120,7 @@ def prepare(options, folder):
             documents = corpus.read(options.path).documents[: times * options.size]
             fill(slug, documents, times * options.learners, files, lms)
         course = Course.objects.get(slug=slug)
-        found.append(Scenarios(course, files, lms, tokens.issue(user, "Timing")).all())
+        found.append(Scenarios(course, files, lms, api_tokens.issue(user, "Timing")).all())
     return found
 
 

@@ -7,7 +7,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 from tests.api.examples import peopled_course, sound_requests
 from tests.views.filled import client_of, member
 
@@ -155,7 +155,7 @@ def requests(it, user):
         "data": "[]",
         "content_type": "application/json",
         # Only a token opens it.
-        "headers": {"Authorization": f"Bearer {tokens.issue(user, 'Tests')}"} if user else {},
+        "headers": {"Authorization": f"Bearer {api_tokens.issue(user, 'Tests')}"} if user else {},
     }
     paths = {name: request["path"] for (name, _), request in sound.items()}
     paths["phrasemine:api:not_found"] = "/api/v1/nothing/"

@@ -7,14 +7,14 @@ from rest_framework import authentication, exceptions, permissions, throttling
 from rest_framework.request import Request
 
 from phrasemine_app.conf import options
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 
 
 class BearerToken(authentication.TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[Any, None]:
-        if (user := tokens.owner(key)) is None:
+        if (user := api_tokens.owner(key)) is None:
             raise exceptions.AuthenticationFailed(_("The token is unknown or has been revoked."))
         return user, None
 

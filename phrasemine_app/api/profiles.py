@@ -14,8 +14,8 @@ from phrasemine_app.api.topics import TopicEndpoint
 from phrasemine_app.services.learners import (
     activity,
     groups,
+    own_profile,
     privacy,
-    profiles,
     roster,
     suggestions,
 )
@@ -84,10 +84,10 @@ class OwnEndpoint(CourseEndpoint):
             raise PermissionDenied
 
     def profile(self) -> Profile:
-        own = profiles.profile(self.viewer)
+        own = own_profile.profile(self.viewer)
         return Profile(
             opted_out=own.opted_out,
-            interests=[TopicInterest(topic_link(each.topic), each.share) for each in own.leanings],
+            interests=[TopicInterest(topic_link(each.topic), each.share) for each in own.interests],
             followed=[topic_link(topic) for topic in own.followed],
             removed=[topic_link(topic) for topic in own.removed],
             typed=[TypedInterest(each.pk, each.text) for each in own.typed],
@@ -126,8 +126,8 @@ class OwnStance(OwnEndpoint, TopicEndpoint):
     @operation()
     def put(self, id: str, body: Stance) -> Profile:
         """Follow a topic, remove it from your interests, or undo either."""
-        take = {"followed": profiles.follow, "removed": profiles.remove_interest}
-        take.get(body.stance, profiles.clear_stance)(self.viewer, self.find(id))
+        take = {"followed": own_profile.follow, "removed": own_profile.remove_interest}
+        take.get(body.stance, own_profile.reset_interest)(self.viewer, self.find(id))
         return self.profile()
 
 
@@ -135,7 +135,7 @@ class OwnInterests(OwnEndpoint):
     @operation()
     def post(self, body: NewInterest) -> Profile:
         """Add an interest in your own words."""
-        profiles.add_interest(self.viewer, body.text)
+        own_profile.add_interest(self.viewer, body.text)
         return self.profile()
 
 
@@ -143,7 +143,7 @@ class OneOwnInterest(OwnEndpoint):
     @operation(204)
     def delete(self, id: int) -> None:
         """Delete an interest that you typed."""
-        profiles.delete_interest(self.viewer, id)
+        own_profile.delete_interest(self.viewer, id)
 
 
 class OwnActivity(OwnEndpoint):

@@ -12,9 +12,9 @@ from phrasemine_app.lti.accounts import identify, may_be_launched
 from phrasemine_app.lti.claims import Context, Launch, Person, tidy
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import CourseLink, Deployment, Membership, Platform, Role
+from phrasemine_app.models.fields import storable
 from phrasemine_app.services.access import Viewer, viewer_for
 from phrasemine_app.services.courses import create_course
-from phrasemine_app.services.keys import storable
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Role
-from phrasemine_app.services.keys import storable
+from phrasemine_app.models.fields import storable
 
 T = TypeVar("T")
 

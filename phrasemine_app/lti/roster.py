@@ -18,10 +18,10 @@ from phrasemine_app.lti.handshake import require_active
 from phrasemine_app.lti.outgoing import fetch, require_allowed
 from phrasemine_app.models import CourseLink, Platform
 from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.fields import storable
 from phrasemine_app.models.lti import new_secret
 from phrasemine_app.services.courses import unenrol
 from phrasemine_app.services.jobs.leases import Lease
-from phrasemine_app.services.keys import storable
 
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 PAGE_BYTES = 32 * 1024 * 1024
@@ -32,7 +32,7 @@ BATCH = 200
 
 
 class Page(Struct):
-    """Its context is not read: Moodle and Open edX may give another id than their launches do."""
+    """One page of a roster. Its context is not read, as Moodle's and Open edX's may differ."""
 
     members: list[Member]
 
@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
 
 
 def ask(link: CourseLink, asker: Any = None) -> None:
-    """Leave the sync to a worker, since a large roster takes longer than a request may."""
+    """Ask a worker for a sync, since a large roster takes longer than a request may."""
     idle = CourseLink.objects.filter(pk=link.pk, sync_due=None)
     idle.update(sync_due=timezone.now(), sync_asker=asker, sync_report="")
 
@@ -81,7 +81,7 @@ def sync_if_due(link_id: int) -> None:
 
 
 def sync(link: CourseLink, asker: Any = None) -> Outcome:
-    """Nothing changes unless the whole roster arrives. Local accounts and the asker stay."""
+    """Fetch the whole roster, then enrol and remove people. Local accounts and the asker stay."""
     require_active(link.platform)
     if not link.roster_url:
         raise LtiError(_("The LMS does not offer this course's roster."))

@@ -1,5 +1,6 @@
-"""Rows and their constraints."""
+"""The tables and their constraints. Models may import the engine's contract, and no service."""
 
+from phrasemine_app.models.api_tokens import Token
 from phrasemine_app.models.concepts import Concept, Mention, Term
 from phrasemine_app.models.corrections import Correction
 from phrasemine_app.models.courses import Course, Membership, Role
@@ -19,7 +20,6 @@ from phrasemine_app.models.provenance import Tombstone
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.revisions import Revision
 from phrasemine_app.models.search import IndexLeaf, IndexSegment
-from phrasemine_app.models.tokens import Token
 from phrasemine_app.models.topics import Keyphrase, Overlap, Placement, Topic
 from phrasemine_app.models.uploads import Upload
 from phrasemine_app.models.workers import LoggedUpdate, SnapshotPart

@@ -33,7 +33,7 @@ class Concept(models.Model):
 
     @property
     def title(self) -> str:
-        """What pages call it."""
+        """The name that pages show."""
         return self.label or gettext("Untitled concept")
 
 
@@ -56,7 +56,7 @@ class Term(models.Model):
 
 
 class Mention(models.Model):
-    """A term retrieves a resource."""
+    """A link from a term to a resource that it retrieves."""
 
     term = models.ForeignKey(Term, models.CASCADE, related_name="mentions")
     resource = models.ForeignKey(Resource, models.CASCADE, related_name="mentions")

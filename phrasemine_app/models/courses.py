@@ -19,13 +19,13 @@ roles_given = Signal()
 class CourseQuerySet(models.QuerySet["Course"]):
     def delete(self) -> tuple[int, dict[str, int]]:
         with transaction.atomic():
-            self.hold_still()
+            self.lock_for_deletion()
             return super().delete()
 
     delete.queryset_only = True  # type: ignore[attr-defined]
 
-    def hold_still(self) -> None:
-        """Django lists what a deletion takes with it first, so no one may add to that meanwhile."""
+    def lock_for_deletion(self) -> None:
+        """Lock courses, so that nothing is added after Django has listed what to delete."""
         ids = list(self.values_list("pk", flat=True))
         # In the order in which a worker's commit takes them.
         for name in ("MiningState", "GroupingState", "Course"):
@@ -61,7 +61,7 @@ class Course(models.Model):
 
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         with transaction.atomic():
-            Course.objects.filter(pk=self.pk).hold_still()
+            Course.objects.filter(pk=self.pk).lock_for_deletion()
             return super().delete(*args, **kwargs)
 
 
@@ -86,7 +86,7 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
 
 
 class Membership(models.Model):
-    """A person's place in a course."""
+    """A person's role in a course."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(

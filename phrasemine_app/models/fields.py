@@ -1,5 +1,6 @@
-"""Fields that behave alike on every database, and the lengths that several models share."""
+"""Fields and values that behave alike on every database, and the lengths that models share."""
 
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -17,8 +18,22 @@ URL_LENGTH = 2000
 SOURCE_LENGTH = 255
 
 
+def storable(text: str, *, strip: bool = True) -> str:
+    """Return a text without what a database refuses: a NUL, or half a surrogate pair."""
+    text = text.encode(errors="replace").decode().replace("\0", "")
+    return text.strip() if strip else text
+
+
+def fitted(key: str) -> str:
+    """Return the key or, if it is too long, its start and a digest that keeps it distinct."""
+    key = storable(key)
+    if len(key) <= KEY_LENGTH:
+        return key
+    return f"{key[: KEY_LENGTH - 17]}~{sha256(key.encode()).hexdigest()[:16]}"
+
+
 class ExactCharField(_CharField):
-    """Tells "Notes" from "notes" and "resume" from "résumé", which MySQL's default does not."""
+    """A `CharField` that compares case and accents exactly, which MySQL's default does not."""
 
     def db_parameters(self, connection: BaseDatabaseWrapper) -> Any:
         parameters: dict[str, Any] = {**super().db_parameters(connection)}
@@ -40,7 +55,7 @@ class SparseIndex(models.Index):
 
 
 class SharesField(_JSONField):
-    """Pairs of an id and a share. Pages read a whole class's, which `json` is too slow for."""
+    """A list of pairs of an id and a share, decoded quickly since pages read a whole class's."""
 
     _decoder = msgspec.json.Decoder(list[tuple[int, float]])
 

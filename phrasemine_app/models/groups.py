@@ -32,7 +32,7 @@ class Group(models.Model):
 
 
 class GroupingState(StoredState):
-    """Who may write a course's groups, and which stored grouping they came from."""
+    """The lease on a course's groups, and the stored grouping that they came from."""
 
     KIND = "grouping"
 

@@ -31,7 +31,7 @@ def origin(url: str) -> str:
 
 
 def validate_address(url: str) -> None:
-    """Tokens travel to these addresses, so plain HTTP will do only within one machine."""
+    """Require HTTPS, or HTTP on loopback, since tokens travel to these URLs."""
     if not (site := origin(url)) or (site.startswith("http:") and not _is_loopback(site)):
         raise ValidationError(_("“%(url)s” is not an https:// address."), params={"url": url})
 
@@ -177,7 +177,7 @@ class Identity(models.Model):
 
 
 class Invitation(models.Model):
-    """An admin's leave for one LMS to register itself, once."""
+    """An admin's permission for one LMS to register itself, once."""
 
     name = models.CharField(_("name of the LMS"), max_length=255)
     sites = models.TextField(

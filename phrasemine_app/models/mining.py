@@ -47,7 +47,7 @@ class Pending(Leasable):
 
 
 class MiningState(StoredState):
-    """Who may write a course's topics, and which engine they came from."""
+    """The lease on a course's topics, and the stored engine that they came from."""
 
     KIND = "engine"
 
@@ -68,7 +68,7 @@ class MiningState(StoredState):
 
     @classmethod
     def lock(cls, course_id: int) -> "MiningState | None":
-        """Hold off the course's other writers until this transaction ends. None if it is gone."""
+        """Lock a course against other writers for this transaction. Returns None if it is gone."""
         locking = cls.objects.select_for_update()
         state = next(iter(locking.filter(pk=course_id)), None)
         if state is None and Course.objects.filter(pk=course_id).exists():
@@ -83,7 +83,7 @@ class MiningState(StoredState):
 
 
 class Citation(models.Model):
-    """A topic or a term shows words from a resource: the index that a withdrawal looks in."""
+    """A record that a topic or a term shows words from a resource, for withdrawals to look up."""
 
     resource_id = models.BigIntegerField(db_index=True)
     topic = models.ForeignKey("Topic", models.CASCADE, null=True, related_name="+")

@@ -23,6 +23,7 @@ from phrasemine_app.models.fields import (
     URL_LENGTH,
     ExactCharField,
     SparseIndex,
+    storable,
 )
 from phrasemine_app.models.mining import MiningState
 from phrasemine_app.models.provenance import Provenance
@@ -30,7 +31,7 @@ from phrasemine_app.models.provenance import Provenance
 POSITION_STEP = 1000
 """Positions are spaced so that an upload's parts fit between it and the next resource."""
 MIRRORS = models.Q(origin__gt="")
-"""Those of a host's rows. Asked for a blank `origin`, SQLite would walk all of its index."""
+"""Selects the mirrors of a host's rows. Asked for a blank `origin`, SQLite would scan its index."""
 _MANAGED = ("kind", "state", "error", "version", "withheld", "approved", "edited", "source_title")
 """Fields that workers and services keep, which saving an instance loaded earlier must not undo."""
 
@@ -40,7 +41,7 @@ def upload_storage() -> Storage:
 
 
 def upload_path(resource: "Resource", filename: str) -> str:
-    """A folder of its own, so that a file keeps its name and a replacement has another path."""
+    """Give a file a folder of its own, so that it keeps its name even beside a replacement."""
     name = PurePosixPath(filename)
     stem = name.stem.encode(errors="ignore")[:150].decode(errors="ignore")
     return f"phrasemine/{resource.course_id}/{secrets.token_hex(8)}/{stem}{name.suffix[:20]}"
@@ -190,10 +191,10 @@ class Resource(Provenance):
         return self.file_shared or (self.withheld is not None and shared.issuperset(self.withheld))
 
     def tidy(self) -> None:
-        """Make the values ones that every database stores alike. PostgreSQL refuses a NUL."""
-        self.key = self.key.replace("\0", "").strip() or secrets.token_hex(8)
-        self.title = self.title.replace("\0", "")[:TITLE_LENGTH]
-        self.body = self.body.replace("\0", "")
+        """Make the values ones that every database stores alike."""
+        self.key = storable(self.key) or secrets.token_hex(8)
+        self.title = storable(self.title, strip=False)[:TITLE_LENGTH]
+        self.body = storable(self.body, strip=False)
 
     def _row(self) -> watching.ResourceQuerySet:
         return Resource.objects.filter(pk=self.pk)
@@ -212,7 +213,7 @@ class ResourceText(models.Model):
     packed_blocks = models.BinaryField()
     """What learners may read, which is all that is mined and searched."""
     packed_staff_blocks = models.BinaryField(null=True)
-    """The same with the speaker's notes in their places, if those are withheld."""
+    """The blocks together with the speaker's notes, if those are withheld from learners."""
     analysis = models.BinaryField(null=True)
     """None for an upload that is mined through its parts."""
     stamp = models.CharField(max_length=100)

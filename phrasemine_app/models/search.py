@@ -20,7 +20,7 @@ class IndexSegment(models.Model):
 
 
 class IndexLeaf(models.Model):
-    """Where a few neighbouring terms stand in a segment's resources."""
+    """The postings of a few neighbouring terms in one segment."""
 
     segment = models.ForeignKey(IndexSegment, models.CASCADE, related_name="+", db_index=False)
     number = models.PositiveIntegerField()

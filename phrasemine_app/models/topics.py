@@ -77,12 +77,12 @@ class Topic(models.Model):
 
     @property
     def title(self) -> str:
-        """What pages call it."""
+        """The name that pages show: the instructor's, or else the label."""
         return self.name or self.label or gettext("Untitled topic")
 
     @property
     def ancestor_ids(self) -> list[int]:
-        """From the top down, without this topic."""
+        """The ids of the topics above it, from the top down."""
         return [int(pk) for pk in self.path.split("/")[:-2]]
 
 
@@ -105,7 +105,7 @@ class Keyphrase(models.Model):
 
 
 class Placement(models.Model):
-    """Where a mined resource stands. With no `topic`, it is like nothing else in its course."""
+    """A mined resource's home topic. With no `topic`, it is like nothing else in its course."""
 
     resource = models.OneToOneField(
         Resource, models.CASCADE, primary_key=True, related_name="placement"
@@ -134,7 +134,7 @@ class Placement(models.Model):
 
 
 class Overlap(models.Model):
-    """A resource also belongs in a topic that is not its home."""
+    """A resource's membership of a topic that is not its home."""
 
     resource = models.ForeignKey(Resource, models.CASCADE, related_name="overlaps")
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="overlaps")

@@ -18,7 +18,7 @@ def original_path(upload: "Upload", filename: str) -> str:
 
 
 class Upload(models.Model):
-    """A document becomes `resource`. A package becomes those with the same `source`."""
+    """An upload. A document becomes `resource`, and a package those with the same `source`."""
 
     class State(models.TextChoices):
         QUEUED = "queued", _("Queued")

@@ -4,6 +4,7 @@ Django's own signals miss `QuerySet.update` and `bulk_create`, and say nothing o
 two here are sent inside the write's transaction.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -83,7 +84,7 @@ def announce(
 
 
 class ResourceQuerySet(models.QuerySet["Resource"]):
-    """A write locks the course before the rows, as workers do, so that the two cannot deadlock."""
+    """Announces its writes. It locks the course before the rows, as workers do."""
 
     def update(self, **values: Any) -> int:
         if not values.keys() & {*CONTENT, *VISIBILITY, "course", "course_id"}:
@@ -92,6 +93,15 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
             self._lock_courses()
             with self.watching(list(self.values_list("pk", flat=True)), values):
                 return super().update(**values)
+
+    @transaction.atomic
+    def unpublish(self) -> int:
+        """Keep these from learners until staff publish them by name, and return how many."""
+        self._lock_courses()
+        ids = list(self.values_list("pk", flat=True))
+        for some in chunks(ids):
+            self._all().filter(pk__in=some).update(published=False, approved=False)
+        return len(ids)
 
     def bulk_create(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> list[Any]:
         resources = list(objs)
@@ -109,8 +119,7 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
             return rows
 
         with transaction.atomic():
-            for course_id in sorted(keys):
-                MiningState.lock(course_id)
+            MiningState.lock_all(keys)
             before = found()
             created = super().bulk_create(resources, *args, **kwargs)
             announce(self.model, before, found())
@@ -128,13 +137,12 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
             with self.watching(ids, VISIBILITY):
                 for some in chunks(ids):
                     models.QuerySet.update(self._all().filter(pk__in=some), published=False)
-            counts: dict[str, int] = {}
+            counts: Counter[str] = Counter()
             for some in chunks(ids):
                 doomed = self._all().filter(pk__in=some).only("pk")
-                for label, count in models.QuerySet.delete(doomed)[1].items():
-                    counts[label] = counts.get(label, 0) + count
+                counts.update(models.QuerySet.delete(doomed)[1])
         self._result_cache = None
-        return sum(counts.values()), counts
+        return counts.total(), dict(counts)
 
     # As on Django's own method: a manager must not offer it, nor a template call it.
     delete.queryset_only = True  # type: ignore[attr-defined]
@@ -154,8 +162,7 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
         announce(self.model, before, found())
 
     def _lock_courses(self) -> None:
-        for course_id in sorted(set(self.values_list("course_id", flat=True))):
-            MiningState.lock(course_id)
+        MiningState.lock_all(self.values_list("course_id", flat=True))
 
     def _all(self) -> "models.QuerySet[Any]":
         return self.model._default_manager.all()

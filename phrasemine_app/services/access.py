@@ -47,7 +47,7 @@ User = AbstractBaseUser | AnonymousUser
 
 
 class Policy:
-    """Roles from memberships. A host with its own names a subclass in `ACCESS_POLICY`.
+    """Decides roles from memberships. A host may name its own subclass in `ACCESS_POLICY`.
 
     It is asked only about active, signed-in users, and superusers are staff whatever it says.
     """
@@ -66,7 +66,7 @@ class Policy:
         return Role(role) if role else None
 
     def expect(self, users: Collection[Any], course: Course) -> None:
-        """`role` is about to be asked of all these users, so look them up together."""
+        """Look up these users' roles in one go, since `role` is about to be asked of each."""
         roles: dict[Any, str] = {}
         for some in chunks(user.pk for user in users):
             roles.update(course.memberships.filter(user__in=some).values_list("user", "role"))
@@ -96,7 +96,7 @@ def may_create_course(user: User) -> bool:
 
 
 def viewer_for(user: User, course: Course, *, as_learner: bool = False) -> "Viewer | None":
-    """The user's view of a course, or None for an outsider. Staff may ask to see a learner's."""
+    """Return the user's view of a course, or None for an outsider. Staff may take a learner's."""
     if not _signed_in(user):
         return None
     role = Role.INSTRUCTOR if _is_superuser(user) else _policy().role(user, course)
@@ -114,7 +114,7 @@ def roles(course: Course, users: Collection[Any]) -> dict[Any, Role | None]:
 
 
 def person(user: Any, course: Course) -> Person:
-    """An account as instructors and their LMS know it."""
+    """Describe an account as instructors and their LMS know it."""
     name = user.get_full_name() if hasattr(user, "get_full_name") else ""
     email = getattr(user, user.get_email_field_name(), None) or ""
     if launched := getattr(user, "phrasemine_identity", None):
@@ -134,19 +134,19 @@ class Viewer:
     """Is staff, even while viewing as a learner."""
 
     def resources(self) -> QuerySet[Resource]:
-        """Their typed bodies are fetched only when asked for."""
+        """The resources that the viewer may see, with their typed bodies deferred."""
         resources = Resource.objects.filter(course=self.course).defer("body")
         return resources.filter(self._visible())
 
     def placements(self) -> QuerySet[Placement]:
-        """With each one's resource."""
+        """The placements of visible, published resources, each with its resource."""
         # An unpublished resource keeps its placement until a worker has seen the change.
         mined = Placement.objects.filter(course=self.course, resource__published=True)
         placements = mined.filter(self._visible("resource__"))
         return placements.select_related("resource").defer("resource__body")
 
     def topics(self) -> QuerySet[Topic]:
-        """Largest first, each with this viewer's counts as `count` and `own_count`."""
+        """The visible topics, largest first, with this viewer's `count` and `own_count`."""
         topics = Topic.objects.filter(course=self.course, retired=False)
         if self.is_staff:
             counted = topics.annotate(count=F("staff_size"), own_count=F("staff_own_size"))
@@ -171,20 +171,20 @@ class Viewer:
         return Topic.objects.filter(course=self.course, address=address, retired=True).exists()
 
     def ancestors(self, topic: Topic) -> list[Topic]:
-        """From the top down."""
+        """The visible topics above a topic, from the top down."""
         return sorted(self.topics().filter(pk__in=topic.ancestor_ids), key=lambda t: len(t.path))
 
     def members(self, topic: Topic) -> QuerySet[Placement]:
-        """Those whose home it is, the most central first."""
+        """The placements whose home is this topic, the most central first."""
         return self.placements().filter(topic=topic).order_by("-centrality", "pk")
 
     def overlapping(self, topic: Topic) -> QuerySet[Resource]:
-        """Those that also belong in it."""
+        """The resources that belong in this topic too, though their home is another."""
         also = self.overlaps().filter(topic=topic).values("resource")
         return self._published().filter(pk__in=also).order_by("position", "pk")
 
     def overlaps(self) -> QuerySet[Overlap]:
-        """For learners, no other topic lists a resource whose home is hidden."""
+        """The overlaps in the course. Learners see none for a resource whose home is hidden."""
         rows = Overlap.objects.filter(topic__course=self.course)
         return rows if self.is_staff else rows.exclude(resource__placement__topic__concealed=True)
 
@@ -192,7 +192,7 @@ class Viewer:
         return self.placements().filter(topic=None).order_by("pk")
 
     def related(self, placement: Placement) -> list[Resource]:
-        """Nearest first."""
+        """The visible resources that are most like a placed one, nearest first."""
         found = self._published().in_bulk(placement.related)
         return [found[pk] for pk in placement.related if pk in found]
 
@@ -203,15 +203,15 @@ class Viewer:
         return Term.objects.filter(course=self.course).exclude(text="").order_by("number")
 
     def concepts_with_terms(self) -> QuerySet[Concept]:
-        """Each with `terms.all()` holding only those that may be shown."""
+        """The concepts, each with `terms.all()` holding only the terms that may be shown."""
         return self.concepts().prefetch_related(Prefetch("terms", self.terms()))
 
     def corrections(self) -> QuerySet[Correction]:
-        standing = Correction.objects.filter(course=self.course, undone=False)
-        return standing if self.is_staff else standing.none()
+        in_force = Correction.objects.filter(course=self.course, undone=False)
+        return in_force if self.is_staff else in_force.none()
 
     def revisions(self) -> QuerySet[Revision]:
-        """For staff, the other versions of resources: those waiting, and then the latest first."""
+        """The revisions, for staff only: those that wait for review, then the latest first."""
         rows = Revision.objects.filter(resource__course=self.course).defer("body")
         return rows.order_by("-waiting", "-created", "-pk") if self.is_staff else rows.none()
 
@@ -221,7 +221,7 @@ class Viewer:
 
     @property
     def learns(self) -> bool:
-        """Is someone whose activity counts, which that of staff never does."""
+        """Whether the viewer's activity is recorded, which that of staff never is."""
         return self.user is not None and not (self.teaches or self.is_staff)
 
     def own_learner(self) -> QuerySet[Learner]:
@@ -230,7 +230,7 @@ class Viewer:
         return rows.filter(user=getattr(self.user, "pk", None)) if self.learns else rows.none()
 
     def learners(self) -> QuerySet[Learner]:
-        """For staff, by name: all but those who opted out, left, or have become staff."""
+        """The learners by name, for staff only, less those who opted out, left or now teach."""
         member = Membership.objects.filter(course=self.course, user=OuterRef("user"))
         present = Q(enrolled=False) | Exists(member.filter(role=Role.LEARNER))
         rows = Learner.objects.filter(present, course=self.course, opted_out=False)
@@ -244,7 +244,7 @@ class Viewer:
         return rows if self.is_staff else rows.none()
 
     def team_sets(self) -> QuerySet[TeamSet]:
-        """Newest first, with the previews."""
+        """The sets of teams and their previews, for staff only, newest first."""
         rows = TeamSet.objects.filter(course=self.course).order_by("-created", "-pk")
         return rows if self.is_staff else rows.none()
 
@@ -280,7 +280,7 @@ class Viewer:
 
     @cached_property
     def _granted_counts(self) -> tuple[Counter[int], Counter[int]]:
-        """By topic, what grants add to the stored counts: at or below it, and in it."""
+        """Count by topic what grants add to the stored sizes: at or below it, and in it."""
         below: Counter[int] = Counter()
         own: Counter[int] = Counter()
         if self._granted is not None:

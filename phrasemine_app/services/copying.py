@@ -37,7 +37,7 @@ Ids = Mapping[Any, int]
 
 @transaction.atomic
 def copy_course(course: Course, slug: str, title: str) -> Course:
-    """The topic pages work at once, at the same addresses. A queued rebuild brings the rest."""
+    """Copy a course. Its topic pages work at once, and a queued rebuild brings the rest."""
     state = MiningState.lock(course.pk)
     copy = create_course(slug, title, course.language)
     if state:
@@ -100,7 +100,7 @@ def _copy_history(course: Course, copy: Course, resources: Ids) -> None:
 
 
 def _copy_waiting_uploads(course: Course, copy: Course) -> None:
-    """Queue them in the copy too. What one of them has already added will be found unchanged."""
+    """Queue the waiting uploads in the copy too. What they already added is found unchanged."""
     fields = ["name", "is_folder", "file", "publish", "restore_deleted"]
     waiting = course.uploads.filter(state__in=uploads.WAITING).order_by("pk").values_list(*fields)
     insert_rows(Upload, fields, waiting, course=copy.pk)

@@ -11,6 +11,7 @@ from django.db.models.functions import Lower
 
 from phrasemine_app.models import Course, Membership, Role
 from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.fields import storable
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Enrolment:
 
 @transaction.atomic
 def create_course(slug: str, title: str, language: str = "", instructor: Any = None) -> Course:
-    """Raises `ValidationError` for a slug that is taken or malformed."""
+    """Create a course. Raises `ValidationError` for a slug that is taken or malformed."""
     course = Course(slug=slug, title=title.strip(), language=language)
     course.full_clean()
     course.save()
@@ -46,8 +47,8 @@ def edit_course(course: Course, **fields: str) -> Course:
 
 
 def ensure_course(slug: str, title: str = "") -> Course:
-    """The course with this slug, created if need be. A title replaces the one that it has."""
-    title = str(title).replace("\0", "")[:255]
+    """Get or create the course with this slug. A title replaces the one that it has."""
+    title = storable(str(title))[:255]
     course = Course.objects.filter(slug=slug).first()
     if course is None:
         Course(slug=slug, title=title or slug).clean_fields()
@@ -65,7 +66,7 @@ def enrol(course: Course, people: str | Iterable[str], role: str = Role.LEARNER)
     No one is demoted: a class list often holds its own instructors.
     """
     names = re.split(r"[\s,;]+", people) if isinstance(people, str) else people
-    wanted = list(dict.fromkeys(filter(None, (name.strip("<>\"' \0") for name in names))))
+    wanted = list(dict.fromkeys(filter(None, (storable(name).strip("<>\"' ") for name in names))))
     accounts = accounts_named(wanted)
     roles = dict(course.memberships.values_list("user", "role"))
     outcome, new, promoted = Enrolment(), [], []
@@ -96,7 +97,7 @@ def unenrol(course: Course, *users: Any) -> None:
 
 
 def accounts_named(names: list[str]) -> dict[str, list[Any]]:
-    """For each name, the account with that user name, or else those with that e-mail address."""
+    """Find for each name the account with that user name, or else those with that e-mail."""
     model = get_user_model()
     users, username = model._default_manager.all(), model.USERNAME_FIELD
     has_email = any(f.name == model.get_email_field_name() for f in model._meta.fields)

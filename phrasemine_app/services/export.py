@@ -1,4 +1,4 @@
-"""A course as plain data: the trees that its pages show."""
+"""Export a course as plain data: its resources, topics, concepts and groups."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def export_course(viewer: Viewer, *, text: bool = False) -> dict[str, list[dict[str, Any]]]:
-    """What the viewer may see. Resources are named by key, and topics by address.
+    """Export what the viewer may see. Resources are named by key, and topics by address.
 
     A resource's text starts with its title, as the document does.
     """

@@ -40,7 +40,7 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Results(Sequence[Hit]):
-    """Best first. Only the slice that is asked for has its rows fetched and its snippets made."""
+    """Ranked search hits. Only the slice that is asked for has its rows and snippets made."""
 
     viewer: Viewer
     query: Query
@@ -87,7 +87,7 @@ class Suggestions(NamedTuple):
 
 
 def search(viewer: Viewer, text: str) -> Results:
-    """Resources with any of the words and all of the quoted phrases. Any text is a valid query."""
+    """Find resources with any of the words and all the quoted phrases. Any text is a query."""
     segments = _segments(viewer) if words_in(text) else {}
     query = parse(text, _languages(segments.values()))
     ranked = _best(viewer, segments, query, MOST_RESULTS + 1)
@@ -95,7 +95,7 @@ def search(viewer: Viewer, text: str) -> Results:
 
 
 def suggest(viewer: Viewer, text: str) -> Suggestions:
-    """Keyphrases and titles that go on from what has been typed, from the best matches for it."""
+    """Suggest keyphrases and titles that complete what has been typed."""
     segments = _segments(viewer)
     query = unfinished(text, _languages(segments.values()))
     ids = [each.id for each in _best(viewer, segments, query, _SUGGESTING_RESOURCES)]

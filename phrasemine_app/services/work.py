@@ -20,7 +20,7 @@ from phrasemine_app.models import (
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services.jobs import purging, queue
 from phrasemine_app.services.learners import schedule
-from phrasemine_app.services.resources import publishing
+from phrasemine_app.services.resources import publishing, saves
 
 TURN_SECONDS = 20
 """How long a task goes on taking batches before it lets other courses have the worker."""
@@ -62,7 +62,7 @@ def take_turn(course_id: int, *, gives_way: bool = True) -> None:
 
 
 def _courses_with_a_save(but: int) -> list[int]:
-    """Those that have waited longest come first."""
+    """List the other courses that have only a little work, those that waited longest first."""
     queues = Pending.objects.exclude(course=but).values("course")
     long_jobs = Count("pk", filter=Q(job__in=[queue.Job.UNPACK, queue.Job.REBUILD]))
     short = queues.annotate(rows=Count("pk"), long=long_jobs, first=Min("pk"))
@@ -75,7 +75,7 @@ def warm_up() -> None:
 
 
 def mine(course: Course, progress: Progress = lambda stage, count: None) -> None:
-    """Return when nothing is pending, sharing the work with any workers that are running."""
+    """Work until nothing is pending in a course, sharing it with any workers that are running."""
     from phrasemine_app.services import uploads
     from phrasemine_app.services.resources import reading
 
@@ -98,7 +98,7 @@ def mine(course: Course, progress: Progress = lambda stage, count: None) -> None
 
 
 def group(course: Course) -> None:
-    """Return when the topics, and then the learners' groups, are up to date."""
+    """Work until a course's topics, and then its learners' groups, are up to date."""
     from phrasemine_app.services.learners import grouping
 
     publishing.follow_dates()
@@ -123,7 +123,7 @@ def rebuild(course: Course) -> None:
             rows = course.resources.filter(pk__in=some).values_list("pk", "part_of")
             # A part's text comes from its upload.
             wholes = {upload or pk for pk, upload in rows}
-            queue.read_again(course.pk, wholes, same_file=wholes)
+            saves.read_again(course.pk, wholes, same_file=wholes)
         waiting = course.resources.filter(state=Resource.State.PENDING).values_list("pk", flat=True)
         queue.enqueue(course.pk, queue.Job.MINE, set(waiting) - owed - unsound)
         queue.enqueue(course.pk, queue.Job.REBUILD)
@@ -131,7 +131,7 @@ def rebuild(course: Course) -> None:
 
 
 def courses_owed_work() -> list[int]:
-    """Those with work that no one holds, after queuing what an upgrade or a deletion calls for."""
+    """List the courses with unleased work, after queuing what upgrades and deletions call for."""
     purging.sweep()
     _queue_upgrades()
     now = timezone.now()

@@ -33,7 +33,7 @@ COVER_ASPECT = 2.4
 @signed_in
 def courses(request: HttpRequest) -> HttpResponse:
     page = paged(request, access.courses_for(request.user), COURSES_SHOWN)
-    subjects = selectors.topics.subjects(page.items)
+    subjects = selectors.topics.top_topics(page.items)
     cards = [
         (course, tiles(subjects[course.pk], attrgetter("size"), COVER_ASPECT))
         for course in page.items

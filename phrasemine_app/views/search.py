@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from phrasemine_app.engine.search.query import MOST_CHARACTERS
 from phrasemine_app.models import Topic
+from phrasemine_app.models.fields import storable
 from phrasemine_app.services import search as searching
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views import content
@@ -50,7 +51,7 @@ def suggestions(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 
 def _asked(request: HttpRequest) -> str:
-    return " ".join(request.GET.get("q", "")[:MOST_CHARACTERS].replace("\0", " ").split())
+    return " ".join(storable(request.GET.get("q", "")[:MOST_CHARACTERS]).split())
 
 
 def _by_topic(

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.services.tokens import issue, owned_by
+from phrasemine_app.services.api_tokens import issue, owned_by
 from phrasemine_app.views.page import chosen_ids, posted, render_page, signed_in
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from phrasemine_app.models import Resource
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners import profiles
+from phrasemine_app.services.learners import own_profile
 from phrasemine_app.services.topics import curate
 from phrasemine_app.services.topics.descriptions import described
 from phrasemine_app.views import histogram
@@ -52,9 +52,9 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
         leads=selectors.resources.with_homes(
             viewer, (lead.resource for lead in leads[:LEADS_SHOWN])
         ),
-        page=paged(request, profiles.unread(viewer, members) if unread else members),
+        page=paged(request, own_profile.unread(viewer, members) if unread else members),
         unread=unread,
-        following=profiles.follows(viewer, found),
+        following=own_profile.follows(viewer, found),
         kind=kind,
         kinds=selectors.topics.kinds(viewer, found),
         in_reading_order=in_reading_order,

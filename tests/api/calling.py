@@ -3,7 +3,7 @@
 from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 
 ROOT = "/api/v1/courses/science/"
 
@@ -12,7 +12,7 @@ class Caller:
     """Paths are within the course `science`, unless they start with a slash."""
 
     def __init__(self, user):
-        secret = tokens.issue(user, "Tests")
+        secret = api_tokens.issue(user, "Tests")
         self.client = Client(
             enforce_csrf_checks=True, headers={"Authorization": f"Bearer {secret}"}
         )

@@ -8,7 +8,7 @@ from phrasemine_app.api.urls import endpoints
 from phrasemine_app.models import Group, Upload
 from phrasemine_app.services import uploads
 from phrasemine_app.services.access import viewer_for
-from phrasemine_app.services.learners import activity, profiles, teams
+from phrasemine_app.services.learners import activity, own_profile, teams
 from tests.views.filled import filled_course, member
 
 
@@ -20,7 +20,7 @@ def peopled_course(more=0):
     it.classmate = member(it.course, "cam", "learner")
     own = viewer_for(it.learner, it.course)
     activity.record_view(own, it.friction.pk)
-    it.interest = profiles.add_interest(own, "inertia")
+    it.interest = own_profile.add_interest(own, "inertia")
     for number in range(1 + more):
         it.group = Group.objects.create(course=it.course, number=number + 1)
         member(it.course, f"classmate{number}", "learner")

@@ -5,7 +5,7 @@ import sys
 from phrasemine_app.api.openapi import operations
 from phrasemine_app.api.urls import endpoints
 from phrasemine_app.models import Course
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 from tests.api.examples import arguments, peopled_course
 
 CHECKS = (
@@ -17,7 +17,7 @@ CHECKS = (
 def configuration(it):
     """Real ids and the right role, so that requests get past a 404. What is deleted is left to
     chance, so that the rows outlive the run."""
-    staff, learner = (tokens.issue(user, "Fuzzing") for user in (it.instructor, it.learner))
+    staff, learner = (api_tokens.issue(user, "Fuzzing") for user in (it.instructor, it.learner))
     for route, method, _ in operations(endpoints):
         real = arguments(it, route)
         fixed = real.keys() & ({"slug"} if method == "delete" else {"slug", "id"})

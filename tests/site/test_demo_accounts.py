@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from elearning_site.demo_accounts import demo_accounts
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def admin(django_user_model, settings):
     """The demo's `admin`, with the session and the token that it got while the demo ran."""
     password = demo_accounts()["admin"]
     user = django_user_model.objects.get(username="admin")
-    user.printed, user.browser, user.token = password, Client(), tokens.issue(user, "Script")
+    user.printed, user.browser, user.token = password, Client(), api_tokens.issue(user, "Script")
     settings.DEMO = True
     user.browser.force_login(user)
     assert ways_in(user) == {"password", "session", "token"}

@@ -8,7 +8,7 @@ from django.db.models import F
 from django.test import Client
 
 from elearning_site.sign_in import FAILURES_FOR_A_NAME, FAILURES_FOR_AN_ADDRESS, client_address
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 
 PASSWORD = "right horse"
 LOGIN = "/accounts/login/"
@@ -122,7 +122,7 @@ def test_sessions_and_tokens_work_from_an_address_that_is_shut_out(client, ada):
         attempt(Client(), number)
     assert not signs_in(Client())
     assert client.get("/admin/").status_code == 200
-    program = Client(headers={"Authorization": f"Bearer {tokens.issue(ada, 'Script')}"})
+    program = Client(headers={"Authorization": f"Bearer {api_tokens.issue(ada, 'Script')}"})
     assert program.get("/api/v1/courses/").status_code == 200
 
 

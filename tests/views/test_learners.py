@@ -10,7 +10,7 @@ from django.test import Client
 
 from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import Activity
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, roster, teams
 from tests.views.filled import address, client_of, filled_course, member
@@ -66,7 +66,7 @@ def send(it, body, authorization):
 
 
 def test_xapi_keeps_what_it_can_and_says_why_not_of_the_rest(it):
-    secret = tokens.issue(member(it.course, "ida", "instructor"), "LRS")
+    secret = api_tokens.issue(member(it.course, "ida", "instructor"), "LRS")
     batch = [
         statement(it),
         statement(it, verb={"id": "http://adlnet.gov/expapi/verbs/voided"}),
@@ -88,7 +88,7 @@ def test_xapi_keeps_what_it_can_and_says_why_not_of_the_rest(it):
 
 @pytest.mark.parametrize(("role", "status"), [("learner", 403), (None, 404)])
 def test_xapi_takes_only_a_token_of_the_courses_staff(it, role, status):
-    secret = tokens.issue(member(it.course, "sam", role), "Mine")
+    secret = api_tokens.issue(member(it.course, "sam", role), "Mine")
     assert send(it, statement(it), f"Bearer {secret}").status_code == status
     assert send(it, statement(it), "Basic ***").status_code == 401
     assert not Activity.objects.exists()

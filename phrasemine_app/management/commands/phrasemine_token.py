@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.core.management.base import BaseCommand, CommandError
 
-from phrasemine_app.services import tokens
+from phrasemine_app.services import api_tokens
 
 
 class Command(BaseCommand):
@@ -21,4 +21,4 @@ class Command(BaseCommand):
         user = model._default_manager.filter(**{model.USERNAME_FIELD: options["user"]}).first()
         if user is None:
             raise CommandError(f"There is no user {options['user']}.")
-        self.stdout.write(tokens.issue(user, options["name"][:100]))
+        self.stdout.write(api_tokens.issue(user, options["name"][:100]))

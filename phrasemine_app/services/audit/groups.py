@@ -10,7 +10,7 @@ from phrasemine_app.models import Course, GroupingState, Learner
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit.faults import Fault, differing, fault_in
 from phrasemine_app.services.learners import schedule
-from phrasemine_app.services.learners.grouping import shown_outline, store
+from phrasemine_app.services.learners.grouping import shown_hierarchy, store
 from phrasemine_app.services.learners.weighing import InterestWeights
 
 
@@ -37,11 +37,11 @@ def faults(course: Course) -> Iterator[Fault]:
 
 
 def _groups(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
-    shown, outline = shown_outline(course), grouping.hierarchy if grouping else Hierarchy()
-    moved = differing(shown.home.items(), outline.home.items())
+    shown, hierarchy = shown_hierarchy(course), grouping.hierarchy if grouping else Hierarchy()
+    moved = differing(shown.home.items(), hierarchy.home.items())
     yield from fault_in("Learners who are not where the grouping has them", moved)
-    wrong = differing(shown.parent.items(), outline.parent.items())
-    stats = grouping.stats(outline.parent) if grouping else {}
+    wrong = differing(shown.parent.items(), hierarchy.parent.items())
+    stats = grouping.stats(hierarchy.parent) if grouping else {}
     rows = course.groups.values_list("number", "cohesion", "favourites")
     for number, cohesion, favourites in rows:
         due = stats.get(number)
@@ -51,13 +51,13 @@ def _groups(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
 
 
 def _profiles(course: Course, grouping: Grouping | None) -> Iterator[Fault]:
-    learners, scales = Viewer(course, is_staff=True).learners().order_by(), InterestWeights(course)
+    learners, weigher = Viewer(course, is_staff=True).learners().order_by(), InterestWeights(course)
     shown = {pk: rest for pk, *rest in learners.values_list("pk", "active", "shares")}
     held = grouping.weights if grouping else {}
     wrong = set()
-    for pk, weighed in scales.weigh(sorted(shown)):
+    for pk, weighed in weigher.weigh(sorted(shown)):
         weights = weighed.weights if weighed.active else {}
-        due = [bool(weights), scales.shares(weights)]
+        due = [bool(weights), weigher.shares(weights)]
         grouped = weights if grouping is None or grouping.can_place(weights) else {}
         if shown[pk] != due or not _alike(held.get(pk, {}), grouped):
             wrong.add(pk)

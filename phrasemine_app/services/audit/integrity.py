@@ -37,7 +37,7 @@ _TRIAL_TITLE, _TRIAL_TEXT = "Ocean tides", "The moon raises ocean tides twice a 
 
 
 def faults(course: Course) -> list[Fault]:
-    """A write in mid-check can look like a fault, so what is found is confirmed under the lock."""
+    """List a course's faults. They are confirmed under its lock, as a write can look like one."""
     if not _found(course):
         return []
     with transaction.atomic():
@@ -68,7 +68,12 @@ class _Audit:
     def faults(self) -> list[Fault]:
         return list(
             chain(
-                self.texts(), self.places(), self.tree(), self.words(), self.index(), self.mined()
+                self.texts(),
+                self.placements(),
+                self.tree(),
+                self.words(),
+                self.index(),
+                self.mined(),
             )
         )
 
@@ -81,7 +86,7 @@ class _Audit:
         stuck = self.settled & self._ids(state=Resource.State.PENDING)
         yield from fault_in("Resources that are pending with no work queued", stuck)
 
-    def places(self) -> Iterator[Fault]:
+    def placements(self) -> Iterator[Fault]:
         due = self.sound & self._ids(published=True, text__analysis__isnull=False)
         yield from fault_in("Published resources that are not placed", due - self.homes.keys())
         shown = {
@@ -102,7 +107,7 @@ class _Audit:
         )
 
     def words(self) -> Iterator[Fault]:
-        """These hold at every moment, whatever is pending."""
+        """Check that every shown phrase has public sources, which must hold whatever is pending."""
         public = self._ids(published=True, restricted=False)
         wordings = phrases.load_wordings(self.addresses)
         leaking = (
@@ -148,7 +153,7 @@ class _Audit:
         yield from fault_in("Resources that the search index does not hold exactly once", unfound)
 
     def mined(self) -> Iterator[Fault]:
-        """The pages run ahead of the engine while work is owed, so they are compared only after."""
+        """Check the stored engine and, once no work is owed, compare the rows with it."""
         if self.state.error:
             yield Fault(self.state.error)
         elif not (self.upgraded or queue.holds(self.course.pk, queue.Job.REBUILD)):
@@ -172,8 +177,8 @@ class _Audit:
         """Add one resource and remove another, in a copy of the engine that is then dropped."""
         trial = Entry(analyse(_TRIAL_TITLE, [Block(_TRIAL_TEXT)], self.state.language))
         held = sorted(engine.resources)
-        standing = [each.instruction for each in self.course.corrections.filter(mined=True)]
-        update = Update({max(held, default=0) + 1: trial}, held[:1], standing, engine.course_title)
+        in_force = [each.instruction for each in self.course.corrections.filter(mined=True)]
+        update = Update({max(held, default=0) + 1: trial}, held[:1], in_force, engine.course_title)
         try:
             engine.update(update)
             codec.dump(engine)

@@ -7,9 +7,8 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.packages import Item
 from phrasemine_app.formats.reading import read_text
-from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH
+from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH, fitted, storable
 from phrasemine_app.services.importing import likeness
-from phrasemine_app.services.keys import fitted, storable
 
 
 class Arrival:

@@ -15,10 +15,10 @@ from typing import NamedTuple
 from phrasemine_app.formats.packages import Item
 from phrasemine_app.formats.packages.item import Listing
 from phrasemine_app.models import Tombstone
+from phrasemine_app.models.fields import fitted
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.likeness import ALIKE, NEARLY_SAME, RELATED, overlap
 from phrasemine_app.services.importing.stored import Origin, Stored, StoredResources
-from phrasemine_app.services.keys import fitted
 from phrasemine_app.services.resources.tombstones import key_digest
 
 IDENTICAL = 2.0

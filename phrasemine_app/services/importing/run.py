@@ -15,7 +15,7 @@ from phrasemine_app.formats.isolation.parent import on_disk, open_isolated
 from phrasemine_app.formats.packages import Item, Package, is_package, open_package
 from phrasemine_app.models import Course, MiningState, Resource, Tombstone
 from phrasemine_app.models.bulk import set_rows
-from phrasemine_app.models.fields import SOURCE_LENGTH
+from phrasemine_app.models.fields import SOURCE_LENGTH, fitted, storable
 from phrasemine_app.models.resources import POSITION_STEP
 from phrasemine_app.services.importing.batch import Batch, Filing
 from phrasemine_app.services.importing.items import Arrival
@@ -29,7 +29,6 @@ from phrasemine_app.services.importing.matching import (
 )
 from phrasemine_app.services.importing.report import Report
 from phrasemine_app.services.importing.stored import Origin, Stored, StoredResources
-from phrasemine_app.services.keys import fitted, storable
 from phrasemine_app.services.resources import ingest, publishing, tombstones
 
 BATCH_BYTES = 128 * 1024 * 1024

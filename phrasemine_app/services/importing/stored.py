@@ -11,10 +11,9 @@ from typing import NamedTuple
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.models import Course, Resource, Revision
 from phrasemine_app.models.bulk import select_rows
-from phrasemine_app.models.fields import SOURCE_LENGTH
+from phrasemine_app.models.fields import SOURCE_LENGTH, fitted
 from phrasemine_app.services.importing import likeness
 from phrasemine_app.services.importing.items import Arrival
-from phrasemine_app.services.keys import fitted
 from phrasemine_app.services.resources import files
 from phrasemine_app.services.resources.tombstones import Tombstones
 from phrasemine_app.services.texts import documents

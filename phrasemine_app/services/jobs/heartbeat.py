@@ -1,4 +1,4 @@
-"""Whether any worker is running, and how far behind the workers are.
+"""Tell whether any worker is running, and how far behind the workers are.
 
 The sweep beats, and it comes through the broker. So a worker that runs but listens to another
 broker or queue counts as none.
@@ -38,7 +38,7 @@ def beat() -> None:
 
 
 def is_beating() -> bool:
-    """A worker deep in one long batch takes no sweep, but it renews its lease."""
+    """Whether a worker has lately taken the sweep or, deep in a long batch, renewed a lease."""
     now = timezone.now()
     silence = timedelta(seconds=max(LEAST_SILENCE, 3 * options().sweep_seconds))
     return (

@@ -1,4 +1,4 @@
-"""Have deleted and replaced words leave the stored engine and the search index, by a rebuild.
+"""Schedule the rebuilds that remove deleted and replaced words from the engine and the index.
 
 Neither can drop a text in place: the engine keeps every word that it has met, and a segment of the
 index is never changed.
@@ -18,7 +18,7 @@ DELAY = timedelta(hours=8)
 
 
 def schedule(course_id: int) -> None:
-    """Some of the course's words have been deleted or replaced. The caller holds its lock."""
+    """Note that a course has lost words, so that it is rebuilt. The caller holds its lock."""
     MiningState.objects.filter(pk=course_id, purge_due=None).update(
         purge_due=timezone.now() + DELAY
     )

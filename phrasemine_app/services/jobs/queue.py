@@ -5,20 +5,17 @@ from functools import partial
 from typing import NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.dispatch import Signal
 
-from phrasemine_app.models import Pending, Resource
+from phrasemine_app.models import Pending
 from phrasemine_app.models.bulk import (
-    chunks,
     delete_rows,
     has_rows,
     insert_rows,
     set_rows,
 )
-from phrasemine_app.services.jobs import purging
 from phrasemine_app.services.jobs.leases import FREE
-from phrasemine_app.services.topics import withdrawal
 
 Job = Pending.Job
 INTAKE = (Job.UNPACK, Job.READ)
@@ -34,7 +31,7 @@ work_queued = Signal()
 
 
 class Task(NamedTuple):
-    """A pending row."""
+    """The fields of a `Pending` row that a worker needs."""
 
     id: int
     resource_id: int | None
@@ -51,33 +48,17 @@ def enqueue(course_id: int, job: str, resource_ids: Collection[int | None] = (No
 
 
 def wake(course_id: int) -> None:
+    """Tell the workers about the course once the current transaction commits."""
     transaction.on_commit(partial(work_queued.send_robust, Pending, course_id=course_id))
 
 
-def read_again(
-    course_id: int, resource_ids: Collection[int], same_file: Collection[int] = ()
-) -> None:
-    """Queue edited resources, and take what they no longer say off the pages.
-
-    `same_file` has those that are known to have no new file, whose stored text is still good.
-    """
-    if not resource_ids:
-        return
-    for some in chunks(resource_ids):
-        Resource.objects.filter(pk__in=some).update(
-            state=Resource.State.PENDING, error="", version=F("version") + 1
-        )
-    enqueue(course_id, Job.READ, resource_ids)
-    withdrawal.follow_edits(resource_ids, same_file)
-    purging.schedule(course_id)
-
-
 def holds(course_id: int, *jobs: str) -> bool:
+    """Whether the course has pending rows for any of these jobs."""
     return has_rows(Pending, course=course_id, job__in=jobs)
 
 
 def next_batch(rows: QuerySet[Pending], most: int = FRESH_LIMIT) -> list[Task]:
-    """The oldest rows, as many as each of them allows."""
+    """Take the oldest rows, as many as each one's `batch_limit` allows."""
     batch: list[Task] = []
     for task in map(Task._make, rows.order_by("pk").values_list(*Task._fields)[:most]):
         most = min(most, task.batch_limit)
@@ -92,7 +73,7 @@ def resource_ids(batch: Sequence[Task]) -> set[int]:
 
 
 def count_attempt(batch: Sequence[Task]) -> None:
-    """Committed before the work starts, since a worker that dies can record nothing."""
+    """Count an attempt before the work starts, since a worker that dies can record nothing."""
     attempts = {"attempts": batch[0].attempts + OUTAGES_PER_ATTEMPT} if len(batch) == 1 else {}
     # One large update gives better topics than its pieces, and most deaths are no fault of its own.
     spared = all(task.job in MINING and task.batch_limit == FRESH_LIMIT for task in batch)
@@ -118,12 +99,12 @@ def is_exhausted(batch: Sequence[Task]) -> bool:
 
 
 def is_last_try(batch: Sequence[Task]) -> bool:
-    """Whether the batch is one row that is spent if this attempt fails."""
+    """Whether the batch is one row that is exhausted if this attempt fails."""
     return batch[0].attempts >= (MAX_ATTEMPTS - 1) * OUTAGES_PER_ATTEMPT
 
 
 def requeue(batch: Sequence[Task], job: str | None = None) -> None:
-    """Return rows as good as new, for the same job or the next."""
+    """Put rows back in the queue with no attempts counted, for the same job or another."""
     new = {**FREE, "batch_limit": FRESH_LIMIT, "attempts": 0}
     set_rows(Pending, {**new, "job": job} if job else new, pk__in=_ids(batch))
 

@@ -1,1 +1,4 @@
-"""Learners' activity, profiles, groups and teams. Only `grouping` loads numeric libraries."""
+"""Learners' activity and stated interests go in, and profiles, groups and teams come out.
+
+It may import `mining`, `search` and the packages below. Only `grouping` loads numeric libraries.
+"""

@@ -29,7 +29,7 @@ def users() -> QuerySet[Any]:
 
 
 def find(course: Course, keys: Collection[str], known: Collection[Any] = ()) -> dict[str, Account]:
-    """For each key that is the user name or e-mail address of just one member, that member.
+    """Match each key that is the user name or e-mail address of just one member to that member.
 
     Letter case counts only to tell two members apart. One who has left is found if no member is.
     `known` has the ids of more accounts to consider, since a host's policy cannot list its members.

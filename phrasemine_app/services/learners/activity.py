@@ -13,13 +13,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
-from phrasemine_app.formats.activity.events import Event, Person, Row
+from phrasemine_app.formats.activity.events import Event, Row
 from phrasemine_app.models import Activity, Course, Learner, Resource, TeamSet
 from phrasemine_app.models.bulk import chunks, insert_rows
+from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import DAY, NAME_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import names, roster, schedule
 
 Kind = Activity.Kind
@@ -34,7 +34,7 @@ class Refusal(NamedTuple):
 
 @dataclass
 class Receipt:
-    """What became of each row."""
+    """The counts of what became of the rows of some activity."""
 
     added: int = 0
     repeated: int = 0
@@ -51,22 +51,6 @@ class Marks(NamedTuple):
     done: bool
 
 
-def record(
-    course: Course,
-    learner: str,
-    resource: str,
-    kind: str = Kind.VIEW,
-    time: datetime | None = None,
-) -> Receipt:
-    """One event, of a learner known by key, user name or e-mail address, with a resource known by
-    key, address or alias. Raises `ValueError` if it cannot be used."""
-    event = Event(Person.known_as(learner), resource, time or timezone.now(), kind)
-    receipt = record_rows(course, [("", event)])
-    if receipt.refused:
-        raise ValueError(receipt.refused[0].reason)
-    return receipt
-
-
 def record_rows(course: Course, rows: Iterable[Row], *, simulated: bool = False) -> Receipt:
     """Keep each event that can be used, making learners as need be, and report the rest."""
     receipt = Receipt()
@@ -77,7 +61,7 @@ def record_rows(course: Course, rows: Iterable[Row], *, simulated: bool = False)
         wanted = []
         for event, resource, moment in usable:
             learner = learners[event.learner.key]
-            if learner is not None and _listens(learner, moment):
+            if learner is not None and _records_at(learner, moment):
                 wanted.append((learner.pk, resource, event.kind, Activity.day_of(moment)))
         added = _store(course.pk, wanted)
         receipt.added += added
@@ -87,7 +71,7 @@ def record_rows(course: Course, rows: Iterable[Row], *, simulated: bool = False)
 
 
 def record_view(viewer: Viewer, resource_id: int) -> None:
-    """The viewer has opened a resource that they may see."""
+    """Record that the viewer opened a resource that they may see."""
     if (learner := roster.own_learner(viewer)) and not learner.opted_out:
         day = today()
         # A reload takes no lock.
@@ -108,7 +92,7 @@ def mark(viewer: Viewer, resource: Resource, kind: str, *, on: bool = True) -> N
 
 
 def marks(viewer: Viewer, resource: Resource) -> Marks | None:
-    """In one query. None for a viewer of whom nothing is recorded."""
+    """Fetch the viewer's marks on a resource, or None if nothing is recorded of them."""
     if not viewer.learns:
         return None
     mine = Activity.objects.filter(learner=OuterRef("pk"), resource=resource)
@@ -120,7 +104,7 @@ def marks(viewer: Viewer, resource: Resource) -> Marks | None:
 
 
 def bookmarks(viewer: Viewer) -> QuerySet[Resource]:
-    """The viewer's, in reading order."""
+    """List the viewer's bookmarked resources in reading order."""
     mine = Activity.objects.filter(learner__in=viewer.own_learner(), kind=Kind.BOOKMARK)
     return (
         selectors.resources.listed(viewer)
@@ -145,14 +129,14 @@ def today() -> int:
     return datetime.now(UTC).toordinal()
 
 
-def _listens(learner: Learner, moment: float) -> bool:
+def _records_at(learner: Learner, moment: float) -> bool:
     return not learner.opted_out and not (
         learner.silences and any(start <= moment <= end for start, end in learner.silences)
     )
 
 
 def _usable(course: Course, batch: list[Row], receipt: Receipt) -> list[tuple[Event, int, float]]:
-    """Each usable event with its resource's id and its Unix time."""
+    """List each usable event with its resource's id and its Unix time, and report the others."""
     events = [event for _, event in batch if isinstance(event, Event)]
     resources = names.by_name(course, {event.resource for event in events})
     titled = names.by_title(course, {e.title for e in events if e.resource not in resources} - {""})
@@ -189,7 +173,7 @@ def _fault_of_key(key: str) -> str:
 
 @transaction.atomic
 def _store(course_id: int, events: list[tuple[int, int, str, int]]) -> int:
-    """Takes a learner, a resource, a kind and a day for each. Returns how many were new."""
+    """Store events, each a learner, a resource, a kind and a day. Returns how many were new."""
     by_learner = defaultdict(set)
     for event in events:
         by_learner[event[0]].add(event)

@@ -1,4 +1,4 @@
-"""Groups and teams as the files that each LMS imports."""
+"""Write groups and teams as the files that each LMS imports."""
 
 from collections.abc import Iterable
 from io import StringIO
@@ -13,7 +13,7 @@ from phrasemine_app.services.learners.groups import Groups
 
 LMS_NAMES = {"canvas": "Canvas", "moodle": "Moodle", "openedx": "Open edX"}
 
-Places = list[tuple[Learner, str]]
+Assignments = list[tuple[Learner, str]]
 """Each learner with the name of their group or team."""
 
 
@@ -24,7 +24,7 @@ class GroupFile(NamedTuple):
     """Those left out, since nothing that the LMS knows people by is known of them."""
 
 
-def of_groups(viewer: Viewer, *, broad: bool) -> Places:
+def of_groups(viewer: Viewer, *, broad: bool) -> Assignments:
     groups = Groups(viewer)
     labels = {
         inner.group.pk: each.label
@@ -32,28 +32,34 @@ def of_groups(viewer: Viewer, *, broad: bool) -> Places:
         for inner in each.finer or [each]
     }
     learners = viewer.learners().filter(group__in=labels).defer("shares", "silences")
-    places = [(learner, labels[learner.group_id or 0]) for learner in learners]
-    return sorted(places, key=lambda place: place[1])
+    assignments = [(learner, labels[learner.group_id or 0]) for learner in learners]
+    return sorted(assignments, key=lambda assignment: assignment[1])
 
 
-def of_teams(viewer: Viewer, team_set: TeamSet) -> Places:
+def of_teams(viewer: Viewer, team_set: TeamSet) -> Assignments:
     members = teams.memberships(viewer, team_set).defer("learner__shares", "learner__silences")
     return [(member.learner, f"{team_set.name} {member.team}") for member in members]
 
 
-def group_file(viewer: Viewer, places: Places, lms: str, moodle_course: str = "") -> GroupFile:
-    """`moodle_course` is the course's short name in Moodle, whose file names it on each line."""
+def group_file(
+    viewer: Viewer, assignments: Assignments, lms: str, moodle_course: str = ""
+) -> GroupFile:
+    """Write an LMS's group file. Moodle's needs `moodle_course`, the course's short name there."""
     if lms == "moodle":
-        known = [{"username": learner.username} for learner, _ in places]
-        rest = [{"course1": moodle_course, "group1": name} for _, name in places]
+        known = [{"username": learner.username} for learner, _ in assignments]
+        rest = [{"course1": moodle_course, "group1": name} for _, name in assignments]
     elif lms == "openedx":
-        known = [{"username": each.username, "email": each.email} for each, _ in places]
-        rest = [{"cohort": name} for _, name in places]
+        known = [{"username": each.username, "email": each.email} for each, _ in assignments]
+        rest = [{"cohort": name} for _, name in assignments]
     else:
-        known = list(_canvas_ids(viewer, (learner for learner, _ in places)))
-        rest = [{"group_name": name} for _, name in places]
+        known = list(_canvas_ids(viewer, (learner for learner, _ in assignments)))
+        rest = [{"group_name": name} for _, name in assignments]
     rows = [ids | more for ids, more in zip(known, rest, strict=True) if any(ids.values())]
-    missing = [place[0] for place, ids in zip(places, known, strict=True) if not any(ids.values())]
+    missing = [
+        assignment[0]
+        for assignment, ids in zip(assignments, known, strict=True)
+        if not any(ids.values())
+    ]
     columns = [column for column in next(iter(rows), ()) if any(row[column] for row in rows)]
     out = StringIO()
     csv.writer(out).writerows([columns, *([row[column] for column in columns] for row in rows)])

@@ -21,7 +21,7 @@ from phrasemine_app.models.bulk import chunks, update_rows
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.jobs import snapshots
 from phrasemine_app.services.jobs.leases import Lease
-from phrasemine_app.services.learners import profiles, schedule
+from phrasemine_app.services.learners import own_profile, schedule
 from phrasemine_app.services.learners.weighing import InterestWeights
 from phrasemine_app.services.mining.engines import methods
 from phrasemine_app.services.texts.language import language_of
@@ -51,7 +51,7 @@ store = snapshots.Store(
 
 @dataclass
 class Outcome:
-    """All that a commit writes."""
+    """The result of a grouping, which holds all that its commit writes."""
 
     before: Hierarchy
     weights: dict[int, Weights] = field(default_factory=dict)
@@ -68,7 +68,7 @@ class Outcome:
 
 
 def group_batch(course_id: int) -> int | None:
-    """Take in every learner who has changed. Returns how many, or None if another worker is at it.
+    """Update the groups for changed learners. Returns how many, or None if the lease is taken.
 
     After a failure the lease is left to run out, so that the next try does not come at once.
     """
@@ -115,7 +115,7 @@ def _regroup(course: Course, state: GroupingState) -> Outcome:
     if state.mined_revision != mining.revision:
         _match_again(course)
     state.mined_revision = mining.revision
-    before = shown_outline(course)
+    before = shown_hierarchy(course)
     outcome = _weigh(course, sorted(course.learners.values_list("pk", flat=True)), before)
     if active := {pk: weights for pk, weights in outcome.weights.items() if weights}:
         homes = tuple(Viewer(course).placements().order_by("pk").values_list("pk", "topic"))
@@ -126,8 +126,8 @@ def _regroup(course: Course, state: GroupingState) -> Outcome:
     return outcome
 
 
-def shown_outline(course: Course) -> Hierarchy:
-    """The groups and their members, as the rows have them."""
+def shown_hierarchy(course: Course) -> Hierarchy:
+    """Read the groups and their members from the rows that the pages show."""
     return Hierarchy(
         dict(course.groups.order_by("number").values_list("number", "parent__number")),
         dict(course.learners.exclude(group=None).values_list("pk", "group__number")),
@@ -138,28 +138,28 @@ def shown_outline(course: Course) -> Hierarchy:
 def _resources(
     homes: tuple[tuple[int, int | None], ...], language: str, _mined: object
 ) -> Resources:
-    """The last is remembered, since a young class is regrouped after every few events."""
+    """Build the resources' vectors. They are cached, since a new class is regrouped often."""
     topics = dict(homes)
     analyses = {r.id: r.analysis for r in load_analysed(topics, language) if r.analysis}
     return Resources.of(analyses, topics, methods().blend)
 
 
 def _match_again(course: Course) -> None:
-    """A typed interest may fit resources that have come since."""
+    """Search again for each typed interest, which may fit resources that have come since."""
     typed = Interest.objects.filter(learner__course=course, kind=Interest.Kind.TYPED)
     rows = list(typed.values_list("text", "pk"))
-    matches = {text: profiles.matching(course, text) for text in {text for text, _ in rows}}
+    matches = {text: own_profile.matching(course, text) for text in {text for text, _ in rows}}
     with transaction.atomic():
         update_rows(Interest, ["matches"], [(matches[text], pk) for text, pk in rows])
 
 
 def _weigh(course: Course, learner_ids: list[int], before: Hierarchy) -> Outcome:
-    outcome, scales = Outcome(before), InterestWeights(course)
+    outcome, weigher = Outcome(before), InterestWeights(course)
     counting = Viewer(course, is_staff=True).learners().order_by().values_list("pk", flat=True)
     counted = {pk for some in chunks(learner_ids) for pk in counting.filter(pk__in=some)}
-    for pk, weighed in scales.weigh(learner_ids):
+    for pk, weighed in weigher.weigh(learner_ids):
         outcome.weights[pk] = weighed.weights if weighed.active and pk in counted else {}
-        outcome.shares[pk] = scales.shares(outcome.weights[pk])
+        outcome.shares[pk] = weigher.shares(outcome.weights[pk])
     return outcome
 
 
@@ -167,7 +167,7 @@ def _describe(outcome: Outcome, grouping: Grouping) -> Outcome:
     outcome.grouping = grouping
     before, after = outcome.before, outcome.after
     learners = {*outcome.weights, *_moved(outcome)}
-    touched = {outline.home.get(pk) for pk in learners for outline in (before, after)}
+    touched = {hierarchy.home.get(pk) for pk in learners for hierarchy in (before, after)}
     touched |= {group for group, _ in after.parent.items() ^ before.parent.items()}
     touched |= {o.parent.get(group) for group in touched if group for o in (before, after)}
     outcome.stats = grouping.stats(after.parent.keys() & touched)
@@ -180,7 +180,7 @@ def _moved(outcome: Outcome) -> set[int]:
 
 @transaction.atomic
 def _commit(lease: Lease, state: GroupingState, outcome: Outcome) -> bool:
-    """False if the lease was lost, as it is to a learner who opts out meanwhile."""
+    """Write an outcome. Returns False if the lease was lost, as it is when a learner opts out."""
     # Learners first and the state after, which is the order that an opting out locks them in.
     update_rows(
         Learner,
@@ -209,7 +209,7 @@ def _commit(lease: Lease, state: GroupingState, outcome: Outcome) -> bool:
 
 
 def _store_groups(course_id: int, outcome: Outcome) -> dict[int | None, int]:
-    """Returns the id of every group, old or new, by its number."""
+    """Write the changed groups, and return the id of every group, old or new, by its number."""
     numbered = Group.objects.filter(course=course_id).values_list("number", "pk")
     ids: dict[int | None, int] = dict(numbered)
     if new := sorted(outcome.after.parent.keys() - ids.keys()):

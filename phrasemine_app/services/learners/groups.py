@@ -14,7 +14,7 @@ from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.models import Group, Learner, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners.subjects import Subjects, Theme, in_line
+from phrasemine_app.services.learners.public_topics import PublicTopics, Theme, are_nested
 
 _THEMES = 3
 _KEYPHRASES = 6
@@ -48,13 +48,13 @@ class Groups:
 
     def __init__(self, viewer: Viewer) -> None:
         self.viewer = viewer
-        self.subjects = Subjects(viewer.course)
+        self.public = PublicTopics(viewer.course)
 
     @cached_property
     def by_number(self) -> dict[int, GroupSummary]:
-        """Broad and fine, largest first."""
-        portraits = _portraits(self.subjects, self.viewer.groups(), self.viewer.learners())
-        return {portrait.group.number: portrait for portrait in portraits}
+        """The broad and the fine groups by number, largest first."""
+        summaries = _summaries(self.public, self.viewer.groups(), self.viewer.learners())
+        return {summary.group.number: summary for summary in summaries}
 
     @property
     def broad(self) -> list[GroupSummary]:
@@ -64,39 +64,38 @@ class Groups:
     def finest(self) -> list[GroupSummary]:
         return [each for each in self.by_number.values() if not each.finer]
 
-    def learners(self, portrait: GroupSummary) -> QuerySet[Learner]:
-        inside = [each.group for each in portrait.finer or [portrait]]
+    def learners(self, summary: GroupSummary) -> QuerySet[Learner]:
+        inside = [each.group for each in summary.finer or [summary]]
         return self.viewer.learners().filter(group__in=inside)
 
     def ungrouped(self, *, active: bool) -> QuerySet[Learner]:
-        """Those who are like no group or, if not `active`, those with too little activity."""
+        """The learners who are like no group or, if not `active`, who have too little activity."""
         return self.viewer.learners().filter(group=None, active=active)
 
     def members(
-        self, learners: Iterable[Learner], portrait: GroupSummary | None = None
+        self, learners: Iterable[Learner], summary: GroupSummary | None = None
     ) -> list[Member]:
-        """With what each shares with the group. One click is a log and no interest, so it is kept
-        back: a learner with too little activity has no topics here."""
+        """Pair learners with their shared and other topics. One who is not active has none."""
         members = []
         for learner in learners:
-            mine = self.subjects.totals(learner.shares)
-            ours = portrait.totals if portrait else {}
+            mine = self.public.totals(learner.shares)
+            ours = summary.totals if summary else {}
             common = {pk: min(share, ours[pk]) for pk, share in mine.items() if ours.get(pk)}
-            shared = [theme.topic for theme in self.subjects.themes(common, 2)]
-            own = [theme.topic for theme in self.subjects.themes(mine, _THEMES)]
-            other = [t for t in own if not any(in_line(t, topic) for topic in shared)]
+            shared = [theme.topic for theme in self.public.themes(common, 2)]
+            own = [theme.topic for theme in self.public.themes(mine, _THEMES)]
+            other = [t for t in own if not any(are_nested(t, topic) for topic in shared)]
             members.append(Member(learner, shared, other))
         return members
 
 
 def own_group(viewer: Viewer) -> str | None:
-    """What a learner's group is about. It is told in topics, and says nothing of anyone in it."""
+    """Describe a learner's group by its topics, which says nothing of anyone in it."""
     learner = viewer.own_learner().exclude(group=None).select_related("group").first()
     if learner is None or learner.group is None:
         return None
     members = Viewer(viewer.course, is_staff=True).learners().filter(group=learner.group)
-    portraits = _portraits(Subjects(viewer.course), [learner.group], members)
-    return portraits[0].label if portraits else None
+    summaries = _summaries(PublicTopics(viewer.course), [learner.group], members)
+    return summaries[0].label if summaries else None
 
 
 def exported(viewer: Viewer) -> list[dict[str, Any]]:
@@ -110,8 +109,8 @@ def exported(viewer: Viewer) -> list[dict[str, Any]]:
     ]
 
 
-def _portraits(
-    subjects: Subjects, groups: Iterable[Group], learners: QuerySet[Learner]
+def _summaries(
+    public: PublicTopics, groups: Iterable[Group], learners: QuerySet[Learner]
 ) -> list[GroupSummary]:
     found = {group.pk: group for group in groups}
     sizes: Counter[int] = Counter()
@@ -129,44 +128,44 @@ def _portraits(
         add(home, 1, shares)
     for pk, size in list(sizes.items()):
         add(found[pk].parent_id, size, sums[pk].items())
-    portraits = {}
+    summaries = {}
     for pk in sorted(sizes, key=lambda pk: (-sizes[pk], found[pk].number)):
-        totals = subjects.totals((topic, total / sizes[pk]) for topic, total in sums[pk].items())
-        portraits[pk] = GroupSummary(found[pk], sizes[pk], totals, subjects.themes(totals, _THEMES))
-    for portrait in portraits.values():
-        if parent := portraits.get(portrait.group.parent_id or 0):
-            parent.finer.append(portrait)
-    _label(list(portraits.values()), subjects)
-    return list(portraits.values())
+        totals = public.totals((topic, total / sizes[pk]) for topic, total in sums[pk].items())
+        summaries[pk] = GroupSummary(found[pk], sizes[pk], totals, public.themes(totals, _THEMES))
+    for summary in summaries.values():
+        if parent := summaries.get(summary.group.parent_id or 0):
+            parent.finer.append(summary)
+    _label(list(summaries.values()), public)
+    return list(summaries.values())
 
 
-def _label(portraits: list[GroupSummary], subjects: Subjects) -> None:
-    """Labels differ among the finest groups, and among the broad. The oldest has first claim."""
+def _label(summaries: list[GroupSummary], public: PublicTopics) -> None:
+    """Label the groups, distinctly among the finest and among the broad."""
     selectors.topics.with_keyphrases(
-        {theme.topic for each in portraits for theme in each.themes}, _KEYPHRASES
+        {theme.topic for each in summaries for theme in each.themes}, _KEYPHRASES
     )
     finest: dict[str, GroupSummary] = {}
     broad: dict[str, GroupSummary] = {}
-    for each in sorted(portraits, key=lambda each: (bool(each.finer), each.group.number)):
+    for each in sorted(summaries, key=lambda each: (bool(each.finer), each.group.number)):
         least = _SECOND_IN_LABEL * each.themes[0].share if each.themes else 0
         main: list[Any] = [theme.topic for theme in each.themes[:2] if theme.share >= least]
         in_turn = chain.from_iterable(zip_longest(*(topic.phrases for topic in main)))
         each.keyphrases = list(dict.fromkeys(filter(None, in_turn)))[:_KEYPHRASES]
         taken = broad if each.finer else finest
-        each.label = _distinct([topic.title for topic in main], each, taken, subjects)
+        each.label = _distinct([topic.title for topic in main], each, taken, public)
         taken[each.label] = each
         if each.group.parent_id is None:
             broad[each.label] = each
 
 
 def _distinct(
-    titles: list[str], each: GroupSummary, taken: dict[str, GroupSummary], subjects: Subjects
+    titles: list[str], each: GroupSummary, taken: dict[str, GroupSummary], public: PublicTopics
 ) -> str:
-    """A label that is taken gains the topic that sets this group apart, or else its number."""
+    """Make a label that is not taken, by adding a distinguishing topic or the group's number."""
     label = " · ".join(titles)
     if rival := taken.get(label):
         lead = {pk: share - rival.totals.get(pk, 0) for pk, share in each.totals.items()}
-        apart = subjects.themes({pk: more for pk, more in lead.items() if more > 0}, _THEMES)
+        apart = public.themes({pk: more for pk, more in lead.items() if more > 0}, _THEMES)
         extra = [theme.topic.title for theme in apart if theme.topic.title not in titles]
         label = " · ".join([*titles[:1], *extra[:1]])
     if label and label not in taken:

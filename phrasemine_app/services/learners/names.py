@@ -11,14 +11,13 @@ from django.urls import Resolver404, get_script_prefix, resolve
 
 from phrasemine_app.models import Course, Resource
 from phrasemine_app.models.bulk import chunks
-from phrasemine_app.models.fields import URL_LENGTH
-from phrasemine_app.services.keys import fitted, storable
+from phrasemine_app.models.fields import URL_LENGTH, fitted, storable
 
 _MOST_SITES = 10
 
 
 def comparable(name: str) -> str:
-    """An address without what does not tell two pages apart. Any other name stays as it is.
+    """Normalise a URL, so that two for the same page are equal. Any other name stays as it is.
 
     >>> comparable("https://LMS.example/view/?id=3&utm_source=mail#top")
     '//lms.example/view?id=3'
@@ -44,7 +43,7 @@ def add_aliases(resource: Resource, names: Iterable[str]) -> list[int]:
 
 
 def by_name(course: Course, names: Collection[str]) -> dict[str, int]:
-    """Ids of the resources that these stand for. A key comes first, and an alias next."""
+    """Find the ids of the resources that these names stand for, by key first and then by alias."""
     found: dict[str, int] = {}
     for some in chunks(names):
         keys = dict(course.resources.filter(key__in=map(fitted, some)).values_list("key", "pk"))
@@ -77,7 +76,7 @@ def by_name(course: Course, names: Collection[str]) -> dict[str, int]:
 
 
 def by_title(course: Course, titles: Collection[str]) -> dict[str, int]:
-    """Only those that one resource has."""
+    """Find the ids of resources by title, for the titles that only one resource has."""
     wholes = course.resources.filter(part_of=None)
     return _unique(
         pair

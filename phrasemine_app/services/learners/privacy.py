@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from phrasemine_app.models import Activity, Group, Interest, Learner, TeamMember
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners import groups, profiles, roster, schedule
-from phrasemine_app.services.learners.weighing import standing_topic
+from phrasemine_app.services.learners import groups, own_profile, roster, schedule
+from phrasemine_app.services.learners.weighing import current_topic
 
 
 @transaction.atomic
 def opt_out(learner: Learner) -> None:
-    """Stop the recording, and take them out of every group, team and view. Their data waits."""
+    """Stop recording a learner, and take them out of every group, team and view. Data is kept."""
     roster.gather(learner)
     learner.refresh_from_db(from_queryset=Learner.objects.select_for_update())
     if not learner.opted_out:
@@ -29,7 +29,7 @@ def opt_out(learner: Learner) -> None:
 
 @transaction.atomic
 def erase(learner: Learner) -> None:
-    """Opt out and delete their data. Their key stays, so that no old log can bring it back."""
+    """Opt a learner out and delete their data. The key stays, so that no old log brings it back."""
     opt_out(learner)
     learner.activity.all().delete()
     learner.interests.all().delete()
@@ -40,7 +40,7 @@ def erase(learner: Learner) -> None:
 
 @transaction.atomic
 def opt_in(learner: Learner) -> None:
-    """Record again from now. What they did meanwhile is not taken, even from a later import."""
+    """Record a learner again from now. What they did meanwhile is never taken, even if imported."""
     learner.refresh_from_db(from_queryset=Learner.objects.select_for_update())
     if learner.opted_out:
         learner.silences[-1][1] = timezone.now().timestamp()
@@ -50,7 +50,7 @@ def opt_in(learner: Learner) -> None:
 
 
 def account_deleting(user: Any) -> None:
-    """Delete their rows, linked to it yet or not, and the stored groupings with their profile."""
+    """Delete an account's learners, linked to it yet or not, and the groupings that hold them."""
     for learner in roster.learners_of_account(user):
         Group.objects.filter(pk=learner.group_id or 0).update(favourites=[])
         learner.delete()
@@ -58,7 +58,7 @@ def account_deleting(user: Any) -> None:
 
 
 def own_data(viewer: Viewer) -> dict[str, Any]:
-    """All that is kept of the viewer in this course. What they may no longer see is not named."""
+    """Export all that is kept of the viewer in a course, without naming what they may not see."""
     rows = roster.own_rows(viewer)
     learner = rows[0] if rows else Learner()
     activity = Activity.objects.filter(learner__in=rows)
@@ -83,11 +83,11 @@ def own_data(viewer: Viewer) -> dict[str, Any]:
                 "since": interest.created.isoformat(),
             }
             for interest in stated.order_by("pk")
-            for topic in [standing_topic(interest)]
+            for topic in [current_topic(interest)]
         ],
         "interests": [
-            {"topic": leaning.topic.title, "share": round(leaning.share, 2)}
-            for leaning in profiles.profile(viewer).leanings
+            {"topic": interest.topic.title, "share": round(interest.share, 2)}
+            for interest in own_profile.profile(viewer).interests
         ],
         "group": groups.own_group(viewer),
         "teams": [

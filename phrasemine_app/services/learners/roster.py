@@ -12,17 +12,17 @@ from django.utils import timezone
 from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import Activity, Course, Interest, Learner, Membership, Role
 from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import NAME_LENGTH
 from phrasemine_app.services import access
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import accounts, schedule
 
 _DETAILS = ("name", "username", "email")
 
 
 def own_learner(viewer: Viewer) -> Learner | None:
-    """The viewer as a learner, made if need be. Staff have none."""
+    """Get or create the viewer's `Learner`. Staff have none."""
     if not viewer.learns:
         return None
     if found := viewer.own_learner().first():
@@ -31,22 +31,22 @@ def own_learner(viewer: Viewer) -> Learner | None:
 
 
 def own_rows(viewer: Viewer) -> list[Learner]:
-    """The viewer's row and then any that `gather` would take into it. It writes nothing."""
+    """List the viewer's `Learner`, then any that `gather` would merge into it. It only reads."""
     if not viewer.learns:
         return []
     person = access.person(viewer.user, viewer.course)
-    strays = _strays(viewer.course, {getattr(viewer.user, "pk", None): person})
-    return [*viewer.own_learner(), *strays[getattr(viewer.user, "pk", None)]]
+    unlinked_rows = _unlinked(viewer.course, {getattr(viewer.user, "pk", None): person})
+    return [*viewer.own_learner(), *unlinked_rows[getattr(viewer.user, "pk", None)]]
 
 
 def gather(learner: Learner) -> None:
-    """Take in whatever has come under the other names that their account now has."""
+    """Merge into a learner the rows that came under their account's other names."""
     if learner.user:
         _of_accounts(learner.course, [learner.user])
 
 
 def learners_of_account(user: Any) -> list[Learner]:
-    """In every course, with what came under its names before it was known."""
+    """List an account's learners in every course, merged with what came under its names."""
     # Keys are indexed by course, so naming every course spares a scan of every learner.
     name = str(user.get_username())
     named = Learner.objects.filter(course__in=Course.objects.all(), key__in=[name, name.lower()])
@@ -59,14 +59,14 @@ def learners_of_account(user: Any) -> list[Learner]:
 
 
 def find(course: Course, keys: list[str]) -> dict[str, Learner]:
-    """Those of these keys that stand for a learner, as they would in activity."""
+    """Find the learners that these keys stand for, as they would in activity."""
     ids = {key: account.user.pk for key, account in accounts.find(course, keys).items()}
     linked = _by_account(course, ids.values())
     return _by_key(course, keys) | {key: linked[pk] for key, pk in ids.items() if pk in linked}
 
 
 def recording_learner(viewer: Viewer) -> Learner | None:
-    """The viewer's row, locked for a change, unless they are staff or have opted out."""
+    """Lock and return the viewer's `Learner`, unless they are staff or have opted out."""
     if learner := own_learner(viewer):
         return Learner.objects.select_for_update().filter(pk=learner.pk, opted_out=False).first()
     return None
@@ -81,7 +81,7 @@ def describe_from_account(learner: Learner) -> Learner:
 
 
 def redescribe(user: Any) -> None:
-    """Take up what the account's LMS now says of it, in each of its courses."""
+    """Copy the details that an account's LMS now gives to its learner in each course."""
     for learner in user.phrasemine_learners.filter(opted_out=False).select_related("course"):
         told = access.person(user, learner.course)
         for detail in _DETAILS:
@@ -91,7 +91,7 @@ def redescribe(user: Any) -> None:
 
 
 def add_enrolled(memberships: Iterable[Membership]) -> None:
-    """Give each a row, so that they are listed before they do anything."""
+    """Give each new member a `Learner`, so that they are listed before they do anything."""
     by_course = defaultdict(list)
     for membership in memberships:
         by_course[membership.course_id].append(membership.user_id)
@@ -109,7 +109,7 @@ def add_enrolled(memberships: Iterable[Membership]) -> None:
 def learners_of(
     course: Course, people: Collection[Person], *, simulated: bool = False
 ) -> dict[str, Learner | None]:
-    """Each person's learner by their key, made if need be. Staff, and those who left, get None."""
+    """Get or create each person's learner, by key. Staff, and those who left, get None."""
     named = {person.key: person for person in people}
     theirs = {} if simulated else accounts.find(course, named)
     learning = {key: user for key, (user, role) in theirs.items() if role == Role.LEARNER}
@@ -129,7 +129,7 @@ def learners_of(
 
 
 def _described(learner: Learner, person: Person) -> Learner:
-    """Fill in what is not known yet."""
+    """Fill in a learner's missing details from a person's."""
     for detail in () if learner.opted_out else _DETAILS:
         if not getattr(learner, detail):
             setattr(learner, detail, storable(getattr(person, detail))[:NAME_LENGTH])
@@ -138,22 +138,22 @@ def _described(learner: Learner, person: Person) -> Learner:
 
 @transaction.atomic
 def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
-    """By account. What arrived under an account's name before it was known becomes its own."""
+    """Get or create a learner for each account, and merge in what came under its names."""
     people = {user.pk: access.person(user, course) for user in users}
-    strays, found = _strays(course, people), _by_account(course, people)
+    unlinked_rows, found = _unlinked(course, people), _by_account(course, people)
     taken = _by_key(course, (person.key for pk, person in people.items() if pk not in found))
     new = []
     for pk, person in people.items():
-        if pk not in found and strays[pk]:
-            found[pk] = strays[pk].pop()
+        if pk not in found and unlinked_rows[pk]:
+            found[pk] = unlinked_rows[pk].pop()
             found[pk].user_id = pk
             _described(found[pk], person).save(update_fields=["user", *_DETAILS])
         elif pk not in found:
             key = person.key[:NAME_LENGTH]
             key = f"{key[:200]}~{secrets.token_hex(4)}" if key in taken else key
             new.append(_described(Learner(course=course, key=key, user_id=pk), person))
-        for stray in strays[pk]:
-            _absorb(found[pk], stray)
+        for duplicate in unlinked_rows[pk]:
+            _absorb(found[pk], duplicate)
     _create(new)
     found |= _by_account(course, [learner.user_id for learner in new])
     for some in chunks(pk for pk, learner in found.items() if not learner.enrolled):
@@ -162,38 +162,38 @@ def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
     return found
 
 
-def _strays(course: Course, people: Mapping[Any, Person]) -> defaultdict[Any, list[Learner]]:
-    """By account, the rows under these people's names that are not linked to it yet."""
+def _unlinked(course: Course, people: Mapping[Any, Person]) -> defaultdict[Any, list[Learner]]:
+    """Find, by account, the learners under these people's names that are not linked to it yet."""
     names = {name.lower() for p in people.values() for name in (p.key, p.username, p.email) if name}
     unlinked = course.learners.filter(user=None, simulated=False).values_list("key", flat=True)
     rows = _by_key(course, [key for key in unlinked if key.lower() in names] if names else ())
-    strays = defaultdict(list)
+    unlinked_rows = defaultdict(list)
     for key, account in accounts.find(course, rows, known=people).items():
-        strays[account.user.pk].append(rows[key])
-    return strays
+        unlinked_rows[account.user.pk].append(rows[key])
+    return unlinked_rows
 
 
 def _has(model: type[Activity | Interest]) -> Exists:
     return Exists(model._default_manager.filter(learner=OuterRef("pk")))
 
 
-def _absorb(learner: Learner, stray: Learner) -> None:
-    if stray.silences:
+def _absorb(learner: Learner, duplicate: Learner) -> None:
+    if duplicate.silences:
         learner.refresh_from_db(from_queryset=Learner.objects.select_for_update())
-        if stray.opted_out:
-            stray.silences[-1][1] = timezone.now().timestamp()
-        learner.silences = stray.silences + learner.silences
+        if duplicate.opted_out:
+            duplicate.silences[-1][1] = timezone.now().timestamp()
+        learner.silences = duplicate.silences + learner.silences
         learner.save(update_fields=["silences"])
     if not learner.opted_out:
-        heard = stray.activity.all()
+        heard = duplicate.activity.all()
         for span in learner.silences:
             heard = heard.exclude(day__range=[Activity.day_of(moment) for moment in span])
         events = heard.values("resource_id", "kind", "day", "received")
         moved = [Activity(learner=learner, **event) for event in events]
         Activity.objects.bulk_create(moved, ignore_conflicts=True)
     joined = list(learner.team_memberships.values_list("team_set", flat=True))
-    stray.team_memberships.exclude(team_set__in=joined).update(learner=learner)
-    stray.delete()
+    duplicate.team_memberships.exclude(team_set__in=joined).update(learner=learner)
+    duplicate.delete()
     schedule.start_afresh(learner.course_id)
 
 

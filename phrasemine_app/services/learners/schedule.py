@@ -1,4 +1,4 @@
-"""Say that profiles or groups are out of date, and find the courses where they are."""
+"""Mark profiles or groups as out of date, and find the courses where they are."""
 
 from collections.abc import Collection
 
@@ -15,6 +15,7 @@ OWED = [Learner.Progress.STALE, Learner.Progress.TAKEN]
 
 
 def changed(course_id: int, learner_ids: Collection[int]) -> None:
+    """Mark these learners' profiles as stale, and wake a worker."""
     for some in chunks(learner_ids):
         Learner.objects.filter(pk__in=some).update(progress=Learner.Progress.STALE)
     if learner_ids:
@@ -40,13 +41,13 @@ def rebuild(course: Course) -> None:
 
 
 def outdated() -> QuerySet[GroupingState]:
-    """Those whose stored grouping is gone, or was made before the resources last changed."""
+    """The states whose stored grouping is gone, or is older than the last change of resources."""
     behind = Q(course__mining__revision__gt=F("mined_revision"))
     return GroupingState.objects.filter(Q(snapshot="") | behind)
 
 
 def courses_owed_grouping(*course_ids: int) -> set[int]:
-    """Of these or else of all, those with work that no one holds and that need not wait."""
+    """Find the courses, among these or else all, whose grouping is due and not leased."""
     now = timezone.now()
     stale = Learner.objects.filter(progress__in=OWED)
     stale = stale.exclude(course__grouping__leased_until__gt=now)

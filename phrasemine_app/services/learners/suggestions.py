@@ -1,4 +1,4 @@
-"""What a learner might open next, and why."""
+"""Suggest what a learner might open next, and say why."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from phrasemine_app.engine.learners.interests import STATED, weigh
 from phrasemine_app.models import Activity, Interest, Learner, Resource, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, standing_topic
+from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, current_topic
 
 _SOURCES = 30
 _CANDIDATES = 500
@@ -27,16 +27,16 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
-    """The best first. None are for staff, or for a learner who opted out or has done nothing."""
+    """Suggest resources, best first. Staff, and learners who opted out or are idle, get none."""
     learner = viewer.own_learner().filter(opted_out=False).select_related("group").first()
     if learner is None:
         return []
-    scales = InterestWeights(viewer.course)
-    [(_pk, weighed)] = scales.weigh([learner.pk])
+    weigher = InterestWeights(viewer.course)
+    [(_pk, weighed)] = weigher.weigh([learner.pk])
     seen = set(learner.activity.values_list("resource", flat=True))
     scores: dict[int, float] = defaultdict(float)
     reasons: dict[int, tuple[float, str]] = {}
-    for reason, weight, resources in _leads(viewer, learner, weighed, scales):
+    for reason, weight, resources in _candidates(viewer, learner, weighed, weigher):
         for rank, pk in enumerate(pk for pk in resources if pk not in seen):
             scores[pk] += (score := weight / (rank + 2))
             reasons[pk] = max(reasons.get(pk, (0, "")), (score, reason))
@@ -44,7 +44,7 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
     best = nlargest(_CANDIDATES, scores, key=scores.__getitem__)
     open_to_them = viewer.placements().filter(pk__in=best, duplicate_of=None)
     for interest in weighed.stated:
-        if interest.kind == Interest.Kind.REMOVED and (topic := standing_topic(interest)):
+        if interest.kind == Interest.Kind.REMOVED and (topic := current_topic(interest)):
             open_to_them = open_to_them.exclude(topic__path__startswith=topic.path)
     allowed = set(open_to_them.values_list("pk", flat=True))
     given: Counter[str] = Counter()
@@ -59,10 +59,10 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
     return [Suggestion(resource, home, reasons[resource.pk][1]) for resource, home in rows]
 
 
-def _leads(
-    viewer: Viewer, learner: Learner, weighed: Weighed, scales: InterestWeights
+def _candidates(
+    viewer: Viewer, learner: Learner, weighed: Weighed, weigher: InterestWeights
 ) -> Iterator[tuple[str, float, list[int]]]:
-    """Each reason, with its weight and the resources that it leads to, the best first."""
+    """Yield each reason to suggest, with its weight and its resources, the best first."""
     because = {
         Activity.Kind.VIEW: _("Like “%(title)s”, which you opened"),
         Activity.Kind.COMPLETE: _("Like “%(title)s”, which you finished"),
@@ -79,9 +79,9 @@ def _leads(
         if interest.kind == Interest.Kind.TYPED:
             reason = _("Matches your interest “%(text)s”") % {"text": interest.text}
             yield reason, STATED, interest.matches
-        elif interest.kind == Interest.Kind.FOLLOWED and (topic := standing_topic(interest)):
+        elif interest.kind == Interest.Kind.FOLLOWED and (topic := current_topic(interest)):
             reason = _("In “%(topic)s”, which you follow") % {"topic": topic.title}
-            yield reason, STATED, scales.leading(topic)
+            yield reason, STATED, weigher.leading(topic)
     if learner.group:
         reason = _("Popular with learners who share your interests")
         yield reason, _GROUP_WEIGHT, learner.group.favourites

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from phrasemine_app.engine.learners import teams
 from phrasemine_app.models import Group, Learner, TeamMember, TeamSet
 from phrasemine_app.models.bulk import insert_rows
+from phrasemine_app.models.fields import storable
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners.groups import Groups, Member
 
 SMALLEST, LARGEST = 2, 100
@@ -25,7 +25,7 @@ class Team(NamedTuple):
 
 
 def build(viewer: Viewer, name: str, size: int, mix: str, *, saved: bool = False) -> TeamSet:
-    """Teams of everyone who has not opted out, as a preview unless `saved`.
+    """Divide everyone who has not opted out into teams, as a preview unless `saved`.
 
     Raises `ValidationError` for a wrong name, size or mix, or a class with no one to put together.
     """
@@ -60,13 +60,13 @@ def move(team_set: TeamSet, learner: Learner, team: int) -> None:
 
 
 def memberships(viewer: Viewer, team_set: TeamSet) -> QuerySet[TeamMember]:
-    """By team and then by name, each with its learner."""
+    """List a set's members by team and then by name, each with its learner."""
     shown = team_set.members.filter(learner__in=viewer.learners().order_by())
     return shown.select_related("learner").order_by("team", "learner__name", "learner__key")
 
 
 def line_up(viewer: Viewer, team_set: TeamSet, numbers: Sequence[int] | None = None) -> list[Team]:
-    """The teams in this run of numbers, or all, with their members' interests."""
+    """List the teams in this run of numbers, or all, with their members' interests."""
     numbers = numbers or range(1, team_set.teams + 1)
     rows = list(memberships(viewer, team_set).filter(team__range=(numbers[0], numbers[-1])))
     members = defaultdict(list)
@@ -76,17 +76,20 @@ def line_up(viewer: Viewer, team_set: TeamSet, numbers: Sequence[int] | None = N
 
 
 def unassigned(viewer: Viewer, team_set: TeamSet) -> QuerySet[Learner]:
-    """Those who joined, or opted in again, after the teams were made."""
+    """List the learners who joined, or opted in again, after the teams were made."""
     return viewer.learners().exclude(pk__in=team_set.members.values("learner"))
 
 
 def _interests(viewer: Viewer) -> dict[int, teams.Vector]:
     """Each learner's topics, broad and narrow, in the order of their groups."""
-    subjects = Groups(viewer).subjects
+    public = Groups(viewer).public
     broad = dict(Group.objects.filter(course=viewer.course).values_list("pk", "parent"))
-    places = []
+    assignments = []
     for pk, group, shares in viewer.learners().values_list("pk", "group", "shares"):
-        main = next((subjects.paths[topic] for topic, _ in shares if topic in subjects.paths), [])
+        main = next((public.paths[topic] for topic, _ in shares if topic in public.paths), [])
         order = (not shares, broad.get(group) or group or 0, group or 0, main, pk)
-        places.append((order, subjects.totals(shares)))
-    return {order[-1]: totals for order, totals in sorted(places, key=lambda place: place[0])}
+        assignments.append((order, public.totals(shares)))
+    return {
+        order[-1]: totals
+        for order, totals in sorted(assignments, key=lambda assignment: assignment[0])
+    }

@@ -1,4 +1,4 @@
-"""Where a class's attention goes: by group, over time, and nowhere. It is all in sums."""
+"""Sum a class's activity by topic and week, and find the topics that no one has opened."""
 
 from collections import defaultdict
 from datetime import date
@@ -8,7 +8,7 @@ from django.db.models import Count, F
 
 from phrasemine_app.models import Activity, Topic
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners.subjects import Subjects
+from phrasemine_app.services.learners.public_topics import PublicTopics
 
 MOST_PERIODS = 26
 
@@ -23,10 +23,10 @@ class Timeline(NamedTuple):
 
 
 class Trends:
-    """From one pass over the class's activity."""
+    """A class's use of its topics, from one query over its activity."""
 
-    def __init__(self, viewer: Viewer, subjects: Subjects) -> None:
-        self._subjects, self._above = subjects, _topics_by_resource(viewer, subjects)
+    def __init__(self, viewer: Viewer, public: PublicTopics) -> None:
+        self._public, self._above = public, _topics_by_resource(viewer, public)
         events = Activity.objects.filter(learner__in=viewer.learners().order_by())
         monday = F("day") - (F("day") - 1) % 7  # day 1 is one
         self._weekly = list(events.values_list("resource", monday).annotate(Count("pk")))
@@ -47,15 +47,15 @@ class Trends:
         """The broadest topics in which no learner has opened anything, largest first."""
         used = {resource for resource, _, _ in self._weekly}
         opened = {None, *(topic for resource in used for topic in self._above[resource])}
-        topics = self._subjects.topics.values()
+        topics = self._public.topics.values()
         return [topic for topic in topics if topic.pk not in opened and topic.parent_id in opened]
 
 
-def _topics_by_resource(viewer: Viewer, subjects: Subjects) -> defaultdict[int, set[int]]:
-    """The topics that each lies in or below. A long upload lies in those of all its parts."""
+def _topics_by_resource(viewer: Viewer, public: PublicTopics) -> defaultdict[int, set[int]]:
+    """Map each resource to the topics that it lies in or below. An upload has its parts'."""
     above: defaultdict[int, set[int]] = defaultdict(set)
     placements = Viewer(viewer.course).placements()
     for pk, whole, home in placements.values_list("pk", "resource__part_of", "topic"):
         for resource in filter(None, (pk, whole)):
-            above[resource].update(subjects.paths.get(home, ()))
+            above[resource].update(public.paths.get(home, ()))
     return above

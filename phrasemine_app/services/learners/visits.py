@@ -19,7 +19,7 @@ _waiting: dict[tuple[object, int], Viewer] = {}
 
 
 def note(viewer: Viewer, resource_id: int) -> None:
-    """The viewer has opened a resource that they may see. It makes no query, and never waits."""
+    """Queue the recording of a resource's view. It makes no query, and never waits."""
     if viewer.learns:
         transaction.on_commit(partial(_hand_over, viewer, resource_id), robust=True)
 

@@ -16,13 +16,13 @@ from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services.access import Viewer
 
 KEPT_SHARES = 24
-_STANDING_FOR_A_TOPIC = 40
+_RESOURCES_PER_TOPIC = 40
 _EVENT = "learner_id", "resource_id", "kind", "day"
 
 
 @dataclass
 class Weighed:
-    """One learner."""
+    """One learner's activity and stated interests, and the weights that they give to resources."""
 
     signals: list[Signal] = field(default_factory=list)
     """Those that count."""
@@ -35,14 +35,14 @@ class Weighed:
         return self.evidence >= interests.ENOUGH
 
 
-def standing_topic(interest: Interest) -> Topic | None:
-    """The topic that it was about or, if that has retired, its successor."""
+def current_topic(interest: Interest) -> Topic | None:
+    """Return the topic that an interest is about or, if that has retired, its successor."""
     topic = interest.topic
     return topic.successor if topic and topic.retired else topic
 
 
 class InterestWeights:
-    """Remembers what it has looked up, so make one for each job."""
+    """Weighs learners' interests. It caches what it looks up, so make one for each job."""
 
     def __init__(self, course: Course) -> None:
         self._public = Viewer(course)
@@ -79,7 +79,7 @@ class InterestWeights:
         return [(topic, round(totals[topic] / whole, 3)) for topic in largest]
 
     def units(self, resources: Iterable[int]) -> list[int]:
-        """What stands for these resources, which `weigh` has met."""
+        """List what is mined of resources that `weigh` has met: each itself, or else its parts."""
         return [unit for resource in resources for unit in self._units[resource]]
 
     def path(self, unit: int) -> str:
@@ -89,11 +89,11 @@ class InterestWeights:
         removed = tuple(
             topic.path
             for interest in learner.stated
-            if interest.kind == Interest.Kind.REMOVED and (topic := standing_topic(interest))
+            if interest.kind == Interest.Kind.REMOVED and (topic := current_topic(interest))
         )
 
         def counted(units: list[int], within: str = "") -> list[int]:
-            """A topic that is followed counts even if one above it was removed."""
+            """Drop the units in removed topics. A followed topic counts even below one."""
             out = tuple(path for path in removed if path.startswith(within)) if within else removed
             return [u for u in units if not self._paths[u].startswith(out)] if out else units
 
@@ -101,7 +101,7 @@ class InterestWeights:
         learner.evidence = interests.evidence(learner.signals)
         spread = [(counted(self._units[r]), w) for r, w in interests.weigh(learner.signals).items()]
         for interest in learner.stated:
-            topic = standing_topic(interest) if interest.kind == Interest.Kind.FOLLOWED else None
+            topic = current_topic(interest) if interest.kind == Interest.Kind.FOLLOWED else None
             about = self.leading(topic) if topic else self.units(interest.matches)
             if units := counted(about, topic.path if topic else ""):
                 spread.append((units, interests.STATED))
@@ -126,6 +126,6 @@ class InterestWeights:
         """The most central resources at or below a topic, if learners may see it."""
         below = self._public.topics().filter(path__startswith=topic.path)
         members = self._public.placements().filter(topic__in=below).order_by("-centrality", "pk")
-        leading = list(members.values_list("pk", flat=True)[:_STANDING_FOR_A_TOPIC])
+        leading = list(members.values_list("pk", flat=True)[:_RESOURCES_PER_TOPIC])
         self._look_up(set(leading))
         return leading

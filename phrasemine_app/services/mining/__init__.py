@@ -1,4 +1,7 @@
-"""From pending rows to topics, with one writer per course. Only workers import this."""
+"""Run the engine: pending rows go in, and topics, concepts and the search index come out as rows.
+
+A course has one writer at a time. Only workers import this. It may import `resources` and below.
+"""
 
 from phrasemine_app.services.mining.batches import mine_batch
 

@@ -158,7 +158,7 @@ def _quoted(outcome: Outcome) -> set[int]:
 
 
 def _mark_ready(versions: dict[int, int]) -> None:
-    """Those that are as they were mined, and owe no other work."""
+    """Mark as ready the resources that are still as they were mined, and owe no other work."""
     owed = select_values(Pending, "resource_id", resource_id__in=versions)
     by_version = defaultdict(list)
     for pk in versions.keys() - owed:
@@ -169,7 +169,7 @@ def _mark_ready(versions: dict[int, int]) -> None:
 
 
 def _give_up(state: MiningState, task: queue.Task) -> None:
-    """A resource fails and is taken out. Other work is tried as a rebuild before it is dropped."""
+    """End a task that failed every attempt: fail its resource, try a rebuild, or drop it."""
     if task.job == queue.Job.MINE and task.resource_id is not None:
         reason = _("Mining it failed each time. Split it, or ask an admin to see the worker's log.")
         publishing.mark_failed({task.resource_id: reason})

@@ -23,7 +23,7 @@ BATCH_CHARACTERS = 150_000_000
 
 @dataclass
 class Outcome:
-    """All that a commit writes."""
+    """The result of mining a batch, which holds all that its commit writes."""
 
     language: str
     done: list[queue.Task]
@@ -118,7 +118,7 @@ def _mine(
 
 
 def _restate(course: Course, engine: Engine, changes: Changes) -> None:
-    """A correction changed the pages at once, on a guess. Where the engine differs, it is right."""
+    """Report every topic and moved resource, to overwrite what a correction wrote on a guess."""
     changes.topics = list(engine.report.topics.values())
     homes = dict(course.placements.values_list("pk", "topic__number"))
     listed = {state.id for state in changes.resources}
@@ -130,7 +130,7 @@ def _restate(course: Course, engine: Engine, changes: Changes) -> None:
 
 
 def _add_unmined(outcome: Outcome, wordless: set[int]) -> None:
-    """Speak for those that the engine does not hold: one with no content is listed as unplaced."""
+    """Report the resources that the engine does not hold. One with no content is unplaced."""
     changes = outcome.changes
     changes.removed = sorted(queue.resource_ids(outcome.done).difference(outcome.entered))
     for pk in wordless:
@@ -139,7 +139,7 @@ def _add_unmined(outcome: Outcome, wordless: set[int]) -> None:
 
 
 def _load_batch(outcome: Outcome) -> dict[int, Analysed]:
-    """The batch's resources, up to a bound on memory. The rest are postponed."""
+    """Load the batch's resources up to a bound on memory, and postpone the rest."""
     loaded, characters = {}, 0
     for resource in load_analysed(sorted(queue.resource_ids(outcome.done)), outcome.language):
         loaded[resource.id] = resource
@@ -153,7 +153,7 @@ def _load_batch(outcome: Outcome) -> dict[int, Analysed]:
 
 
 def _load_all(course: Course, outcome: Outcome) -> dict[int, Analysed]:
-    """The batch, and every other published resource but those that wait for a first turn."""
+    """Load the batch and every other published resource, but those still waiting to be mined."""
     loaded = _load_batch(outcome)
     waiting = Pending.objects.filter(course=course, resource_id__isnull=False)
     published = Resource.objects.filter(course=course, published=True)
@@ -165,9 +165,9 @@ def _load_all(course: Course, outcome: Outcome) -> dict[int, Analysed]:
 
 
 def _removals(engine: Engine, entries: dict[int, Entry], outcome: Outcome) -> list[int]:
-    """A resource that was withdrawn and is back leaves now and returns in the next batch.
+    """List the resources to remove. One that was withdrawn and is back returns in the next batch.
 
-    Its phrases are off the pages, and the engine reports only what it sees change.
+    That takes two steps, as its phrases are off the pages and the engine reports only changes.
     """
     for pk in queue.resource_ids([task for task in outcome.done if task.job == queue.Job.WITHDRAW]):
         if pk in entries and pk in engine.resources and not entries[pk].restricted:
@@ -179,27 +179,27 @@ def _removals(engine: Engine, entries: dict[int, Entry], outcome: Outcome) -> li
 
 
 def _edited(engine: Engine, entries: dict[int, Entry], outcome: Outcome) -> set[int]:
-    """Those whose words an edit may have taken off the pages, though the engine sees no change."""
+    """Find the resources whose words an edit may have taken off the pages, unseen by the engine."""
     uploads = queue.resource_ids(outcome.done) - entries.keys()
     return {pk for pk in (*entries, *withdrawal.parts_of(uploads)) if pk in engine.resources}
 
 
 def _corrections(course: Course, state: MiningState, outcome: Outcome) -> list[Correction]:
-    """One undone before the engine saw it is applied and then dropped, for the same reason."""
-    standing = []
+    """List the corrections to apply. One undone before the engine saw it takes two steps."""
+    in_force = []
     rebuilt = outcome.whole and state.revision > 0
     for correction in course.corrections.all():
         if rebuilt and correction.kind == "regrain" and (correction.undone or not correction.mined):
             # A rebuilt engine keeps the topics as they are, so a new grain takes a second step.
-            standing += [correction.instruction] if correction.mined else []
+            in_force += [correction.instruction] if correction.mined else []
             outcome.again.append(None)
             continue
         if correction.undone and correction.mined:
             outcome.released.append(correction.pk)
             continue
-        standing.append(correction.instruction)
+        in_force.append(correction.instruction)
         if not correction.mined:
             outcome.first_seen.append(correction.pk)
             if correction.undone:
                 outcome.again.append(None)
-    return standing
+    return in_force

@@ -33,7 +33,7 @@ def store_concepts(course_id: int, changes: ConceptChanges, whole: bool) -> None
 def _store_terms(
     course_id: int, changes: ConceptChanges, concepts: dict[int | None, int]
 ) -> dict[int | None, int]:
-    """Returns the ids of every term that the changes name."""
+    """Write the changed terms, and return the ids of every term that the changes name."""
     mentioned = {term for term, _ in (*changes.mentions, *changes.gone_mentions)}
     ids = ids_of(Term, course_id, [*(term.number for term in changes.terms), *mentioned])
     moved = [(concepts[t.concept], ids[t.number]) for t in changes.terms if t.number in ids]

@@ -1,4 +1,4 @@
-"""A new engine that takes over a course's addresses and labels from the rows."""
+"""Build a new engine that takes over a course's topic numbers and labels from the rows."""
 
 from collections import defaultdict
 from collections.abc import Container
@@ -10,7 +10,7 @@ from phrasemine_app.services.mining import engines
 
 
 def new_engine(course: Course, resource_ids: Container[int]) -> Engine:
-    """`resource_ids` has those that its first update will bring."""
+    """Make an engine that inherits the course's topics, for a first update of `resource_ids`."""
     numbers = course.topics.values_list("number", flat=True)
     # A split's part has a negative number, and only its correction can bring it back.
     retired = course.topics.filter(retired=True, number__gt=0).order_by("changed", "number")

@@ -1,4 +1,4 @@
-"""From the engine's numbers to the ids of rows."""
+"""Look up the ids of rows by the engine's numbers."""
 
 from collections.abc import Iterable
 
@@ -12,11 +12,11 @@ from phrasemine_app.models.bulk import (
 def ids_of(
     model: type[Topic | Concept | Term], course_id: int, numbers: Iterable[int | None]
 ) -> dict[int | None, int]:
-    """Numbers that have no row are left out."""
+    """Map numbers to the ids of their rows. Numbers that have no row are left out."""
     wanted = set(numbers) - {None}
     return dict(select_rows(model, ["number", "pk"], course=course_id, number__in=wanted))
 
 
 def surviving(resource_ids: Iterable[int | None]) -> set[int]:
-    """Those that were not deleted while the engine worked."""
+    """Return the ids of those resources that were not deleted while the engine worked."""
     return select_values(Resource, "pk", pk__in=set(resource_ids) - {None})

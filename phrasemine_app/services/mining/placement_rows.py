@@ -1,4 +1,4 @@
-"""Write where the resources that an update touched now stand."""
+"""Write the placements and overlaps that an update changed."""
 
 from phrasemine_app.engine.contract.changes import ResourceState
 from phrasemine_app.models import Mention, Overlap, Placement, Topic
@@ -13,11 +13,11 @@ from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of, surviving
 from phrasemine_app.services.topics import tree
 
-_STANDING = ["topic", "centrality", "related", "duplicate_of"]
+_POSITION = ["topic", "centrality", "related", "duplicate_of"]
 
 
 def store_placements(course_id: int, outcome: Outcome) -> set[int]:
-    """Returns the topics whose members have changed."""
+    """Write an outcome's placements, and return the topics whose members have changed."""
     changes, summaries = outcome.changes, outcome.resource_summaries
     states = {state.id: state for state in changes.resources}
     listed = {*states, *changes.keyphrases, *outcome.entered}
@@ -37,17 +37,17 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
         state = states.get(pk) or ResourceState(pk, None)
         home = topics.get(state.home)
         original = state.duplicate_of if state.duplicate_of in present else None
-        standing = (home, state.centrality, state.related, original)
+        position = (home, state.centrality, state.related, original)
         if pk in homes:
-            moved.append((*standing, pk))
+            moved.append((*position, pk))
         else:
-            added.append((pk, *standing, changes.keyphrases.get(pk, ()), summaries.get(pk, "")))
+            added.append((pk, *position, changes.keyphrases.get(pk, ()), summaries.get(pk, "")))
         if outcome.whole or home != homes.get(pk):
             touched |= {topic for topic in (home, homes.get(pk)) if topic is not None}
     insert_rows(
-        Placement, ["resource", *_STANDING, "keyphrases", "summary"], added, course=course_id
+        Placement, ["resource", *_POSITION, "keyphrases", "summary"], added, course=course_id
     )
-    update_rows(Placement, _STANDING, moved)
+    update_rows(Placement, _POSITION, moved)
     rephrased = [(phrases, pk) for pk, phrases in changes.keyphrases.items() if pk in homes]
     update_rows(Placement, ["keyphrases"], rephrased)
     update_rows(Placement, ["summary"], [(s, pk) for pk, s in summaries.items() if pk in homes])

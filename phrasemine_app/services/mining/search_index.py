@@ -49,7 +49,7 @@ class _Stored(NamedTuple):
 def to_index(
     course_id: int, loaded: Mapping[int, Analysed], language: str, mined: int | None
 ) -> tuple[list[Source], list[int]]:
-    """What to index of a batch, and the segments that it replaces.
+    """Choose what to index for a batch, and the segments that this replaces.
 
     `mined` is how many resources the engine holds, or None if the whole course is to be indexed.
     """
@@ -102,7 +102,7 @@ def _entries_among(segments: list[Contents], wanted: list[int]) -> set[tuple[int
 
 
 def _crowded(stored: list[_Stored]) -> list[_Stored]:
-    """Merging like with like indexes each word again only a few times, however a course grows."""
+    """Find the segments to merge: many of one size, so that a word is seldom indexed again."""
     tiers = defaultdict(list)
     for segment in stored:
         if segment.size < SETTLED:
@@ -111,7 +111,7 @@ def _crowded(stored: list[_Stored]) -> list[_Stored]:
 
 
 def _outdated(course_id: int, stored: list[_Stored], mined: int) -> list[_Stored]:
-    """Versions are compared only once the counts alone show that some segment must be."""
+    """Find the segments that are largely out of date, once the counts show that some must be."""
     enough = (1 - MOST_OUTDATED) * sum(each.resources for each in stored)
     if mined >= enough or Resource.objects.filter(course=course_id).count() >= enough:
         return []
@@ -124,7 +124,7 @@ def _outdated(course_id: int, stored: list[_Stored], mined: int) -> list[_Stored
 
 
 def _sources(resources: Iterable[Analysed], language: str) -> Iterator[Source]:
-    """An upload that is mined through its parts is found by its title."""
+    """Prepare resources for the index. An upload that has parts gives only its title."""
     for pk, version, _, _, analysis in resources:
         if analysis is None:
             title = Resource.objects.filter(pk=pk).values_list("title", flat=True).first()

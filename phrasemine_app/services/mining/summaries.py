@@ -1,4 +1,4 @@
-"""Summaries of the resources and topics that an update has changed."""
+"""Summarise the resources and topics that an update has changed."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ def summarise_resources(changes: Changes, languages: Mapping[int, str]) -> dict[
 def summarise_topics(
     course_id: int, changes: Changes, languages: Mapping[int, str], course_language: str
 ) -> dict[int, Phrase]:
-    """New summaries by topic number, for those topics that need one."""
+    """Write new summaries, by topic number, for the topics that need one."""
     ids = ids_of(Topic, course_id, [topic.number for topic in changes.topics])
     unreported = _led_by(languages)
     for number in (*(topic.number for topic in changes.topics), *changes.retired):
@@ -55,8 +55,10 @@ def summarise_topics(
     for lead, blocks in load_blocks(by_lead):
         for number, phrases in by_lead[lead]:
             text = summarise(blocks, phrases, languages.get(lead, course_language))
-            telling = len(text) > TERSE or any(phrase.lower() in text.lower() for phrase in phrases)
-            summaries[number] = Phrase(text if telling else "", (lead,))
+            informative = len(text) > TERSE or any(
+                phrase.lower() in text.lower() for phrase in phrases
+            )
+            summaries[number] = Phrase(text if informative else "", (lead,))
     return summaries
 
 

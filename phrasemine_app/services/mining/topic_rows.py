@@ -28,9 +28,9 @@ _FIELDS = [*_SHAPE, "name", "histogram", "changed"]
 
 
 def store_topics(course_id: int, outcome: Outcome) -> bool:
-    """Returns whether the shape of the tree changed."""
+    """Write an outcome's topics, and return whether the shape of the tree changed."""
     topics = {topic.number: topic for topic in outcome.changes.topics}
-    retired = {n: heir for n, heir in outcome.changes.retired.items() if n not in topics}
+    retired = {n: successor for n, successor in outcome.changes.retired.items() if n not in topics}
     if outcome.whole:
         live = Topic.objects.filter(course=course_id, retired=False)
         unlisted = set(live.values_list("number", flat=True)) - topics.keys()
@@ -79,8 +79,8 @@ def store_topics(course_id: int, outcome: Outcome) -> bool:
     # An emptied topic leads to its parent. One that a merge has retired already keeps its way.
     tree.retire(
         {
-            ids[number]: ids.get(heir) or stored[ids[number]][0] or stored[ids[number]][3]
-            for number, heir in retired.items()
+            ids[number]: ids.get(successor) or stored[ids[number]][0] or stored[ids[number]][3]
+            for number, successor in retired.items()
             if number in ids
         }
     )

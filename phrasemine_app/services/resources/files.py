@@ -10,8 +10,8 @@ from django.db import transaction
 from phrasemine_app.formats.reading import extension
 from phrasemine_app.models import Resource, Revision, Upload
 from phrasemine_app.models.bulk import select_rows, select_values
+from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import upload_storage
-from phrasemine_app.services.keys import storable
 
 
 def store(course_id: int, filename: str, data: bytes) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from io import BytesIO
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, cast
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
@@ -22,8 +22,8 @@ from phrasemine_app.formats.reading import check_file
 from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.resources import MIRRORS, POSITION_STEP
-from phrasemine_app.services.jobs import queue
-from phrasemine_app.services.resources import files, publishing, tombstones
+from phrasemine_app.models.watching import ResourceQuerySet
+from phrasemine_app.services.resources import files, publishing, saves, tombstones
 
 Resources = Resource | Iterable[Resource] | QuerySet[Resource]
 
@@ -175,21 +175,19 @@ def publishable(resources: QuerySet[Resource]) -> QuerySet[Resource]:
 
 @transaction.atomic
 def keep(resources: Resources) -> int:
-    """Keep those that have gone from their source, and publish again any that this withdrew."""
-    ids = _locked_ids(_selected(resources).filter(gone=True))
+    """Keep resources that have gone from their source, and publish again any that this withdrew."""
+    gone = _selected(resources).filter(gone=True)
+    MiningState.lock_all(gone.values_list("course", flat=True))
+    ids = list(gone.values_list("pk", flat=True))
     for some in chunks(ids):
         publishing.detach_gone(Resource.objects.filter(pk__in=some))
     publishing.release(ids)
     return len(ids)
 
 
-@transaction.atomic
 def unpublish(resources: Resources) -> int:
     """Keep resources from learners until staff publish them by name. No import overrules this."""
-    ids = _locked_ids(_ours(resources))
-    for some in chunks(ids):
-        Resource.objects.filter(pk__in=some).update(published=False, approved=False)
-    return len(ids)
+    return _ours(resources).unpublish()
 
 
 def share(resource: Resource, *, notes: bool | None = None, file: bool | None = None) -> None:
@@ -213,7 +211,7 @@ def retry(resources: Resources) -> int:
     rows = list(failed.values_list("course", "pk"))
     for course_id in sorted({owner for owner, pk in rows}):
         MiningState.lock(course_id)
-        queue.read_again(course_id, [pk for owner, pk in rows if owner == course_id])
+        saves.read_again(course_id, [pk for owner, pk in rows if owner == course_id])
     return len(rows)
 
 
@@ -222,19 +220,13 @@ def next_position(course: Course) -> int:
     return 0 if last is None else last + POSITION_STEP
 
 
-def _ours(resources: Resources) -> QuerySet[Resource]:
-    """Without those that mirror a host's rows, since the host decides who sees them."""
+def _ours(resources: Resources) -> ResourceQuerySet:
+    """Select resources, less those that mirror a host's rows, whose visibility the host decides."""
     return _selected(resources).exclude(MIRRORS)
 
 
-def _locked_ids(resources: QuerySet[Resource]) -> list[int]:
-    for course_id in sorted(set(resources.values_list("course", flat=True))):
-        MiningState.lock(course_id)
-    return list(resources.values_list("pk", flat=True))
-
-
-def _selected(resources: Resources) -> QuerySet[Resource]:
+def _selected(resources: Resources) -> ResourceQuerySet:
     if isinstance(resources, QuerySet):
-        return resources
+        return cast(ResourceQuerySet, resources)
     chosen = [resources] if isinstance(resources, Resource) else resources
     return Resource.objects.filter(pk__in=[resource.pk for resource in chosen])

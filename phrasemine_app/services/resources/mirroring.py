@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -58,7 +58,7 @@ class Adapter:
         return self.model._default_manager.all()
 
     def describe(self, row: Any) -> Content | None:
-        """None leaves the row out."""
+        """Describe a row, or return None to leave it out."""
         raise NotImplementedError(f"{type(self).__name__} needs a describe method.")
 
     def origin(self, pk: object) -> str:
@@ -70,7 +70,7 @@ adapters: dict[type[Model], Adapter] = {}
 
 
 def adapter_for(model: type[Model]) -> Adapter:
-    """A proxy or a child model has its parent's."""
+    """Return a model's adapter. A proxy or a child model has its parent's."""
     for base in model.__mro__:
         if base in adapters:
             return adapters[base]
@@ -82,7 +82,7 @@ def mirrors(adapter: Adapter, pks: Iterable[object]) -> QuerySet[Resource]:
 
 
 def sync(adapter: Adapter, pks: Iterable[object]) -> Counter[str]:
-    """Counts the resources "added", "updated", "unchanged" and "removed".
+    """Mirror these rows, and count the resources "added", "updated", "unchanged" and "removed".
 
     Rows are read afresh, since a saved instance may be stale or hold expressions.
     """
@@ -138,7 +138,8 @@ def _opened(file: "File[Any]") -> "AbstractContextManager[File[Any]]":
 def _store(described: Mapping[str, Content], stored: QuerySet[Resource]) -> Counter[str]:
     titles = {content.course: content.course_title for content in described.values()}
     by_slug = {slug: courses.ensure_course(slug, title) for slug, title in titles.items()}
-    _lock({course.pk for course in by_slug.values()} | {*stored.values_list("course", flat=True)})
+    course_ids = [course.pk for course in by_slug.values()]
+    MiningState.lock_all([*course_ids, *stored.values_list("course", flat=True)])
     for slug, course in by_slug.items():
         # A copied course holds plain resources under these keys. Only its own rows take them over.
         own = [origin for origin, content in described.items() if content.course == slug]
@@ -160,17 +161,16 @@ def _store(described: Mapping[str, Content], stored: QuerySet[Resource]) -> Coun
     )
 
 
-def _lock(course_ids: Collection[int]) -> None:
-    for course_id in sorted(course_ids):
-        MiningState.lock(course_id)
-
-
 def _add(new: Mapping[str, Content], by_slug: Mapping[str, Course]) -> None:
     slugs = {content.course for content in new.values()}
     last = {slug: ingest.next_position(by_slug[slug]) for slug in slugs}
     resources = []
     for origin, content in new.items():
-        fields = {"position": last[content.course], **_standing(content), **_words(content)}
+        fields = {
+            "position": last[content.course],
+            **_visibility(content),
+            **_content_fields(content),
+        }
         last[content.course] += POSITION_STEP
         resources.append(Resource(course=by_slug[content.course], key=origin, **fields))
         resources[-1].origin = origin
@@ -180,8 +180,10 @@ def _add(new: Mapping[str, Content], by_slug: Mapping[str, Course]) -> None:
 
 
 def _update(resource: Resource, content: Content) -> bool:
-    fields = {n: value for n, value in _standing(content).items() if getattr(resource, n) != value}
-    if (words := _words(content))["digest"] != resource.digest:
+    fields = {
+        n: value for n, value in _visibility(content).items() if getattr(resource, n) != value
+    }
+    if (words := _content_fields(content))["digest"] != resource.digest:
         _copy_file(content, resource)
         fields |= words | {"file": resource.file.name or ""}
     if shift := fields.get("position", resource.position) - resource.position:
@@ -191,7 +193,7 @@ def _update(resource: Resource, content: Content) -> bool:
     return bool(fields)
 
 
-def _standing(content: Content) -> dict[str, Any]:
+def _visibility(content: Content) -> dict[str, Any]:
     url = str(content.url)[:URL_LENGTH]
     fields: dict[str, Any] = {
         "published": bool(content.published),
@@ -204,8 +206,8 @@ def _standing(content: Content) -> dict[str, Any]:
     return fields
 
 
-def _words(content: Content) -> dict[str, Any]:
-    """With a digest, since reading fills a blank title in and the file has another name here."""
+def _content_fields(content: Content) -> dict[str, Any]:
+    """Return a row's text fields with a digest, since reading changes a blank title."""
     tidied = Resource(title=str(content.title or ""), body=str(content.body or ""))
     tidied.tidy()
     fields = {"title": tidied.title, "body": tidied.body, "format": content.format}
@@ -213,7 +215,7 @@ def _words(content: Content) -> dict[str, Any]:
 
 
 def _copy_file(content: Content, resource: Resource) -> None:
-    """A copy, since a resource's file is deleted with it."""
+    """Give a resource its own copy of the host's file, since that is deleted with it."""
     if not content.file:
         resource.file = ""
         return

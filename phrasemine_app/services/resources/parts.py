@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from phrasemine_app.formats.document import Part
 from phrasemine_app.models import Resource, Tombstone
 from phrasemine_app.models.bulk import insert_records, update_rows
-from phrasemine_app.models.fields import TITLE_LENGTH
+from phrasemine_app.models.fields import TITLE_LENGTH, fitted
 from phrasemine_app.services.jobs import queue
-from phrasemine_app.services.keys import fitted
 from phrasemine_app.services.resources import publishing, tombstones
 from phrasemine_app.services.resources.tombstones import Tombstones
 from phrasemine_app.services.texts.store import Text, store_texts

@@ -1,4 +1,4 @@
-"""Keep a resource from learners while it has failed or its source closes it, and then let it go.
+"""Hold a resource back from learners while it has failed or its source closes it, then release it.
 
 Staff's own decision is remembered meanwhile in `Resource.approved`. Callers lock the course.
 """
@@ -33,7 +33,7 @@ def release(ids: Collection[int]) -> None:
 
 
 def unobstructed(resources: QuerySet[Resource]) -> QuerySet[Resource]:
-    """Those that are not published, though they are sound and their source offers them."""
+    """Keep the drafts that have not failed and that their source still offers."""
     drafts = resources.filter(published=False, held=False, gone=False)
     return drafts.exclude(state=Resource.State.FAILED)
 
@@ -73,7 +73,7 @@ def record_decisions(published: Collection[int], unpublished: Collection[int]) -
 
 
 def detach_gone(resources: QuerySet[Resource]) -> int:
-    """Part those that have gone from their source from it, so that no import misses them again."""
+    """Detach from their source the resources that it no longer has, so no import misses them."""
     return resources.filter(gone=True).update(
         gone=False, source="", source_listing="", source_course=""
     )

@@ -141,7 +141,7 @@ def _next_batch(course_id: int) -> list[queue.Task]:
 
 
 def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue.Task]]:
-    """The readings, and the tasks that there was no time for."""
+    """Read a batch's resources. Returns the readings, and the tasks that there was no time for."""
     rows = select_rows(Resource, Source._fields, pk__in=queue.resource_ids(batch))
     sources = {row[0]: Source._make(row) for row in rows}
     deadline = time.monotonic() + BATCH_SECONDS
@@ -189,7 +189,7 @@ def _document(source: Source) -> Document:
 
 def _analyse(reading: Reading, language: str) -> None:
     def packed(title: str | None, blocks: list[Block]) -> Text:
-        """With no title, the text is that of an upload that is mined through its parts."""
+        """Pack a text with its analysis. With no title it gets none, as its parts are mined."""
         shown = blocks if reading.source.notes_shared else documents.without_notes(blocks)
         for_staff = None if len(shown) == len(blocks) else codec.dump(blocks)
         if title is None:
@@ -214,7 +214,7 @@ def _fail_unexpectedly(reading: Reading) -> None:
 
 
 def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
-    """A reading that an edit has overtaken is dropped, since the edit queued another."""
+    """Store the readings, but drop any that an edit has overtaken, since that queued another."""
     rows = Resource.objects.select_for_update().filter(pk__in=queue.resource_ids(done))
     versions = dict(rows.order_by("pk").values_list("pk", "version"))
     fresh = {r.source.id: r for r in readings if versions.get(r.source.id) == r.source.version}

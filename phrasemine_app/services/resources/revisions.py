@@ -50,8 +50,7 @@ def record_edits(edits: Mapping[int, tuple[Content, Content]]) -> None:
 @transaction.atomic
 def accept(revisions: QuerySet[Revision]) -> int:
     """Put waiting revisions in place, and return how many. A typed title or link stays."""
-    for course_id in sorted(set(revisions.values_list("resource__course", flat=True))):
-        MiningState.lock(course_id)
+    MiningState.lock_all(revisions.values_list("resource__course", flat=True))
     waiting = list(revisions.filter(waiting=True).values_list("pk", flat=True))
     for some in chunks(waiting, 500):
         _accept(some)

@@ -1,7 +1,9 @@
-"""What a write to a resource calls for, done in the write's own transaction."""
+"""Do what a write to a resource calls for, in the write's own transaction."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+
+from django.db.models import F
 
 from phrasemine_app.models import Course, Resource, Revision
 from phrasemine_app.models.bulk import chunks, select_values
@@ -30,6 +32,24 @@ def resources_deleting(ids: Collection[int]) -> None:
         purging.schedule(course_id)
 
 
+def read_again(
+    course_id: int, resource_ids: Collection[int], same_file: Collection[int] = ()
+) -> None:
+    """Queue edited resources, and take what they no longer say off the pages.
+
+    `same_file` has those that are known to have no new file, whose stored text is still good.
+    """
+    if not resource_ids:
+        return
+    for some in chunks(resource_ids):
+        Resource.objects.filter(pk__in=some).update(
+            state=Resource.State.PENDING, error="", version=F("version") + 1
+        )
+    queue.enqueue(course_id, queue.Job.READ, resource_ids)
+    withdrawal.follow_edits(resource_ids, same_file)
+    purging.schedule(course_id)
+
+
 def course_deleting(course: Course) -> None:
     for rows in (
         course.resources,
@@ -51,7 +71,7 @@ def _follow_content(course_id: int, changes: list[Change]) -> None:
         for pk, (old, new) in edits.items()
         if (old.file, old.notes_shared) == (new.file, new.notes_shared)
     ]
-    queue.read_again(course_id, edits, same_file)
+    read_again(course_id, edits, same_file)
     revisions.record_edits(edits)
 
 

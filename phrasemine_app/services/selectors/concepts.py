@@ -18,7 +18,7 @@ SAMPLE = 100
 
 
 def subconcepts(viewer: Viewer, parent: Concept | None) -> QuerySet[Concept]:
-    """In alphabetical order, as an index is, each with whether it `branches`."""
+    """List the concepts below one alphabetically, each with whether it `branches`."""
     below = viewer.concepts().filter(parent=parent).exclude(label="")
     branches = Exists(Concept.objects.filter(parent=OuterRef("pk")))
     return below.annotate(branches=branches).order_by(Lower("label"), "number")
@@ -36,7 +36,7 @@ def concept_at(viewer: Viewer, number: int) -> tuple[Concept, list[Concept]] | N
 
 
 def terms(viewer: Viewer, concept: Concept) -> list[Term]:
-    """Its own, of which a concept that only gathers others has none."""
+    """List a concept's own terms. One that only gathers other concepts has none."""
     return sorted(viewer.terms().filter(concept=concept).order_by(), key=lambda term: term.number)
 
 

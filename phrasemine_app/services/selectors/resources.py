@@ -39,14 +39,14 @@ def listed(viewer: Viewer) -> QuerySet[Resource]:
 
 
 def with_homes(viewer: Viewer, resources: Iterable[Resource]) -> list[Row]:
-    """The resources must come from `listed` or from a placement."""
+    """Pair resources, which must come from `listed` or from a placement, with their home topics."""
     homes = [(resource, _home_id(resource)) for resource in resources]
     topics = topics_by_id(viewer, (home for _, home in homes))
     return [Row(resource, topics.get(home or 0)) for resource, home in homes]
 
 
 def named_list(viewer: Viewer, name: str) -> QuerySet[Resource]:
-    """One of the lists that pages offer, in an order that an index gives. Otherwise, all."""
+    """Return one of the lists that pages offer, by name, or else all in reading order."""
     every, state = listed(viewer), Resource.State
     match name:
         case "newest":
@@ -76,7 +76,7 @@ def parts(viewer: Viewer, whole: Resource) -> list[Resource]:
 
 
 def topics_of(viewer: Viewer, resource: Resource) -> tuple[Topic | None, list[Topic]]:
-    """Its home, and the other topics that it belongs in."""
+    """Return a resource's home topic, and the other topics that it belongs in."""
     home = _home_id(resource)
     also = viewer.overlaps().filter(resource=resource).values_list("topic", flat=True)
     topics = topics_by_id(viewer, [home, *also])
@@ -84,7 +84,7 @@ def topics_of(viewer: Viewer, resource: Resource) -> tuple[Topic | None, list[To
 
 
 def related(viewer: Viewer, placement: Placement) -> list[Relation]:
-    """Nearest first, with the phrases that both hold, as this resource words them."""
+    """List the most similar resources, each with the phrases that it shares with this one."""
     others = viewer.related(placement)[:RELATED]
     analyses = _analyses([placement.pk, *(other.pk for other in others)] if others else [])
     own = analyses.get(placement.pk)
@@ -96,7 +96,7 @@ def related(viewer: Viewer, placement: Placement) -> list[Relation]:
 
 
 def original(viewer: Viewer, whole: Resource | None) -> Resource | None:
-    """The upload, if it has a file and the viewer may see everything that is in the file."""
+    """Return the upload if it has a file and the viewer may see everything that is in the file."""
     if whole is None or not whole.file or not (viewer.is_staff or whole.file_is_open):
         return None
     unseen = whole.parts.exclude(pk__in=_visible_parts(viewer, whole).values("pk"))
@@ -129,7 +129,7 @@ def _home_id(resource: Resource) -> int | None:
 
 
 def _analyses(ids: Sequence[int]) -> dict[int, Analysis]:
-    """Those from an older analyser are left out until a worker has made them again."""
+    """Load the resources' analyses, less those from an older analyser."""
     texts = ResourceText.objects.filter(pk__in=ids).values_list("pk", "stamp", "analysis")
     return {
         pk: codec.load(data, Analysis)

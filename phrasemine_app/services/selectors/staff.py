@@ -43,19 +43,19 @@ def originals(viewer: Viewer, copies: Sequence[Resource]) -> list[tuple[Resource
 
 
 def changed_topics(viewer: Viewer) -> QuerySet[Topic]:
-    """The latest first, with those that retired."""
+    """List the topics by their last change, the latest first, with those that retired."""
     topics = Topic.objects.filter(course=viewer.course, changed__isnull=False)
     return topics.select_related("successor").order_by("-changed")
 
 
 def corrections(viewer: Viewer) -> QuerySet[Correction]:
-    """The latest first, with all that it takes to describe them."""
+    """List the corrections, the latest first, with all that it takes to describe them."""
     found = viewer.corrections().select_related("topic", "resource", "author")
     return found.defer("resource__body").order_by("-pk")
 
 
 def people(viewer: Viewer) -> QuerySet[Membership]:
-    """Instructors first."""
+    """List the course's memberships, instructors first."""
     name = f"user__{get_user_model().USERNAME_FIELD}"
     return viewer.course.memberships.select_related("user").order_by("role", name)
 

@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from phrasemine_app.models import Course, Keyphrase, Placement, Resource, Topic
+from phrasemine_app.models.fields import storable
 from phrasemine_app.services.access import Viewer
 
 HUES = 12
@@ -44,7 +45,7 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Subject:
+class TopTopic:
     """A top-level topic on a course's card."""
 
     title: str
@@ -52,13 +53,13 @@ class Subject:
     hue: int
 
 
-def subjects(courses: Sequence[Course]) -> dict[int, list[Subject]]:
+def top_topics(courses: Sequence[Course]) -> dict[int, list[TopTopic]]:
     """For each course, the top-level topics that all its learners see."""
-    found: dict[int, list[Subject]] = {course.pk: [] for course in courses}
+    found: dict[int, list[TopTopic]] = {course.pk: [] for course in courses}
     tops = (Viewer(course).topics().filter(parent=None) for course in courses)
     for topic in sorted(reduce(or_, tops, Topic.objects.none()), key=lambda topic: topic.pk):
         before = found[topic.course_id]
-        before.append(Subject(topic.title, topic.size, len(before) % HUES))
+        before.append(TopTopic(topic.title, topic.size, len(before) % HUES))
     return found
 
 
@@ -97,7 +98,7 @@ def kinds(viewer: Viewer, topic: Topic) -> list[Resource.Kind]:
 
 
 def leads(viewer: Viewer, subtopics: Sequence[Topic]) -> list[Placement]:
-    """The resources that best stand for these topics and then for those just below them."""
+    """List the most central resource of each of these topics, and then of those just below them."""
     below = viewer.topics().filter(parent__in=subtopics).values_list("summary_source", flat=True)
     ids = dict.fromkeys(filter(None, [*(t.summary_source for t in subtopics), *below[:SAMPLE]]))
     found = viewer.placements().in_bulk(ids)
@@ -105,14 +106,14 @@ def leads(viewer: Viewer, subtopics: Sequence[Topic]) -> list[Placement]:
 
 
 def sample(viewer: Viewer, topic: Topic) -> dict[int, list[int]]:
-    """Its most central resources, each with the ids of those related to it."""
+    """Map a topic's most central resources to the ids of those related to each."""
     return dict(viewer.members(topic).values_list("pk", "related")[:SAMPLE])
 
 
 def neighbours(
     viewer: Viewer, topic: Topic | None, central: dict[int, list[int]], limit: int = 6
 ) -> list[Topic]:
-    """Where its central resources' nearest ones live, outside its own line; then its siblings."""
+    """List the homes of the resources nearest to a topic's central ones, and then its siblings."""
     nearest = Counter(pk for related in central.values() for pk in related)
     links: Counter[int] = Counter()
     for pk, home in viewer.placements().filter(pk__in=nearest).values_list("pk", "topic"):
@@ -130,13 +131,13 @@ def neighbours(
 
 
 def topics_by_id(viewer: Viewer, ids: Iterable[int | None]) -> dict[int, Topic]:
-    """Those of the topics that the viewer may see, with what a link to each needs."""
+    """Fetch those of these topics that the viewer may see, with what a link to each needs."""
     return viewer.topics().only(*_BRIEF).in_bulk({pk for pk in ids if pk is not None})
 
 
 def topics_named(viewer: Viewer, words: str) -> QuerySet[Topic]:
     found = viewer.topics()
-    for word in words.replace("\0", " ").split()[:8]:
+    for word in storable(words).split()[:8]:
         found = found.filter(Q(name__icontains=word) | Q(name="", label__icontains=word))
     return found
 

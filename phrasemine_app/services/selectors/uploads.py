@@ -22,7 +22,7 @@ _STATE = Resource.State
 
 @dataclass
 class Progress:
-    """One resource. A book stands for its parts."""
+    """How far one resource has come. A long upload counts with its parts."""
 
     resource: Resource
     stage: Stage
@@ -42,7 +42,7 @@ class UploadProgress:
 
 
 def uploads(viewer: Viewer) -> QuerySet[Upload]:
-    """The latest first."""
+    """List the course's uploads, the latest first."""
     found = viewer.uploads().select_related("resource").defer("resource__body")
     return found.order_by("-pk")
 

@@ -44,7 +44,7 @@ def without_notes(blocks: list[Block]) -> list[Block]:
 
 
 def _refuse_package(name: str) -> None:
-    """A package is a resource only if its import failed, so a retry says why it still fails."""
+    """Raise `ReadError` for a package whose import failed, with the reason if it still fails."""
     if upload_storage().size(name):
         with (
             upload_storage().open(name) as file,

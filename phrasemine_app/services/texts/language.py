@@ -20,7 +20,7 @@ def analysis_stamp(language: str) -> str:
 
 
 def settle_language(course: Course, state: MiningState, arriving: Sequence[Sequence[Block]]) -> str:
-    """Judge again whenever a small course doubles, since its first text may be the odd one."""
+    """Return the course's language, which is detected again whenever a small course doubles."""
     if not course.language and state.language_sample < SAMPLE:
         stored = ResourceText.objects.filter(resource__course=course).exclude(analysis=None)
         size = len(arriving) + stored.count()

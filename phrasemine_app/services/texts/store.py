@@ -26,7 +26,7 @@ BRIEF = 1000
 
 
 class Text(NamedTuple):
-    """Packed for storage."""
+    """A resource's blocks and analysis, packed for storage."""
 
     blocks: bytes
     analysis: bytes | None
@@ -45,7 +45,7 @@ class Analysed(NamedTuple):
 
 
 def analyse_resource(title: str, blocks: list[Block], kind: str, language: str) -> Analysis:
-    """A link or a brief page points to someone's work, and its title often credits them.
+    """Analyse a resource. An author's credit in the title of a link or brief page is set apart.
 
     The credit counts as code does: search finds it, but it names no topic.
     """
@@ -56,7 +56,7 @@ def analyse_resource(title: str, blocks: list[Block], kind: str, language: str) 
 
 
 def store_texts(texts: Mapping[int, tuple[int, Text]], stamp: str) -> None:
-    """Takes each resource's version and text, by its id."""
+    """Store texts, which are given with their versions by their resources' ids."""
     delete_rows(ResourceText, pk__in=texts)
     insert_rows(
         ResourceText,
@@ -67,7 +67,7 @@ def store_texts(texts: Mapping[int, tuple[int, Text]], stamp: str) -> None:
 
 
 def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analysed]:
-    """Those that were read and have not failed. An outdated analysis is made again."""
+    """Load the resources that were read and have not failed. An old analysis is made again."""
     stamp = analysis_stamp(language)
     for some in chunks(resource_ids, 1000):
         rows = select_rows(Resource, ["pk", "state", "published", "restricted"], pk__in=some)
@@ -108,7 +108,7 @@ def unsound(course: Course) -> set[int]:
 
 
 def unpacked(data: Any, kind: type[T]) -> T | None:
-    """None if the bytes are damaged."""
+    """Decode stored bytes, or return None if they are damaged."""
     try:
         return codec.load(data, kind)
     except msgspec.DecodeError:

@@ -6,7 +6,7 @@ from phrasemine_app.services.texts.folding import folded
 from phrasemine_app.services.topics import phrases
 
 
-def strike(course_id: int, phrase: str) -> None:
+def remove_phrase(course_id: int, phrase: str) -> None:
     banned = folded(phrase)
 
     def allowed(text: str) -> bool:
@@ -24,9 +24,9 @@ def strike(course_id: int, phrase: str) -> None:
     phrases.store_wordings(new, old)
 
     terms = Term.objects.filter(course=course_id).values_list("pk", "concept", "text")
-    struck = {pk: concept for pk, concept, text in terms if not allowed(text)}
-    phrases.store_terms(dict.fromkeys(struck, phrases.NO_PHRASE))
-    phrases.relabel_concepts(struck.values())
+    banned_terms = {pk: concept for pk, concept, text in terms if not allowed(text)}
+    phrases.store_terms(dict.fromkeys(banned_terms, phrases.NO_PHRASE))
+    phrases.relabel_concepts(banned_terms.values())
 
     rows = [
         (list(filter(allowed, own)), pk)

@@ -30,7 +30,7 @@ class Wording:
         return {source for phrase in phrases for source in phrase.sources}
 
     def without(self, label: Phrase | None, keyphrases: Iterable[Phrase | None]) -> "Wording":
-        """What is left of it. The best keyphrase stands in for a lost label."""
+        """Return the wording with only these phrases. The best keyphrase replaces a lost label."""
         kept = [phrase for phrase in keyphrases if phrase]
         return Wording(label or (kept[0] if kept else NO_PHRASE), kept, self.summary)
 

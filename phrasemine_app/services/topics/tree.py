@@ -61,13 +61,13 @@ def recount(course_id: int, touched: Collection[int] = (), *, reshaped: bool = T
 def outdated_tallies(
     course_id: int, touched: Collection[int], *, reshaped: bool = True
 ) -> list[tuple[Any, ...]]:
-    """The right values, and then the id, of each topic that holds wrong ones."""
-    doubted = None if reshaped or len(touched) > _FEW else _lineages(touched)
+    """List the right path and counts, and then the id, of each topic that holds wrong ones."""
+    affected = None if reshaped or len(touched) > _FEW else _lineages(touched)
     live = partial(select_rows, Topic, ["pk", "parent", "hidden", *_TALLIED], retired=False)
-    if doubted is None:
+    if affected is None:
         near = live(course=course_id)
     else:
-        near = live(pk__in=doubted) + live(parent__in=doubted)
+        near = live(pk__in=affected) + live(parent__in=affected)
     rows = {row[0]: row for row in near}
     tallies = {pk: _Tally(*row[3:]) for pk, row in rows.items()}
     for pk, (own, staff_own) in _count_members(rows.keys() & touched).items():
@@ -81,7 +81,7 @@ def outdated_tallies(
         tally, above = tallies[pk], tallies.get(rows[pk][1])
         tally.path = f"{above.path if above else ''}{pk}/"
         tally.concealed = rows[pk][2] or (above is not None and above.concealed)
-        if doubted is None or pk in doubted:
+        if affected is None or pk in affected:
             tally.size, tally.staff_size = tally.own_size, tally.staff_own_size
         downwards += children.get(pk, ())
     changed = []
@@ -96,7 +96,7 @@ def outdated_tallies(
 
 
 def retire(successors: Mapping[int, int | None]) -> None:
-    """Strip topics of every word, and lead their addresses, and those that led to them, onwards."""
+    """Retire topics: clear their words, and redirect them and their predecessors to successors."""
     for model in (Keyphrase, Citation, Overlap):
         delete_rows(model, topic__in=successors)
     for some in chunks(successors):

@@ -76,7 +76,7 @@ def ungrouped(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def attention(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Show which groups read which topics, and when. `?zoom=` shows one topic's subtopics."""
     found = Groups(viewer)
-    every = list(found.subjects.topics.values())
+    every = list(found.public.topics.values())
     parents = {topic.parent_id for topic in every}
     asked = request.GET.get("zoom")
     zoom = next((topic for topic in every if topic.address == asked and topic.pk in parents), None)
@@ -86,7 +86,7 @@ def attention(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         for broad in found.broad
         for each in (broad, *broad.finer)
     ]
-    use = trends.Trends(viewer, found.subjects)
+    use = trends.Trends(viewer, found.public)
     timeline, unopened = use.timeline(topics), use.unopened()
     return render_staff(
         request,

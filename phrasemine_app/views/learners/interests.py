@@ -13,7 +13,7 @@ from phrasemine_app.models import Activity, Learner
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners import activity, groups, privacy, profiles, roster
+from phrasemine_app.services.learners import activity, groups, own_profile, privacy, roster
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.views.page import (
     chosen_ids,
@@ -29,7 +29,7 @@ BOOKMARKS_SHOWN = 10
 
 @course_page
 def interests(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    profile = profiles.profile(viewer)
+    profile = own_profile.profile(viewer)
     bookmarks = paged(request, activity.bookmarks(viewer), BOOKMARKS_SHOWN)
     return render_page(
         request,
@@ -52,12 +52,15 @@ def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     learner, sent = _own(viewer), request.POST
     if "text" in sent:
         try:
-            profiles.add_interest(viewer, sent["text"])
+            own_profile.add_interest(viewer, sent["text"])
         except ValidationError as error:
             messages.error(request, error.messages[0])
     for pk in chosen_ids(request, "delete"):
-        profiles.delete_interest(viewer, pk)
-    for name, act in (("remove", profiles.remove_interest), ("clear", profiles.clear_stance)):
+        own_profile.delete_interest(viewer, pk)
+    for name, act in (
+        ("remove", own_profile.remove_interest),
+        ("clear", own_profile.reset_interest),
+    ):
         if sent.get(name, "").isalnum() and (topic := viewer.topic_at(sent[name])):
             act(viewer, topic)
     if sent.get("recording") == "off":
@@ -90,7 +93,7 @@ def erase(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def follow(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     topic = get_object_or_404(viewer.topics(), address=address)
     _require_learner(viewer)
-    (profiles.clear_stance if "off" in request.POST else profiles.follow)(viewer, topic)
+    (own_profile.reset_interest if "off" in request.POST else own_profile.follow)(viewer, topic)
     return redirect_in(viewer.course, "topic", address)
 
 

@@ -6,6 +6,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from phrasemine_app import tasks
 from phrasemine_app.lti import deep_linking
 from phrasemine_app.lti.registration import ToolUrls
+from phrasemine_app.models.fields import storable
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.courses import PEOPLE_SHOWN
@@ -29,7 +30,7 @@ def choose(request: LaunchedRequest, viewer: Viewer, ticket: str) -> HttpRespons
         return render_page(request, viewer, "lti/choose.html", page=page, choices=choices)
     items = []
     if "cancel" not in request.POST:
-        wanted = request.POST.get("topic", "").replace("\0", "")
+        wanted = storable(request.POST.get("topic", ""))
         topic = shown.topic_at(wanted) if wanted else None
         if wanted and topic is None:
             raise Http404

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
 from phrasemine_app.models import Resource
+from phrasemine_app.models.fields import storable
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import ingest, revisions
@@ -52,7 +53,7 @@ ACTIONS: dict[str, tuple[Callable[[QuerySet[Resource]], int], Any]] = {
 @staff_page
 def review(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """`?source=` narrows it to one package, and `?show=` names a list."""
-    source = request.GET.get("source", "").replace("\0", "")
+    source = storable(request.GET.get("source", ""), strip=False)
     lists = selectors.uploads.review_lists(viewer, source)
     counts = {name: resources.count() for name, resources in lists.items()}
     show = request.GET.get("show", "")

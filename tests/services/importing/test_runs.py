@@ -2,10 +2,10 @@ import json
 
 from phrasemine_app.models import Activity
 from phrasemine_app.services.importing import import_paths
-from phrasemine_app.services.learners import activity
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.services.topics import curate
 from tests.conftest import SUBJECTS, lesson_text
+from tests.services import actions
 
 
 def catalogue(folder, **texts):
@@ -84,7 +84,7 @@ def test_importing_again_keeps_what_learners_did(course, mine, tmp_path):
     import_paths(course, catalogue(tmp_path, a="Tides.", b="Dunes.", c="Ice."), publish=True)
     mine(course)
     for key in "abc":
-        activity.record(course, "learner-1", key)
+        actions.record(course, "learner-1", key)
     import_paths(course, catalogue(tmp_path, a="Tides.", b="Volcanoes."), publish=True)
     mine(course)
     assert sorted(Activity.objects.values_list("resource__key", flat=True)) == list("abc")

@@ -13,10 +13,10 @@ from phrasemine_app.services import work
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.jobs import purging
 from phrasemine_app.services.jobs.leases import Lease
-from phrasemine_app.services.learners import activity
 from phrasemine_app.services.mining import engines, mine_batch
 from phrasemine_app.services.topics import curate
 from tests.conftest import lesson_text
+from tests.services import actions
 
 SECRET = "The zorblax is a zorblax. " * 8
 
@@ -64,7 +64,7 @@ REMOVALS = {
 def test_no_table_keeps_the_words(mined_course, add_lesson, mine, a_day_passes, how, standing):
     resource = add_lesson("cells", 7, SECRET, **standing)
     mine(mined_course)
-    activity.record(mined_course, "ana", "cells-7", "bookmark")
+    actions.record(mined_course, "ana", "cells-7", "bookmark")
     work.group(mined_course)
     REMOVALS[how](mined_course.resources.filter(pk=resource.pk))
     mine(mined_course)

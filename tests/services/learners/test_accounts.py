@@ -9,8 +9,9 @@ from django.core.management import call_command
 from django.db import connection
 
 from phrasemine_app.models import Activity, Course, Learner, Membership, Role
-from phrasemine_app.services import access, courses, tokens
-from phrasemine_app.services.learners import activity, privacy, roster
+from phrasemine_app.services import access, api_tokens, courses
+from phrasemine_app.services.learners import privacy, roster
+from tests.services import actions
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def report(request, mined_course, instructor, client, tmp_path):
     """Report that a key opened a lesson, by each route."""
 
     def post(path, body):
-        bearer = {"Authorization": f"Bearer {tokens.issue(instructor, 'test')}"}
+        bearer = {"Authorization": f"Bearer {api_tokens.issue(instructor, 'test')}"}
         answer = client.post(path, body, content_type="application/json", headers=bearer)
         assert answer.status_code == 200
 
@@ -46,7 +47,7 @@ def report(request, mined_course, instructor, client, tmp_path):
         post("/courses/science/xapi/statements", statement)
 
     return {
-        "python": lambda key: activity.record(mined_course, key, "cells-1"),
+        "python": lambda key: actions.record(mined_course, key, "cells-1"),
         "csv": csv,
         "api": lambda key: post(
             "/api/v1/courses/science/activity/",

@@ -7,8 +7,9 @@ from django.utils import timezone
 from phrasemine_app.models import Activity, Learner, Membership, Resource
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.copying import copy_course
-from phrasemine_app.services.learners import activity, names, profiles, roster, trends
-from phrasemine_app.services.learners.subjects import Subjects
+from phrasemine_app.services.learners import activity, names, own_profile, roster, trends
+from phrasemine_app.services.learners.public_topics import PublicTopics
+from tests.services import actions
 
 
 def test_an_event_sent_twice_or_a_page_reloaded_counts_once(opens):
@@ -34,9 +35,9 @@ def test_unusable_rows_are_reported_and_the_rest_kept(opens):
         ({"time": datetime(1, 1, 1)}, "1970"),
     ],
 )
-def test_the_python_call_says_what_is_wrong(mined_course, fault, reason):
-    with pytest.raises(ValueError, match=reason):
-        activity.record(mined_course, **{"learner": "ana", "resource": "cells-1"} | fault)
+def test_a_refusal_says_what_is_wrong(mined_course, fault, reason):
+    receipt = actions.record(mined_course, **{"learner": "ana", "resource": "cells-1"} | fault)
+    assert reason in receipt.refused[0].reason
     assert not Learner.objects.exists()
 
 
@@ -76,7 +77,7 @@ def test_opening_a_book_counts_towards_its_parts(me, opens, add_lesson, home):
     book = add_lesson("cells", 9)
     Resource.objects.filter(key__in=["cells-0", "cells-1"]).update(part_of=book)
     opens("learner", book.key)
-    assert [each.topic for each in profiles.profile(me).leanings] == [home("cells-0")]
+    assert [each.topic for each in own_profile.profile(me).interests] == [home("cells-0")]
 
 
 def test_opening_a_book_shows_once_in_the_interest_over_time(staff, opens, add_lesson, home):
@@ -84,7 +85,7 @@ def test_opening_a_book_shows_once_in_the_interest_over_time(staff, opens, add_l
     Resource.objects.filter(key__in=["cells-0", "cells-1", "motion-0"]).update(part_of=book)
     opens("learner", book.key, "cells-2")
     topics = [home(key) for key in ("cells-0", "motion-0", "markets-0")]
-    counts = trends.Trends(staff, Subjects(staff.course)).timeline(topics).counts
+    counts = trends.Trends(staff, PublicTopics(staff.course)).timeline(topics).counts
     assert list(counts.values()) == [[2], [1], [0]]
 
 

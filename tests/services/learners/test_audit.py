@@ -10,7 +10,7 @@ from django.db.models import F
 from phrasemine_app.models import Activity, Group, GroupingState, Learner, Resource, SnapshotPart
 from phrasemine_app.services import courses, work
 from phrasemine_app.services.audit import integrity
-from phrasemine_app.services.learners import privacy, profiles
+from phrasemine_app.services.learners import own_profile, privacy
 from phrasemine_app.services.resources import ingest
 from tests.conftest import SUBJECTS
 
@@ -54,8 +54,8 @@ def test_no_ordinary_change_is_a_fault_before_or_after_its_grouping(a_class, me,
     course, chance = me.course, random.Random(0)
     lessons = [f"{subject}-{number}" for subject in SUBJECTS for number in range(5)]
     changes = [
-        lambda: profiles.follow(me, home("cells-0")),
-        lambda: profiles.add_interest(me, "tariff"),
+        lambda: own_profile.follow(me, home("cells-0")),
+        lambda: own_profile.add_interest(me, "tariff"),
         *[lambda: opens(f"new{chance.randrange(6)}", *chance.sample(lessons, 3))] * 8,
         lambda: courses.unenrol(course, me.user),
         lambda: ingest.unpublish(Resource.objects.filter(key="cells-1")),

@@ -5,7 +5,7 @@ import pytest
 from phrasemine_app.models import Learner, LoggedUpdate, Resource, SnapshotPart
 from phrasemine_app.services import work
 from phrasemine_app.services.export import export_course
-from phrasemine_app.services.learners import grouping, privacy, profiles, roster, teams
+from phrasemine_app.services.learners import grouping, own_profile, privacy, roster, teams
 from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.topics import curate
@@ -117,7 +117,7 @@ def test_leaving_shows_at_once_and_stops_the_recording(groups, staff, me, opens,
     assert not Groups(staff).ungrouped(active=False)
     assert not SnapshotPart.objects.filter(kind="grouping").exists()
     assert opens("learner", "cells-2").ignored == 1
-    profiles.follow(me, home("cells-0"))
+    own_profile.follow(me, home("cells-0"))
     data = privacy.own_data(me)
     assert (len(data["activity"]), data["stated"]) == (2 * (leave is privacy.opt_out), [])
     assert (suggestions(me), group_of(groups(), "learner")) == ([], None)

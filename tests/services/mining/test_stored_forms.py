@@ -28,8 +28,9 @@ from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.services import search, work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit import integrity
-from phrasemine_app.services.learners import activity, grouping
+from phrasemine_app.services.learners import grouping
 from phrasemine_app.services.mining import engines
+from tests.services import actions
 
 SECRET = "Zorblax quintessence is here. " * 12
 
@@ -211,7 +212,7 @@ def test_pages_read_no_older_index_or_analysis(mined_course, mine, client, learn
 @pytest.mark.usefixtures("mined_course")
 def test_the_sweep_replaces_a_grouping_of_an_older_form(course):
     for key in ("cells-0", "cells-1", "cells-2"):
-        activity.record(course, "ana", key)
+        actions.record(course, "ana", key)
     work.group(course)
     GroupingState.objects.update(stamp="older", rested=course.created)
     assert work.courses_owed_work() == [course.pk]

@@ -13,6 +13,7 @@ from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.mining import batches, mine_batch
 from phrasemine_app.services.resources import reading
 from phrasemine_app.services.topics import curate
+from tests.services import actions
 
 SAMPLE_COURSE = files("elearning_site") / "sample_course"
 
@@ -40,7 +41,7 @@ def test_a_hidden_topic_is_for_staff_only(course, home, mine, pages):
         assert topic.address not in json.dumps(pages(course))
         assert topic.address in json.dumps(pages(course, staff=True))
         mine(course)
-    curate.unhide(topic)
+    actions.unhide(topic)
     assert Viewer(course).topic_at(topic.address) == topic
 
 

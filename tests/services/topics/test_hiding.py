@@ -14,6 +14,7 @@ from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.mining import batches, mine_batch
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.services.topics import curate
+from tests.services import actions
 
 
 def concealed(course):
@@ -97,7 +98,7 @@ def test_a_merge_that_an_earlier_release_allowed_no_longer_shows_it(mined_course
     curate.hide(topic)
     hidden = concealed(mined_course)
     curate._record(
-        mined_course.pk, Merge(curate._subject(topic), curate._subject(into)), None, into
+        mined_course.pk, Merge(curate._reference(topic), curate._reference(into)), None, into
     )
     work.rebuild(mined_course)
     mine(mined_course)
@@ -124,7 +125,7 @@ def test_unhiding_a_topic_shows_all_that_was_merged_into_it(mined_course, home):
     for key in ("cells-0", "motion-0"):
         curate.hide(home(key))
     curate.merge(home("cells-0"), home("motion-0"))
-    curate.unhide(home("motion-0"))
+    actions.unhide(home("motion-0"))
     assert not concealed(mined_course)
 
 

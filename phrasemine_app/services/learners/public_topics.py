@@ -1,4 +1,4 @@
-"""The topics that every learner may see, as the words in which interests are told."""
+"""The topics that every learner may see, which are what interests are described by."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -11,18 +11,20 @@ from phrasemine_app.services.access import Viewer
 
 
 class Theme(NamedTuple):
+    """A topic with its share of the interest of a learner or a group."""
+
     topic: Topic
     share: float
     """Of someone's whole interest, from 0 to 1."""
 
 
-def in_line(a: Topic, b: Topic) -> bool:
-    """Whether one is the other, or lies below it."""
+def are_nested(a: Topic, b: Topic) -> bool:
+    """Whether two topics are the same, or one lies below the other."""
     return a.path.startswith(b.path) or b.path.startswith(a.path)
 
 
-class Subjects:
-    """Read as they stand now, so that whatever is withdrawn or hidden names nothing."""
+class PublicTopics:
+    """A course's public topics as they are now, so that nothing hidden names an interest."""
 
     def __init__(self, course: Course) -> None:
         fields = ("address", "parent", "path", "name", "label", "size")
@@ -31,7 +33,7 @@ class Subjects:
 
     @cached_property
     def tops(self) -> list[Topic]:
-        """Largest first."""
+        """The top-level topics, largest first."""
         return [topic for topic in self.topics.values() if topic.parent_id is None]
 
     def totals(self, shares: Iterable[tuple[int, float]]) -> Weights:

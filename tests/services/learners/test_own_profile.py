@@ -4,14 +4,14 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from phrasemine_app.models import Resource, Topic
-from phrasemine_app.services.learners import profiles, roster
+from phrasemine_app.services.learners import own_profile, roster
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.learners.weighing import InterestWeights
 from phrasemine_app.services.topics import curate
 
 
 def topics(viewer):
-    return [leaning.topic for leaning in profiles.profile(viewer).leanings]
+    return [interest.topic for interest in own_profile.profile(viewer).interests]
 
 
 def suggested(viewer):
@@ -21,7 +21,7 @@ def suggested(viewer):
 def test_deliberate_signals_count_more(me, opens, home):
     opens("learner", "cells-1", "cells-2")
     opens("learner", "markets-1", kind="bookmark")
-    first, second = profiles.profile(me).leanings
+    first, second = own_profile.profile(me).interests
     assert (first.topic, first.share, first.bookmarked) == (home("markets-1"), 0.6, 1)
     assert (second.topic, second.opened) == (home("cells-1"), 2)
 
@@ -35,31 +35,31 @@ def test_recent_signals_count_more(me, opens, home):
 def test_one_click_is_too_little_and_one_follow_is_enough(me, opens, home):
     opens("learner", "cells-1")
     opens("learner", "cells-1", time=datetime(2024, 5, 1, tzinfo=UTC))
-    assert not profiles.profile(me).active
-    profiles.follow(me, home("motion-1"))
-    assert profiles.profile(me).active
-    assert profiles.follows(me, home("motion-1"))
+    assert not own_profile.profile(me).active
+    own_profile.follow(me, home("motion-1"))
+    assert own_profile.profile(me).active
+    assert own_profile.follows(me, home("motion-1"))
     assert "which you follow" in suggested(me)["motion-1"]
 
 
 def test_a_typed_interest_finds_its_topic(me, home):
-    interest = profiles.add_interest(me, " demand   curve ")
-    assert profiles.add_interest(me, "Demand Curve") == interest
+    interest = own_profile.add_interest(me, " demand   curve ")
+    assert own_profile.add_interest(me, "Demand Curve") == interest
     assert topics(me) == [home("markets-0")]
     assert "“demand curve”" in suggested(me)["markets-0"]
-    profiles.delete_interest(me, interest.pk)
+    own_profile.delete_interest(me, interest.pk)
     assert topics(me) == []
     with pytest.raises(ValidationError):
-        profiles.add_interest(me, " \0 ")
+        own_profile.add_interest(me, " \0 ")
 
 
 def test_a_removed_interest_stays_out_until_it_is_restored(me, opens, home):
     opens("learner", "cells-1", "markets-1")
-    profiles.remove_interest(me, home("cells-1"))
+    own_profile.remove_interest(me, home("cells-1"))
     opens("learner", "cells-2")
     assert topics(me) == [home("markets-1")]
     assert {key.split("-")[0] for key in suggested(me)} == {"markets"}
-    profiles.clear_stance(me, home("cells-1"))
+    own_profile.reset_interest(me, home("cells-1"))
     assert topics(me)[0] == home("cells-1")
 
 
@@ -82,9 +82,9 @@ def test_a_withdrawn_resource_is_no_suggestion_and_no_reason(me, opens, withdraw
 
 def test_a_hidden_topic_is_named_nowhere(me, opens, home):
     opens("learner", "cells-0", "cells-1")
-    profiles.follow(me, home("cells-0"))
+    own_profile.follow(me, home("cells-0"))
     curate.hide(Topic.objects.get(pk=home("cells-0").pk))
-    assert (topics(me), profiles.profile(me).followed) == ([], [])
+    assert (topics(me), own_profile.profile(me).followed) == ([], [])
     assert all(each.home is None and "follow" not in each.reason for each in suggestions(me))
 
 
@@ -92,10 +92,10 @@ def test_an_interest_can_be_removed_from_inside_a_followed_topic(me, home):
     above, inside = home("cells-0"), home("markets-0")
     inside.parent, inside.path = above, above.path + inside.path
     inside.save()
-    profiles.follow(me, above)
-    profiles.remove_interest(me, inside)
+    own_profile.follow(me, above)
+    own_profile.remove_interest(me, inside)
     [(_, weighed)] = InterestWeights(me.course).weigh([roster.own_learner(me).pk])
     assert {each.key[:-2] for each in Resource.objects.filter(pk__in=weighed.weights)} == {"cells"}
-    profiles.remove_interest(me, above)
-    profiles.follow(me, inside)
-    assert profiles.profile(me).active
+    own_profile.remove_interest(me, above)
+    own_profile.follow(me, inside)
+    assert own_profile.profile(me).active

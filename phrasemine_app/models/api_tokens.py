@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 
 class Token(models.Model):
-    """It has its owner's rights at the time of each request. Its secret is not stored."""
+    """An API token, which has its owner's rights at each request. Its secret is not stored."""
 
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="phrasemine_tokens"

@@ -8,13 +8,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from phrasemine_app.models import Activity, Course, Interest, Learner, Placement, Topic
+from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.keys import storable
 from phrasemine_app.services.learners import roster, schedule
-from phrasemine_app.services.learners.subjects import Subjects, in_line
-from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, standing_topic
+from phrasemine_app.services.learners.public_topics import PublicTopics, are_nested
+from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, current_topic
 from phrasemine_app.services.search import search
 
 Kind = Interest.Kind
@@ -42,7 +42,7 @@ class Profile:
     opted_out: bool = False
     active: bool = False
     """There is enough to go by for a group."""
-    leanings: list[TopicInterest] = field(default_factory=list)
+    interests: list[TopicInterest] = field(default_factory=list)
     followed: list[Topic] = field(default_factory=list)
     removed: list[Topic] = field(default_factory=list)
     typed: list[Interest] = field(default_factory=list)
@@ -50,30 +50,30 @@ class Profile:
 
 
 def profile(viewer: Viewer) -> Profile:
-    """The viewer's own, as of this moment. It waits for no worker."""
+    """Work out the viewer's profile as of this moment, without waiting for a worker."""
     learner = viewer.own_learner().first() or next(iter(roster.own_rows(viewer)), None)
     if learner is None or learner.opted_out:
         return Profile(opted_out=learner is not None)
-    scales, subjects = InterestWeights(viewer.course), Subjects(viewer.course)
-    [(_pk, weighed)] = scales.weigh([learner.pk])
-    themes = subjects.themes(subjects.totals(scales.shares(weighed.weights)), THEMES)
+    weigher, public = InterestWeights(viewer.course), PublicTopics(viewer.course)
+    [(_pk, weighed)] = weigher.weigh([learner.pk])
+    themes = public.themes(public.totals(weigher.shares(weighed.weights)), THEMES)
     selectors.topics.with_keyphrases([theme.topic for theme in themes], 6)
 
     def stated(kind: str) -> list[Topic]:
-        topics = (standing_topic(each) for each in weighed.stated if each.kind == kind)
-        return list(dict.fromkeys(t for t in topics if t and t.pk in subjects.topics))
+        topics = (current_topic(each) for each in weighed.stated if each.kind == kind)
+        return list(dict.fromkeys(t for t in topics if t and t.pk in public.topics))
 
     followed = stated(Kind.FOLLOWED)
     typed = [each for each in weighed.stated if each.kind == Kind.TYPED]
     for interest in typed:
-        interest.matches = scales.units(interest.matches)
-    leanings = [_leaning(*theme, weighed, scales, followed) for theme in themes]
-    leanings.sort(key=lambda leaning: -leaning.share)
-    return Profile(False, weighed.active, leanings, followed, stated(Kind.REMOVED), typed)
+        interest.matches = weigher.units(interest.matches)
+    interests = [_topic_interest(*theme, weighed, weigher, followed) for theme in themes]
+    interests.sort(key=lambda interest: -interest.share)
+    return Profile(False, weighed.active, interests, followed, stated(Kind.REMOVED), typed)
 
 
 def follows(viewer: Viewer, topic: Topic) -> bool | None:
-    """In one query. None for a viewer of whom nothing is recorded."""
+    """Whether the viewer follows a topic, or None if nothing is recorded of them."""
     if not viewer.learns:
         return None
     mine = Interest.objects.filter(_about(topic), learner=OuterRef("pk"), kind=Kind.FOLLOWED)
@@ -82,28 +82,28 @@ def follows(viewer: Viewer, topic: Topic) -> bool | None:
 
 
 def unread(viewer: Viewer, placements: QuerySet[Placement]) -> QuerySet[Placement]:
-    """Those that the viewer has not opened, bookmarked or done."""
+    """Keep the placements that the viewer has not opened, bookmarked or done."""
     mine = Activity.objects.filter(learner__in=viewer.own_learner(), resource=OuterRef("pk"))
     return placements.exclude(Exists(mine))
 
 
 def follow(viewer: Viewer, topic: Topic) -> None:
-    _take_stance(viewer, topic, Kind.FOLLOWED)
+    _set_interest(viewer, topic, Kind.FOLLOWED)
 
 
 def remove_interest(viewer: Viewer, topic: Topic) -> None:
-    """Nothing in the topic counts or is suggested any more, and nothing in it is followed."""
-    _take_stance(viewer, topic, Kind.REMOVED)
+    """Stop counting, suggesting and following anything in a topic for the viewer."""
+    _set_interest(viewer, topic, Kind.REMOVED)
 
 
-def clear_stance(viewer: Viewer, topic: Topic) -> None:
+def reset_interest(viewer: Viewer, topic: Topic) -> None:
     """Stop following a topic, or let a removed one count again."""
-    _take_stance(viewer, topic, None)
+    _set_interest(viewer, topic, None)
 
 
 @transaction.atomic
 def add_interest(viewer: Viewer, text: str) -> Interest | None:
-    """In the learner's own words. Raises `ValidationError` if there are none, or too many."""
+    """Add an interest in the learner's words. Raises `ValidationError` for none, or too many."""
     text = " ".join(storable(text).split())
     if not 0 < len(text) <= INTEREST_LENGTH:
         message = _("Type a few words, of %(most)d characters at most.")
@@ -125,7 +125,7 @@ def add_interest(viewer: Viewer, text: str) -> Interest | None:
 
 @transaction.atomic
 def delete_interest(viewer: Viewer, pk: int) -> None:
-    """One that the viewer typed."""
+    """Delete an interest that the viewer typed."""
     if learner := roster.recording_learner(viewer):
         learner.interests.filter(pk=pk, kind=Kind.TYPED).delete()
         schedule.changed(viewer.course.pk, [learner.pk])
@@ -138,7 +138,7 @@ def matching(course: Course, text: str) -> list[int]:
 
 
 @transaction.atomic
-def _take_stance(viewer: Viewer, topic: Topic, kind: str | None) -> None:
+def _set_interest(viewer: Viewer, topic: Topic, kind: str | None) -> None:
     if learner := roster.recording_learner(viewer):
         _clear(learner, topic, inside=kind == Kind.REMOVED)
         if kind:
@@ -155,11 +155,11 @@ def _about(topic: Topic) -> Q:
     return Q(topic=topic) | Q(topic__retired=True, topic__successor=topic)
 
 
-def _leaning(
-    topic: Topic, share: float, weighed: Weighed, scales: InterestWeights, followed: list[Topic]
+def _topic_interest(
+    topic: Topic, share: float, weighed: Weighed, weigher: InterestWeights, followed: list[Topic]
 ) -> TopicInterest:
     def inside(resources: list[int]) -> bool:
-        return any(scales.path(unit).startswith(topic.path) for unit in scales.units(resources))
+        return any(weigher.path(unit).startswith(topic.path) for unit in weigher.units(resources))
 
     kinds = [kind for pk, kind in {signal[:2] for signal in weighed.signals} if inside([pk])]
     return TopicInterest(
@@ -168,6 +168,6 @@ def _leaning(
         opened=kinds.count(Activity.Kind.VIEW),
         done=kinds.count(Activity.Kind.COMPLETE),
         bookmarked=kinds.count(Activity.Kind.BOOKMARK),
-        followed=any(in_line(topic, other) for other in followed),
+        followed=any(are_nested(topic, other) for other in followed),
         typed=[each.text for each in weighed.stated if each.text and inside(each.matches)],
     )

@@ -16,19 +16,19 @@ USE_PRECISION = timedelta(minutes=10)
 
 
 def issue(user: Any, name: str) -> str:
-    """Returns the secret, which cannot be had again."""
+    """Create a token and return its secret, which cannot be had again."""
     secret = f"pm_{secrets.token_urlsafe(32)}"
     Token.objects.create(user=user, name=name, digest=_digest(secret))
     return secret
 
 
 def owned_by(user: Any) -> QuerySet[Token]:
-    """Deleting one revokes it."""
+    """List a user's tokens. Deleting one revokes it."""
     return Token.objects.filter(user=user)
 
 
 def owner(secret: str) -> Any:
-    """The user whose token it is, or None if there is none who may sign in."""
+    """Return the user whose token this is, or None if there is none who may sign in."""
     token = Token.objects.select_related("user").filter(digest=_digest(secret)).first()
     if token is None or not _may_sign_in(token.user):
         return None
@@ -39,7 +39,7 @@ def owner(secret: str) -> Any:
 
 
 def _may_sign_in(user: Any) -> bool:
-    """A token is no way in for an account that the site's authentication backends all refuse."""
+    """Whether the account is active and some authentication backend would accept it."""
     rules = [rule for b in get_backends() if (rule := getattr(b, "user_can_authenticate", None))]
     return bool(user.is_active) and (not rules or any(rule(user) for rule in rules))
 
