@@ -29,7 +29,7 @@ from phrasemine_app.engine.concepts.tree import FEWEST_TERMS
 from phrasemine_app.engine.contract.changes import ConceptChanges, ConceptState, KnownConcept
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.labelling.naming import Corpus
-from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, pieces, run_starts
+from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, run_starts
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 
@@ -154,7 +154,7 @@ class Concepts(msgspec.Struct):
             return founded
         concepts, fits = self._fit(new, corpus.dig)
         weights = self._weights(new, corpus.dig)
-        for rows in pieces(np.arange(len(fits)), np.append(run_starts(new.resource), len(fits))):
+        for rows in np.split(np.arange(len(fits)), run_starts(new.resource)[1:]):
             strongest = new.term[rows[np.argsort(-new.strength[rows], kind="stable")]].tolist()
             terms = [term for term in strongest if term in arrived and term not in home]
             concept = int(concepts[rows[fits[rows].argmax()]])

@@ -20,12 +20,8 @@ from collections.abc import Callable
 
 import msgspec
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from phrasemine_app.engine.structures.arrays import Floats, Ints
-
-_MANY_LINKS = 1000
 
 
 class Dendrogram(msgspec.Struct):
@@ -46,12 +42,7 @@ class Dendrogram(msgspec.Struct):
             similarity, second = displaced  # figure 4's reinsertion
 
     def link_all(self, firsts: Ints, seconds: Ints, similarities: Floats) -> None:
-        """Link distinct pairs. Of many, only a spanning forest of the best can matter."""
-        if len(firsts) > _MANY_LINKS:
-            size = max(firsts.max(), seconds.max()) + 1
-            graph = sparse.csr_matrix((-similarities, (firsts, seconds)), (size, size))
-            forest = minimum_spanning_tree(graph, overwrite=True).tocoo()
-            firsts, seconds, similarities = forest.row, forest.col, -forest.data
+        """Link many pairs, the most similar first, so that few links are displaced."""
         order = np.argsort(-similarities, kind="stable")
         for link in zip(*(a[order].tolist() for a in (firsts, seconds, similarities)), strict=True):
             self.link(*link)

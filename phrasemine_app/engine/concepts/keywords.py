@@ -18,6 +18,7 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from phrasemine_app.engine.dig.graph import Subgraphs
 from phrasemine_app.engine.dig.span import Span
@@ -27,9 +28,9 @@ from phrasemine_app.engine.structures.arrays import (
     Floats,
     Ints,
     falling_order,
-    isin,
     mix,
     no_ints,
+    ranges,
     row_ids,
     run_sizes,
     run_starts,
@@ -65,27 +66,19 @@ class Keywords(msgspec.Struct):
     """The resource is not restricted."""
 
     def only(self, rows: Bools | Ints) -> "Keywords":
-        return Keywords(*[column[rows] for column in msgspec.structs.astuple(self)])
+        return Keywords(*[column[rows] for column in astuple(self)])
 
     def replacing(self, resources: Sequence[int], new: "Keywords") -> tuple["Keywords", "Keywords"]:
         """The rows of some resources, and the table without them but with new ones at its end."""
-        going = np.flatnonzero(np.isin(self.resource, resources, kind="sort"))
-        starts, ends = np.append(0, going + 1), np.append(going, len(self.term))
-        kept = [*map(slice, starts[starts < ends].tolist(), ends[starts < ends].tolist())]
-        columns = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(new), strict=True)
-        joined = [np.concatenate([*map(old.__getitem__, kept), more]) for old, more in columns]
-        return self.only(going), Keywords(*joined)
+        going = np.isin(self.resource, resources)
+        columns = zip(astuple(self), astuple(new), strict=True)
+        return self.only(going), Keywords(*(np.append(old[~going], more) for old, more in columns))
 
     def of_terms(self, terms: Collection[int]) -> "Keywords":
-        wanted = np.fromiter(terms, np.int32, len(terms))
-        table = np.zeros(max(self.term.max(initial=0), wanted.max(initial=0)) + 1, bool)
-        table[wanted] = True
-        return self.only(np.flatnonzero(table.take(self.term)))
+        return self.only(np.isin(self.term, list(terms)))
 
     def of_resources(self, resources: Ints) -> "Keywords":
-        starts = run_starts(self.resource)
-        wanted = np.isin(self.resource[starts], resources)
-        return self.only(np.flatnonzero(np.repeat(wanted, run_sizes(starts, len(self.term)))))
+        return self.only(np.isin(self.resource, resources))
 
     def rows(self) -> Ints:
         """For each row, the position of its resource among those in the table."""
@@ -124,7 +117,7 @@ def choose(
     strength[headline] *= _HEADLINE
 
     rank = np.empty(len(row), np.int64)
-    rank[falling_order(row, strength)] = _places_in_runs(row)
+    rank[falling_order(row, strength)] = _ranks_in_runs(row)
     lengths = np.bincount(found.tokens.row, minlength=len(found.documents))
     length = lengths[walk_row]
     expected = (length // _WORDS_PER_STRESSED).clip(_FEWEST_STRESSED, _MOST_STRESSED)
@@ -175,20 +168,19 @@ def _emphasised(found: Subgraphs, phrases: Phrases, row: Ints, term: Ints) -> Bo
         key[longer] = mix(key[longer], found.tokens.stem[first[longer] + length])
     rows = found.tokens.row[first].astype(np.int64)
     stressed = (rows << 32 | phrases.mass.find(key))[sizes <= _LONGEST_EMPHASIS]
-    return isin(row << 32 | term, stressed)
+    return np.isin(row << 32 | term, stressed)
 
 
-def _places_in_runs(values: Ints) -> Ints:
+def _ranks_in_runs(values: Ints) -> Ints:
     starts = run_starts(values)
     return np.arange(len(values)) - np.repeat(starts, run_sizes(starts, len(values)))
 
 
-def _pairs(resource: Ints, term: Ints, reach: int) -> Ints:
-    """Each term with those of its resource that are at most `reach` rows before it."""
-    partners = np.minimum(_places_in_runs(resource), reach)
+def _pairs(resource: Ints, term: Ints, window: int) -> Ints:
+    """Each term with those of its resource that are at most `window` rows before it."""
+    partners = np.minimum(_ranks_in_runs(resource), window)
     later = np.repeat(term, partners)
-    rows_before = np.arange(len(term)) - np.cumsum(partners)
-    earlier = term[np.repeat(rows_before, partners) + np.arange(len(later))]
+    earlier = term[ranges(np.arange(len(term)) - partners, partners)]
     lower: Ints = np.minimum(earlier, later).astype(np.int64)
     pairs: Ints = lower << 32 | np.maximum(earlier, later)
     return pairs

@@ -16,7 +16,7 @@ from phrasemine_app.engine.concepts.keywords import Keywords
 from phrasemine_app.engine.contract.changes import ConceptChanges, Phrase, TermState
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.span import Span
-from phrasemine_app.engine.labelling.phrases import forms_at, stems_at, wording
+from phrasemine_app.engine.labelling.phrases import stems_at, wording
 from phrasemine_app.engine.structures.arrays import Bools, Floats, run_starts
 
 _LEAST_FIT = 0.6
@@ -124,17 +124,9 @@ def _word(uses: list[_Use], former: Phrase | None, dig: DIG) -> tuple[Phrase, tu
 
 
 def _retrieved(uses: list[_Use], known: Container[int], text: str, dig: DIG) -> Iterator[int]:
-    """The resources that fit and have the text, as those that are `known` do."""
-    has_text: dict[tuple[int, ...], bool] = {}
-    doubtful = []
+    """Yield the resources that fit and hold the text, as those that are `known` do."""
     for resource, span, _, fits in uses:
-        if fits and resource not in known:
-            forms = tuple(forms_at(dig, resource, span))
-            if forms not in has_text:
-                has_text[forms] = text.lower() in wording(dig, resource, span).lower()
-            if not (fits := has_text[forms]):
-                doubtful.append(resource)
-        if fits:
+        if fits and (resource in known or wording(dig, resource, span) == text):
             yield resource
-    if doubtful:
-        yield from dig.holders(text, doubtful)
+        elif fits:
+            yield from dig.holders(text, [resource])

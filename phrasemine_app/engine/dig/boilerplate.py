@@ -13,7 +13,6 @@ from phrasemine_app.engine.structures.arrays import (
     Bools,
     Floats,
     Ints,
-    isin,
     mix,
     ranges,
     row_ids,
@@ -125,7 +124,7 @@ class Boilerplate(msgspec.Struct):
         everywhere = _cover(found.only(widespread), tokens) | self._title_in(tokens)
         if (runs := found.key[common & (found.key & 3 == _Kind.RUN)]).size:
             all_runs = _runs(tokens, np.arange(len(tokens.stem)))
-            everywhere |= _cover(all_runs.only(isin(all_runs.key, runs)), tokens)
+            everywhere |= _cover(all_runs.only(np.isin(all_runs.key, runs)), tokens)
         among_few = _cover(found.only(common & ~widespread), tokens) & ~everywhere
         if not (everywhere | among_few).any():
             return tokens

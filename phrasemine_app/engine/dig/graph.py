@@ -16,7 +16,7 @@ Most of those are never read, so here shared edges give the similarity, and
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -37,7 +37,9 @@ from phrasemine_app.engine.structures.arrays import (
 )
 from phrasemine_app.engine.structures.key_counts import KeyCounts
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
-from phrasemine_app.engine.text.analysis import Analysis, Level
+from phrasemine_app.engine.text.analysis import MARKS, Analysis, Level
+from phrasemine_app.engine.text.folding import folded
+from phrasemine_app.engine.text.words import MOST_CACHED
 
 WEIGHTS = {Level.CODE: 0.5, Level.BODY: 1, Level.EMPHASIS: 0.5, Level.HEADING: 4, Level.TITLE: 6}
 """What one occurrence counts for. An emphasised stretch also counts once as part of its block."""
@@ -135,15 +137,11 @@ class DIG(msgspec.Struct):
         return self.boilerplate.strip(self._walk([document]))
 
     def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
-        """Those of the documents that have these very words in a row, in any case."""
-        spell = cache(partial(self.vocabulary.spell, phrase))
-        dot = self.vocabulary.spelling_ids.get(".")
+        """Yield those of the documents that have a phrase's words in a row, in any case."""
+        wanted, forms = folded(phrase), self.vocabulary.forms
         for document in documents:
-            wanted = spell(self.languages[document])
-            spellings = self.vocabulary.spelling_of.take(self.texts.row(document)[0])
-            if len(wanted) > 1:
-                spellings = spellings[spellings != dot]
-            if len(wanted) and _within(wanted.tobytes(), spellings.tobytes()):
+            written = map(forms.__getitem__, self.texts.row(document)[0].tolist())
+            if wanted in " " + "".join(map(_folded_token, written)):
                 yield document
 
     def _walk(self, documents: Sequence[int]) -> TokenTable:
@@ -186,9 +184,7 @@ def _counts(words: TokenTable, heads: Ints, ids: Ints, shape: tuple[int, int]) -
     )
 
 
-def _within(wanted: bytes, text: bytes) -> bool:
-    """Whether some four-byte integers are in a row among others."""
-    at = text.find(wanted)
-    while at > 0 and at % 4:
-        at = text.find(wanted, at + 1)
-    return at >= 0
+@lru_cache(MOST_CACHED)
+def _folded_token(token: str) -> str:
+    """Fold a token, without the space before it. No phrase runs across a mark."""
+    return "\n " if token in MARKS else folded(token)[1:]

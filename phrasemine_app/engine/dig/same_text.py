@@ -13,7 +13,7 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.matches import MOST_REPEATS, maximal_matches
 from phrasemine_app.engine.dig.token_table import levels
 from phrasemine_app.engine.dig.vocabulary import END
-from phrasemine_app.engine.structures.arrays import Bools, Ints, isin
+from phrasemine_app.engine.structures.arrays import Bools, Ints
 from phrasemine_app.engine.text.analysis import Level
 
 _LEAST_COVERED = 0.8
@@ -49,7 +49,7 @@ class SameText:
         # Two upper bounds rule out most pairs without matching them.
         if min(len(a.words), len(b.words)) < max(needed):
             return False
-        if isin(a.words, b.words).sum() < needed[0]:
+        if np.isin(a.words, b.words).sum() < needed[0]:
             return False
         return all(
             covered.sum() >= least and self._covers_own_words(document, covered)
@@ -67,7 +67,7 @@ class SameText:
         return _Text(words[level[positions] == Level.TITLE].tolist(), words, positions)
 
     def _covers_own_words(self, document: int, covered: Bools) -> bool:
-        own = covered[isin(self._text(document).positions, self._dig.paths(document).position)]
+        own = covered[np.isin(self._text(document).positions, self._dig.paths(document).position)]
         return bool(own.sum() >= _LEAST_OWN_COVERED * len(own))
 
 

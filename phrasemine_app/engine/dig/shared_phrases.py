@@ -23,14 +23,14 @@ _LONGEST_SHOWN = 4
 
 def _sentences(tokens: list[str], language: str) -> dict[tuple[str, ...], list[range]]:
     """Where each sentence is among the tokens, by its content stems."""
-    found, stem_of = defaultdict(list), words.stems_of(language)
+    found = defaultdict(list)
     stems: list[str] = []
     start = 0
     for position, token in enumerate([*tokens, MARKS[Level.BODY]]):
         if token in _LEVELS or token in words.SENTENCE_ENDS:
             found[tuple(stems)].append(range(start + 1, position))
             stems, start = [], position
-        elif (stem := stem_of[token]) not in words.NO_CONTENT:
+        elif (stem := words.stem(token, language)) not in words.NO_CONTENT:
             stems.append(stem)
     return found
 
@@ -44,9 +44,9 @@ class _Phrasing:
         self.follows: list[bool] = []
         self.positions: list[int] = []
         self.levels: list[int] = []
-        level, follows, stem_of = Level.BODY, False, words.stems_of(language)
+        level, follows = Level.BODY, False
         for position, token in enumerate(self.tokens):
-            stem = stem_of[token]
+            stem = words.stem(token, language)
             article = stem == words.JOINER and token.lower() in ARTICLES
             if stem in (words.BREAK, words.STOP) or (
                 article and self.positions[-1:] == [position - 1]

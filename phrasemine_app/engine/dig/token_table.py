@@ -56,7 +56,7 @@ class TokenTable(NamedTuple):
 def levels(forms: Ints) -> Ints:
     """Return each token's `Level`, which is that of the last mark before it."""
     is_mark = forms < len(MARKS)
-    return forms[is_mark].astype(np.int8).take(is_mark.cumsum(dtype=np.int32) - 1)
+    return np.asarray(forms[is_mark].astype(np.int8).take(is_mark.cumsum(dtype=np.int32) - 1))
 
 
 def tokens(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:

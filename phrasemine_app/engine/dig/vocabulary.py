@@ -6,7 +6,7 @@ from itertools import compress, count, repeat
 import msgspec
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Ints, joined, no_ints
+from phrasemine_app.engine.structures.arrays import Ints, joined
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Analysis
 from phrasemine_app.engine.text.generic_words import Use, use_of
@@ -54,12 +54,6 @@ class Vocabulary(msgspec.Struct):
         acronym = len(text) <= _LONGEST_ACRONYM and text.removesuffix("s").isupper()
         return text.lower() if stem < 0 or (self.in_lower_case[stem] and not acronym) else text
 
-    def spell(self, text: str, language: str) -> Ints:
-        """The spellings of a text's words, or nothing if one of them is not in the course."""
-        forms = (form.lower() for form in words.split(text, language) if form != ".")
-        found = [self.spelling_ids.get(form, -1) for form in forms]
-        return no_ints() if -1 in found else np.array(found, np.int32)
-
     def readings(self, text: str) -> set[tuple[int, ...]]:
         """The stems of a text in each language of the course in which all of them are known."""
         stemmed = (words.content_stems(text, language) for language in self.form_ids)
@@ -89,10 +83,9 @@ class Vocabulary(msgspec.Struct):
 
     def _append(self, forms: list[str], language: str) -> None:
         stem_ids, spelling_ids = self.stem_ids, self.spelling_ids
-        stemmed = words.stems_of(language).stem
         stem_of, use = [], []
         for form in forms:
-            if (stem := stemmed(form)) in words.NO_CONTENT:
+            if (stem := words.stem(form, language)) in words.NO_CONTENT:
                 stem_of.append(_kind(form, stem, language))
                 use.append(Use.NEVER)
             else:

@@ -8,7 +8,7 @@ import numpy as np
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.labelling.phrases import stems_at
-from phrasemine_app.engine.structures.arrays import Bools, Ints, isin
+from phrasemine_app.engine.structures.arrays import Bools, Ints
 
 
 class Bans(msgspec.Struct):
@@ -37,6 +37,6 @@ class Bans(msgspec.Struct):
         """For each of some candidates, with their stems as `Phrases.stems_of` gives them."""
         first_stems = np.array([ban[0] for ban in self.stems], np.int32)
         allowed = np.ones(len(stems), bool)
-        for at in set(isin(stems, first_stems).nonzero()[0].tolist()):
+        for at in set(np.isin(stems, first_stems).nonzero()[0].tolist()):
             allowed[at] = not self.cover(stems_at(dig, documents.item(at), spans.item(at)))
         return allowed

@@ -29,12 +29,9 @@ def of_resources(
     if bans.stems:
         allowed = bans.allow(dig, stems, np.repeat(documents, held.sizes), spans)
         stems, spans, bounds = stems[allowed], spans[allowed], bounds_of(allowed)[bounds]
-    # Few of a document's candidates are ever read, so they become Python's numbers only then.
-    columns = [column.data for column in (spans, *stems.T)]
     found = {}
     for document, own in zip(documents, starmap(slice, pairwise(bounds.tolist())), strict=True):
-        its_spans, *its_stems = [column[own] for column in columns]
-        ranked = zip(its_spans, zip(*its_stems, strict=True), strict=True)
+        ranked = zip(spans[own].tolist(), stems[own].tolist(), strict=True)
         chosen = islice(_varied(ranked), FOR_A_RESOURCE)
         found[document] = tuple([wording(dig, document, span) for span in chosen])
     return found

@@ -134,13 +134,12 @@ def write(parts: Sequence[str], language: str) -> str:
         first, space, rest = text.partition(" ")
         return _capital(first) + space + rest
     small = (words.STOP, words.JOINER)
-    stems = words.stems_of(language)
     return " ".join(
         "-".join(
-            part if stems[part] in small and at else _capital(part)
+            part if words.stem(part, language) in small and at else _capital(part)
             for at, part in enumerate(word.split("-"))
         )
-        if stems[word] != words.JOINER
+        if words.stem(word, language) != words.JOINER
         else word
         for word in text.split(" ")
     )

@@ -104,7 +104,7 @@ def _tokens(
     levels: list[int] = []  # of each form that is a mark
     for language, forms in found.forms.items():
         spelled += [(_GAP,)] * len(MARKS)
-        spelled += map(terms_of(language).__getitem__, forms[len(MARKS) :])
+        spelled += (terms_of(form, language) for form in forms[len(MARKS) :])
         levels += [*Level, *[-1] * (len(forms) - len(MARKS))]
 
     # A mark's level holds until the next mark. Every analysis starts with one.

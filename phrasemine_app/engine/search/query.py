@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from phrasemine_app.engine.search.terms import UNSPACED, WORD, small_words, spelling, terms_of
+from phrasemine_app.engine.search.terms import UNSPACED, WORD, plain_stop_words, spelling, term
+from phrasemine_app.engine.text.words import snowball
 
 MOST_CHARACTERS = 500
 MOST_WORDS = 32
@@ -30,7 +31,7 @@ class Wanted(NamedTuple):
     """It is one word, which is still being typed."""
 
     def terms(self, language: str) -> list[str]:
-        return list(map(terms_of(language).term, self.words))
+        return [term(snowball(word, language), language) for word in self.words]
 
 
 class Query(NamedTuple):
@@ -65,8 +66,8 @@ def parse(text: str, languages: Counter[str]) -> Query:
             loose += words
 
     units = list(_units(loose))
-    telling = _telling(units, languages)
-    wanted = [*quoted, *map(Wanted, telling if telling or quoted else units)]
+    content = _without_stop_words(units, languages)
+    wanted = [*quoted, *map(Wanted, content if content or quoted else units)]
     if len(units) > 1 and not quoted:
         wanted.append(Wanted(tuple(loose), bonus=True))
     return Query(list(dict.fromkeys(wanted)), MOST_WORDS - room)
@@ -75,16 +76,19 @@ def parse(text: str, languages: Counter[str]) -> Query:
 def unfinished(text: str, languages: Counter[str]) -> Query:
     """For suggestions, which need every word. A last word too short to tell is not looked for."""
     words = words_in(text)[:MOST_WORDS]
-    wanted = [Wanted(unit, required=True) for unit in _telling(_units(words[:-1]), languages)]
+    wanted = [
+        Wanted(unit, required=True) for unit in _without_stop_words(_units(words[:-1]), languages)
+    ]
     if words and (len(words[-1]) >= SHORTEST_STEM or UNSPACED.match(words[-1])):
         wanted.append(Wanted((words[-1],), required=True, unfinished=True))
     return Query(wanted, len(words))
 
 
-def _telling(units: Iterable[tuple[str, ...]], languages: Counter[str]) -> list[tuple[str, ...]]:
-    """Those that are not stop words."""
+def _without_stop_words(
+    units: Iterable[tuple[str, ...]], languages: Counter[str]
+) -> list[tuple[str, ...]]:
     common = [code for code, n in languages.items() if n >= _COMMON_LANGUAGE * languages.total()]
-    return [unit for unit in units if not any("".join(unit) in small_words(c) for c in common)]
+    return [unit for unit in units if not any("".join(unit) in plain_stop_words(c) for c in common)]
 
 
 def _units(words: Sequence[str]) -> Iterator[tuple[str, ...]]:

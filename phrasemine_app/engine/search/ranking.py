@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from phrasemine_app.engine.search.query import SHORTEST_STEM, Query, Wanted
 from phrasemine_app.engine.search.segments import LEVEL_BITS, MOST_RESOURCES, Segment
-from phrasemine_app.engine.search.terms import small_words, terms_of
+from phrasemine_app.engine.search.terms import plain_stop_words, term
 from phrasemine_app.engine.text.analysis import Level
+from phrasemine_app.engine.text.words import snowball
 
 SATURATION, LENGTH_EFFECT = 1.5, 0.75
 """BM25's k1 and b."""
@@ -123,11 +124,11 @@ class Ranking:
 
     def _ranges(self, wanted: Wanted, language: str) -> list[tuple[str, str]]:
         if not wanted.unfinished:
-            return [(term, term) for term in wanted.terms(language)]
+            return [(each, each) for each in wanted.terms(language)]
         # Its stem may be longer than what has been typed, or shorter, or end in another letter.
-        terms, word = terms_of(language), wanted.words[-1]
+        word = wanted.words[-1]
         sizes = range(max(SHORTEST_STEM, len(word) - _LONGEST_ENDING), len(word) + 1)
-        stems = {word[:size] for size in sizes} | {terms.term(word).removeprefix(terms.prefix)}
-        exact = [terms.prefix + stem for stem in stems - small_words(language)]
-        longer = (f"{terms.prefix}{word}\0", f"{terms.prefix}{word}\U0010ffff")
-        return [longer, *((term, term) for term in exact)]
+        stems = {word[:size] for size in sizes} | {snowball(word, language)}
+        exact = [term(stem, language) for stem in stems - plain_stop_words(language)]
+        longer = (term(f"{word}\0", language), term(f"{word}\U0010ffff", language))
+        return [longer, *((each, each) for each in exact)]

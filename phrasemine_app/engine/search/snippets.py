@@ -8,6 +8,7 @@ from typing import NamedTuple
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.search.query import Query, Wanted
 from phrasemine_app.engine.search.terms import UNSPACED, WORD, plain, terms_of
+from phrasemine_app.engine.text.words import snowball
 
 LENGTH, LEAD = 240, 70
 """In characters: a snippet, and the most of it that comes before its first match."""
@@ -48,7 +49,7 @@ class Highlighter:
     """For one query, in one language."""
 
     def __init__(self, query: Query, language: str) -> None:
-        self._terms = terms_of(language)
+        self._language = language
         self._sought = {wanted: wanted.terms(language) for wanted in query.wanted}
         self._hints = {wanted: self._hint(wanted) for wanted in query.wanted}
         self._most = sum(map(_worth, query.wanted))
@@ -84,8 +85,8 @@ class Highlighter:
     def _hint(self, wanted: Wanted) -> re.Pattern[str]:
         """A quick test for passages that are worth stemming: the words' beginnings, in a row."""
         pattern = ""
-        for word, term in zip(wanted.words, self._sought[wanted], strict=True):
-            stem = term.removeprefix(self._terms.prefix)
+        for word in wanted.words:
+            stem = snowball(word, self._language)
             stem = stem[: max(3, len(stem) - 1)]  # a stemmer may change the last letter
             opening = re.escape(stem if word.startswith(stem) else stem[0])
             if UNSPACED.match(word):
@@ -96,15 +97,15 @@ class Highlighter:
 
     def _matches(self, text: str) -> list[_Match]:
         words = list(WORD.finditer(text))
-        terms = ["".join(self._terms[word[0]]) for word in words]
+        terms = ["".join(terms_of(word[0], self._language)) for word in words]
         return sorted(
             _Match(words[at].start(), words[at + len(sought) - 1].end(), wanted)
             for wanted, sought in self._sought.items()
-            for at in _places(terms, sought)
+            for at in _starts(terms, sought)
         )
 
 
-def _places(terms: list[str], sought: list[str]) -> Iterator[int]:
+def _starts(terms: list[str], sought: list[str]) -> Iterator[int]:
     for at, term in enumerate(terms):
         if term == sought[0] and terms[at : at + len(sought)] == sought:
             yield at

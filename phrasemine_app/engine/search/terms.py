@@ -5,13 +5,12 @@ depend on these rules, so a change to them calls for a new `ANALYSER_VERSION`.
 """
 
 import unicodedata
-from functools import cache
-from threading import Lock
+from functools import cache, lru_cache
 
 import regex
-import Stemmer
 
-from phrasemine_app.engine.text.languages import describe, stop_words
+from phrasemine_app.engine.text.languages import stop_words
+from phrasemine_app.engine.text.words import LONGEST_WORD, MOST_CACHED, snowball
 
 # These scripts put no spaces between words, or glue particles on, so each character stands alone.
 _ALONE = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]&&[\p{L}\p{M}\p{N}]]"
@@ -24,8 +23,6 @@ WORD = regex.compile(
 # The breve of й makes another letter, which Russian endings depend on.
 _ACCENT = regex.compile(r"[\xad\u0300-\u0305\u0307-\u036f]|\u0306(?<!и.)")
 _PLAIN_LETTERS = {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "’": "'"}
-_LONGEST_WORD = 40
-_MOST_CACHED = 200_000
 
 
 def plain(text: str) -> str:
@@ -48,45 +45,25 @@ def spelling(word: str) -> str:
     >>> [spelling(word) for word in WORD.findall("Newton’s U.S. X-rays, 1895")]
     ['newton', 'us', 'x', 'rays', '1895']
     """
-    return plain(word).removesuffix("'s").replace(".", "")[:_LONGEST_WORD]
+    return plain(word).removesuffix("'s").replace(".", "")[:LONGEST_WORD]
 
 
-class Terms(dict[str, tuple[str, ...]]):
-    """The terms of each token in one language. A term starts with its language's code.
+def term(stem: str, language: str) -> str:
+    """Return the key under which the index holds a stem of one language."""
+    return f"{language} {stem}"
 
-    >>> [terms_of("en")[token] for token in ("Laws", "cell-mediated", "?")]
+
+@lru_cache(MOST_CACHED)
+def terms_of(token: str, language: str) -> tuple[str, ...]:
+    """Return a term for each word in a token.
+
+    >>> [terms_of(token, "en") for token in ("Laws", "cell-mediated", "?")]
     [('en law',), ('en cell', 'en mediat'), ()]
     """
-
-    def __init__(self, language: str) -> None:
-        stemmer = describe(language).stemmer
-        self.prefix = f"{language} "
-        self._stemmer = Stemmer.Stemmer(stemmer, 0) if stemmer else None
-        self._lock = Lock()  # a stemmer keeps its work in one buffer
-
-    def __missing__(self, token: str) -> tuple[str, ...]:
-        if len(self) >= _MOST_CACHED:
-            self.clear()
-        if token.isascii() and token.isalnum():  # most are, and need no pattern
-            terms: tuple[str, ...] = (self.term(token.lower()[:_LONGEST_WORD]),)
-        else:
-            terms = tuple([self.term(spelling(word)) for word in WORD.findall(token)])
-        self[token] = terms
-        return terms
-
-    def term(self, spelled: str) -> str:
-        if self._stemmer is None:
-            return self.prefix + spelled
-        with self._lock:
-            return self.prefix + (self._stemmer.stemWord(spelled) or spelled)
+    return tuple(term(snowball(spelling(word), language), language) for word in WORD.findall(token))
 
 
 @cache
-def terms_of(language: str) -> Terms:
-    return Terms(language)
-
-
-@cache
-def small_words(language: str) -> frozenset[str]:
+def plain_stop_words(language: str) -> frozenset[str]:
     """A language's stop words, as `spelling` gives them."""
     return frozenset(map(spelling, stop_words(language)))

@@ -1,7 +1,6 @@
 """Array types, and the few whole-array idioms that several algorithms share."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -37,11 +36,6 @@ def grown(values: NDArray[Any], size: int) -> NDArray[Any]:
     larger = np.zeros(size + size // 16, values.dtype)
     larger[: len(values)] = values
     return larger
-
-
-def pieces(values: NDArray[Any], bounds: Ints) -> list[NDArray[Any]]:
-    """Cut an array at the given bounds, which include both ends."""
-    return [values[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
@@ -137,14 +131,6 @@ def unique_inverse(keys: Ints) -> tuple[Ints, Ints]:
     places = np.empty(len(keys), np.int32)
     places[order] = np.cumsum(first, dtype=np.int32) - 1
     return ordered[first], places
-
-
-def isin(values: Ints, wanted: Ints) -> Bools:
-    """`numpy.isin`, without its cost on short arrays."""
-    if not len(wanted):
-        return np.zeros(len(values), bool)
-    wanted = np.sort(wanted)
-    return np.asarray(wanted.take(wanted.searchsorted(values), mode="clip") == values)
 
 
 def mix(hashes: Ints, values: Ints) -> Ints:

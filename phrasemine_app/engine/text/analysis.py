@@ -1,5 +1,6 @@
 """One resource's text as the engine takes it, independent of any course."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -24,10 +25,9 @@ class Level(IntEnum):
 MARKS = tuple(chr(1 + level) for level in Level)
 """Tokens that open a stretch of text at each level."""
 
-_NO_MARKS = dict.fromkeys(map(ord, MARKS), " ")
+_MARK = re.compile("|".join(MARKS))
 _BLOCK_LEVELS = {"heading": Level.HEADING, "code": Level.CODE}
 _SAMPLE_BLOCKS = 30
-_OPENING = 12
 
 
 class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -42,15 +42,11 @@ class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
     @property
     def has_content(self) -> bool:
         """Whether some token is neither a stop word nor punctuation."""
-        stem_of = words.stems_of(self.language)
-        # A run of plain letters is a token as it stands, and one of the first nearly always tells.
-        plain = (run for run in self.text.split(" ", _OPENING) if run.isascii() and run.isalpha())
-        return any(stem_of[run] not in words.NO_CONTENT for run in plain) or any(
-            stem_of[token] not in words.NO_CONTENT for token in self.tokens()
-        )
+        tokens = (t for run in self.text.split() for t in words.split_spaced(run, self.language))
+        return any(words.stem(token, self.language) not in words.NO_CONTENT for token in tokens)
 
 
-ANALYSER_VERSION = f"2/{words.STEMMER_VERSION}/{schema_digest(Analysis)}"
+ANALYSER_VERSION = f"3/{words.STEMMER_VERSION}/{schema_digest(Analysis)}"
 """Raise the number when the same text would get another analysis, or other terms in the index."""
 
 
@@ -70,7 +66,5 @@ def analyse(title: str, blocks: Sequence[Block], course_language: str) -> Analys
     for block in blocks:
         stretches.append((_BLOCK_LEVELS.get(block.kind, Level.BODY), block.text))
         stretches += [(Level.EMPHASIS, text) for text in block.emphasis]
-    marked = " ".join([f"{MARKS[level]} {text}" for level, text in stretches])
-    if sum(map(marked.count, MARKS)) != len(stretches):  # the text has such characters of its own
-        marked = " ".join(f"{MARKS[at]} {text.translate(_NO_MARKS)}" for at, text in stretches)
+    marked = " ".join(f"{MARKS[level]} {_MARK.sub(' ', text)}" for level, text in stretches)
     return Analysis(language, words.spaced(marked))

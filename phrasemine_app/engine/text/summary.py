@@ -12,7 +12,7 @@ _FULL = 60
 """Bytes. A shorter sentence counts for less."""
 _BLOCKS_READ = 40
 _CHARACTERS_READ = 900
-_LEANS_ON_THE_LAST = tuple(
+_REFERS_BACK = tuple(
     f"{word} " for word in ("it", "its", "this", "these", "that", "they", "such", "but", "so", "he")
 )
 
@@ -24,12 +24,12 @@ def summarise(blocks: Sequence[Block], phrases: Sequence[str], language: str) ->
     """
     wanted = [(phrase.lower(), 1 / (rank + 2)) for rank, phrase in enumerate(phrases)]
 
-    def worth(text: str, place: int) -> float:
+    def worth(text: str, position: int) -> float:
         lower = text.lower()
         about = 0.05 + sum([weight for phrase, weight in wanted if phrase in lower])
-        leans = lower.startswith(_LEANS_ON_THE_LAST)
+        refers_back = lower.startswith(_REFERS_BACK)
         fullness = 1 if len(text) >= _FULL else min(1, len(text.encode()) / _FULL)
-        return about / (1 + leans) * fullness**2 / (1 + place / 3)
+        return about / (1 + refers_back) * fullness**2 / (1 + position / 3)
 
     prose = [block for block in blocks[:_BLOCKS_READ] if block.kind not in ("heading", "code")]
     if not prose:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from threading import Lock
+from typing import Any
 
 import regex
 import Stemmer
@@ -15,7 +16,7 @@ STOP = ""
 JOINER = "+"
 """The stem of a stop word that can stand inside a phrase."""
 BREAK = "."
-"""The stem of punctuation, numbers and addresses, none of which a phrase may cross."""
+"""The stem of punctuation, numbers and URLs, none of which a phrase may cross."""
 
 NO_CONTENT = (STOP, JOINER, BREAK)
 SENTENCE_ENDS = frozenset(".!?:|。·•–—-()[]")
@@ -29,8 +30,6 @@ _TOKEN = regex.compile(
 )
 _WORD = regex.compile(r"[\w'’.-]*\p{L}[\w'’.+#-]*")
 _INVISIBLE = re.compile(r"[\xad\u200b\u2060\ufeff\ud800-\udfff]")
-_NOT_HAN = bytes([*range(0xE3), *range(0xEA, 0x100)])
-"""In UTF-8, the usual Chinese characters start with one of the other bytes."""
 _HAN = regex.compile(r"\p{Han}")
 # Chinese has no spaces inside a phrase, and numbers its chapters in words.
 _HAN_BREAK = regex.compile(r"(?<=\p{Han}) +(?=\p{Han})|第[\d一二三四五六七八九十百]+[章节课讲篇周]")
@@ -41,8 +40,11 @@ _FOREIGN_JOINERS = frozenset(
     ["the", "of", "and", "de", "del", "la", "las", "los", "el", "und", "der"]
 )
 """These turn up in any language, in names and quotations."""
-_LONGEST_WORD = 40
-_MOST_CACHED = 200_000
+_NOT_LATIN = ("zh", "ko", "ru")
+"""In these languages, a word in Latin letters is most often English."""
+_STEMMING = Lock()  # a stemmer keeps its work in one buffer
+LONGEST_WORD = 40
+MOST_CACHED = 200_000
 
 
 def split(text: str, language: str) -> list[str]:
@@ -63,7 +65,7 @@ def split_spaced(text: str, language: str) -> list[str]:
 
 def spaced(text: str) -> str:
     """With spaces between any Chinese words."""
-    if text.isascii() or not text.encode(errors="ignore").translate(None, _NOT_HAN):
+    if text.isascii() or not _HAN.search(text):
         return text
     runs = _TOKEN.findall(_HAN_BREAK.sub("·", _normalised(text)))
     return " ".join([word for run in runs for word in _segment(run)])
@@ -95,58 +97,41 @@ def _segment(run: str) -> list[str]:
     return rjieba.cut(run) if _HAN.search(run) else [run]
 
 
-class Stems(dict[str, str]):
-    """The stem of each token in one language, worked out when first asked for.
+@lru_cache(MOST_CACHED)
+def stem(token: str, language: str) -> str:
+    """Return a token's stem, or one of `NO_CONTENT`.
 
-    >>> [stems_of("en")[token] for token in ("Laws", "of", "Motion", "are", "3")]
+    >>> [stem(token, "en") for token in ("Laws", "of", "Motion", "are", "3")]
     ['law', '+', 'motion', '', '.']
     """
+    if len(token) > LONGEST_WORD or not (token.isalpha() or _WORD.fullmatch(token)):
+        return BREAK
+    word = token.lower().replace("’", "'").replace("œ", "oe")
+    if word in describe(language).joiners.split() or token in _FOREIGN_JOINERS:
+        return JOINER
+    if len(token) == 1 and word != token.upper():  # a lone letter
+        # It counts as in "T cell" and "vitamin D".
+        return word if token.isupper() and token.isascii() and token not in "AIOEY" else STOP
+    opening = word.partition("'")[0]
+    if opening in stop_words(language) or (language in _NOT_LATIN and opening in stop_words("en")):
+        return STOP
+    return snowball(word, language)
 
-    def __init__(self, language: str) -> None:
-        described = describe(language)
-        self._stemmer = Stemmer.Stemmer(described.stemmer, 0) if described.stemmer else None
-        self._lock = Lock()  # a stemmer keeps its work in one buffer
-        self._joiners = set(described.joiners.split())
-        self._stop_words = stop_words(language)
-        if language in ("zh", "ko", "ru"):  # a word in Latin letters here is most often English
-            self._stop_words |= stop_words("en")
 
-    def __missing__(self, token: str) -> str:
-        if len(self) >= _MOST_CACHED:
-            self.clear()
-        stem = self[token] = self.stem(token)
-        return stem
-
-    def stem(self, token: str) -> str:
-        """Without remembering it."""
-        if len(token) > _LONGEST_WORD:
-            return BREAK
-        word = token.lower()
-        if not (word.isascii() and word.isalpha()):
-            if not (token.isalpha() or _WORD.fullmatch(token)):
-                return BREAK
-            word = word.replace("’", "'").replace("œ", "oe")
-            if "'" in word and word.partition("'")[0] in self._stop_words:
-                return STOP
-        if word in self._joiners or token in _FOREIGN_JOINERS:
-            return JOINER
-        if len(token) == 1 and word != token.upper():  # a lone letter
-            # It counts as in "T cell" and "vitamin D".
-            return word if token.isupper() and token.isascii() and token not in "AIOEY" else STOP
-        if word in self._stop_words:
-            return STOP
-        if self._stemmer is None:
-            return word
-        with self._lock:
-            return self._stemmer.stemWord(word) or word
+def snowball(word: str, language: str) -> str:
+    """Stem a lower-case word with the language's Snowball stemmer, if it has one."""
+    if (algorithm := describe(language).stemmer) is None:
+        return word
+    with _STEMMING:
+        return _stemmer(algorithm).stemWord(word) or word
 
 
 @cache
-def stems_of(language: str) -> Stems:
-    return Stems(language)
+def _stemmer(algorithm: str) -> Any:
+    return Stemmer.Stemmer(algorithm, maxCacheSize=0)
 
 
 def content_stems(text: str, language: str) -> tuple[str, ...]:
-    """The stems of a text's words, stop words apart."""
-    stems = map(stems_of(language).__getitem__, split(text, language))
-    return tuple(stem for stem in stems if stem not in NO_CONTENT)
+    """Return the stems of a text's words, without those of stop words."""
+    stems = (stem(token, language) for token in split(text, language))
+    return tuple(each for each in stems if each not in NO_CONTENT)

@@ -6,11 +6,11 @@ from typing import cast
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.conf import options
+from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.reading import read_text
 from phrasemine_app.models import Pending, Resource, ResourceText
 from phrasemine_app.models.bulk import has_rows, select_rows
-from phrasemine_app.services.texts.folding import folded
 from phrasemine_app.services.texts.store import unpacked
 
 MOST_CHARACTERS = 1_000_000

@@ -1,8 +1,8 @@
 """Take a banned phrase off the pages at once, as it was typed. The engine finds its inflections."""
 
+from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.models import Placement, Term, Topic
 from phrasemine_app.models.bulk import update_rows
-from phrasemine_app.services.texts.folding import folded
 from phrasemine_app.services.topics import phrases
 
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.engine.text.languages import halves
 from phrasemine_app.models import (
     Citation,
@@ -21,7 +22,6 @@ from phrasemine_app.models import (
     WithheldLabel,
 )
 from phrasemine_app.models.bulk import chunks, insert_rows, select_rows, select_values, update_rows
-from phrasemine_app.services.texts.folding import folded
 from phrasemine_app.services.texts.present import PresentTexts
 from phrasemine_app.services.topics import phrases, tree
 

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search import building
-from phrasemine_app.engine.search.query import parse, words_in
+from phrasemine_app.engine.search.query import Wanted, parse, words_in
 from phrasemine_app.engine.search.ranking import Ranking
 from phrasemine_app.engine.search.segments import Contents, Leaf, Segment
 from phrasemine_app.engine.search.snippets import Highlighter
-from phrasemine_app.engine.search.terms import terms_of
 from phrasemine_app.engine.text.analysis import analyse
 
 WORDS = ["Cell", "cells", "wall", "cell-wall", "of", "café", "cafe", "7", ",", "Ohm’s", "细胞"]
@@ -43,7 +42,7 @@ def found_in(segments, query):
 
 
 def stemmed(text, language):
-    return f"|{'|'.join(map(terms_of(language).term, words_in(text)))}|"
+    return f"|{'|'.join(Wanted(tuple(words_in(text))).terms(language))}|"
 
 
 @quick

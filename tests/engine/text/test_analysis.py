@@ -1,11 +1,11 @@
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.structures.arrays import pieces
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Analysis, analyse
 from phrasemine_app.engine.text.languages import LANGUAGES, detect, main_language, stop_words
@@ -83,7 +83,7 @@ def test_the_main_language_is_the_commonest_that_can_be_told():
 @pytest.mark.parametrize("code", LANGUAGES)
 def test_every_listed_language_has_stop_words_and_a_working_stemmer(code):
     assert len(stop_words(code)) > 50
-    assert words.stems_of(code)["Zymurgy"].startswith("zymurg")
+    assert words.stem("Zymurgy", code).startswith("zymurg")
 
 
 TEXTS = st.text("ab C.’-+#:/ \n\xa0\x1c\x00\x03\xad¨ﬁé\u0301l'第一章细胞हि", max_size=30)
@@ -98,6 +98,6 @@ def test_texts_split_together_as_each_does_alone(texts):
     ]
     found = tokenise(analyses)
     forms = [(language, form) for language, own in found.forms.items() for form in own]
-    assert [[forms[n] for n in text] for text in pieces(found.numbers, found.bounds)] == [
+    assert [[forms[n] for n in text] for text in np.split(found.numbers, found.bounds)[1:-1]] == [
         [(each.language, token) for token in each.tokens()] for each in analyses
     ]

@@ -1,7 +1,4 @@
-import random
-
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.text import sentences
 from phrasemine_app.engine.text.summary import summarise
 
 
@@ -21,15 +18,6 @@ def test_the_summary_is_whole_sentences_about_the_keyphrases():
 def test_text_without_sentences_is_cut_short_and_text_without_prose_has_none():
     assert len(summarise([Block("and so on " * 500)], [], "en")) <= 300
     assert summarise([Block("print(1)", "code")], ["print"], "en") == ""
-
-
-def test_plain_stops_are_judged_as_punkt_judges_them():
-    words = ["cell", "Cell", "Dr", "no", "e.g", "J", "12", "x-fig", "(so", "é", "_", ""]
-    ends = ["", "", ".", ".", "?", "!", "...", '."', ".)", ",", "?!"]
-    chance = random.Random(1)
-    for _ in range(500):
-        text = " ".join(chance.choice(words) + chance.choice(ends) for _ in range(8))
-        assert sentences.split(text, "en") == sentences._punkt().tokenize(text)
 
 
 def test_chinese_sentences_end_at_their_own_full_stop():

@@ -1,4 +1,7 @@
-"""Test whether a text holds a phrase, without the engine, so that a web process can ask."""
+"""The one test of whether a text holds a phrase: `folded(phrase) in folded(text)`.
+
+The engine uses it to find a phrase's sources, and a save uses it to check them after an edit.
+"""
 
 import re
 import unicodedata
@@ -9,6 +12,6 @@ _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
 def folded(text: str) -> str:
-    """Lower a text's words and put each between spaces, so that `in` matches whole words only."""
+    """Put each word in lower case between spaces, so that `in` matches whole words only."""
     plain = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).casefold())
     return _BETWEEN_WORDS.sub(" ", f" {plain} ")
