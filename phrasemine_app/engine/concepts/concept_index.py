@@ -64,7 +64,7 @@ class Concepts(msgspec.Struct):
         words: tree.Words,
         rebanned: bool,
     ) -> ConceptChanges:
-        """`entered` are new or edited resources, and `withdrawn` are edited or removed ones."""
+        """Update the concepts. `entered` are new or edited, `withdrawn` edited or removed."""
         stale = []
         if len(found.documents) > len(entered):
             suspect = keywords.in_boilerplate(self.ihtc.keywords, found)
@@ -176,14 +176,14 @@ class Concepts(msgspec.Struct):
         return table.of_resources(np.append(new.resource, table.of_terms(terms).resource))
 
     def _fit(self, rows: Keywords, dig: DIG) -> tuple[Ints, Floats]:
-        """For each keyword of some whole resources, its concept or 0, and the resource's fit."""
+        """Return each keyword's concept, or 0, and how well its resource fits that concept."""
         concepts = np.fromiter(
             map(self.hierarchy.home.get, rows.term.tolist(), repeat(0)), np.int64
         )
         return concepts, self.profiles.fit(rows, self._weights(rows, dig), concepts)
 
     def _weights(self, rows: Keywords, dig: DIG) -> Floats:
-        """TF-IDF, but slight for a keyword that joins its resource to no other."""
+        """Weigh keywords by TF-IDF, but lightly if only one resource has the term."""
         holders = self.holders[rows.term]
         rarity = np.log((len(dig.texts) + 1) / holders) * np.where(holders > 1, 1, 0.1)
         return np.asarray(rows.strength * rarity, np.float32)
@@ -218,7 +218,7 @@ class Concepts(msgspec.Struct):
 
 
 def _banned(rows: Keywords, corpus: Corpus) -> set[int]:
-    """Those of the keywords' terms that are banned."""
+    """Return the keywords' terms that are banned."""
     if not corpus.bans.stems:
         return set()
     each = rows.only(np.unique(rows.term, return_index=True)[1])

@@ -52,7 +52,7 @@ class Dendrogram(msgspec.Struct):
         self.joins = {term: join for term, join in self.joins.items() if join[0] > similarity}
 
     def similarity(self, first: int, second: int) -> float:
-        """That of two different terms' first common ancestor, or 0 if they have none."""
+        """Return the similarity at which two terms first meet, or 0 if they never do."""
         lowest = 1.0
         while first != second:
             first, second = min(first, second), max(first, second)

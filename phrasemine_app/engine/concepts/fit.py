@@ -36,7 +36,7 @@ class Profiles(msgspec.Struct):
 
     @classmethod
     def of(cls, concepts: Sequence[int], matrix: Sparse) -> "Profiles":
-        """From a matrix of concepts by terms."""
+        """Build the profiles from a (concepts, terms) matrix."""
         entries = sparse.coo_matrix(matrix)
         keys = np.append(np.array(concepts, np.int64)[entries.row] << 32 | entries.col, _END)
         order = keys.argsort()
@@ -49,7 +49,7 @@ class Profiles(msgspec.Struct):
         self.weights = np.insert(self.weights, -1, weights[order] / np.linalg.norm(weights))
 
     def fit(self, keywords: Keywords, weights: Floats, concepts: Ints) -> Floats:
-        """For each keyword, how well its resource fits its concept, where the best fit is 1.
+        """Score how well each keyword's resource fits its concept, where the best fit is 1.
 
         The keywords are those of whole resources. One that is in no concept has concept 0.
         """

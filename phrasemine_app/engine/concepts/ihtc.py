@@ -57,7 +57,7 @@ class _Neighbours:
                 del self.of[term]
 
     def snn(self, pair: int) -> float:
-        """Equation 2, for an edge."""
+        """Return an edge's shared-nearest-neighbour similarity (equation 2)."""
         first, second = self.of[pair >> 32], self.of[pair & _LOW]
         shared = len(first & second)
         return (shared + 2) / (len(first) + len(second) - shared)
@@ -84,7 +84,7 @@ class IHTC(msgspec.Struct, dict=True):
         return self._neighbours.of.keys()
 
     def dendrogram(self) -> Dendrogram:
-        """What deletes have undermined is rebuilt here, once for all of them."""
+        """Return the dendrogram, first rebuilding the merges that rested on deleted edges."""
         if self.unsound:
             self.merges.cut(self.unsound)
             pairs = np.fromiter(self.edges, np.int64)

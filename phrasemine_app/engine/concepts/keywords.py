@@ -106,20 +106,20 @@ def choose(
     sizes, term, strength, span = phrases.of(resources)
     row = row_ids(sizes)
     resource = np.array(resources, np.int64)[row]
-    walk_row = _rows_of(found, np.array(resources, np.int64))[row]
+    table_row = _rows_of(found, np.array(resources, np.int64))[row]
 
     # A candidate's span is in running text if it has one there. If not, it is most often a
     # flourish in a heading, or the emphasised part of a sentence that is boilerplate.
     level, unsure = np.full(len(row), Level.BODY, np.int8), np.flatnonzero(Span(span).capitalised)
-    level[unsure] = found.tokens.level[_words_at(found, walk_row[unsure], span[unsure])[0]]
-    emphasised = _emphasised(found, phrases, walk_row, term)
+    level[unsure] = found.tokens.level[_words_at(found, table_row[unsure], span[unsure])[0]]
+    emphasised = _emphasised(found, phrases, table_row, term)
     headline = (level >= Level.HEADING) & ~emphasised
     strength[headline] *= _HEADLINE
 
     rank = np.empty(len(row), np.int64)
     rank[falling_order(row, strength)] = _ranks_in_runs(row)
     lengths = np.bincount(found.tokens.row, minlength=len(found.documents))
-    length = lengths[walk_row]
+    length = lengths[table_row]
     expected = (length // _WORDS_PER_STRESSED).clip(_FEWEST_STRESSED, _MOST_STRESSED)
     others = np.bincount(row, emphasised & (rank >= expected))[row]
     leading = np.maximum(_LEADING, expected - others)
@@ -133,7 +133,7 @@ def choose(
 
 
 def in_boilerplate(keywords: Keywords, found: Subgraphs) -> list[int]:
-    """Those of the documents found that have a keyword in text that the DIG now leaves out."""
+    """List the documents found that have a keyword in text that is now boilerplate."""
     theirs = keywords.of_resources(np.array(found.documents, np.int64))
     _, present = _words_at(found, _rows_of(found, theirs.resource), theirs.span)
     stale: list[int] = np.unique(theirs.resource[~present]).tolist()
@@ -147,7 +147,7 @@ def _rows_of(found: Subgraphs, resources: Ints) -> Ints:
 
 
 def _words_at(found: Subgraphs, rows: Ints, spans: Ints) -> tuple[Ints, Bools]:
-    """The word of the walk at which each span starts, and whether the walk has it at all."""
+    """Return the word of the token table at which each span starts, and whether it is there."""
     words = np.append(found.tokens.row.astype(np.int64) << 32 | found.tokens.position, 1 << 62)
     wanted = rows << 32 | Span(spans).start
     at = words.searchsorted(wanted)
@@ -177,7 +177,7 @@ def _ranks_in_runs(values: Ints) -> Ints:
 
 
 def _pairs(resource: Ints, term: Ints, window: int) -> Ints:
-    """Each term with those of its resource that are at most `window` rows before it."""
+    """Pair each term with those of its resource that are at most `window` rows before it."""
     partners = np.minimum(_ranks_in_runs(resource), window)
     later = np.repeat(term, partners)
     earlier = term[ranges(np.arange(len(term)) - partners, partners)]

@@ -25,7 +25,7 @@ _REPEATED = 0.3
 def choose(
     hierarchy: Hierarchy, keywords: Keywords, retrieval: Retrieval, former: Mapping[int, Heads]
 ) -> dict[int, Heads]:
-    """Heads for every concept. Siblings share no term, and no concept has just its parent's."""
+    """Choose each concept's heads. Siblings share no term, and none has just its parent's."""
     ranked = _rank(hierarchy, keywords, retrieval.retrieves(keywords))
     broad = set(hierarchy.parent.values())
     heads: dict[int | None, Heads] = {None: ()}
@@ -63,7 +63,7 @@ def _distinct(order: list[int], above: Heads, retrieval: Retrieval, *, broad: bo
 
 
 def varied(terms: list[int], retrieval: Retrieval) -> Heads:
-    """The first few that have no word in common."""
+    """Return the first few terms that have no word in common."""
     chosen: list[int] = []
     said: list[int] = []
     for term in terms:

@@ -4,7 +4,7 @@ The paper shows the dendrogram itself. Its small subtrees are tight groups of te
 the narrow concepts here. Above them single-link chains, a term at a time and hundreds of levels
 deep, so broader concepts are made by average-link over the words of the narrow ones' resources.
 
->>> alike = np.kron(np.eye(3), np.ones((5, 5)))  # three subjects of five narrow concepts each
+>>> alike = np.kron(np.eye(3), np.ones((5, 5)))  # three groups of five narrow concepts each
 >>> [part.tolist() for part in _divide(alike, room=10)]
 [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9], [10, 11, 12, 13, 14]]
 """
@@ -32,7 +32,7 @@ _LOOSE, _TIGHT = 0.3, 0.65
 _FEWEST_PARTS = 4
 _SLIVER = 0.04
 """A part with less than this share of a concept joins its nearest sibling."""
-_PROFILE_KEYWORDS, _TYPICAL_RESOURCES, _SUBJECT_WORDS = 100, 10, 200
+_PROFILE_KEYWORDS, _TYPICAL_RESOURCES, _CENTROID_WORDS = 100, 10, 200
 
 
 def arrange(
@@ -43,9 +43,9 @@ def arrange(
     words: Words,
     first: int,
 ) -> tuple[Hierarchy, Sparse]:
-    """An outline of the terms, with nodes counted from `first` and the narrow ones first of all.
+    """Arrange the terms in a hierarchy, with nodes numbered from `first`, narrowest first.
 
-    `weights` says how telling each keyword is. The matrix has a profile for each narrow node: a
+    `weights` says how informative each keyword is. The matrix has a profile for each narrow node: a
     unit vector of the keywords that are usual in its resources.
     """
     wanted = set(terms)
@@ -53,19 +53,19 @@ def arrange(
     groups = [group for group in subtrees if len(group) >= FEWEST_TERMS]
     if not groups:
         return Hierarchy(), sparse.csr_matrix((0, 0))
-    places = (keywords.term, keywords.rows())
-    strengths = sparse.csr_matrix((keywords.strength, places))  # terms by resources
+    cells = (keywords.term, keywords.rows())
+    strengths = sparse.csr_matrix((keywords.strength, cells))  # terms by resources
 
-    reach = unit_rows(membership(groups, strengths.shape[0]) @ strengths)  # groups by resources
-    strays = sorted(wanted.difference(*groups))
-    nearest = best_products(strengths[strays], reach.T.tocsr(), 1).tocoo()
-    for stray, group in zip(nearest.row.tolist(), nearest.col.tolist(), strict=True):
-        groups[group].append(strays[stray])
+    presence = unit_rows(membership(groups, strengths.shape[0]) @ strengths)  # groups by resources
+    leftovers = sorted(wanted.difference(*groups))
+    nearest = best_products(strengths[leftovers], presence.T.tocsr(), 1).tocoo()
+    for leftover, group in zip(nearest.row.tolist(), nearest.col.tolist(), strict=True):
+        groups[group].append(leftovers[leftover])
 
-    reach = membership(groups, strengths.shape[0]) @ strengths
-    resources = unit_rows(sparse.csr_matrix((weights, places[::-1])))
-    profiles = unit_rows(best_products(reach, resources, _PROFILE_KEYWORDS))
-    similarity = _similarity(reach, keywords.resource[run_starts(keywords.resource)], words)
+    presence = membership(groups, strengths.shape[0]) @ strengths
+    resources = unit_rows(sparse.csr_matrix((weights, cells[::-1])))
+    profiles = unit_rows(best_products(presence, resources, _PROFILE_KEYWORDS))
+    similarity = _similarity(presence, keywords.resource[run_starts(keywords.resource)], words)
     home = {term: first + at for at, group in enumerate(groups) for term in group}
     return Hierarchy(_parents(similarity, first), home), profiles
 
@@ -79,23 +79,23 @@ def membership(groups: Sequence[Sequence[int]], width: int) -> Sparse:
 
 
 def _one_concept(left: int, right: int, similarity: float) -> bool:
-    """Two subtrees that could each be a concept need more than a word of two meanings to join."""
+    """Decide whether two subtrees merge. Two that could each be a concept must be closer."""
     least = _TIGHT if min(left, right) >= FEWEST_TERMS else _LOOSE
     return left + right <= _MOST_TERMS and similarity >= least
 
 
-def _similarity(reach: Sparse, resources: Ints, words: Words) -> Floats:
-    """Of each narrow concept to each, by the words of the resources that have most of its terms."""
+def _similarity(presence: Sparse, resources: Ints, words: Words) -> Floats:
+    """Return (concepts, concepts) cosines of the words of each one's typical resources."""
     identity = sparse.identity(len(resources), np.float32, "csr")
-    typical = best_products(reach.power(2), identity, _TYPICAL_RESOURCES)
+    typical = best_products(presence.power(2), identity, _TYPICAL_RESOURCES)
     used = np.unique(typical.indices)
     vectors = compact(words(resources[used].tolist())).astype(np.float32)
-    subjects = unit_rows(best_products(typical[:, used], vectors, _SUBJECT_WORDS))
-    return gram(subjects)
+    centroids = unit_rows(best_products(typical[:, used], vectors, _CENTROID_WORDS))
+    return gram(centroids)
 
 
 def _parents(similarity: Floats, first: int) -> dict[int, int | None]:
-    """A tree over the narrow concepts."""
+    """Build a tree over the narrow concepts, and return each node's parent."""
     parents: dict[int, int | None] = {}
     numbers = count(first + len(similarity))
     pending: list[tuple[int | None, Ints, int]] = [(None, np.arange(len(similarity)), DEPTH - 1)]
@@ -112,7 +112,7 @@ def _parents(similarity: Floats, first: int) -> dict[int, int | None]:
 
 
 def _divide(similarity: Floats, room: int) -> list[Ints]:
-    """The most natural parts of which none has more than `room` members."""
+    """Divide concepts by average link into parts of at most `room` members."""
     # Slow to load, and a save seldom needs it.
     from scipy.cluster.hierarchy import leaves_list, linkage
 

@@ -18,7 +18,7 @@ class Phrase(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class TopicState(msgspec.Struct, frozen=True):
-    """One topic, whole."""
+    """Everything that is stored of one topic."""
 
     number: int
     parent: int | None
@@ -35,7 +35,7 @@ class TopicState(msgspec.Struct, frozen=True):
 
 
 class ResourceState(msgspec.Struct, frozen=True, gc=False):
-    """Where one resource stands."""
+    """One resource's topics, related resources and original."""
 
     id: int
     home: int | None
@@ -97,7 +97,7 @@ class Changes(msgspec.Struct):
 
 
 class KnownTopic(msgspec.Struct, frozen=True):
-    """A stored topic, from which a new engine inherits addresses, labels and the tree's shape."""
+    """A stored topic, from which a new engine inherits numbers, labels and the tree's shape."""
 
     number: int
     parent: int | None

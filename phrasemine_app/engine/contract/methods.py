@@ -26,7 +26,7 @@ class Printed(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Methods(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The defaults suit every course."""
+    """Which implementation each step uses. The defaults suit every course."""
 
     blend: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.45
     """The share of phrases in the default similarity of two resources."""

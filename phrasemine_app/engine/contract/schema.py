@@ -34,7 +34,7 @@ def schema_digest(*kinds: Any) -> str:
 
 
 def _describe(kind: Any, within: tuple[type, ...]) -> Any:
-    """`within` has the classes that are being described, since one may hold itself."""
+    """Describe a type. `within` has the enclosing classes, since one may hold itself."""
     if isinstance(kind, inspect.Metadata):
         return _describe(kind.type, within)
     if isinstance(kind, inspect.UnionType):

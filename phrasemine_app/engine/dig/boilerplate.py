@@ -33,7 +33,7 @@ _MANY, _NEARLY_ALL = 0.4, 0.8
 _LEAST_OWN = 0.05
 """A document with less of its own than this is a version of another, and keeps all its text."""
 _LEAST_OWN_AMONG_FEW = 0.4
-"""The same, if what it shares is not in many texts."""
+"""The corresponding share if the passages that it shares are in only a few texts."""
 
 
 class _Kind(IntEnum):
@@ -49,7 +49,7 @@ class _Kind(IntEnum):
 
 class _Passages(NamedTuple):
     start: Ints
-    """In the walk."""
+    """In the token table."""
     size: Ints
     key: Ints
 
@@ -72,7 +72,7 @@ class Boilerplate(msgspec.Struct):
     def learn(self, documents: Sequence[int], tokens: TokenTable) -> tuple[list[int], TokenTable]:
         """Count new documents.
 
-        Returns the older ones that turn out to hold boilerplate, and the walk without any.
+        Returns the older ones that turn out to hold boilerplate, and the token table without any.
         """
         found, texts = _passages(tokens), len(self.bodies)
         ids = self.spread.ids(found.key)
@@ -92,12 +92,12 @@ class Boilerplate(msgspec.Struct):
                 del self.copies[digest]
 
     def strip(self, tokens: TokenTable) -> TokenTable:
-        """The walk without its boilerplate."""
+        """Remove the boilerplate from a token table."""
         found = _passages(tokens)
         return self._without(found, self.spread.of(found.key), tokens)
 
     def _count(self, documents: Sequence[int], digests: list[int], rows: Ints, ids: Ints) -> None:
-        """`rows` says which of the documents each passage is in."""
+        """Count the passages of new texts. `rows` has the document of each passage."""
         self.body_of.update(zip(documents, digests, strict=True))
         is_new = np.zeros(len(documents), bool)
         for row, digest in enumerate(digests):
@@ -139,14 +139,14 @@ class Boilerplate(msgspec.Struct):
         return tokens.only(~(everywhere | among_few))
 
     def _title_in(self, tokens: TokenTable) -> Bools:
-        """A course's title of one word is left out only of titles and headings."""
+        """Mark the course's title. A title of one word is marked only in titles and headings."""
         marked = np.zeros(len(tokens.stem), bool)
         for stems in self.course_title:
             starts = np.flatnonzero(tokens.stem[: max(0, len(marked) - len(stems) + 1)] == stems[0])
-            places = starts[:, None] + np.arange(len(stems))
-            whole = (tokens.stem[places] == stems).all(axis=1)
+            indices = starts[:, None] + np.arange(len(stems))
+            whole = (tokens.stem[indices] == stems).all(axis=1)
             whole &= (tokens.level[starts] >= Level.HEADING) | (len(stems) > 1)
-            marked[places[whole]] = True
+            marked[indices[whole]] = True
         return marked
 
     @staticmethod
@@ -164,8 +164,10 @@ def _passages(tokens: TokenTable) -> _Passages:
     starts = run_starts(tokens.sentence)
     size = run_sizes(starts, len(tokens.stem))
     generic = 2 * np.add.reduceat(tokens.generic, starts, dtype=np.int32) >= size
-    place = np.arange(len(tokens.stem)) - np.repeat(starts, size)
-    key = np.add.reduceat(mix(place << 32, tokens.stem), starts) & ~3 | ((size >= _LONG) | generic)
+    position = np.arange(len(tokens.stem)) - np.repeat(starts, size)
+    key = np.add.reduceat(mix(position << 32, tokens.stem), starts) & ~3 | (
+        (size >= _LONG) | generic
+    )
     # A short emphasised stretch is a key term, and those are meant to recur.
     counted = size >= np.where(tokens.level[starts] == Level.EMPHASIS, _LONG, _SHORT)
     sentences = _Passages(starts, size, key).only(counted)
@@ -188,14 +190,14 @@ def _runs(tokens: TokenTable, starts: Ints) -> _Passages:
 
 
 def _cover(passages: _Passages, tokens: TokenTable) -> Bools:
-    """Which words lie in any of the passages."""
+    """Mark the words that lie in any of the passages."""
     marked = np.zeros(len(tokens.stem), bool)
     marked[ranges(passages.start, passages.size)] = True
     return marked
 
 
 def _digests(tokens: TokenTable, documents: int) -> list[int]:
-    """Equal for texts that differ only in their titles, unless the title is all there is."""
+    """Hash each text without its title, unless the title is all that it has."""
     has_body = np.bincount(tokens.row, tokens.level != Level.TITLE, documents) > 0
     counted = (tokens.level != Level.TITLE) | ~has_body[tokens.row]
     digests = np.zeros(documents, np.int64)

@@ -24,7 +24,7 @@ import numpy as np
 from scipy import sparse
 
 from phrasemine_app.engine.dig.boilerplate import Boilerplate
-from phrasemine_app.engine.dig.token_table import TokenTable, tokens
+from phrasemine_app.engine.dig.token_table import TokenTable, token_table
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.structures.arrays import (
     Bools,
@@ -60,7 +60,7 @@ class Subgraphs(NamedTuple):
     is_edge: Bools
     """For each stored entry of `counts`."""
     nodes: Ints
-    """The feature of each word of the walk."""
+    """The feature of each word of the token table."""
     reread: tuple[int, ...] = ()
     """Older documents in which more, or less, is now boilerplate."""
 
@@ -95,13 +95,13 @@ class DIG(msgspec.Struct):
             self.is_edge, self.subgraphs = np.zeros(0, bool), RaggedArray.of(np.int32)
         self.boilerplate.course_title = sorted(self.vocabulary.readings(course_title))
         documents = list(self.texts if afresh else analyses)
-        words = self._walk(documents)
+        words = self._token_table(documents)
         stale, stripped = self.boilerplate.learn(documents, words)
         if stale:
             sizes = {document: self.subgraphs.sizes[document] for document in stale}
             self._withdraw(stale)
             documents += stale
-            stripped = self.boilerplate.strip(self._walk(documents))
+            stripped = self.boilerplate.strip(self._token_table(documents))
         found = self._subgraphs(documents, stripped, keep=True)
         self.features.add(found.counts.indices, 1)
         self.subgraphs.put(documents, found.counts.indptr, found.counts.indices)
@@ -117,9 +117,9 @@ class DIG(msgspec.Struct):
                 del self.languages[document]
 
     def trial(self, analysis: Analysis) -> Subgraphs:
-        """The subgraph that a document would have. Nothing is changed."""
+        """Return the subgraph that a document would have, without adding it."""
         own, known = Vocabulary(), self.vocabulary.stem_ids
-        words = tokens(*own.encode([analysis]), own)
+        words = token_table(*own.encode([analysis]), own)
         stems = [known.get(stem, len(known) + at) for stem, at in own.stem_ids.items()]
         words = words._replace(stem=np.array(stems, np.int32)[words.stem])
         return self._subgraphs([0], self.boilerplate.strip(words), keep=False)
@@ -133,8 +133,8 @@ class DIG(msgspec.Struct):
         return np.asarray(np.log((len(self.texts) + 4) / (holders + 0.5)))
 
     def paths(self, document: int) -> TokenTable:
-        """A document's words as the graph holds them, without boilerplate."""
-        return self.boilerplate.strip(self._walk([document]))
+        """Return a document's content words, without boilerplate."""
+        return self.boilerplate.strip(self._token_table([document]))
 
     def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
         """Yield those of the documents that have a phrase's words in a row, in any case."""
@@ -144,9 +144,9 @@ class DIG(msgspec.Struct):
             if wanted in " " + "".join(map(_folded_token, written)):
                 yield document
 
-    def _walk(self, documents: Sequence[int]) -> TokenTable:
+    def _token_table(self, documents: Sequence[int]) -> TokenTable:
         sizes, forms = self.texts.gather(documents)
-        return tokens(bounds_of(sizes), forms, self.vocabulary)
+        return token_table(bounds_of(sizes), forms, self.vocabulary)
 
     def _withdraw(self, documents: Sequence[int]) -> None:
         self.features.add(self.subgraphs.gather(documents)[1], -1)
@@ -168,7 +168,10 @@ class DIG(msgspec.Struct):
 
 
 def _counts(words: TokenTable, heads: Ints, ids: Ints, shape: tuple[int, int]) -> Sparse:
-    """`ids` has the feature of each word, and then of the edge that leads to each of the heads."""
+    """Sum weighted occurrences into a (documents, features) matrix.
+
+    `ids` has the feature of each word, and then of the edge that leads to each of the `heads`.
+    """
     # An occurrence is its row, feature and level in one integer, so a plain sort gathers them.
     placed = words.row.astype(np.int64) << 35 | words.level
     cells = np.concatenate([placed, placed.take(heads)])

@@ -22,7 +22,7 @@ _LONGEST_SHOWN = 4
 
 
 def _sentences(tokens: list[str], language: str) -> dict[tuple[str, ...], list[range]]:
-    """Where each sentence is among the tokens, by its content stems."""
+    """Map each sentence's content stems to the ranges of tokens at which it occurs."""
     found = defaultdict(list)
     stems: list[str] = []
     start = 0
@@ -73,7 +73,7 @@ class _Phrasing:
 
 
 def shared_phrases(a: Analysis, b: Analysis, limit: int) -> list[str]:
-    """The phrases that best show what two resources have in common, as the first one writes them.
+    """Return the phrases that best show what two resources share, in the words of the first.
 
     Words that both stress fill up the list where shared phrases are too few.
     """

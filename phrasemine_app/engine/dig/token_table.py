@@ -24,12 +24,12 @@ class TokenTable(NamedTuple):
     row: Ints
     """Which of the documents the word is in."""
     position: Ints
-    """Its place among that document's tokens."""
+    """Its position among that document's tokens."""
     form: Ints
     stem: Ints
     level: Ints
     generic: Bools
-    """The word lists say that it names no subject by itself."""
+    """The word lists say that it names no topic by itself."""
     sentence: Ints
     """Rises with each sentence or block."""
     follows: Bools
@@ -45,7 +45,7 @@ class TokenTable(NamedTuple):
     """It is the first token of its sentence, so a capital letter means nothing."""
 
     def only(self, kept: Bools) -> "TokenTable":
-        """The walk with some words left out. No path crosses the place where they were."""
+        """Keep only the marked words. No path crosses the gaps that this leaves."""
         if kept.all():
             return self
         unbroken, at = np.append(False, kept[:-1]), kept.nonzero()[0]
@@ -59,8 +59,8 @@ def levels(forms: Ints) -> Ints:
     return np.asarray(forms[is_mark].astype(np.int8).take(is_mark.cumsum(dtype=np.int32) - 1))
 
 
-def tokens(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:
-    """Of texts as `Vocabulary.encode` gives them. Each starts with a mark."""
+def token_table(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:
+    """Build the table from texts that `Vocabulary.encode` has encoded."""
     stems = vocabulary.stem_of.take(forms)
     at = (stems >= 0).nonzero()[0]
 

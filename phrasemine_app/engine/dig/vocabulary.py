@@ -40,7 +40,7 @@ class Vocabulary(msgspec.Struct):
     """For each form, its `generic_words.Use`."""
 
     def encode(self, analyses: Sequence[Analysis]) -> tuple[Ints, Ints]:
-        """The bounds of each text among the tokens, and the id of each token's form."""
+        """Return the bounds of each text among the tokens, and the id of each token's form."""
         found = tokenise(analyses)
         ids = joined([self._ids(*each) for each in found.forms.items()], np.int32)
         return found.bounds, ids.take(found.numbers)
@@ -55,7 +55,7 @@ class Vocabulary(msgspec.Struct):
         return text.lower() if stem < 0 or (self.in_lower_case[stem] and not acronym) else text
 
     def readings(self, text: str) -> set[tuple[int, ...]]:
-        """The stems of a text in each language of the course in which all of them are known."""
+        """Return a text's stem ids in each language of the course that knows all its words."""
         stemmed = (words.content_stems(text, language) for language in self.form_ids)
         found = (tuple(self.stem_ids.get(stem, -1) for stem in stems) for stems in stemmed)
         return {ids for ids in found if ids and -1 not in ids}

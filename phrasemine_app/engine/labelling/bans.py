@@ -34,7 +34,7 @@ class Bans(msgspec.Struct):
         return any(stems[start:end] in self.stems for end in ends for start in range(end))
 
     def allow(self, dig: DIG, stems: Ints, documents: Ints, spans: Ints) -> Bools:
-        """For each of some candidates, with their stems as `Phrases.stems_of` gives them."""
+        """Mark the candidates that hold no banned phrase. `stems` is from `Phrases.stems_of`."""
         first_stems = np.array([ban[0] for ban in self.stems], np.int32)
         allowed = np.ones(len(stems), bool)
         for at in set(np.isin(stems, first_stems).nonzero()[0].tolist()):

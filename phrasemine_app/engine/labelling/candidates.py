@@ -33,7 +33,7 @@ _LEVEL_WEIGHTS = np.array([_WEIGHTS[level] for level in Level], np.float32)
 _CUT_SHORT = 0.4
 """What an occurrence counts for at each end where a longer run of words goes on."""
 _NOT_INTRODUCED = 0.5
-"""The same for a lone word with no article or preposition before it, which is often a verb."""
+"""What a lone word counts for with no article or preposition before it, as a verb has none."""
 _BY_LENGTH = np.array([0, 1, 2.0, 2.4, 2.4], np.float32)
 _SEEN_ONCE = 0.3
 _SPELLING_BITS = 16
@@ -43,7 +43,7 @@ _FRAGMENT = 0.05
 
 
 class Extracted(NamedTuple):
-    """An element for each candidate of each document in turn, best first."""
+    """Parallel arrays of each document's candidates in turn, best first."""
 
     key: Ints
     """A hash of the phrase's stems."""
@@ -53,7 +53,7 @@ class Extracted(NamedTuple):
     """The packed `Span` of its usual wording."""
     first: Ints
     last: Ints
-    """The words of the walk at which that wording starts and ends."""
+    """The words of the token table at which that wording starts and ends."""
 
 
 class _Occurrences(NamedTuple):
@@ -67,6 +67,7 @@ class _Occurrences(NamedTuple):
 
 
 def extract(dig: DIG, found: Subgraphs) -> Extracted:
+    """Find each document's strongest candidate keyphrases."""
     use = uses(found.tokens, dig.vocabulary)
     chinese = [dig.languages[document] == "zh" for document in found.documents]
     most_tokens = np.where(chinese, _MOST_CHINESE_TOKENS, _MOST_TOKENS)
@@ -79,7 +80,7 @@ def extract(dig: DIG, found: Subgraphs) -> Extracted:
 def _paths(
     tokens: TokenTable, use: Ints, most_tokens: Ints, vocabulary: Vocabulary
 ) -> Iterator[_Occurrences]:
-    """For each length in turn, the runs of words that could be a noun phrase."""
+    """Yield the runs of words that could be a noun phrase, for each length in turn."""
     spellings = vocabulary.spelling_of[tokens.form]
     allowed = (use != Use.NEVER) & (tokens.level != Level.CODE)
     may_end = use != Use.NOT_LAST
@@ -91,19 +92,21 @@ def _paths(
     first: Ints = np.flatnonzero(allowed)
     key: Ints = np.zeros(len(first), np.int64)
     spelling: Ints = np.zeros(len(first), np.int64)
-    # 2 for each free word, and 1 for one that needs company.
-    telling: Ints = np.zeros(len(first), np.int8)
+    # 2 for each free word, and 1 for one that cannot stand alone.
+    informativeness: Ints = np.zeros(len(first), np.int8)
     for length in range(MOST_WORDS):
         last = first + length
         key = mix(key, tokens.stem[last])
         spelling = spelling * 31 + spellings[last] + (tokens.gap[last] * 7919 if length else 0)
         alone = (use[last] == Use.NOT_ALONE) & ((tokens.gap[last] == 0) | (length == 0))
-        telling += 2 * (use[last] == Use.FREE).astype(np.int8) + alone + modifies[last]
+        informativeness += 2 * (use[last] == Use.FREE).astype(np.int8) + alone + modifies[last]
         short = tokens.position[last] - tokens.position[first] < most_tokens[tokens.row[first]]
-        good = np.flatnonzero(may_end[last] & (telling >= 2) & short)
+        good = np.flatnonzero(may_end[last] & (informativeness >= 2) & short)
         yield _Occurrences(first[good], last[good], key[good], spelling[good])
         going_on = np.flatnonzero(continues[last + 1])
-        first, key, spelling, telling = (a[going_on] for a in (first, key, spelling, telling))
+        first, key, spelling, informativeness = (
+            a[going_on] for a in (first, key, spelling, informativeness)
+        )
 
 
 def _weigh(tokens: TokenTable, use: Ints, occurrences: _Occurrences) -> tuple[_Occurrences, Floats]:

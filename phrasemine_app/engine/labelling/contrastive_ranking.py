@@ -71,13 +71,13 @@ class Ranking:
         return len(self.starts)
 
     def worded(self, at: int, dig: DIG) -> Phrase:
-        """In the wording that its strongest uses favour, with a document that words it so."""
+        """Return a phrase as its strongest uses word it, with a document that does so."""
         uses = sorted(self._uses_of(at), reverse=True)[:_VOTERS]
         _, document, span = uses[0] if len(uses) == 1 else _vote(uses, dig)
         return Phrase(wording(dig, document, span), (document,))
 
     def strengths(self) -> Floats:
-        """Phrases by documents."""
+        """Return the (phrases, documents) array of strengths."""
         sizes = self.ends - self.starts
         at, strengths = ranges(self.starts, sizes), np.zeros((len(self), len(self.documents)))
         strengths[row_ids(sizes), self.uses.row[at]] = self.uses.strength[at]
@@ -93,6 +93,7 @@ class Ranking:
 def rank(
     dig: DIG, phrases: Phrases, clusters: Sequence[Sequence[int]], bans: Bans
 ) -> list[Ranking]:
+    """Rank the phrases of each cluster, which is given as a list of documents."""
     if not clusters:
         return []
     read = [sample(documents, _SAMPLE) for documents in clusters]
@@ -132,7 +133,7 @@ def _vote(uses: list[_Use], dig: DIG) -> _Use:
     for use in uses:
         strength, document, span = use
         forms = tuple(forms_at(dig, document, span))
-        # A subject is "atoms" rather than "atom".
+        # A topic is called "atoms" rather than "atom".
         plural = len(forms) == 1 and dig.vocabulary.forms[forms[0]].endswith("s")
         votes[forms] += strength * (0.5 if Span(span).capitalised else 1) * (3 if plural else 1)
         examples.setdefault(forms, use)

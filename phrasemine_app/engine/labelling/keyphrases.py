@@ -38,7 +38,7 @@ def of_resources(
 
 
 def _varied(phrases: Iterable[tuple[int, Iterable[int]]]) -> Iterator[int]:
-    """Of phrases with their stems, those that add a word, extend none and overuse no word."""
+    """Yield the phrases that add a word, extend no earlier phrase and overuse no word."""
     used: list[int] = []
     said: list[set[int]] = []
     for phrase, its_stems in phrases:

@@ -60,7 +60,7 @@ class Option(NamedTuple):
     stems: frozenset[int]
 
     def label(self, ranking: Ranking, dig: DIG) -> Label | None:
-        """None for a pair that would read badly, such as "Stress and Stressors"."""
+        """Word the label, or return None for a bad pair such as "Stress and Stressors"."""
         parts = tuple(ranking.worded(part, dig) for part in self.parts)
         texts = [part.text for part in parts]
         languages = [dig.languages[part.sources[0]] for part in parts]
@@ -121,7 +121,7 @@ def _overlap(hits: Number, words: Number) -> Number:
 
 
 def write(parts: Sequence[str], language: str) -> str:
-    """As a heading: in English with capitals, elsewhere as a sentence.
+    """Write phrases as a heading: in title case in English, and otherwise in sentence case.
 
     >>> write(["laws of motion", "mRNA"], "en"), write(["trabajo", "energía"], "es")
     ('Laws of Motion and mRNA', 'Trabajo y energía')

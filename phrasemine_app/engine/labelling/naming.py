@@ -66,7 +66,7 @@ class Naming(msgspec.Struct):
         *,
         review_all: bool,
     ) -> list[int]:
-        """Name the topics of an outline. Returns those that it looked at afresh.
+        """Name the topics of a hierarchy. Returns those that it looked at afresh.
 
         `disturbed` has the size of each topic that may have other members. `withdrawn` holds the
         resources whose earlier text may no longer be quoted.
@@ -134,7 +134,7 @@ class _Unnamed(NamedTuple):
     others: Iterator[labels.Option]
 
     def label(self, taken: Collection[frozenset[int]], dig: DIG) -> frozenset[int]:
-        """Returns the stems of the label. One that repeats another is still better than none."""
+        """Take the best unused label, or else a repeated one, and return its stems."""
         name = self.name
         options, repeats = tee(chain([self.best], self.others))
         unused = (option for option in options if option.stems not in taken)

@@ -22,7 +22,7 @@ from phrasemine_app.engine.text import words
 
 
 class Candidates(NamedTuple):
-    """Those of several documents in turn, each one's best first: see `candidates.Extracted`."""
+    """The candidates of several documents in turn: see `candidates.Extracted`."""
 
     sizes: Ints
     """How many each document has."""
@@ -72,7 +72,7 @@ class Phrases(msgspec.Struct):
         return Candidates(*self.candidates.gather(documents))
 
     def stems_of(self, phrases: Ints) -> Ints:
-        """A row for each phrase: its stems in rising order, with repeats to fill the row."""
+        """Return (phrases, `MOST_WORDS`) stem ids, each row sorted and padded with repeats."""
         return self.stems[: MOST_WORDS * self.mass.size].reshape(-1, MOST_WORDS).take(phrases, 0)
 
 

@@ -39,17 +39,17 @@ class Prominence(msgspec.Struct):
         depth = np.arange(len(body)) - bounds[rows]
         early = np.flatnonzero(depth < 3 * _OPENING_WORDS)
         marked = np.flatnonzero(tokens.level >= Level.HEADING)
-        reach = np.minimum(_OPENING_WORDS, np.diff(bounds) / 4)
+        decay = np.minimum(_OPENING_WORDS, np.diff(bounds) / 4)
         # The title of a short text is its opening as well.
         titled = np.flatnonzero(
-            (tokens.level == Level.TITLE) & (reach[tokens.row] < _OPENING_WORDS)
+            (tokens.level == Level.TITLE) & (decay[tokens.row] < _OPENING_WORDS)
         )
 
         at = np.concatenate([marked, titled, body[early]])
         kinds = np.full(len(at), _OPENING)
         kinds[: len(marked)] = np.where(tokens.level[marked] == Level.TITLE, _TITLE, _HEADING)
         values = np.ones(len(at))
-        values[len(at) - len(early) :] = np.exp(-depth[early] / reach[rows[early]])
+        values[len(at) - len(early) :] = np.exp(-depth[early] / decay[rows[early]])
         keys = tokens.row[at].astype(np.int64) << 32 | 3 * tokens.stem[at] + kinds
         order = stable_argsort(keys)
         first = order[run_starts(keys[order])]
@@ -60,7 +60,7 @@ class Prominence(msgspec.Struct):
         self.cues.drop(documents)
 
     def chances(self, documents: Sequence[int], stems: Ints) -> Floats:
-        """For each of the stems, in an array of any shape."""
+        """Estimate each stem's chance of being in a teacher's name for the documents."""
         _, cued, kinds, values = self.cues.gather(documents)
         slots = np.zeros(stems.max() + 2, np.int16)  # 0 for any stem that is not wanted
         slots[stems.ravel()] = np.arange(1, stems.size + 1)

@@ -1,4 +1,4 @@
-"""Verbs and adjectives, told by the company that they keep, since the engine has no tagger."""
+"""Guesses verbs and adjectives from their context, since the engine has no tagger."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _VERB, _NOUN = 0.25, 0.08
 
 
 def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
-    """What each word of a walk may be in a keyphrase, by the word lists and by this text."""
+    """What each word of a token table may be in a keyphrase, by the word lists and by this text."""
     use = vocabulary.use[tokens.form]
     spelling = vocabulary.spelling_of[tokens.form]
     count = np.bincount(spelling)

@@ -1,4 +1,5 @@
-"""Search: a positional index in segments, and the ranking and snippets that a query gets from it.
+"""Full-text search: a positional index in segments, with BM25F ranking and snippets.
 
-Only `building`, which workers run, needs a numeric library.
+Analyses go in and segments come out, against which a query gives ranked ids. The package may import
+`text`, `structures` and `contract`. Only `building`, which workers run, loads NumPy.
 """

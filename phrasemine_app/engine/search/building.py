@@ -1,4 +1,4 @@
-"""Analyses to segments, by one sort of all their words."""
+"""Builds segments from analyses, by one sort of all their words."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ class Packed(NamedTuple):
 
 
 def build(sources: list[Source]) -> list[Packed]:
-    """As few segments as will hold them."""
+    """Index resources in as few segments as will hold them."""
     segments = []
     held: list[Source] = []
     total = 0
@@ -98,7 +98,7 @@ def _segment(sources: Sequence[Source], size: int) -> Packed:
 def _tokens(
     analyses: Sequence[Analysis],
 ) -> tuple[NDArray[Any], NDArray[Any], list[tuple[str, ...]]]:
-    """For each token its form's number and its holder, and for each form its terms."""
+    """Return each token's form number and holder, and each form's terms."""
     found = tokenise(analyses)
     spelled: list[tuple[str, ...]] = []
     levels: list[int] = []  # of each form that is a mark
@@ -118,11 +118,11 @@ def _tokens(
 def _words(
     forms: NDArray[Any], spelled: Sequence[tuple[str, ...]]
 ) -> tuple[list[str], NDArray[Any], NDArray[Any]]:
-    """The sorted terms, each word's place among them, and how many words each token is."""
+    """Return the sorted terms, each word's index among them, and each token's number of words."""
     every = list(chain.from_iterable(spelled))
     terms = sorted(set(every))
-    places = np.fromiter(map(dict(zip(terms, count())).__getitem__, every), np.int32)
+    indices = np.fromiter(map(dict(zip(terms, count())).__getitem__, every), np.int32)
     sizes = np.fromiter(map(len, spelled), np.int32)
     counts = sizes.take(forms)
     starts = np.cumsum(sizes, dtype=np.int32) - sizes
-    return terms, places.take(ranges(starts.take(forms), counts)), counts
+    return terms, indices.take(ranges(starts.take(forms), counts)), counts

@@ -1,4 +1,4 @@
-"""What someone typed, as the words and phrases to look for. No text is an error."""
+"""Parses a query into the words and phrases to look for. Any text is a valid query."""
 
 import re
 import unicodedata
@@ -46,7 +46,7 @@ def words_in(text: str) -> list[str]:
 
 
 def parse(text: str, languages: Counter[str]) -> Query:
-    """`languages` counts the course's resources. A quote that is never closed is ignored.
+    """Parse a query, given the number of resources in each language. Unclosed quotes are ignored.
 
     >>> for wanted in parse('the "Laws of Motion" in "space', Counter(en=1)).wanted:
     ...     print(wanted.words, wanted.required)
@@ -74,7 +74,7 @@ def parse(text: str, languages: Counter[str]) -> Query:
 
 
 def unfinished(text: str, languages: Counter[str]) -> Query:
-    """For suggestions, which need every word. A last word too short to tell is not looked for."""
+    """Parse a query that is still being typed. Every word is required, but not a short last one."""
     words = words_in(text)[:MOST_WORDS]
     wanted = [
         Wanted(unit, required=True) for unit in _without_stop_words(_units(words[:-1]), languages)
@@ -92,7 +92,7 @@ def _without_stop_words(
 
 
 def _units(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    """Single words, but where each character stands alone, every pair of neighbours."""
+    """Yield single words, or pairs of characters in scripts that have no spaces."""
     for unspaced, group in groupby(words, lambda word: bool(UNSPACED.match(word))):
         run = list(group)
         yield from pairwise(run) if unspaced and len(run) > 1 else zip(run, strict=True)

@@ -30,7 +30,7 @@ class Ranked(NamedTuple):
 
 
 class Ranking:
-    """The segments of one course. A resource's key is its segment and then its place there."""
+    """Scores one course's segments. A resource's key combines its segment and its index there."""
 
     def __init__(
         self, segments: Sequence[Segment], query: Query, current: Container[tuple[int, int]]
@@ -38,9 +38,9 @@ class Ranking:
         """Only the ids and versions in `current` count, so that no score tells of any other."""
         self.segments, self.query = segments, query
         self._withheld = {
-            at * MOST_RESOURCES + place: each.contents.lengths.cast("I")[place]
+            at * MOST_RESOURCES + index: each.contents.lengths.cast("I")[index]
             for at, each in enumerate(segments)
-            for place, entry in enumerate(each.contents.entries())
+            for index, entry in enumerate(each.contents.entries())
             if entry not in current
         }
         """Their lengths, by key."""
@@ -50,7 +50,7 @@ class Ranking:
         self._mean_length = max(1, (words - sum(self._withheld.values())) / max(1, self._size))
 
     def leaves_needed(self, segment: Segment) -> set[int]:
-        """Which leaves must be fetched before `ranked` is called."""
+        """Return the leaves that must be fetched before `ranked` is called."""
         return {
             number
             for language in segment.contents.languages
@@ -60,7 +60,7 @@ class Ranking:
         }
 
     def ranked(self) -> Iterator[Ranked]:
-        """Best first."""
+        """Yield the matching resources, best first."""
         scores: dict[int, float] = defaultdict(float)
         held: Counter[int] = Counter()
         required = []
@@ -84,10 +84,10 @@ class Ranking:
         heapify(order)
         while order:
             score, pk, key = heappop(order)
-            at, place = divmod(key, MOST_RESOURCES)
+            at, index = divmod(key, MOST_RESOURCES)
             contents = self.segments[at].contents
-            language = list(contents.languages)[contents.language_numbers[place]]
-            yield Ranked(pk, contents.versions.cast("I")[place], language, -score)
+            language = list(contents.languages)[contents.language_numbers[index]]
+            yield Ranked(pk, contents.versions.cast("I")[index], language, -score)
 
     def _scores(self, wanted: Wanted) -> dict[int, float]:
         scores = {}
@@ -99,16 +99,16 @@ class Ranking:
             weights: dict[int, int] = defaultdict(int)
             titled = []
             for holder, times in Counter(self._holders(segment, wanted)).items():
-                place, level = holder >> LEVEL_BITS, holder & level_mask
-                weights[place] += times * weight_of[level]
+                index, level = holder >> LEVEL_BITS, holder & level_mask
+                weights[index] += times * weight_of[level]
                 if level == title:
-                    titled.append(place)
+                    titled.append(index)
             first, lengths = at * MOST_RESOURCES, segment.contents.lengths.cast("I")
-            for place, weight in weights.items():
-                scores[first + place] = weight / (weight + least + slope * lengths[place])
+            for index, weight in weights.items():
+                scores[first + index] = weight / (weight + least + slope * lengths[index])
             lengths = segment.contents.title_lengths.cast("I")
-            for place in titled:
-                scores[first + place] += TITLE_BONUS * min(1, asked / lengths[place]) ** 2
+            for index in titled:
+                scores[first + index] += TITLE_BONUS * min(1, asked / lengths[index]) ** 2
         return scores
 
     def _holders(self, segment: Segment, wanted: Wanted) -> Iterable[int]:

@@ -14,7 +14,7 @@ from phrasemine_app.engine.contract.schema import schema_digest
 
 LEVEL_BITS = 3
 MOST_RESOURCES = 1 << (16 - LEVEL_BITS)
-"""A resource's place in its segment and a level share two bytes."""
+"""A resource's index in its segment and a level share two bytes."""
 
 
 class Contents(msgspec.Struct, frozen=True, array_like=True):
@@ -27,12 +27,12 @@ class Contents(msgspec.Struct, frozen=True, array_like=True):
     """Of each leaf."""
     ids: memoryview  # int64
     versions: memoryview  # uint32
-    language_numbers: bytes  # places in `languages`
+    language_numbers: bytes  # indices in `languages`
     lengths: memoryview  # uint32
     title_lengths: memoryview  # uint32
 
     def entries(self) -> Iterator[tuple[int, int]]:
-        """Ids with their versions."""
+        """Yield each resource's id and version."""
         return zip(self.ids.cast("q"), self.versions.cast("I"), strict=True)
 
 
@@ -53,12 +53,12 @@ class Occurrences(NamedTuple):
     positions: Sequence[int]
     """Rising, and counted in words through the whole segment, with a gap between blocks."""
     holders: Sequence[int]
-    """For each, its resource's place in the segment, followed by `LEVEL_BITS` for its level."""
+    """For each, its resource's index in the segment, followed by `LEVEL_BITS` for its level."""
 
 
 @dataclass
 class Segment:
-    """With those of its leaves that have been fetched, by number."""
+    """A segment's contents and those of its leaves that have been fetched, by number."""
 
     contents: Contents
     leaves: dict[int, Leaf] = field(default_factory=dict)
@@ -69,7 +69,7 @@ class Segment:
         return range(max(0, bisect_right(firsts, first) - 1), bisect_right(firsts, last))
 
     def occurrences(self, first: str, last: str) -> Iterator[Occurrences]:
-        """Of each term from `first` to `last`."""
+        """Yield the occurrences of each term from `first` to `last`."""
         for number in self.leaf_numbers(first, last):
             leaf = self.leaves[number]
             bounds = leaf.bounds.cast("I")
@@ -78,23 +78,23 @@ class Segment:
                 yield Occurrences(leaf.positions.cast("I")[own], leaf.holders.cast("H")[own])
 
     def holders(self, terms: Sequence[str]) -> Sequence[int]:
-        """Of each place where the terms stand in a row."""
+        """Return the resource and level of each occurrence of the terms in a row."""
         found = [each for term in terms for each in self.occurrences(term, term)]
         if len(found) < len(terms):
             return ()
         rarest, *others = sorted(range(len(found)), key=lambda at: len(found[at].positions))
         if not others:
             return found[rarest].holders
-        places = dict(zip(*found[rarest], strict=True))
+        found_at = dict(zip(*found[rarest], strict=True))
         for at in others:
             shift = at - rarest
-            shared = _among([position + shift for position in places], found[at].positions)
-            places = {position - shift: places[position - shift] for position in shared}
-        return list(places.values())
+            shared = _among([position + shift for position in found_at], found[at].positions)
+            found_at = {position - shift: found_at[position - shift] for position in shared}
+        return list(found_at.values())
 
 
 def _among(sought: list[int], positions: Sequence[int]) -> Iterable[int]:
-    """Looking one up costs about as much as passing twenty by."""
+    """Intersect sorted positions, by binary search if those sought are few."""
     if len(positions) < 20 * len(sought):
         return set(sought).intersection(positions)
     last = len(positions) - 1

@@ -46,7 +46,7 @@ class _Match(NamedTuple):
 
 
 class Highlighter:
-    """For one query, in one language."""
+    """Finds and marks the matches of one query in texts of one language."""
 
     def __init__(self, query: Query, language: str) -> None:
         self._language = language
@@ -58,7 +58,7 @@ class Highlighter:
         return _pieces(text, self._matches(text), 0, len(text))
 
     def snippet(self, blocks: Sequence[Block]) -> Snippet:
-        """Prose is preferred to a heading. With no match, the text's opening."""
+        """Choose the best passage, preferring prose to headings, or else the opening."""
         passages = [
             (at, text) for at, block in enumerate(blocks) for text in _PASSAGE.findall(block.text)
         ]
@@ -128,7 +128,7 @@ def _best_window(matches: Sequence[_Match]) -> tuple[int, int]:
 
 
 def _bounds(text: str, first_match: int) -> tuple[int, int]:
-    """From the start of a sentence if one is near, and never from or to the middle of a word."""
+    """Choose a snippet's ends, at the start of a nearby sentence and between words."""
     earliest = max(0, first_match - SENTENCE_LEAD)
     start = max(
         (end.end() for end in _SENTENCE_END.finditer(text, earliest, first_match)), default=0

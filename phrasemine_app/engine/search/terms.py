@@ -1,7 +1,7 @@
 """Words as search compares them: without case or accents, and then stemmed.
 
-Unlike the DIG, the index keeps stop words and numbers and parts hyphenated words. Stored segments
-depend on these rules, so a change to them calls for a new `ANALYSER_VERSION`.
+The index takes the same tokens as the DIG, but keeps stop words and numbers and divides hyphenated
+words. Stored segments depend on these rules, so a change calls for a new `ANALYSER_VERSION`.
 """
 
 import unicodedata
@@ -26,7 +26,7 @@ _PLAIN_LETTERS = {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": 
 
 
 def plain(text: str) -> str:
-    """In lower case and without accents.
+    """Return a text in lower case and without accents.
 
     >>> plain("Ångström’s ﬁrst ÉNERGIE, Straße")
     "angstrom's first energie, strasse"
@@ -40,7 +40,7 @@ def plain(text: str) -> str:
 
 
 def spelling(word: str) -> str:
-    """One match of `WORD`, as it is compared.
+    """Normalise one match of `WORD` for comparison.
 
     >>> [spelling(word) for word in WORD.findall("Newton’s U.S. X-rays, 1895")]
     ['newton', 'us', 'x', 'rays', '1895']

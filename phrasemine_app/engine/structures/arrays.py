@@ -30,7 +30,7 @@ def joined(arrays: Iterable[NDArray[Any]], dtype: type) -> NDArray[Any]:
 
 
 def grown(values: NDArray[Any], size: int) -> NDArray[Any]:
-    """An array of at least this size. A new one ends in zeros, with room to spare."""
+    """Return the array, or a longer copy padded with zeros if it has less than this size."""
     if size <= len(values):
         return values
     larger = np.zeros(size + size // 16, values.dtype)
@@ -39,30 +39,30 @@ def grown(values: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
-    """The places in several stretches of an array, one stretch after another.
+    """Concatenate the ranges of indices that have these starts and sizes.
 
     >>> ranges(np.array([7, 2]), np.array([2, 3])).tolist()
     [7, 8, 2, 3, 4]
     """
-    places: Ints = (starts + sizes - sizes.cumsum(dtype=sizes.dtype)).repeat(sizes)
-    places += np.arange(len(places), dtype=places.dtype)
-    return places
+    indices: Ints = (starts + sizes - sizes.cumsum(dtype=sizes.dtype)).repeat(sizes)
+    indices += np.arange(len(indices), dtype=indices.dtype)
+    return indices
 
 
 def bounds_of(sizes: Ints | Bools) -> Ints:
-    """Where each of some stretches starts if they lie end to end, and where the last one ends."""
+    """Return the n + 1 bounds of n rows of these sizes that lie end to end."""
     bounds = np.zeros(len(sizes) + 1, np.intp)
     sizes.cumsum(out=bounds[1:])
     return bounds
 
 
 def row_ids(sizes: Ints) -> Ints:
-    """For each place in such stretches, which of them it is in."""
+    """Return the row of each element, for rows of these sizes that lie end to end."""
     return np.arange(len(sizes), dtype=np.int64).repeat(sizes)
 
 
 def run_starts(values: NDArray[Any]) -> Ints:
-    """Where each run of equal values begins."""
+    """Return the index at which each run of equal values begins."""
     return opens_run(values).nonzero()[0]
 
 
@@ -75,6 +75,7 @@ def run_sizes(starts: Ints, length: int) -> Ints:
 
 
 def opens_run(values: NDArray[Any]) -> Bools:
+    """Mark the values that differ from the one before."""
     changed = np.empty(len(values), bool)
     changed[:1] = True
     np.not_equal(values[1:], values[:-1], out=changed[1:])
@@ -84,7 +85,7 @@ def opens_run(values: NDArray[Any]) -> Bools:
 def stable_argsort(keys: Ints) -> Ints:
     """A stable `argsort` of integers, several times as fast on long arrays.
 
-    NumPy sorts values far faster than it orders places, so each place rides in the low bits of its
+    NumPy sorts values far faster than it orders indices, so each index rides in the low bits of its
     key. Keys too wide for that lose their own low bits, which leaves them all but in order.
 
     >>> stable_argsort(np.repeat([2**62, -5, 7], 1000))[::1000].tolist()
@@ -106,14 +107,14 @@ def stable_argsort(keys: Ints) -> Ints:
 
 
 def falling_order(groups: Ints, values: Floats) -> Ints:
-    """The order by group, and within each by falling value. No value is negative."""
+    """Return the indices that sort by group, then by falling value. No value is negative."""
     # Such floats sort as their bits do, so one integer holds both.
     bits = values.astype(np.float32, copy=False).view(np.uint32)
     return stable_argsort(groups.astype(np.int64) << 32 | ~bits)
 
 
 def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
-    """The same, with so many of each group at most.
+    """Return the indices of the `most` highest values of each group, in `falling_order`.
 
     >>> best_of_each(np.array([7, 3, 7, 7]), np.array([0.2, 0.1, 0.5, 0.3]), 2).tolist()
     [1, 2, 3]
@@ -124,13 +125,13 @@ def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
 
 
 def unique_inverse(keys: Ints) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and each key's place among them."""
+    """Return the distinct keys in order, and each key's index among them."""
     order = stable_argsort(keys)
     ordered = keys[order]
     first = opens_run(ordered)
-    places = np.empty(len(keys), np.int32)
-    places[order] = np.cumsum(first, dtype=np.int32) - 1
-    return ordered[first], places
+    indices = np.empty(len(keys), np.int32)
+    indices[order] = np.cumsum(first, dtype=np.int32) - 1
+    return ordered[first], indices
 
 
 def mix(hashes: Ints, values: Ints) -> Ints:

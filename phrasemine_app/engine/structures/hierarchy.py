@@ -24,7 +24,7 @@ class Hierarchy(msgspec.Struct):
         return children
 
     def top_down(self) -> list[int]:
-        """Every topic, each after its parent."""
+        """List every topic, each after its parent."""
         children = self.children()
         order = list(children[None])
         for topic in order:
@@ -32,13 +32,13 @@ class Hierarchy(msgspec.Struct):
         return order
 
     def lineage(self, topic: int | None) -> Iterator[int]:
-        """A topic, its parent, and so on up."""
+        """Yield a topic and then its ancestors."""
         while topic is not None:
             yield topic
             topic = self.parent[topic]
 
     def members(self, topics: Collection[int] | None = None) -> dict[int, list[int]]:
-        """The items at or below each topic, or only each of these and their subtopics."""
+        """Return the items at or below each topic, or only these topics and their subtopics."""
         children = self.children()
         members: dict[int, list[int]] = {t: [] for t in (self.parent if topics is None else topics)}
         order = [t for t in members if members.keys().isdisjoint(self.lineage(self.parent[t]))]
@@ -53,7 +53,7 @@ class Hierarchy(msgspec.Struct):
         return members
 
     def sizes(self) -> Counter[int]:
-        """How many items are at or below each topic."""
+        """Count the items at or below each topic."""
         sizes = Counter(self.home.values())
         for topic in reversed(self.top_down()):
             if (parent := self.parent[topic]) is not None:
@@ -61,7 +61,7 @@ class Hierarchy(msgspec.Struct):
         return sizes
 
     def moved_since(self, before: "Hierarchy") -> list[int]:
-        """The items that have come, gone or changed their home."""
+        """List the items that have come, gone or changed their home."""
         home, was = self.home, before.home
         moved = [*compress(home, map(ne, home.values(), map(was.get, home)))]
         stayed = len(home) - sum(item not in was for item in moved)

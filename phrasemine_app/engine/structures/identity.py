@@ -13,7 +13,7 @@ _MOST_REMEMBERED = 5000
 
 
 class Identities(msgspec.Struct):
-    """A node keeps its number. When it goes, a new node with much the same members inherits it."""
+    """Numbers nodes. A new node inherits the number of a lost one with much the same members."""
 
     last_number: int = 0
     number_of: dict[int, int] = {}
@@ -26,7 +26,7 @@ class Identities(msgspec.Struct):
         before: Hierarchy,
         anchors: Mapping[int, Collection[int]] | None = None,
     ) -> Hierarchy:
-        """The outline of nodes, in numbers. `before` is the last one that this returned.
+        """Return the hierarchy with lasting numbers. `before` is the previous result.
 
         A number also passes to a new node that has more of its `anchors` than its own node has.
         """
@@ -102,7 +102,7 @@ def _follow(
 
 
 def successor(items: Iterable[int], hierarchy: Hierarchy) -> int | None:
-    """The narrowest topic that holds most of the items that are placed, else the one with most."""
+    """Return the narrowest topic that holds a majority of the items, else the one with most."""
     homes = [hierarchy.home[item] for item in items if item in hierarchy.home]
     counts = Counter(topic for home in homes for topic in hierarchy.lineage(home))
     holding_most = [topic for topic, count in counts.items() if 2 * count > len(homes)]

@@ -38,7 +38,7 @@ class KeyCounts(msgspec.Struct):
     recent: _Sorted = msgspec.field(default_factory=_Sorted)
 
     def ids(self, keys: Ints, *, keep: bool = True) -> Ints:
-        """The id of each key. Unless `keep`, the ids given to new keys are only on loan."""
+        """Return each key's id. Unless `keep`, the ids given to new keys are temporary."""
         distinct, inverse = unique_inverse(keys)
         ids = self.find(distinct)
         new = np.flatnonzero(ids < 0)
@@ -51,18 +51,18 @@ class KeyCounts(msgspec.Struct):
         np.add.at(self.counts, ids, np.asarray(amounts, np.float32))
 
     def at(self, ids: Ints) -> Floats:
-        """The count at each id, which is zero for one on loan."""
+        """Return the count at each id, which is zero for a temporary id."""
         if not self.size:
             return np.zeros(len(ids), np.float32)
         return self.counts.take(ids, mode="clip") * ((ids >= 0) & (ids < self.size))
 
     def of(self, keys: Ints) -> Floats:
-        """The count for each key."""
+        """Return the count for each key."""
         distinct, inverse = unique_inverse(keys)  # in order, they are found far faster
         return self.at(self.find(distinct))[inverse]
 
     def find(self, keys: Ints) -> Ints:
-        """The id of each key, or -1."""
+        """Return each key's id, or -1 if it has none."""
         return np.maximum(self.settled.find(keys), self.recent.find(keys))
 
     def _keep(self, keys: Ints, ids: Ints) -> None:

@@ -35,7 +35,7 @@ def compact(matrix: Sparse) -> Sparse:
 
 
 def gram(rows: Sparse) -> Floats:
-    """The dot product of each row with each."""
+    """Return the (rows, rows) array of dot products."""
     shared = np.bincount(rows.indices, minlength=rows.shape[1]) > max(8, rows.shape[0] // 32)
     dense, rest = rows[:, shared].toarray(), rows[:, ~shared]
     return np.asarray(dense @ dense.T + (rest @ rest.T).toarray())

@@ -19,7 +19,7 @@ _MOST_UNUSED = 0.25
 
 
 class RaggedArray(msgspec.Struct):
-    """Each item has the same stretch of every column."""
+    """A row of any length for each item, in one or more parallel columns."""
 
     columns: list[NDArray[Any]]
     starts: dict[int, int] = {}
@@ -53,7 +53,7 @@ class RaggedArray(msgspec.Struct):
             column[start : self.end] = values
 
     def drop(self, items: Iterable[int]) -> None:
-        """Their values are wiped, so that they are not stored with the rest."""
+        """Remove items and zero their values, so that no snapshot keeps them."""
         for item in items:
             start, size = self.starts.pop(item), self.sizes.pop(item)
             self.unused += size
@@ -61,12 +61,12 @@ class RaggedArray(msgspec.Struct):
                 column[start : start + size] = 0
 
     def row(self, item: int) -> list[NDArray[Any]]:
-        """An item's values in each column, good until the shelf next changes."""
+        """Return views of an item's values in each column, valid until the next change."""
         start = self.starts[item]
         return [column[start : start + self.sizes[item]] for column in self.columns]
 
     def gather(self, items: Collection[int]) -> list[NDArray[Any]]:
-        """The size of each item, and then each column for one item after another."""
+        """Return the items' sizes, and then each column with their rows end to end."""
         sizes = np.fromiter(map(self.sizes.__getitem__, items), np.intp, len(items))
         at = ranges(np.fromiter(map(self.starts.__getitem__, items), np.intp, len(items)), sizes)
         return [sizes, *[column.take(at) for column in self.columns]]

@@ -31,12 +31,14 @@ _SAMPLE_BLOCKS = 30
 
 
 class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A resource's language, and its text with the prominence of each stretch marked."""
+
     language: str
     text: str
     """The title, then each block followed by its emphasised stretches. Each starts with a mark."""
 
     def tokens(self, characters: int | None = None) -> list[str]:
-        """Those in so many characters from the start. For many texts, see `tokens.tokenise`."""
+        """Return the tokens of the text, or of its first `characters`."""
         return words.split_spaced(self.text[:characters], self.language)
 
     @property

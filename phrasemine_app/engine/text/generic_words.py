@@ -1,4 +1,4 @@
-"""Words that belong to teaching, or to any prose, and so name no subject."""
+"""Words that belong to teaching, or to any prose, and so name no topic."""
 
 from enum import IntEnum
 from functools import cache
@@ -85,7 +85,8 @@ _NOUN_ENDINGS = ("eed", "supply", "family", "assembly", "poly", "anomaly", "fly"
 
 
 def use_of(form: str, stem: str, language: str) -> Use:
-    """
+    """Return what a word may be in a keyphrase, judged by word lists and endings.
+
     >>> [use_of(word, word, "en").name for word in ("cell", "number", "first", "example")]
     ['FREE', 'NOT_ALONE', 'NOT_LAST', 'NEVER']
     """

@@ -1,4 +1,4 @@
-"""The languages that text can be in, their small words, and which one a text is in."""
+"""The supported languages, their stop words, and language detection."""
 
 import math
 import re
@@ -71,7 +71,7 @@ def describe(code: str) -> Language:
 
 
 def halves(label: str) -> list[list[str]]:
-    """The ways in which a label may be two phrases joined by some language's conjunction.
+    """List the ways to divide a label in two at some language's conjunction.
 
     >>> halves("Work and Energy"), halves("Laws of Motion")
     ([['Work', 'Energy']], [])
@@ -87,10 +87,10 @@ def stop_words(code: str) -> frozenset[str]:
 
 
 def detect(text: str, expected: str) -> str | None:
-    """The language of a text, or None if the text is too short or too odd to tell.
+    """Return the language of a text, or None if the text is too short or too odd to tell.
 
     The classifier takes half a second to load, so it is asked only when stop words do not already
-    speak for the expected language.
+    confirm the expected language.
 
     >>> detect("La fuerza neta es igual a la masa por la aceleración.", "en")
     'es'
@@ -103,13 +103,13 @@ def detect(text: str, expected: str) -> str | None:
     if size < _SHORTEST_SAMPLE:
         return None
     words = set(sample.lower().split())
-    if _speak_for(expected, words):
+    if _stop_words_fit(expected, words):
         return expected
     hits = _hits(words)
     expected_hits = hits.get(expected, 0)
     # A list or a table has few stop words of any language, so the text after it has a say.
     more = set(text[:_LONGER_SAMPLE].lower().split())
-    if expected_hits == max(hits.values()) and _speak_for(expected, more):
+    if expected_hits == max(hits.values()) and _stop_words_fit(expected, more):
         return expected
     code, probability = _classify(sample, size)
     code = {"nb": "no", "nn": "no", "wuu": "zh", "yue": "zh"}.get(code, code)
@@ -122,7 +122,7 @@ def detect(text: str, expected: str) -> str | None:
     return str(code) if long_enough and (code == expected or code not in hits) else None
 
 
-def _speak_for(code: str, words: set[str]) -> bool:
+def _stop_words_fit(code: str, words: set[str]) -> bool:
     """Whether a fair share of the words are this language's stop words, and no other has more."""
     hits = _hits(words)
     return max(1, len(words) / 10) <= hits.get(code, 0) == max(hits.values())

@@ -1,4 +1,4 @@
-"""Text to sentences, by NLTK's Punkt, which needs no downloaded model for this."""
+"""Splits text into sentences with NLTK's Punkt, which needs no downloaded model for this."""
 
 import re
 from functools import cache
@@ -13,7 +13,8 @@ _AFTER_CJK_STOP = re.compile(r"(?<=[。！？])")
 
 
 def split(text: str, language: str) -> list[str]:
-    """
+    """Split a text into sentences.
+
     >>> split("Ask Dr. Who. He knows.", "en")
     ['Ask Dr. Who.', 'He knows.']
     """

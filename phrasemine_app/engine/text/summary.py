@@ -18,7 +18,7 @@ _REFERS_BACK = tuple(
 
 
 def summarise(blocks: Sequence[Block], phrases: Sequence[str], language: str) -> str:
-    """One or two sentences in a row, from a paragraph that is early and rich in the phrases.
+    """Pick one or two sentences from a paragraph that is early and rich in the phrases.
 
     The phrases come best first. The summary is empty if the text has no prose.
     """

@@ -1,4 +1,4 @@
-"""Text to words, and words to stems."""
+"""The tokeniser and the stemmer."""
 
 import re
 import unicodedata
@@ -23,7 +23,7 @@ SENTENCE_ENDS = frozenset(".!?:|。·•–—-()[]")
 
 STEMMER_VERSION: str = Stemmer.version()
 
-# Not the standard library, whose words end at a combining mark, which shreds Hindi.
+# Not the standard library, whose words end at a combining mark, which breaks up Hindi words.
 _TOKEN = regex.compile(
     r"\w++(?:['’-]\w++|://[^\s\x00-\x1f]++|\.(?<=\b[A-Za-z]\.)[A-Za-z]\b|\.js\b)*+"
     r"(?:(?<=\b[A-Z])(?:\+\+|#))?|[^ ]"
@@ -48,7 +48,7 @@ MOST_CACHED = 200_000
 
 
 def split(text: str, language: str) -> list[str]:
-    """Words and punctuation marks, as written but for ligatures and invisible characters.
+    """Split a text into words and punctuation, normalised to NFKC.
 
     >>> split("Newton’s ﬁrst law (U.S. edition)", "en")
     ['Newton’s', 'first', 'law', '(', 'U.S', '.', 'edition', ')']
@@ -64,7 +64,7 @@ def split_spaced(text: str, language: str) -> list[str]:
 
 
 def spaced(text: str) -> str:
-    """With spaces between any Chinese words."""
+    """Put spaces between the Chinese words of a text."""
     if text.isascii() or not _HAN.search(text):
         return text
     runs = _TOKEN.findall(_HAN_BREAK.sub("·", _normalised(text)))
@@ -76,7 +76,7 @@ def _normalised(text: str) -> str:
 
 
 def join(words: list[str], language: str) -> str:
-    """Words as they would be written together."""
+    """Join tokens as the language writes them."""
     text = " ".join(words)
     if text.isascii() and "." not in text and language not in _ELIDING:
         return text
