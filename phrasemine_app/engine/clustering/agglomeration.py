@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Floats, Ints, unique_inverse
+from phrasemine_app.engine.structures.arrays import Floats, Ints
 
 WIDEST = 12
 """The most subtopics that a topic, or the top of the tree, may have."""
@@ -92,7 +92,7 @@ def _agglomerate(sums: ClusterSums, fewest: int, unlike: float) -> Ints:
         row[a] = -np.inf
         scores[a] = scores[:, a] = row
         at_most[a] = row.max()
-    return unique_inverse(joined)[1]
+    return np.unique(joined, return_inverse=True)[1]
 
 
 def _reassign(sums: ClusterSums, group: Ints) -> Ints:
@@ -108,7 +108,7 @@ def _reassign(sums: ClusterSums, group: Ints) -> Ints:
         scores = products / np.sqrt(squares.clip(1e-6) * own.clip(1e-6))
         scores += _LINK_WEIGHT * links / (sizes * sums.sizes).clip(1)
         scores[sizes == 0] = np.inf
-        moved = unique_inverse(scores.argmax(axis=0))[1]
+        moved = np.unique(scores.argmax(axis=0), return_inverse=True)[1]
         if moved.max() == 0 or (moved == group).all():
             break
         group = moved

@@ -21,7 +21,6 @@ from phrasemine_app.engine.structures.arrays import (
     ranges,
     run_sizes,
     run_starts,
-    unique_inverse,
 )
 
 _END = np.iinfo(np.int64).max
@@ -57,7 +56,7 @@ class Profiles(msgspec.Struct):
         fits = np.zeros(len(rows))
         if not len(placed):
             return fits
-        pairs, pair_of = unique_inverse(concepts[placed] << 32 | rows[placed])
+        pairs, pair_of = np.unique(concepts[placed] << 32 | rows[placed], return_inverse=True)
         # Each pair of a resource and a concept is spread over all the keywords of the resource.
         starts = run_starts(rows)
         lengths = run_sizes(starts, len(rows))

@@ -34,7 +34,6 @@ from phrasemine_app.engine.structures.arrays import (
     row_ids,
     run_sizes,
     run_starts,
-    stable_argsort,
 )
 from phrasemine_app.engine.text.analysis import Level
 
@@ -127,7 +126,7 @@ def choose(
     counts = ((rank < _K) | stressed).astype(np.int8) + stressed
     further = rank < length // _WORDS_PER_KEYWORD
     kept = np.flatnonzero(((counts > 0) | further) & (level != Level.EMPHASIS))
-    kept = kept[stable_argsort(row[kept] << 32 | span[kept])]
+    kept = kept[np.argsort(row[kept] << 32 | span[kept], kind="stable")]
     public = np.array([each not in restricted for each in resources], bool)[row[kept]]
     return Keywords(resource[kept], term[kept], span[kept], strength[kept], counts[kept], public)
 

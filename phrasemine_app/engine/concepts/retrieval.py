@@ -7,7 +7,7 @@ resource must have the term as it is shown.
 """
 
 from collections.abc import Container, Iterator, Mapping, Set
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -89,13 +89,9 @@ class Retrieval(msgspec.Struct):
 
     def retrieves(self, rows: Keywords) -> Bools:
         """For each keyword, whether its term retrieves its resource."""
-        resources, row = np.unique(rows.resource, return_inverse=True)
-        sizes = [len(term.resources) for term in self.terms.values()]
-        listed = np.fromiter(chain(*(term.resources for term in self.terms.values())), np.int64)
-        terms = np.repeat(np.fromiter(self.terms, np.int64), sizes)
-        present = np.isin(listed, resources)
-        mentions = resources.searchsorted(listed[present]) << 32 | terms[present]
-        return np.isin(row << 32 | rows.term, mentions, assume_unique=True)
+        uses = zip(rows.term.tolist(), rows.resource.tolist(), strict=True)
+        terms = self.terms
+        return np.array([t in terms and r in terms[t].resources for t, r in uses], bool)
 
 
 def _uses(rows: Keywords, fits: Floats) -> dict[int, list[_Use]]:

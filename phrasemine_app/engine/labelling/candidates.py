@@ -18,7 +18,6 @@ from phrasemine_app.engine.structures.arrays import (
     mix,
     run_sizes,
     run_starts,
-    stable_argsort,
 )
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
@@ -122,7 +121,7 @@ def _weigh(tokens: TokenTable, use: Ints, occurrences: _Occurrences) -> tuple[_O
     # One sort brings together each document's occurrences of a phrase, and within those, a wording.
     mask = (1 << _SPELLING_BITS) - 1
     sort_keys = mix(key, tokens.row[first]) & ~mask | spelling & mask
-    order = stable_argsort(sort_keys)
+    order = np.argsort(sort_keys, kind="stable")
     sort_keys = sort_keys[order]
     wordings = run_starts(sort_keys)
     wording_weight = np.add.reduceat(weight[order], wordings, dtype=np.float64)

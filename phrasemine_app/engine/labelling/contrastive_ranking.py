@@ -32,7 +32,6 @@ from phrasemine_app.engine.structures.arrays import (
     run_sizes,
     run_starts,
     sample,
-    stable_argsort,
 )
 
 _SAMPLE = 150
@@ -101,7 +100,7 @@ def rank(
     held = phrases.of(every := [*chain.from_iterable(read)])
     keys = (row_ids(counts) << 32).repeat(held.sizes) | held.phrases
     rows = ranges(counts * 0, counts).repeat(held.sizes)
-    order = stable_argsort(keys)
+    order = np.argsort(keys, kind="stable")
     keys, uses = keys[order], Uses(held.strengths[order], rows[order], held.spans[order])
 
     # From here, an element for each phrase of each cluster.

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from phrasemine_app.engine.dig.graph import Subgraphs
-from phrasemine_app.engine.structures.arrays import Floats, Ints, run_starts, stable_argsort
+from phrasemine_app.engine.structures.arrays import Floats, Ints, run_starts
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text.analysis import Level
 
@@ -51,7 +51,7 @@ class Prominence(msgspec.Struct):
         values = np.ones(len(at))
         values[len(at) - len(early) :] = np.exp(-depth[early] / decay[rows[early]])
         keys = tokens.row[at].astype(np.int64) << 32 | 3 * tokens.stem[at] + kinds
-        order = stable_argsort(keys)
+        order = np.argsort(keys, kind="stable")
         first = order[run_starts(keys[order])]
         ends = tokens.row[at[first]].searchsorted(np.arange(count + 1))
         self.cues.put(found.documents, ends, tokens.stem[at[first]], kinds[first], values[first])

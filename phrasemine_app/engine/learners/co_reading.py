@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from phrasemine_app.engine.clustering.agglomeration import centred
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, unique_inverse
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse
 
 _CONCENTRATION = 2.0
 """The urn's weight for a click that falls anywhere, where each earlier click weighs 1.
@@ -40,7 +40,8 @@ def find(clicks: Sparse, words: Sparse, topics: Ints) -> Ints:
     usual = float(np.median(clicks.getnnz(axis=1)))
     popularity *= max(_CONCENTRATION, usual / 2) / popularity.sum()
     narrow = _optimise(
-        _Clusters.of(unique_inverse(topics)[1], clicks, popularity, words), _MERGE_LIKENESS
+        _Clusters.of(np.unique(topics, return_inverse=True)[1], clicks, popularity, words),
+        _MERGE_LIKENESS,
     )
     # A small class's clicks cannot prove each merge of a wide interest, only all together.
     wide = _optimise(narrow, _BOLD_LIKENESS)
@@ -120,7 +121,7 @@ def _merge(state: _Clusters, word_weight: float) -> Ints | None:
         if gain > 0 and not {a, b} & seen:
             into[b] = a
         seen |= {a, b}
-    return None if (into == np.arange(count)).all() else unique_inverse(into)[1]
+    return None if (into == np.arange(count)).all() else np.unique(into, return_inverse=True)[1]
 
 
 def _move(state: _Clusters) -> Ints:
@@ -145,7 +146,7 @@ def _move(state: _Clusters) -> Ints:
         repeats[best] += _added_repeats(counts[best, readers])
         counts[best, readers] += 1
         mass[best] += own
-    return unique_inverse(cluster)[1]
+    return np.unique(cluster, return_inverse=True)[1]
 
 
 def _repeats(counts: Sparse) -> Ints:

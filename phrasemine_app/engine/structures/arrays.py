@@ -12,8 +12,6 @@ Bools = NDArray[np.bool_]
 Sparse = Any
 """A `scipy.sparse.csr_matrix`."""
 
-_LONG = 500
-
 
 def no_ints() -> Ints:
     return np.zeros(0, np.int32)
@@ -82,35 +80,11 @@ def opens_run(values: NDArray[Any]) -> Bools:
     return changed
 
 
-def stable_argsort(keys: Ints) -> Ints:
-    """A stable `argsort` of integers, several times as fast on long arrays.
-
-    NumPy sorts values far faster than it orders indices, so each index rides in the low bits of its
-    key. Keys too wide for that lose their own low bits, which leaves them all but in order.
-
-    >>> stable_argsort(np.repeat([2**62, -5, 7], 1000))[::1000].tolist()
-    [1000, 2000, 0]
-    """
-    if len(keys) < _LONG:
-        return keys.argsort(kind="stable")
-    bits = len(keys).bit_length()
-    packed = np.subtract(keys, keys.min(), dtype=np.int64).view(np.uint64)
-    lost = max(0, int(packed.max()).bit_length() + bits - 64)
-    if lost:
-        packed >>= lost
-    packed <<= bits
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    packed.sort()
-    packed &= (1 << bits) - 1
-    order = packed.view(np.int64)
-    return np.asarray(order[keys[order].argsort(kind="stable")] if lost else order)
-
-
 def falling_order(groups: Ints, values: Floats) -> Ints:
     """Return the indices that sort by group, then by falling value. No value is negative."""
     # Such floats sort as their bits do, so one integer holds both.
     bits = values.astype(np.float32, copy=False).view(np.uint32)
-    return stable_argsort(groups.astype(np.int64) << 32 | ~bits)
+    return np.argsort(groups.astype(np.int64) << 32 | ~bits, kind="stable")
 
 
 def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
@@ -122,16 +96,6 @@ def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:
     order = falling_order(groups, values)
     starts = run_starts(groups[order])
     return order[ranges(starts, np.minimum(run_sizes(starts, len(order)), most))]
-
-
-def unique_inverse(keys: Ints) -> tuple[Ints, Ints]:
-    """Return the distinct keys in order, and each key's index among them."""
-    order = stable_argsort(keys)
-    ordered = keys[order]
-    first = opens_run(ordered)
-    indices = np.empty(len(keys), np.int32)
-    indices[order] = np.cumsum(first, dtype=np.int32) - 1
-    return ordered[first], indices
 
 
 def mix(hashes: Ints, values: Ints) -> Ints:

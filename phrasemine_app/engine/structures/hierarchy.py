@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from itertools import compress, filterfalse
-from operator import ne
+from itertools import compress
 
 import msgspec
 
@@ -62,10 +61,7 @@ class Hierarchy(msgspec.Struct):
 
     def moved_since(self, before: "Hierarchy") -> list[int]:
         """List the items that have come, gone or changed their home."""
-        home, was = self.home, before.home
-        moved = [*compress(home, map(ne, home.values(), map(was.get, home)))]
-        stayed = len(home) - sum(item not in was for item in moved)
-        return sorted([*moved, *filterfalse(home.__contains__, was if stayed < len(was) else ())])
+        return sorted({item for item, _ in self.home.items() ^ before.home.items()})
 
     def prune(self, kept: frozenset[int] = frozenset()) -> None:
         """Drop empty topics and, unless they are `kept`, those that only wrap one subtopic."""
