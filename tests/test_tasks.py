@@ -73,7 +73,8 @@ def test_a_worker_sweeps_at_start_and_on_a_timer(transactional_db, course, add_l
 def test_a_printed_method_takes_a_save_through_celery_to_a_topic_page(
     transactional_db, request, client, instructor, settings, monkeypatch, choice, module, step
 ):
-    settings.PHRASEMINE = {"METHODS": choice}
+    # Frequent sweeps keep the worker from blocking on an empty queue, so that it stops at once.
+    settings.PHRASEMINE = {"METHODS": choice, "SWEEP_SECONDS": 0.2}
     course, add_lesson = map(request.getfixturevalue, ("distinct_lessons", "add_lesson"))
     monkeypatch.setattr(tasks, "wake_worker", tasks.Waker())
     monkeypatch.setattr(module, step, printed := Mock(wraps=getattr(module, step)))
