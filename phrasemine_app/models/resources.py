@@ -196,7 +196,7 @@ class Resource(Provenance):
         self.title = storable(self.title, strip=False)[:TITLE_LENGTH]
         self.body = storable(self.body, strip=False)
 
-    def _row(self) -> watching.ResourceQuerySet:
+    def _row(self) -> "watching.ResourceQuerySet[Resource]":
         return Resource.objects.filter(pk=self.pk)
 
     def _reload(self, *fields: str) -> None:

@@ -7,7 +7,7 @@ two here are sent inside the write's transaction.
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import models, transaction
 from django.dispatch import Signal
@@ -15,8 +15,8 @@ from django.dispatch import Signal
 from phrasemine_app.models.bulk import chunks, select_values
 from phrasemine_app.models.mining import MiningState
 
-if TYPE_CHECKING:
-    from phrasemine_app.models.resources import Resource  # noqa: F401
+R = TypeVar("R", bound=Any)
+"""It is always `Resource`, whose module imports this one."""
 
 resources_changed = Signal()
 """Sent with `changes`, a list of `Change`, after resources are added or changed."""
@@ -83,7 +83,7 @@ def announce(
         resources_changed.send(model, changes=changes)
 
 
-class ResourceQuerySet(models.QuerySet["Resource"]):
+class ResourceQuerySet(models.QuerySet[R]):
     """Announces its writes. It locks the course before the rows, as workers do."""
 
     def update(self, **values: Any) -> int:
@@ -165,4 +165,4 @@ class ResourceQuerySet(models.QuerySet["Resource"]):
         MiningState.lock_all(self.values_list("course_id", flat=True))
 
     def _all(self) -> "models.QuerySet[Any]":
-        return self.model._default_manager.all()
+        return type(self)(self.model)

@@ -220,13 +220,13 @@ def next_position(course: Course) -> int:
     return 0 if last is None else last + POSITION_STEP
 
 
-def _ours(resources: Resources) -> ResourceQuerySet:
+def _ours(resources: Resources) -> "ResourceQuerySet[Resource]":
     """Select resources, less those that mirror a host's rows, whose visibility the host decides."""
     return _selected(resources).exclude(MIRRORS)
 
 
-def _selected(resources: Resources) -> ResourceQuerySet:
+def _selected(resources: Resources) -> "ResourceQuerySet[Resource]":
     if isinstance(resources, QuerySet):
-        return cast(ResourceQuerySet, resources)
+        return cast("ResourceQuerySet[Resource]", resources)
     chosen = [resources] if isinstance(resources, Resource) else resources
     return Resource.objects.filter(pk__in=[resource.pk for resource in chosen])
