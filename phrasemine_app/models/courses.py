@@ -10,7 +10,7 @@ from django.dispatch import Signal
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import filter_in
 
 roles_given = Signal()
 """Sent with `memberships` after they are added or changed, one at a time or in bulk."""
@@ -80,7 +80,7 @@ class MembershipQuerySet(models.QuerySet["Membership"]):
     @transaction.atomic
     def update(self, **values: Any) -> int:
         ids, count = list(self.values_list("pk", flat=True)), super().update(**values)
-        changed = [row for some in chunks(ids) for row in Membership.objects.filter(pk__in=some)]
+        changed = filter_in(Membership.objects.all(), pk__in=ids)
         roles_given.send(Membership, memberships=changed)
         return count
 

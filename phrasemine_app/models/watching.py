@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.db import models, transaction
 from django.dispatch import Signal
 
-from phrasemine_app.models.bulk import chunks, select_values
+from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.mining import MiningState
 
 R = TypeVar("R", bound=Any)
@@ -130,7 +130,8 @@ class ResourceQuerySet(models.QuerySet[R]):
             self._lock_courses()
             # Named by id, since the receivers change what a filter may have looked at.
             ids = list(self.values_list("pk", flat=True))
-            ids = sorted({*ids, *select_values(self.model, "pk", part_of__in=ids)})
+            parts = filter_in(self._all().values_list("pk", flat=True), part_of__in=ids)
+            ids = sorted({*ids, *parts})
             resources_deleting.send(self.model, ids=ids)
             # Their words are withdrawn while the rows still exist. It is done for all at once, so
             # that no phrase is handed on to another of them.

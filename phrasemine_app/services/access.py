@@ -41,7 +41,7 @@ from phrasemine_app.models import (
     Topic,
     Upload,
 )
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import filter_in
 
 User = AbstractBaseUser | AnonymousUser
 
@@ -67,9 +67,8 @@ class Policy:
 
     def expect(self, users: Collection[Any], course: Course) -> None:
         """Look up these users' roles in one go, since `role` is about to be asked of each."""
-        roles: dict[Any, str] = {}
-        for some in chunks(user.pk for user in users):
-            roles.update(course.memberships.filter(user__in=some).values_list("user", "role"))
+        rows = course.memberships.values_list("user", "role")
+        roles = dict(filter_in(rows, user__in=[user.pk for user in users]))
         self._expected = {(course.pk, user.pk): roles.get(user.pk) for user in users}
 
     def granted(self, user: Any, course: Course) -> QuerySet[Resource] | None:

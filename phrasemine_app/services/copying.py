@@ -63,7 +63,7 @@ def copy_course(course: Course, slug: str, title: str) -> Course:
     tree.recount(copy.pk, set(topics.values()))
     _copy_corrections(course, copy, resources, topics)
     for job in (queue.Job.READ, queue.Job.MINE):
-        owed = course.pending.filter(job=job).values_list("resource_id", flat=True)
+        owed = queue.owed(course.pk, job)
         queue.enqueue(copy.pk, job, sorted({resources[pk] for pk in owed if pk in resources}))
     queue.enqueue(copy.pk, queue.Job.REBUILD)
     _copy_waiting_uploads(course, copy)

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models.functions import Lower
 
 from phrasemine_app.models import Course, Membership, Role
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.fields import storable
 
 
@@ -101,13 +101,12 @@ def accounts_named(names: list[str]) -> dict[str, list[Any]]:
     model = get_user_model()
     users, username = model._default_manager.all(), model.USERNAME_FIELD
     has_email = any(f.name == model.get_email_field_name() for f in model._meta.fields)
-    by_name: dict[str, list[Any]] = {}
+    named = filter_in(users.values_list(username, "pk"), **{f"{username}__in": names})
+    by_name = {name: [pk] for name, pk in named}
     by_email: dict[str, list[Any]] = {}
-    for some in chunks(names):
-        named = users.filter(**{f"{username}__in": some}).values_list(username, "pk")
-        by_name |= {name: [pk] for name, pk in named}
-    for some in chunks({name.lower() for name in names if "@" in name and has_email}):
-        lowered = users.annotate(lowered=Lower(model.get_email_field_name()))
-        for email, pk in lowered.filter(lowered__in=some).values_list("lowered", "pk"):
+    if has_email:
+        emails = users.annotate(lowered=Lower(model.get_email_field_name()))
+        wanted = [name.lower() for name in names if "@" in name]
+        for email, pk in filter_in(emails.values_list("lowered", "pk"), lowered__in=wanted):
             by_email.setdefault(email, []).append(pk)
     return {name: by_name.get(name) or by_email.get(name.lower(), []) for name in names}

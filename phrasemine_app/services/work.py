@@ -117,7 +117,7 @@ def rebuild(course: Course) -> None:
     unsound = store.unsound(course)
     with transaction.atomic():
         MiningState.lock(course.pk)
-        owed = set(course.pending.values_list("resource_id", flat=True))
+        owed = queue.owed(course.pk)
         for some in chunks(unsound - owed):
             ResourceText.objects.filter(pk__in=some).delete()
             rows = course.resources.filter(pk__in=some).values_list("pk", "part_of")

@@ -5,18 +5,10 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from phrasemine_app.models import Keyphrase, Pending, Topic
-from phrasemine_app.models.bulk import (
-    delete_rows,
-    has_rows,
-    insert_rows,
-    select_rows,
-    select_values,
-    set_rows,
-    update_rows,
-)
+from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, set_rows, update_rows
 
 
-def test_rows_are_written_and_read_as_a_queryset_would(course):
+def test_rows_are_written_as_a_queryset_would(course):
     names = ["number", "address", "hidden", "changed", "histogram", "parent"]
     rows = [
         (1, "a", True, timezone.now(), ['é 细 😀 \\ " %s', 0.25], None),
@@ -24,10 +16,6 @@ def test_rows_are_written_and_read_as_a_queryset_would(course):
     ]
     insert_rows(Topic, names, rows, course=course.pk)
     assert list(Topic.objects.order_by("number").values_list(*names)) == rows
-    found = sorted(select_rows(Topic, names, course=course.pk))
-    assert found == rows
-    assert found[0][2] is True
-    assert select_values(Topic, "number", hidden=False, address__in=["a", "b"]) == {2}
 
 
 def test_a_write_of_many_rows_ends_with_a_plain_statement(course):
@@ -39,23 +27,30 @@ def test_a_write_of_many_rows_ends_with_a_plain_statement(course):
 
     calls = []
     insert_rows(Pending, ["resource_id"], zip(range(3)), course=course.pk, job="read")
-    rows = [("mine", pk) for pk in select_values(Pending, "pk", course=course.pk)]
+    rows = [
+        ("mine", pk)
+        for pk in set(Pending.objects.filter(course=course.pk).values_list("pk", flat=True))
+    ]
     with connection.execute_wrapper(note):
         update_rows(Pending, ["job"], rows)
     assert calls == [True, False]
-    assert select_values(Pending, "job", course=course.pk) == {"mine"}
+    assert set(Pending.objects.filter(course=course.pk).values_list("job", flat=True)) == {"mine"}
 
 
 def test_a_condition_takes_any_number_of_values(course):
     many = range(12_000)
     insert_rows(Pending, ["resource_id"], zip(many), course=course.pk, job="read")
     set_rows(Pending, {"job": "mine"}, resource_id__in=many[1:])
-    assert select_values(Pending, "resource_id", job="read", resource_id__in=many) == {0}
+    assert set(
+        filter_in(
+            Pending.objects.values_list("resource_id", flat=True), job="read", resource_id__in=many
+        )
+    ) == {0}
     delete_rows(Pending, resource_id__in=[])
     delete_rows(Pending, job="mine", resource_id__in=many[:-1])
     assert sorted(Pending.objects.values_list("resource_id", flat=True)) == [0, many[-1]]
-    assert has_rows(Pending, job="mine", resource_id__in=many)
-    assert not has_rows(Pending, job="mine", resource_id__in=many[:-1])
+    assert filter_in(Pending.objects.all(), job="mine", resource_id__in=many)
+    assert not filter_in(Pending.objects.all(), job="mine", resource_id__in=many[:-1])
 
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
@@ -74,4 +69,4 @@ def test_a_delete_does_not_wait_for_rows_that_it_leaves(course):
     with ThreadPoolExecutor(1) as thread, transaction.atomic():
         Keyphrase.objects.filter(topic=other).update(text="held")
         thread.submit(delete_mine).result(timeout=10)
-    assert select_values(Keyphrase, "topic", rank=0) == {other.pk}
+    assert set(Keyphrase.objects.filter(rank=0).values_list("topic", flat=True)) == {other.pk}

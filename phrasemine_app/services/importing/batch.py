@@ -9,10 +9,9 @@ from django.db.models import F
 from phrasemine_app.models import Course, MiningState, Resource, Revision, Tombstone
 from phrasemine_app.models.bulk import (
     chunks,
+    filter_in,
     insert_records,
     insert_rows,
-    select_rows,
-    select_values,
     set_rows,
     update_rows,
 )
@@ -44,6 +43,7 @@ class Batch:
 
     def __init__(self, course: Course, report: Report, *, publish: bool) -> None:
         self.course, self.report, self.publish = course, report, publish
+        self._ids = course.resources.values_list("pk", flat=True)
         self.size = 0
         """Roughly the bytes that it holds."""
         self._new: list[tuple[dict[str, Any], Tombstone | None]] = []
@@ -122,7 +122,7 @@ class Batch:
                 MiningState.lock(self.course.pk)
                 self._insert()
                 # Staff may have deleted some since they were matched.
-                present = select_values(Resource, "pk", pk__in=self._matched)
+                present = set(filter_in(self._ids, pk__in=self._matched))
                 self._matched = {pk: each for pk, each in self._matched.items() if pk in present}
                 self._write_filings()
                 replaced, outdated = self._write_revisions()
@@ -146,14 +146,13 @@ class Batch:
         rows = [row | revived[tombstone.pk] if tombstone else row for row, tombstone in self._new]
         insert_records(Resource, rows, course=self.course.pk)
         keys = [row["key"] for row in rows if not row["error"]]
-        ids = select_values(Resource, "pk", course=self.course.pk, key__in=keys)
-        queue.enqueue(self.course.pk, queue.Job.READ, sorted(ids))
+        queue.enqueue(self.course.pk, queue.Job.READ, sorted(filter_in(self._ids, key__in=keys)))
 
     def _write_filings(self) -> None:
         filings = {pk: filing for pk, filing in self._filings.items() if pk in self._matched}
         update_rows(Resource, Filing._fields, [(*filing, pk) for pk, filing in filings.items()])
         update_rows(Resource, ["digest"], [(digest, pk) for pk, digest in self._digests.items()])
-        for pk in select_values(Resource, "part_of", part_of__in=filings):
+        for pk in set(filter_in(self._ids, parts__isnull=False, pk__in=filings)):
             shift = filings[pk].position - self._matched[pk].position
             Resource.objects.filter(part_of=pk).update(position=F("position") + shift)
         # One that was closed already, and that staff published even so, stays published.
@@ -175,11 +174,11 @@ class Batch:
         set_rows(Revision, {"waiting": False}, resource__in=[*offers, *self._confirmed])
         rows = [(pk, *values) for pk, values in offers.items()]
         insert_rows(Revision, ["resource", *revisions.FIELDS, "digest"], rows, waiting=True)
-        waiting = select_values(Revision, "resource", waiting=True, resource__in=self._offered)
-        states = select_rows(Resource, ["pk", "published", "held", "edited"], pk__in=waiting)
+        waiting = set(filter_in(self._ids, revisions__waiting=True, pk__in=self._offered))
+        states = Resource.objects.values_list("pk", "published", "held", "edited")
         accepted = {
             pk
-            for pk, published, held, edited in states
+            for pk, published, held, edited in filter_in(states, pk__in=waiting)
             if (not published or (self.publish and not held)) and (not edited or self._offered[pk])
         }
         for some in chunks(accepted):
@@ -209,9 +208,8 @@ class Batch:
             ]
             set_rows(Resource, {"approved": None}, approved=True, pk__in=[*replaced, *reopened])
             return
-        drafts = select_rows(
-            Resource, ["pk", "approved"], published=False, pk__in=self._matched.keys() - outdated
-        )
+        unpublished = Resource.objects.filter(published=False).values_list("pk", "approved")
+        drafts = filter_in(unpublished, pk__in=self._matched.keys() - outdated)
         wanted = [pk for pk, approved in drafts if approved is not False]
         self.report.unpublished += [
             self._matched[pk].key for pk, approved in sorted(drafts) if approved is False

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.models import Course, Resource, Revision
-from phrasemine_app.models.bulk import select_rows
 from phrasemine_app.models.fields import SOURCE_LENGTH, fitted
 from phrasemine_app.services.importing import likeness
 from phrasemine_app.services.importing.items import Arrival
@@ -93,7 +92,7 @@ class Stored(NamedTuple):
 
     def _text(self) -> list[tuple[str, str]]:
         """Its body and format. The list is empty if it has just been deleted."""
-        return select_rows(Resource, ["body", "format"], pk=self.id)
+        return list(Resource.objects.filter(pk=self.id).values_list("body", "format"))
 
 
 class StoredResources:

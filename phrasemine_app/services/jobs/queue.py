@@ -9,12 +9,7 @@ from django.db.models import QuerySet
 from django.dispatch import Signal
 
 from phrasemine_app.models import Pending
-from phrasemine_app.models.bulk import (
-    delete_rows,
-    has_rows,
-    insert_rows,
-    set_rows,
-)
+from phrasemine_app.models.bulk import delete_rows, insert_rows, set_rows
 from phrasemine_app.services.jobs.leases import FREE
 
 Job = Pending.Job
@@ -54,7 +49,13 @@ def wake(course_id: int) -> None:
 
 def holds(course_id: int, *jobs: str) -> bool:
     """Whether the course has pending rows for any of these jobs."""
-    return has_rows(Pending, course=course_id, job__in=jobs)
+    return Pending.objects.filter(course=course_id, job__in=jobs).exists()
+
+
+def owed(course_id: int, *jobs: str) -> set[int]:
+    """Return the ids of the course's resources that are pending for these jobs, or for any."""
+    rows = Pending.objects.filter(course=course_id, job__in=jobs or Job.values)
+    return set(filter(None, rows.values_list("resource_id", flat=True)))
 
 
 def next_batch(rows: QuerySet[Pending], most: int = FRESH_LIMIT) -> list[Task]:

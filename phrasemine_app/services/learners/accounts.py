@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 
 from phrasemine_app.models import Course, Role
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.services import access
 
 _FEW = 500
@@ -55,11 +55,8 @@ def find(course: Course, keys: Collection[str], known: Collection[Any] = ()) -> 
     found = users().in_bulk({pk for tiers in matches.values() for tier in tiers for pk in tier})
     roles = access.roles(course, found.values())
     members = {pk for pk, role in roles.items() if role}
-    former = {
-        pk
-        for some in chunks(found.keys() - members)
-        for pk in course.learners.filter(user__in=some).values_list("user", flat=True)
-    }
+    learners = course.learners.values_list("user", flat=True)
+    former = set(filter_in(learners, user__in=found.keys() - members))
     accounts = {}
     for key, tiers in matches.items():
         choices = (tier & among for among in (members, former) for tier in tiers)

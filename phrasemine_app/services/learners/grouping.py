@@ -17,7 +17,7 @@ from phrasemine_app.engine.learners.profiles import Resources
 from phrasemine_app.engine.pipeline import ENGINE_VERSION
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState
-from phrasemine_app.models.bulk import chunks, update_rows
+from phrasemine_app.models.bulk import filter_in, update_rows
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.jobs import snapshots
 from phrasemine_app.services.jobs.leases import Lease
@@ -156,7 +156,7 @@ def _match_again(course: Course) -> None:
 def _weigh(course: Course, learner_ids: list[int], before: Hierarchy) -> Outcome:
     outcome, weigher = Outcome(before), InterestWeights(course)
     counting = Viewer(course, is_staff=True).learners().order_by().values_list("pk", flat=True)
-    counted = {pk for some in chunks(learner_ids) for pk in counting.filter(pk__in=some)}
+    counted = set(filter_in(counting, pk__in=learner_ids))
     for pk, weighed in weigher.weigh(learner_ids):
         outcome.weights[pk] = weighed.weights if weighed.active and pk in counted else {}
         outcome.shares[pk] = weigher.shares(outcome.weights[pk])

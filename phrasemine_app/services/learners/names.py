@@ -10,7 +10,7 @@ from django.db.models import BigIntegerField
 from django.urls import Resolver404, get_script_prefix, resolve
 
 from phrasemine_app.models import Course, Resource
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.models.fields import URL_LENGTH, fitted, storable
 
 _MOST_SITES = 10
@@ -44,10 +44,8 @@ def add_aliases(resource: Resource, names: Iterable[str]) -> list[int]:
 
 def by_name(course: Course, names: Collection[str]) -> dict[str, int]:
     """Find the ids of the resources that these names stand for, by key first and then by alias."""
-    found: dict[str, int] = {}
-    for some in chunks(names):
-        keys = dict(course.resources.filter(key__in=map(fitted, some)).values_list("key", "pk"))
-        found |= {name: keys[fitted(name)] for name in some if fitted(name) in keys}
+    keys = dict(filter_in(course.resources.values_list("key", "pk"), key__in=map(fitted, names)))
+    found = {name: keys[fitted(name)] for name in names if fitted(name) in keys}
     rest = {name: comparable(name) for name in names if name not in found}
     known: dict[str, int] = {}
     if any(key.startswith("//") for key in rest.values()):
@@ -64,25 +62,17 @@ def by_name(course: Course, names: Collection[str]) -> dict[str, int]:
                 for url, pk in addresses
             }
         )
-    for some in chunks(rest.values()):
-        known |= dict(course.aliases.filter(key__in=some).values_list("key", "resource"))
+    known |= dict(filter_in(course.aliases.values_list("key", "resource"), key__in=rest.values()))
     found |= {name: known[key] for name, key in rest.items() if key in known}
     pages = {name: pk for name in rest if name not in found and (pk := _own_page(course, name))}
-    for some in chunks(pages):
-        ours = course.resources.filter(pk__in=[pages[name] for name in some])
-        present = set(ours.values_list("pk", flat=True))
-        found |= {name: pages[name] for name in some if pages[name] in present}
-    return found
+    present = set(filter_in(course.resources.values_list("pk", flat=True), pk__in=pages.values()))
+    return found | {name: pk for name, pk in pages.items() if pk in present}
 
 
 def by_title(course: Course, titles: Collection[str]) -> dict[str, int]:
     """Find the ids of resources by title, for the titles that only one resource has."""
-    wholes = course.resources.filter(part_of=None)
-    return _unique(
-        pair
-        for some in chunks(map(storable, titles))
-        for pair in wholes.filter(title__in=some).values_list("title", "pk")
-    )
+    wholes = course.resources.filter(part_of=None).values_list("title", "pk")
+    return _unique(filter_in(wholes, title__in=map(storable, titles)))
 
 
 def _unique(pairs: Iterable[tuple[str, int]]) -> dict[str, int]:

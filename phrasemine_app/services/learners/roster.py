@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from phrasemine_app.formats.activity.events import Person
 from phrasemine_app.models import Activity, Course, Interest, Learner, Membership, Role
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import NAME_LENGTH
 from phrasemine_app.services import access
@@ -202,10 +202,8 @@ def _create(learners: Iterable[Learner]) -> None:
 
 
 def _by_key(course: Course, keys: Iterable[str]) -> dict[str, Learner]:
-    rows = course.learners.defer("shares")
-    return {row.key: row for some in chunks(keys) for row in rows.filter(key__in=some)}
+    return {row.key: row for row in filter_in(course.learners.defer("shares"), key__in=keys)}
 
 
 def _by_account(course: Course, ids: Iterable[Any]) -> dict[Any, Learner]:
-    rows = course.learners.defer("shares")
-    return {row.user_id: row for some in chunks(ids) for row in rows.filter(user__in=some)}
+    return {row.user_id: row for row in filter_in(course.learners.defer("shares"), user__in=ids)}

@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from phrasemine_app.models import Course, GroupingState, Learner
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.leases import FREE
 
@@ -16,8 +16,7 @@ OWED = [Learner.Progress.STALE, Learner.Progress.TAKEN]
 
 def changed(course_id: int, learner_ids: Collection[int]) -> None:
     """Mark these learners' profiles as stale, and wake a worker."""
-    for some in chunks(learner_ids):
-        Learner.objects.filter(pk__in=some).update(progress=Learner.Progress.STALE)
+    set_rows(Learner, {"progress": Learner.Progress.STALE}, pk__in=learner_ids)
     if learner_ids:
         queue.wake(course_id)
 

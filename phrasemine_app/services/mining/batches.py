@@ -8,20 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from phrasemine_app.models import (
-    Correction,
-    MiningState,
-    Pending,
-    Resource,
-    ResourceText,
-    Topic,
-)
-from phrasemine_app.models.bulk import (
-    has_rows,
-    select_values,
-    set_rows,
-    update_rows,
-)
+from phrasemine_app.models import Correction, MiningState, Pending, Resource, ResourceText, Topic
+from phrasemine_app.models.bulk import set_rows, update_rows
 from phrasemine_app.services.jobs import events, queue, snapshots
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.mining import engines
@@ -113,7 +101,7 @@ def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | Non
     likely = ids_of(Topic, course_id, outcome.previews.values())
     previews = [(likely.get(number), pk) for pk, number in outcome.previews.items()]
     update_rows(ResourceText, ["likely_topic"], previews)
-    _mark_ready(outcome.versions)
+    _mark_ready(course_id, outcome.versions)
     state.save()
     return state
 
@@ -122,18 +110,16 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     reshaped = store_topics(course_id, outcome)
     touched = store_placements(course_id, outcome)
     if outcome.whole:
-        touched |= select_values(Topic, "pk", course=course_id)
+        touched |= set(Topic.objects.filter(course=course_id).values_list("pk", flat=True))
     store_concepts(course_id, outcome.changes.concepts, outcome.whole)
     if reshaped or touched:
         tree.recount(course_id, touched, reshaped=reshaped or outcome.whole)
 
     # The engine has not seen what was withdrawn, edited or corrected while it worked.
-    late = select_values(Pending, "resource_id", course=course_id, job=queue.Job.WITHDRAW)
-    withdrawal.withdraw(late - {None})
-    unmined = (queue.Job.READ, queue.Job.MINE)
-    if edited := select_values(Pending, "resource_id", course=course_id, job__in=unmined) - {None}:
+    withdrawal.withdraw(queue.owed(course_id, queue.Job.WITHDRAW))
+    if edited := queue.owed(course_id, queue.Job.READ, queue.Job.MINE):
         withdrawal.check_quotations(_quoted(outcome) & (edited | withdrawal.parts_of(edited)))
-    if has_rows(Correction, course=course_id):
+    if Correction.objects.filter(course=course_id).exists():
         _follow_corrections(course_id, outcome)
 
 
@@ -157,11 +143,10 @@ def _quoted(outcome: Outcome) -> set[int]:
     return {*changes.keyphrases, *(source for phrase in phrases for source in phrase.sources)}
 
 
-def _mark_ready(versions: dict[int, int]) -> None:
+def _mark_ready(course_id: int, versions: dict[int, int]) -> None:
     """Mark as ready the resources that are still as they were mined, and owe no other work."""
-    owed = select_values(Pending, "resource_id", resource_id__in=versions)
     by_version = defaultdict(list)
-    for pk in versions.keys() - owed:
+    for pk in versions.keys() - queue.owed(course_id):
         by_version[versions[pk]].append(pk)
     ready, pending = {"state": Resource.State.READY}, Resource.State.PENDING
     for version, ids in by_version.items():

@@ -7,7 +7,7 @@ from phrasemine_app.engine.contract.changes import Changes, Phrase, ResourceStat
 from phrasemine_app.engine.contract.corrections import Correction
 from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
-from phrasemine_app.models import Course, MiningState, Pending, Resource
+from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.snapshots import Record
 from phrasemine_app.services.mining import engines
@@ -155,10 +155,8 @@ def _load_batch(outcome: Outcome) -> dict[int, Analysed]:
 def _load_all(course: Course, outcome: Outcome) -> dict[int, Analysed]:
     """Load the batch and every other published resource, but those still waiting to be mined."""
     loaded = _load_batch(outcome)
-    waiting = Pending.objects.filter(course=course, resource_id__isnull=False)
     published = Resource.objects.filter(course=course, published=True)
-    ids = set(published.values_list("pk", flat=True))
-    ids -= set(waiting.values_list("resource_id", flat=True))
+    ids = set(published.values_list("pk", flat=True)) - queue.owed(course.pk)
     ids |= set(course.placements.values_list("pk", flat=True))
     others = load_analysed(sorted(ids - loaded.keys()), outcome.language)
     return dict(sorted((loaded | {resource.id: resource for resource in others}).items()))

@@ -2,7 +2,7 @@
 
 from phrasemine_app.engine.contract.changes import ConceptChanges
 from phrasemine_app.models import Citation, Concept, Mention, Term
-from phrasemine_app.models.bulk import chunks, delete_rows, insert_rows, select_rows, update_rows
+from phrasemine_app.models.bulk import chunks, delete_rows, filter_in, insert_rows, update_rows
 from phrasemine_app.services.mining.numbers import ids_of, surviving
 from phrasemine_app.services.topics.phrases import relabel_concepts, store_terms
 
@@ -47,7 +47,8 @@ def _store_terms(
 
 def _store_mentions(changes: ConceptChanges, terms: dict[int | None, int]) -> None:
     gone = {(pk, terms.get(term)) for term, pk in changes.gone_mentions}
-    rows = select_rows(Mention, ["pk", "resource", "term"], resource__in=[pk for pk, _ in gone])
+    mentions = Mention.objects.values_list("pk", "resource", "term")
+    rows = filter_in(mentions, resource__in=[pk for pk, _ in gone])
     delete_rows(Mention, pk__in=[row[0] for row in rows if row[1:] in gone])
     present = surviving(resource for _, resource in changes.mentions)
     added = sorted((pk, terms[term]) for term, pk in changes.mentions if pk in present)

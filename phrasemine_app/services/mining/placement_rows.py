@@ -2,13 +2,7 @@
 
 from phrasemine_app.engine.contract.changes import ResourceState
 from phrasemine_app.models import Mention, Overlap, Placement, Topic
-from phrasemine_app.models.bulk import (
-    delete_rows,
-    insert_rows,
-    select_rows,
-    select_values,
-    update_rows,
-)
+from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, update_rows
 from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of, surviving
 from phrasemine_app.services.topics import tree
@@ -23,11 +17,12 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
     listed = {*states, *changes.keyphrases, *outcome.entered}
     removed = set(changes.removed) - listed
     if outcome.whole:
-        removed |= select_values(Placement, "pk", course=course_id) - listed
+        placed = Placement.objects.filter(course=course_id).values_list("pk", flat=True)
+        removed |= set(placed) - listed
     touched = _remove(removed)
 
     present = surviving([*listed, *(state.duplicate_of for state in states.values())])
-    homes = dict(select_rows(Placement, ["pk", "topic"], pk__in=listed))
+    homes = dict(filter_in(Placement.objects.values_list("pk", "topic"), pk__in=listed))
     numbers = (number for state in states.values() for number in (state.home, *state.also))
     topics = ids_of(Topic, course_id, numbers)
     added, moved = [], []

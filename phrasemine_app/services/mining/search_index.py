@@ -17,13 +17,9 @@ from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search.building import LARGEST, Packed, Source
 from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents
 from phrasemine_app.engine.text.analysis import analyse
-from phrasemine_app.models import IndexLeaf, IndexSegment, Pending, Resource
-from phrasemine_app.models.bulk import (
-    delete_rows,
-    insert_rows,
-    select_rows,
-    select_values,
-)
+from phrasemine_app.models import IndexLeaf, IndexSegment, Resource
+from phrasemine_app.models.bulk import delete_rows, insert_rows
+from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.texts.store import Analysed, load_analysed, unpacked
 
 MERGED_AT = 8
@@ -53,12 +49,13 @@ def to_index(
 
     `mined` is how many resources the engine holds, or None if the whole course is to be indexed.
     """
+    segments = IndexSegment.objects.filter(course=course_id)
     if mined is None:
-        dropped, kept = select_values(IndexSegment, "pk", course=course_id), []
-        again = select_values(Resource, "pk", course=course_id)
-        again -= select_values(Pending, "resource_id", course=course_id)
+        dropped, kept = set(segments.values_list("pk", flat=True)), []
+        again = set(Resource.objects.filter(course=course_id).values_list("pk", flat=True))
+        again -= queue.owed(course_id)
     else:
-        rows = select_rows(IndexSegment, _Stored._fields, course=course_id)
+        rows = segments.values_list(*_Stored._fields)
         stored = [_Stored._make((*row[:-1], codec.load(row[-1], Contents))) for row in rows]
         dropped = {each.id for each in (*_crowded(stored), *_outdated(course_id, stored, mined))}
         again = {pk for each in stored if each.id in dropped for pk, _ in each.contents.entries()}
@@ -85,12 +82,12 @@ def store_index(course_id: int, changes: IndexChanges) -> None:
 
 def drop_outdated(course_id: int) -> None:
     """Delete each segment with deleted or replaced words, for a course that cannot be rebuilt."""
-    current = set(select_rows(Resource, ["pk", "version"], course=course_id))
+    current = set(Resource.objects.filter(course=course_id).values_list("pk", "version"))
     dropped = []
-    for pk, stamp, data in select_rows(IndexSegment, ["pk", "stamp", "contents"], course=course_id):
-        contents = unpacked(data, Contents) if stamp == INDEX_STAMP else None
+    for row in IndexSegment.objects.filter(course=course_id):
+        contents = unpacked(row.contents, Contents) if row.stamp == INDEX_STAMP else None
         if contents is None or not current.issuperset(contents.entries()):
-            dropped.append(pk)
+            dropped.append(row.pk)
     store_index(course_id, IndexChanges(dropped=dropped))
 
 
@@ -115,7 +112,7 @@ def _outdated(course_id: int, stored: list[_Stored], mined: int) -> list[_Stored
     enough = (1 - MOST_OUTDATED) * sum(each.resources for each in stored)
     if mined >= enough or Resource.objects.filter(course=course_id).count() >= enough:
         return []
-    current = set(select_rows(Resource, ["pk", "version"], course=course_id))
+    current = set(Resource.objects.filter(course=course_id).values_list("pk", "version"))
     return [
         each
         for each in stored

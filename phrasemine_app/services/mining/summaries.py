@@ -6,10 +6,7 @@ from collections.abc import Mapping
 from phrasemine_app.engine.contract.changes import Changes, Phrase
 from phrasemine_app.engine.text.summary import summarise
 from phrasemine_app.models import Citation, Topic
-from phrasemine_app.models.bulk import (
-    select_rows,
-    select_values,
-)
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.mining.numbers import ids_of
 from phrasemine_app.services.texts.store import load_blocks
 from phrasemine_app.services.topics.phrases import NO_PHRASE, Wording, load_wordings
@@ -64,6 +61,7 @@ def summarise_topics(
 
 def _led_by(resources: Mapping[int, object]) -> dict[int, int]:
     """Ids by number of the topics whose summaries come from these resources."""
-    citing = select_values(Citation, "topic", resource_id__in=resources) - {None}
-    rows = select_rows(Topic, ["number", "pk", "summary_source"], pk__in=citing)
+    cited = Citation.objects.exclude(topic=None).values_list("topic", flat=True)
+    citing = filter_in(cited, resource_id__in=resources)
+    rows = filter_in(Topic.objects.values_list("number", "pk", "summary_source"), pk__in=citing)
     return {number: pk for number, pk, lead in rows if lead in resources}

@@ -5,13 +5,7 @@ from dataclasses import replace
 from django.utils import timezone
 
 from phrasemine_app.models import Topic, WithheldLabel
-from phrasemine_app.models.bulk import (
-    delete_rows,
-    insert_rows,
-    select_rows,
-    set_rows,
-    update_rows,
-)
+from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, set_rows, update_rows
 from phrasemine_app.models.topics import PHRASE_LENGTH, new_address
 from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of
@@ -48,7 +42,8 @@ def store_topics(course_id: int, outcome: Outcome) -> bool:
     for number, summary in outcome.topic_summaries.items():
         wordings[ids[number]].summary = summary
     described = [ids[number] for number in (*topics, *retired) if number in ids]
-    stored = {row[0]: row[1:] for row in select_rows(Topic, ["pk", *_FIELDS], pk__in=described)}
+    before = filter_in(Topic.objects.values_list("pk", *_FIELDS), pk__in=described)
+    stored = {row[0]: row[1:] for row in before}
     now, changed, reshaped = timezone.now(), [], bool(new or retired)
     for number, topic in topics.items():
         pk = ids[number]

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from phrasemine_app.formats.reading import extension
 from phrasemine_app.models import Resource, Revision, Upload
-from phrasemine_app.models.bulk import select_rows, select_values
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import upload_storage
 
@@ -43,14 +43,15 @@ def discard(names: Iterable[str]) -> None:
 
 def discard_packages(resource_ids: Iterable[int]) -> None:
     """Discard the originals of the packages that these resources came from."""
-    for course_id, source in set(select_rows(Resource, ["course", "source"], pk__in=resource_ids)):
-        packages = Upload.objects.filter(course=course_id, source=source).exclude(source="")
+    sources = Resource.objects.exclude(source="").values_list("course", "source")
+    for course_id, source in set(filter_in(sources, pk__in=resource_ids)):
+        packages = Upload.objects.filter(course=course_id, source=source)
         discard(packages.values_list("file", flat=True))
         packages.update(file="")
 
 
 def _delete_unused(names: set[str]) -> None:
     for model in (Resource, Revision, Upload):
-        names -= select_values(model, "file", file__in=names)
+        names -= set(filter_in(model.objects.values_list("file", flat=True), file__in=names))
     for name in names:
         upload_storage().delete(name)

@@ -11,8 +11,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from phrasemine_app.models import MiningState, Resource
-from phrasemine_app.models.bulk import chunks, select_values, set_rows, update_rows
+from phrasemine_app.models.bulk import chunks, filter_in, set_rows, update_rows
 from phrasemine_app.services.jobs import events
+from phrasemine_app.services.topics import withdrawal
 
 
 def hold_back(ids: Iterable[int], **reason: Any) -> None:
@@ -26,7 +27,8 @@ def hold_back(ids: Iterable[int], **reason: Any) -> None:
 
 def release(ids: Collection[int]) -> None:
     """Publish those of these resources that staff approved and nothing holds back any longer."""
-    for some in chunks(select_values(Resource, "pk", approved=True, pk__in=ids)):
+    approved_ids = Resource.objects.filter(approved=True).values_list("pk", flat=True)
+    for some in chunks(filter_in(approved_ids, pk__in=ids)):
         approved = Resource.objects.filter(pk__in=some)
         unobstructed(approved.filter(part_of=None)).update(published=True)
         unobstructed(approved.filter(part_of__published=True)).update(published=True)
@@ -40,7 +42,7 @@ def unobstructed(resources: QuerySet[Resource]) -> QuerySet[Resource]:
 
 def align_parts(upload_ids: Iterable[int], *, published: bool, restricted: bool) -> None:
     """Give parts their uploads' visibility, but publish none that staff unpublished by itself."""
-    for some in chunks(select_values(Resource, "pk", part_of__in=upload_ids)):
+    for some in chunks(withdrawal.parts_of(upload_ids)):
         parts = Resource.objects.filter(pk__in=some)
         following = list(parts.exclude(approved=False).values_list("pk", flat=True))
         parts.filter(pk__in=following).update(published=published, restricted=restricted)

@@ -14,12 +14,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.formats.document import Document, ReadError
 from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
-from phrasemine_app.models.bulk import (
-    delete_rows,
-    select_rows,
-    select_values,
-    update_rows,
-)
+from phrasemine_app.models.bulk import delete_rows, filter_in, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
@@ -142,7 +137,7 @@ def _next_batch(course_id: int) -> list[queue.Task]:
 
 def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue.Task]]:
     """Read a batch's resources. Returns the readings, and the tasks that there was no time for."""
-    rows = select_rows(Resource, Source._fields, pk__in=queue.resource_ids(batch))
+    rows = Resource.objects.filter(pk__in=queue.resource_ids(batch)).values_list(*Source._fields)
     sources = {row[0]: Source._make(row) for row in rows}
     deadline = time.monotonic() + BATCH_SECONDS
     readings: list[Reading] = []
@@ -233,7 +228,7 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     lost = [pk for pk, reading in fresh.items() if pk not in good and not reading.source.part_of]
     delete_rows(ResourceText, pk__in=lost)
     settled = _store_texts(good, stamp)
-    with_parts = select_values(Resource, "part_of", part_of__in=good)
+    with_parts = set(Resource.objects.filter(part_of__in=good).values_list("part_of", flat=True))
     for pk, reading in good.items():
         if reading.document and (reading.document.parts or pk in with_parts):
             parts.store_parts(pk, reading.document.parts, reading.part_texts, stamp)
@@ -250,8 +245,9 @@ def _store_texts(readings: dict[int, Reading], stamp: str) -> set[int]:
     that counts as an edit.
     """
     texts = {pk: (r.source.version, r.text) for pk, r in readings.items() if r.text}
-    mined = select_values(Resource, "pk", state=Resource.State.READY, pk__in=texts)
-    before = select_rows(ResourceText, ["pk", "packed_blocks"], pk__in=mined)
+    ready = Resource.objects.filter(state=Resource.State.READY, pk__in=texts)
+    mined = set(ready.values_list("pk", flat=True))
+    before = filter_in(ResourceText.objects.values_list("pk", "packed_blocks"), pk__in=mined)
     settled = {pk for pk, blocks in before if bytes(blocks) == texts[pk][1].blocks}
     edited = {pk: (texts[pk][0] + 1, texts[pk][1]) for pk in mined - settled}
     versions = [(version, Resource.State.PENDING, pk) for pk, (version, _) in edited.items()]

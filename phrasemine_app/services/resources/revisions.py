@@ -11,9 +11,8 @@ from phrasemine_app.models import MiningState, Resource, Revision
 from phrasemine_app.models.bulk import (
     chunks,
     delete_rows,
+    filter_in,
     insert_rows,
-    select_rows,
-    select_values,
     set_rows,
     update_rows,
 )
@@ -31,7 +30,7 @@ def record_edits(edits: Mapping[int, tuple[Content, Content]]) -> None:
     A host's row has no revisions here, since the host decides what is kept of it.
     """
     replaced = {pk: old for pk, (old, new) in edits.items() if _material(old) != _material(new)}
-    own = select_values(Resource, "pk", pk__in=replaced, origin="")
+    own = set(filter_in(Resource.objects.values_list("pk", flat=True), pk__in=replaced, origin=""))
     kept = [
         (pk, *(getattr(old, name) for name in FIELDS))
         for pk, old in replaced.items()
@@ -98,10 +97,11 @@ def delete(revisions: QuerySet[Revision]) -> int:
 
 
 def _accept(revision_ids: Collection[int]) -> None:
-    rows = select_rows(Revision, ["resource", *FIELDS], pk__in=revision_ids)
+    rows = Revision.objects.filter(pk__in=revision_ids).values_list("resource", *FIELDS)
     ids = [row[0] for row in rows]
     names = ["pk", "title", "source_title", "url", "source_url"]
-    present = {pk: rest for pk, *rest in select_rows(Resource, names, pk__in=ids)}
+    resources = Resource.objects.filter(pk__in=ids)
+    present = {pk: rest for pk, *rest in resources.values_list(*names)}
     updates = []
     for pk, title, body, text_format, file, url in rows:
         old_title, source_title, old_url, source_url = present[pk]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import F
 
 from phrasemine_app.models import Course, Resource, Revision
-from phrasemine_app.models.bulk import chunks, select_values
+from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.watching import Change
 from phrasemine_app.services.jobs import purging, queue
 from phrasemine_app.services.resources import files, publishing, revisions, tombstones
@@ -25,10 +25,10 @@ def resources_changed(changes: Iterable[Change]) -> None:
 def resources_deleting(ids: Collection[int]) -> None:
     """Leave tombstones, and discard every stored file that holds these resources' words."""
     tombstones.record(ids)
-    files.discard(select_values(Resource, "file", pk__in=ids))
-    files.discard(select_values(Revision, "file", resource__in=ids))
+    files.discard(filter_in(Resource.objects.values_list("file", flat=True), pk__in=ids))
+    files.discard(filter_in(Revision.objects.values_list("file", flat=True), resource__in=ids))
     files.discard_packages(ids)
-    for course_id in select_values(Resource, "course", pk__in=ids):
+    for course_id in set(filter_in(Resource.objects.values_list("course", flat=True), pk__in=ids)):
         purging.schedule(course_id)
 
 

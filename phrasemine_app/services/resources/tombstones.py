@@ -6,16 +6,15 @@ from hashlib import sha256
 from typing import Any
 
 from phrasemine_app.models import Course, Resource, Tombstone
-from phrasemine_app.models.bulk import delete_rows, insert_rows, select_rows, select_values
+from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows
 
 
 def record(resource_ids: Collection[int]) -> None:
     """Leave a tombstone for each of these resources, which are about to be deleted."""
     keys = ["source_listing", "source_key", "key"]
     kept = ["source", "digest", "version", "approved", "restricted"]
-    rows = select_rows(
-        Resource, [*keys, "course", "pk", "part_of", *kept], origin="", pk__in=resource_ids
-    )
+    fields = Resource.objects.values_list(*keys, "course", "pk", "part_of", *kept)
+    rows = filter_in(fields, origin="", pk__in=resource_ids)
     insert_rows(
         Tombstone,
         ["key_digest", "course", "resource_id", "upload_id", *kept],
@@ -67,7 +66,8 @@ def revive(tombstones: Collection[Tombstone]) -> dict[int, dict[str, Any]]:
     The version goes on counting, since workers know a text by its resource's id and version.
     """
     ids = [row.resource_id for row in tombstones if row.resource_id]
-    in_use = select_values(Resource, "pk", pk__in=ids)  # possible after a restore from a dump
+    # An id may be in use after a restore from a dump.
+    in_use = set(filter_in(Resource.objects.values_list("pk", flat=True), pk__in=ids))
     delete_rows(Tombstone, pk__in=[row.pk for row in tombstones])
     values: dict[int, dict[str, Any]] = {}
     for row in tombstones:

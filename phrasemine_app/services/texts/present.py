@@ -10,7 +10,6 @@ from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.reading import read_text
 from phrasemine_app.models import Pending, Resource, ResourceText
-from phrasemine_app.models.bulk import has_rows, select_rows
 from phrasemine_app.services.texts.store import unpacked
 
 MOST_CHARACTERS = 1_000_000
@@ -33,10 +32,10 @@ class PresentTexts(dict[int, str]):
 
     def _passages(self, pk: int) -> list[str]:
         names = ["title", "version", "file", "part_of"]
-        for title, version, file, upload in select_rows(Resource, names, pk=pk):
+        for title, version, file, upload in Resource.objects.filter(pk=pk).values_list(*names):
             if upload and self._has_new_file(upload):
                 return []
-            stored = select_rows(ResourceText, ["version", "packed_blocks"], pk=pk)
+            stored = ResourceText.objects.filter(pk=pk).values_list("version", "packed_blocks")
             blocks = [
                 block
                 for read, data in stored
@@ -49,12 +48,11 @@ class PresentTexts(dict[int, str]):
         return []
 
     def _has_new_file(self, upload: int) -> bool:
-        return upload not in self._same_file and has_rows(
-            Pending, resource_id=upload, job=Pending.Job.READ
-        )
+        unread = Pending.objects.filter(resource_id=upload, job=Pending.Job.READ)
+        return upload not in self._same_file and unread.exists()
 
     def _typed(self, pk: int, title: str) -> list[Block]:
-        for body, text_format in select_rows(Resource, ["body", "format"], pk=pk):
+        for body, text_format in Resource.objects.filter(pk=pk).values_list("body", "format"):
             if len(body) <= self._characters_left:
                 self._characters_left -= len(body)
                 with suppress(Exception):  # the save stands, and the worker will say what is wrong

@@ -11,12 +11,7 @@ from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.text.analysis import Analysis, analyse
 from phrasemine_app.formats.credits import split_credit
 from phrasemine_app.models import Course, Resource, ResourceText
-from phrasemine_app.models.bulk import (
-    chunks,
-    delete_rows,
-    insert_rows,
-    select_rows,
-)
+from phrasemine_app.models.bulk import chunks, delete_rows, insert_rows
 from phrasemine_app.services.texts.language import analysis_stamp
 
 T = TypeVar("T")
@@ -70,11 +65,11 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
     """Load the resources that were read and have not failed. An old analysis is made again."""
     stamp = analysis_stamp(language)
     for some in chunks(resource_ids, 1000):
-        rows = select_rows(Resource, ["pk", "state", "published", "restricted"], pk__in=some)
-        sound = {row[0]: row[2:] for row in rows if row[1] != Resource.State.FAILED}
-        texts = select_rows(ResourceText, ["pk", "version", "stamp", "analysis"], pk__in=sound)
-        for pk, version, made_by, data in sorted(texts):
-            published, restricted = sound[pk]
+        texts = ResourceText.objects.filter(pk__in=some).order_by("pk")
+        rows = texts.exclude(resource__state=Resource.State.FAILED).values_list(
+            "pk", "version", "stamp", "analysis", "resource__published", "resource__restricted"
+        )
+        for pk, version, made_by, data, published, restricted in rows:
             if data is None:
                 analysis = None
             elif made_by == stamp:
@@ -86,7 +81,7 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
 
 def load_blocks(resource_ids: Iterable[int]) -> Iterator[tuple[int, list[Block]]]:
     for some in chunks(resource_ids, 1000):
-        for pk, data in select_rows(ResourceText, ["pk", "packed_blocks"], pk__in=some):
+        for pk, data in ResourceText.objects.filter(pk__in=some).values_list("pk", "packed_blocks"):
             yield pk, codec.load(data, list[Block])
 
 

@@ -25,7 +25,6 @@ from phrasemine_app.engine.contract.corrections import (
     Subject,
 )
 from phrasemine_app.models import Correction, Course, MiningState, Placement, Resource, Topic
-from phrasemine_app.models.bulk import select_values
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import MIRRORS
 from phrasemine_app.models.topics import PHRASE_LENGTH
@@ -188,7 +187,7 @@ def relink(course_id: int) -> None:
     corrections = Correction.objects.filter(course=course_id)
     pins = list(corrections.filter(kind=Kind.PIN, resource=None).values_list("pk", "data"))
     wanted = [data["resource"] for _, data in pins]
-    back = select_values(Resource, "pk", course=course_id, pk__in=wanted)
+    back = Resource.objects.filter(course=course_id).only("pk").in_bulk(wanted)
     for pk, data in pins:
         if data["resource"] in back:
             corrections.filter(pk=pk).update(resource=data["resource"])

@@ -5,12 +5,7 @@ from dataclasses import dataclass, field
 
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.models import Citation, Concept, Keyphrase, Term, Topic
-from phrasemine_app.models.bulk import (
-    delete_rows,
-    insert_rows,
-    select_rows,
-    update_rows,
-)
+from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, update_rows
 from phrasemine_app.models.topics import PHRASE_LENGTH
 
 NO_PHRASE = Phrase("", ())
@@ -37,12 +32,12 @@ class Wording:
 
 def load_wordings(topic_ids: Iterable[int]) -> dict[int, Wording]:
     wordings = {}
-    names = ["pk", "label", "label_sources", "summary", "summary_source"]
-    for pk, label, sources, summary, lead in select_rows(Topic, names, pk__in=topic_ids):
+    topics = Topic.objects.values_list("pk", "label", "label_sources", "summary", "summary_source")
+    for pk, label, sources, summary, lead in filter_in(topics, pk__in=topic_ids):
         leads = () if lead is None else (lead,)
         wordings[pk] = Wording(Phrase(label, tuple(sources)), [], Phrase(summary, leads))
-    keyphrases = select_rows(Keyphrase, ["topic", "rank", "text", "sources"], topic__in=wordings)
-    for pk, _, text, sources in sorted(keyphrases):
+    keyphrases = Keyphrase.objects.order_by("rank").values_list("topic", "text", "sources")
+    for pk, text, sources in filter_in(keyphrases, topic__in=wordings):
         wordings[pk].keyphrases.append(Phrase(text, tuple(sources)))
     return wordings
 
@@ -87,15 +82,16 @@ def relabel_concepts(concept_ids: Iterable[int]) -> None:
     """Make the labels of these concepts, and of those above, from their heads' present texts."""
     rows: dict[int, tuple[int, list[int], str]] = {}
     level = set(concept_ids)
+    concepts = Concept.objects.values_list("pk", "parent", "course", "heads", "label")
     while level:
-        found = select_rows(Concept, ["pk", "parent", "course", "heads", "label"], pk__in=level)
+        found = filter_in(concepts, pk__in=level)
         rows |= {pk: (course, heads, label) for pk, _, course, heads, label in found}
         level = {row[1] for row in found} - {None} - rows.keys()
     texts: dict[tuple[int, int], str] = {}
     for course in {row[0] for row in rows.values()}:
         numbers = [n for owner, heads, _ in rows.values() if owner == course for n in heads]
-        terms = select_rows(Term, ["number", "text"], course=course, number__in=numbers)
-        texts |= {(course, number): text for number, text in terms}
+        terms = Term.objects.filter(course=course).values_list("number", "text")
+        texts |= {(course, number): text for number, text in filter_in(terms, number__in=numbers)}
     labels = {
         pk: concept_label(texts.get((course, number)) for number in heads)
         for pk, (course, heads, _) in rows.items()

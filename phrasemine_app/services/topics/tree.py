@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
-from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -11,13 +10,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from phrasemine_app.models import Citation, Keyphrase, Overlap, Placement, Topic
-from phrasemine_app.models.bulk import (
-    chunks,
-    delete_rows,
-    select_rows,
-    select_values,
-    update_rows,
-)
+from phrasemine_app.models.bulk import chunks, delete_rows, filter_in, update_rows
 
 
 @dataclass(slots=True)
@@ -36,7 +29,8 @@ _FEW = 50
 
 
 def homes_of(resource_ids: Iterable[int]) -> set[int]:
-    return select_values(Placement, "topic", pk__in=resource_ids) - {None}
+    placed = Placement.objects.exclude(topic=None).values_list("topic", flat=True)
+    return set(filter_in(placed, pk__in=resource_ids))
 
 
 def subtrees(course_id: int) -> dict[int, list[int]]:
@@ -63,11 +57,11 @@ def outdated_tallies(
 ) -> list[tuple[Any, ...]]:
     """List the right path and counts, and then the id, of each topic that holds wrong ones."""
     affected = None if reshaped or len(touched) > _FEW else _lineages(touched)
-    live = partial(select_rows, Topic, ["pk", "parent", "hidden", *_TALLIED], retired=False)
+    live = Topic.objects.filter(retired=False).values_list("pk", "parent", "hidden", *_TALLIED)
     if affected is None:
-        near = live(course=course_id)
+        near = list(live.filter(course=course_id))
     else:
-        near = live(pk__in=affected) + live(parent__in=affected)
+        near = filter_in(live, pk__in=affected) + filter_in(live, parent__in=affected)
     rows = {row[0]: row for row in near}
     tallies = {pk: _Tally(*row[3:]) for pk, row in rows.items()}
     for pk, (own, staff_own) in _count_members(rows.keys() & touched).items():
@@ -118,7 +112,7 @@ def retire(successors: Mapping[int, int | None]) -> None:
 
 
 def _lineages(topic_ids: Collection[int]) -> set[int]:
-    paths = select_values(Topic, "path", pk__in=topic_ids)
+    paths = set(filter_in(Topic.objects.values_list("path", flat=True), pk__in=topic_ids))
     return {*topic_ids, *(int(pk) for path in paths for pk in path.split("/")[:-1])}
 
 
@@ -132,10 +126,9 @@ def _last(topic: int | None, successors: Mapping[int, int | None]) -> int | None
 
 def _count_members(topic_ids: Collection[int]) -> dict[int, tuple[int, int]]:
     counts = dict.fromkeys(topic_ids, (0, 0))
-    for some in chunks(topic_ids):
-        members = Placement.objects.filter(topic__in=some, resource__published=True)
-        for topic, own, staff_own in members.values_list("topic").annotate(
-            own=Count("pk", filter=Q(resource__restricted=False)), staff_own=Count("pk")
-        ):
-            counts[topic] = own, staff_own
+    members = Placement.objects.filter(resource__published=True).values_list("topic")
+    unrestricted = Count("pk", filter=Q(resource__restricted=False))
+    counted = members.annotate(own=unrestricted, staff_own=Count("pk"))
+    for topic, own, staff_own in filter_in(counted, topic__in=topic_ids):
+        counts[topic] = own, staff_own
     return counts

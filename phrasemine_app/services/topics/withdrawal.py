@@ -21,7 +21,7 @@ from phrasemine_app.models import (
     Topic,
     WithheldLabel,
 )
-from phrasemine_app.models.bulk import chunks, insert_rows, select_rows, select_values, update_rows
+from phrasemine_app.models.bulk import chunks, filter_in, insert_rows, update_rows
 from phrasemine_app.services.texts.present import PresentTexts
 from phrasemine_app.services.topics import phrases, tree
 
@@ -49,7 +49,8 @@ def follow_edits(resource_ids: Collection[int], same_file: Collection[int] = ())
 def check_quotations(resource_ids: Collection[int], same_file: Collection[int] = ()) -> None:
     """Keep only those phrases and summaries from these resources that their present texts hold."""
     texts, reworded = PresentTexts(same_file), []
-    placed = select_rows(Placement, ["pk", "keyphrases", "summary"], pk__in=resource_ids)
+    rows = Placement.objects.values_list("pk", "keyphrases", "summary")
+    placed = filter_in(rows, pk__in=resource_ids)
     _reword(_SourceFinder([pk for pk, _, _ in placed], texts, edited=True))
     for pk, keyphrases, summary in placed:
         held = [phrase for phrase in keyphrases if folded(phrase) in texts[pk]]
@@ -59,8 +60,8 @@ def check_quotations(resource_ids: Collection[int], same_file: Collection[int] =
     update_rows(Placement, ["keyphrases", "summary"], reworded)
 
 
-def parts_of(resource_ids: Collection[int]) -> set[int]:
-    return select_values(Resource, "pk", part_of__in=resource_ids)
+def parts_of(resource_ids: Iterable[int]) -> set[int]:
+    return set(filter_in(Resource.objects.values_list("pk", flat=True), part_of__in=resource_ids))
 
 
 def drop_superseded(resource_ids: Collection[int]) -> set[int]:
@@ -105,7 +106,8 @@ class _SourceFinder:
 
 
 def _reword(finder: _SourceFinder) -> None:
-    citations = select_rows(Citation, ["topic", "term"], resource_id__in=finder.affected)
+    rows = Citation.objects.values_list("topic", "term")
+    citations = filter_in(rows, resource_id__in=finder.affected)
     _reword_topics({topic for topic, term in citations if term is None}, finder)
     _reword_terms({term for _, term in citations if term is not None}, finder)
 
@@ -113,21 +115,20 @@ def _reword(finder: _SourceFinder) -> None:
 def _reword_topics(topic_ids: Collection[int], finder: _SourceFinder) -> None:
     old, new = phrases.load_wordings(topic_ids), {}
     subtrees = cache(tree.subtrees)
-    for some in chunks(topic_ids):
-        for topic in Topic.objects.filter(pk__in=some).only("course", "size", "own_size"):
-            is_broad = topic.size > topic.own_size
-            below = subtrees(topic.course_id)[topic.pk] if is_broad else [topic.pk]
-            was, candidates = old[topic.pk], _members(below) if topic.size else []
-            now = was.without(
-                finder.with_new_sources(was.label, candidates, is_label=True),
-                [finder.with_new_sources(phrase, candidates) for phrase in was.keyphrases],
-            )
-            now.summary = finder.with_new_sources(was.summary, ()) or phrases.NO_PHRASE
-            new[topic.pk] = now
+    for topic in filter_in(Topic.objects.only("course", "size", "own_size"), pk__in=topic_ids):
+        is_broad = topic.size > topic.own_size
+        below = subtrees(topic.course_id)[topic.pk] if is_broad else [topic.pk]
+        was, candidates = old[topic.pk], _members(below) if topic.size else []
+        now = was.without(
+            finder.with_new_sources(was.label, candidates, is_label=True),
+            [finder.with_new_sources(phrase, candidates) for phrase in was.keyphrases],
+        )
+        now.summary = finder.with_new_sources(was.summary, ()) or phrases.NO_PHRASE
+        new[topic.pk] = now
     phrases.store_wordings(new, old)
     if finder.edited:
         lost = {pk for pk, now in new.items() if now.label.text != old[pk].label.text}
-        lost -= select_values(WithheldLabel, "pk", pk__in=lost)
+        lost -= set(filter_in(WithheldLabel.objects.values_list("pk", flat=True), pk__in=lost))
         insert_rows(WithheldLabel, ["topic", "text"], [(pk, old[pk].label.text) for pk in lost])
 
 
@@ -136,21 +137,17 @@ def _members(topic_ids: list[int]) -> list[int]:
     return list(members.values_list("pk", flat=True)[:MOST_CANDIDATES])
 
 
-def _reword_terms(term_ids: Iterable[int], finder: _SourceFinder) -> None:
-    for some in chunks(term_ids):
-        candidates = defaultdict(list)
-        mentions = Mention.objects.filter(term__in=some, **_OPEN).order_by("resource_id")
-        for term, resource in mentions.values_list("term", "resource"):
-            candidates[term].append(resource)
-        new, hidden_in = {}, set()
-        for pk, concept, text, sources in Term.objects.filter(pk__in=some).values_list(
-            "pk", "concept", "text", "sources"
-        ):
-            phrase = finder.with_new_sources(
-                Phrase(text, tuple(sources)), candidates[pk][:MOST_CANDIDATES]
-            )
-            new[pk] = phrase or phrases.NO_PHRASE
-            if phrase is None:
-                hidden_in.add(concept)
-        phrases.store_terms(new)
-        phrases.relabel_concepts(hidden_in)
+def _reword_terms(term_ids: Collection[int], finder: _SourceFinder) -> None:
+    candidates = defaultdict(list)
+    mentions = Mention.objects.filter(**_OPEN).order_by("resource_id")
+    for term, resource in filter_in(mentions.values_list("term", "resource"), term__in=term_ids):
+        candidates[term].append(resource)
+    new, hidden_in = {}, set()
+    for row in filter_in(Term.objects.all(), pk__in=term_ids):
+        was = Phrase(row.text, tuple(row.sources))
+        phrase = finder.with_new_sources(was, candidates[row.pk][:MOST_CANDIDATES])
+        new[row.pk] = phrase or phrases.NO_PHRASE
+        if phrase is None:
+            hidden_in.add(row.concept_id)
+    phrases.store_terms(new)
+    phrases.relabel_concepts(hidden_in)
