@@ -60,6 +60,3 @@ class Mention(models.Model):
 
     term = models.ForeignKey(Term, models.CASCADE, related_name="mentions")
     resource = models.ForeignKey(Resource, models.CASCADE, related_name="mentions")
-
-    def __str__(self) -> str:
-        return f"Term {self.term_id} in resource {self.resource_id}"

@@ -43,9 +43,6 @@ class GroupingState(StoredState):
     """Before this, a change of the resources or a failure starts no new regrouping."""
     last_number = models.IntegerField(default=0)
 
-    def __str__(self) -> str:
-        return f"Grouping of course {self.pk}"
-
 
 class TeamSet(models.Model):
     """One division of a class into teams. Only a person's moves change it."""
@@ -79,6 +76,3 @@ class TeamMember(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["team_set", "learner"], name="phrasemine_one_team")
         ]
-
-    def __str__(self) -> str:
-        return f"Learner {self.learner_id} in team {self.team}"

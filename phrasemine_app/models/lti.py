@@ -218,6 +218,3 @@ class SpentNonce(models.Model):
 
     value = models.CharField(max_length=64, unique=True)
     time = models.DateTimeField(auto_now_add=True, db_index=True)
-
-    def __str__(self) -> str:
-        return self.value

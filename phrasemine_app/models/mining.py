@@ -42,9 +42,6 @@ class Pending(Leasable):
     class Meta:
         indexes = [models.Index(fields=["course", "job"], name="phrasemine_queue")]
 
-    def __str__(self) -> str:
-        return f"{self.job} {self.resource_id or 'course'}"
-
 
 class MiningState(StoredState):
     """The lease on a course's topics, and the stored engine that they came from."""
@@ -62,9 +59,6 @@ class MiningState(StoredState):
     """Why the last rebuild was given up, if it was."""
     purge_due = models.DateTimeField(null=True, db_index=True)
     """When to rebuild, since the engine and the index hold words that were deleted or replaced."""
-
-    def __str__(self) -> str:
-        return f"Course {self.pk} at revision {self.revision}"
 
     @classmethod
     def lock(cls, course_id: int) -> "MiningState | None":
@@ -89,9 +83,6 @@ class Citation(models.Model):
     topic = models.ForeignKey("Topic", models.CASCADE, null=True, related_name="+")
     term = models.ForeignKey("Term", models.CASCADE, null=True, related_name="+")
 
-    def __str__(self) -> str:
-        return f"Citation of resource {self.resource_id}"
-
 
 class WithheldLabel(models.Model):
     """A label that an edit took off the pages. A rebuild inherits it, and not its stand-in."""
@@ -99,14 +90,8 @@ class WithheldLabel(models.Model):
     topic = models.OneToOneField("Topic", models.CASCADE, primary_key=True, related_name="+")
     text = models.TextField()
 
-    def __str__(self) -> str:
-        return f"Withheld label of topic {self.pk}"
-
 
 class Heartbeat(models.Model):
     """The one row that says when a worker last took a message."""
 
     seen = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"A worker at {self.seen}"

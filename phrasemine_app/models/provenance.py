@@ -57,6 +57,3 @@ class Tombstone(models.Model):
     digest = models.CharField(max_length=64, blank=True)
     approved = models.BooleanField(null=True)
     restricted = models.BooleanField()
-
-    def __str__(self) -> str:
-        return f"Deleted resource {self.resource_id}"

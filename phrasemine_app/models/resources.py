@@ -224,9 +224,6 @@ class ResourceText(models.Model):
     class Meta:
         indexes = [SparseIndex(fields=["likely_topic"], name="phrasemine_likely_topics")]
 
-    def __str__(self) -> str:
-        return f"Text of resource {self.pk}"
-
     @cached_property
     def blocks(self) -> list[Block]:
         return codec.load(self.packed_blocks, list[Block])

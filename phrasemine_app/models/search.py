@@ -15,9 +15,6 @@ class IndexSegment(models.Model):
     resources = models.PositiveIntegerField()
     contents = models.BinaryField()
 
-    def __str__(self) -> str:
-        return f"Index of {self.resources} resources"
-
 
 class IndexLeaf(models.Model):
     """The postings of a few neighbouring terms in one segment."""
@@ -30,6 +27,3 @@ class IndexLeaf(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["segment", "number"], name="phrasemine_leaf_number")
         ]
-
-    def __str__(self) -> str:
-        return f"Leaf {self.number} of segment {self.segment_id}"

@@ -129,15 +129,9 @@ class Placement(models.Model):
             SparseIndex(fields=["duplicate_of"], name="phrasemine_originals"),
         ]
 
-    def __str__(self) -> str:
-        return f"Placement of resource {self.pk}"
-
 
 class Overlap(models.Model):
     """A resource's membership of a topic that is not its home."""
 
     resource = models.ForeignKey(Resource, models.CASCADE, related_name="overlaps")
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="overlaps")
-
-    def __str__(self) -> str:
-        return f"Resource {self.resource_id} in topic {self.topic_id}"

@@ -63,9 +63,6 @@ class SnapshotPart(models.Model):
     class Meta:
         indexes = [models.Index(fields=["course", "tag"], name="phrasemine_snapshot_tags")]
 
-    def __str__(self) -> str:
-        return f"Part of snapshot {self.tag}"
-
 
 class LoggedUpdate(models.Model):
     """An update that an engine or a grouping has had since its snapshot, or shortly before."""
@@ -79,6 +76,3 @@ class LoggedUpdate(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["course", "kind", "revision"], name="phrasemine_log")
         ]
-
-    def __str__(self) -> str:
-        return f"Revision {self.revision}"

@@ -72,16 +72,6 @@ class Reading:
             return Resource.Kind.LINK
         return self.document.kind if self.document else self.source.kind
 
-    @property
-    def changes_row(self) -> bool:
-        """Whether it tells anything that the resource's row lacks. Few catalogue rows do."""
-        source = self.source
-        withholds = bool(
-            source.file or source.withheld or (self.document and self.document.withheld)
-        )
-        found = self.title, self.source_title, self.kind
-        return withholds or found != (source.title, source.source_title, source.kind)
-
 
 def read_batch(course_id: int) -> int | None:
     """Read some of a course's unread resources. Returns how many, or None if none could be had."""
@@ -221,7 +211,7 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
         [
             (r.title, r.source_title, r.kind, sorted(r.document.withheld), pk)
             for pk, r in good.items()
-            if r.document and r.changes_row
+            if r.document
         ],
     )
     # A failed replacement leaves a book's parts, and the corrections made to them, as they were.
