@@ -1,6 +1,6 @@
 """How well search finds titles and glossary terms, beside bm25s, and what its index costs to write.
 
-    uv run python -m benchmarks.search CORPUS...
+    uv run --group benchmarks python -m benchmarks.search CORPUS...
 
 The corpora are pooled into one course, which is read and indexed but not mined. Nothing is left in
 the database.
