@@ -98,7 +98,9 @@ class Editor:
         if self.corrections:
             pk = sorted(self.corrections)[number % len(self.corrections)]
             self.corrections.remove(pk)
-            curate.undo(Correction.objects.get(pk=pk))
+            # A repeated request returns the same correction, so another editor may have undone it.
+            for correction in Correction.objects.filter(pk=pk):
+                curate.undo(correction)
 
     def assert_nothing_lost(self):
         rows = self.course.resources.filter(pk__in=[*self.saved, *self.deleted])
