@@ -15,22 +15,27 @@ import msgspec
 
 from phrasemine_app.engine import choices
 from phrasemine_app.engine.clustering.duplicates import DuplicateTest
+from phrasemine_app.engine.clustering.embeddings import Embeddings
 from phrasemine_app.engine.clustering.incremental import Clustering, Options
 from phrasemine_app.engine.clustering.local_moving import LocalMoving
+from phrasemine_app.engine.clustering.protocols import Batch, Measure, Mode
 from phrasemine_app.engine.concepts.concept_index import Concepts
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.contract.changes import Changes, KnownConcept, KnownTopic
+from phrasemine_app.engine.contract.changes import Changes, KnownConcept, KnownTopic, Phrase
 from phrasemine_app.engine.contract.corrections import Ban, Correction, Regrain, Rename
+from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.curation import Curated, anchors, uncorrected
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.dig.same_text import SameText
 from phrasemine_app.engine.dig.similarity import words_only
+from phrasemine_app.engine.fusion import Fusion, Scales
 from phrasemine_app.engine.hiding import Past
 from phrasemine_app.engine.labelling import keyphrases
 from phrasemine_app.engine.labelling.bans import Bans
 from phrasemine_app.engine.labelling.naming import Corpus, Name, Naming
 from phrasemine_app.engine.labelling.phrases import Phrases
+from phrasemine_app.engine.outline.evidence import Outline
 from phrasemine_app.engine.printed.clustering import SHC
 from phrasemine_app.engine.report import Mined, Report
 from phrasemine_app.engine.structures.arrays import Sparse
@@ -38,7 +43,7 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 
-ENGINE_VERSION = "6"
+ENGINE_VERSION = "7"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -54,6 +59,10 @@ class Entry(msgspec.Struct, frozen=True, array_like=True):
     analysis: Analysis
     restricted: bool = False
     """Only some learners may see it: it gets a topic, but supplies no phrase or concept."""
+    filing: Filing | None = None
+    """None if the outline is not to be used."""
+    embedding: bytes = b""
+    """Its unit vector from the sentence model, as little-endian 16-bit floats, if it has one."""
 
 
 class Update(msgspec.Struct, frozen=True):
@@ -65,6 +74,8 @@ class Update(msgspec.Struct, frozen=True):
     corrections: list[Correction] = []
     """Every correction that is in force, oldest first."""
     course_title: str = ""
+    refiled: dict[int, Filing] = {}
+    """Resources that have only moved in the outline."""
 
 
 class Engine(msgspec.Struct):
@@ -76,6 +87,9 @@ class Engine(msgspec.Struct):
     clustering: Clustering[LocalMoving | SHC] = msgspec.field(
         default_factory=lambda: Clustering(LocalMoving())
     )
+    embeddings: Embeddings = msgspec.field(default_factory=Embeddings)
+    outline: Outline = msgspec.field(default_factory=Outline)
+    scales: Scales = msgspec.field(default_factory=Scales)
     naming: Naming = msgspec.field(default_factory=Naming)
     concepts: Concepts = msgspec.field(default_factory=Concepts)
     report: Report = msgspec.field(default_factory=Report)
@@ -230,15 +244,40 @@ class Engine(msgspec.Struct):
     def _cluster(self, update: Update, found: Subgraphs, removed: list[int]) -> list[int]:
         """Update the clusters, and return the resources whose neighbours may have changed."""
         similarity = choices.similarity(self.methods, self.dig)
+        measure: Measure = similarity
+        if self.methods.similarity == self.methods.clustering == "default":
+            entries = update.entries.items()
+            self.embeddings.update({key: entry.embedding for key, entry in entries}, removed)
+            filings = {key: entry.filing for key, entry in entries if entry.filing}
+            self.outline.file(filings | update.refiled, removed)
+            measure = Fusion(self.clustering.index, self.embeddings, self.outline, self.scales)
         options = Options(
-            measure=similarity,
+            measure=measure,
             duplicates=DuplicateTest(0, cache(SameText(self.dig))),
             grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
             broad=partial(words_only, self.dig),
             stands_alone=self._stands_alone,
             anchors=anchors(update.corrections),
+            more_links=self.outline.links_between,
+            overlay=self._with_units,
         )
         return self.clustering.update(found.documents, similarity.vectors(found), removed, options)
+
+    def _with_units(self, mined: Hierarchy, batch: Batch) -> Hierarchy:
+        originals, new_id = self.clustering.index.original_of, self.clustering.flat.new_id
+        inherited = batch.mode is Mode.INHERIT
+        return self.outline.arrange(
+            mined, originals, new_id, grain=batch.grain, inherited=inherited
+        )
+
+    def _teachers_names(self) -> dict[int, Phrase]:
+        """Return the name of each unit's topic, from a resource that every learner may see."""
+        number_of, given = self.clustering.identities.number_of, {}
+        for node, names in self.outline.unit_names.items():
+            public = (item for item, name in names.items() if name and item not in self.restricted)
+            if node in number_of and (source := min(public, default=None)) is not None:
+                given[number_of[node]] = Phrase(names[source], (source,))
+        return given
 
     def _drifted(self, before: Hierarchy, update: Update, resource: int) -> bool:
         was, now = ([*o.lineage(o.home.get(resource))] for o in (before, self.clustering.hierarchy))
@@ -258,7 +297,15 @@ class Engine(msgspec.Struct):
         names = [each.name for each in update.corrections if isinstance(each, Rename)]
         reserved = {frozenset(s) for name in (update.course_title, *names) for s in readings(name)}
         ranking = choices.ranking(self.methods, self.dig)
-        return Corpus(self.dig, self.phrases, self.restricted, self.bans, reserved, ranking)
+        return Corpus(
+            self.dig,
+            self.phrases,
+            self.restricted,
+            self.bans,
+            reserved,
+            ranking,
+            self._teachers_names(),
+        )
 
 
 def _banned(corrections: Sequence[Correction]) -> list[str]:

@@ -44,6 +44,9 @@ class Course(models.Model):
         blank=True,
         help_text=_("A code such as en or es. If blank, it is found from the resources."),
     )
+    words_only = models.BooleanField(default=False, editable=False)
+    """Its topics date from before outlines and meaning were used, and keep to words alone until
+    staff choose to organise it again."""
     created = models.DateTimeField(_("created"), auto_now_add=True)
 
     objects = CourseQuerySet.as_manager()

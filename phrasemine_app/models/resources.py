@@ -114,6 +114,8 @@ class Resource(Provenance):
         help_text=_("Needed only for a file with notes, comments, solutions or hidden content."),
     )
     position = models.PositiveIntegerField(_("position in reading order"), default=0)
+    section = models.JSONField(_("section"), default=list, blank=True)
+    """Its place in the course's outline: the names of its sections, outermost first."""
     part_of = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, editable=False, related_name="parts"
     )
@@ -216,6 +218,10 @@ class ResourceText(models.Model):
     """The blocks together with the speaker's notes, if those are withheld from learners."""
     analysis = models.BinaryField(null=True)
     """None for an upload that is mined through its parts."""
+    embedding = models.BinaryField(default=b"")
+    """From the sentence model, as `Entry.embedding` has it. Empty if there is none."""
+    embedding_model = models.CharField(max_length=64, blank=True)
+    """The id of the model that `embedding` was last asked of."""
     stamp = models.CharField(max_length=100)
     """The analyser's version and the course's language, which the analysis depends on."""
     likely_topic = models.ForeignKey("Topic", models.SET_NULL, null=True, related_name="+")

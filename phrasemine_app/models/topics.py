@@ -38,6 +38,9 @@ class Topic(models.Model):
     histogram = models.JSONField(default=list)
     """Members by admission ratio, as in `TopicState.histogram`."""
 
+    position = models.PositiveIntegerField(default=0)
+    """Where it comes in the order taught, as a resource's `position` does."""
+
     hidden = models.BooleanField(_("hidden"), default=False)
     concealed = models.BooleanField(default=False)
     """It is hidden, or below a topic that is."""

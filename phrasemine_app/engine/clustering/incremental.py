@@ -26,7 +26,7 @@ from phrasemine_app.engine.clustering.protocols import (
     Mode,
 )
 from phrasemine_app.engine.clustering.tree import Tree, is_outgrown
-from phrasemine_app.engine.structures.arrays import Sparse
+from phrasemine_app.engine.structures.arrays import Floats, Sparse
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities
 
@@ -51,6 +51,10 @@ class Options(NamedTuple):
     """Whether an item may be a cluster by itself. By default, only one with duplicates may."""
     anchors: Mapping[int, Collection[int]] = {}
     """For some cluster numbers, the items that the number follows when its cluster divides."""
+    more_links: Callable[[Sequence[Sequence[int]]], Floats | float] = lambda groups: 0
+    """Gives (groups, groups) link weights that the tree adds to those of the neighbour graph."""
+    overlay: Callable[[Hierarchy, Batch], Hierarchy] = lambda mined, batch: mined
+    """Turns the mined tree into the one that is shown. New nodes take `FlatClustering.new_id`."""
 
 
 _DEFAULTS = Options()
@@ -65,7 +69,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
     """The tree, by the flat clustering's ids."""
     identities: Identities = msgspec.field(default_factory=Identities)
     hierarchy: Hierarchy = msgspec.field(default_factory=Hierarchy)
-    """The result: the same tree, by lasting numbers."""
+    """The result: that tree with any overlay, by lasting numbers."""
     built_from: set[int] = set()
     """The items that the tree was last built from."""
     size_at_refit: int = 0
@@ -101,18 +105,25 @@ class Clustering(msgspec.Struct, Generic[Flat]):
         batch, orphans = self._find_neighbours(items, matrix, removed, options)
         touched = self.flat.update(batch)
         self._arrange_tree(batch, options)
-        self.hierarchy = self.identities.name(self.nodes, self.hierarchy, options.anchors)
+        shown = options.overlay(self.nodes, batch)
+        self.hierarchy = self.identities.name(shown, self.hierarchy, options.anchors)
         return [*touched, *orphans]
 
     def also(self, item: int) -> list[int]:
         """Return the numbers of the clusters that may list an item. Its home may be among them."""
-        number_of = self.identities.number_of
-        clusters = self.flat.overlaps(self.index.original(item), self.index.graph)
-        return [number_of[cluster] for cluster in clusters if cluster in number_of]
+        original, home = self.index.original(item), self.hierarchy.home
+        links = self.index.graph.weights[original]
+        # An overlay may show a cluster's members in several places, so the closest one decides.
+        closest = {
+            self.flat.cluster_of[other]: other for other in sorted(links, key=links.__getitem__)
+        }
+        clusters = self.flat.overlaps(original, self.index.graph)
+        return [home[closest[c]] for c in clusters if c in closest and closest[c] in home]
 
     def flat_ids(self) -> dict[int, int]:
-        """Return the id of each flat cluster, by its lasting number."""
-        return {self.identities.number_of[each]: each for each in set(self.nodes.home.values())}
+        """Return the id of each flat cluster that is shown as a node, by its lasting number."""
+        number_of = self.identities.number_of
+        return {number_of[each]: each for each in set(self.nodes.home.values()) & number_of.keys()}
 
     def admission_ratio(self, item: int, cluster: int) -> float:
         """Return an item's score with a flat cluster, divided by the score that admits it."""
@@ -173,6 +184,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
             self.nodes,
             batch.graph,
             lambda items: options.broad(batch.vectors.matrix(items)),
+            options.more_links,
             self.flat.new_id,
         )
         if rebuild:

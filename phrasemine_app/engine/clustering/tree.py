@@ -45,10 +45,11 @@ class Tree:
         hierarchy: Hierarchy,
         graph: KnnGraph,
         word_vectors: Callable[[Sequence[int]], Sparse],
+        more_links: Callable[[Sequence[Sequence[int]]], Floats | float],
         new_id: Callable[[], int],
     ) -> None:
         self._hierarchy, self._graph = hierarchy, graph
-        self._word_vectors, self._new_id = word_vectors, new_id
+        self._word_vectors, self._more_links, self._new_id = word_vectors, more_links, new_id
 
     def build(self) -> None:
         """Build the whole tree, from the top down."""
@@ -160,6 +161,5 @@ class Tree:
             for other, weight in weights[item].items():
                 if other in group_of:
                     links[row, group_of[other]] += weight * factor
-        return ClusterSums(
-            gram(compact(membership @ self._word_vectors(items))), (links + links.T) / 2, sizes
-        )
+        links[:] = (links + links.T) / 2 + self._more_links(groups)
+        return ClusterSums(gram(compact(membership @ self._word_vectors(items))), links, sizes)

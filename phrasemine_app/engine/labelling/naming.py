@@ -31,6 +31,8 @@ class Corpus(NamedTuple):
     reserved: set[frozenset[int]]
     """The stems of names that no label may repeat."""
     ranking: Callable[..., list[Ranking]] = rank
+    given: Mapping[int, Phrase] = {}
+    """By topic, the teacher's name for the unit that it is, with a resource that is filed there."""
 
 
 class Name(msgspec.Struct):
@@ -87,7 +89,10 @@ class Naming(msgspec.Struct):
             name.members, name.keyphrases = due[topic], keyphrases.of_topic(corpus.dig, ranking)
             _heed_bans(name, corpus)
             options = partial(_options, ranking, corpus, broad=topic in broad)
-            if not _support(name, public, withdrawn, corpus) or _outgrown(name, options):
+            if (given := corpus.given.get(topic)) and not _is_banned(given.text, corpus):
+                name.label = labels.write([given.text], corpus.dig.languages[given.sources[0]])
+                name.parts = (Phrase(name.label, given.sources),)
+            elif not _support(name, public, withdrawn, corpus) or _outgrown(name, options):
                 name.label, name.parts, name.stems = "", (), frozenset()
                 if ranking:
                     offered = options()

@@ -51,6 +51,8 @@ class Item(msgspec.Struct, frozen=True):
     """For a hidden item that only a date keeps closed, that date."""
     closes: datetime | None = None
     """The date, still to come, on which the source closes it."""
+    section: tuple[str, ...] = ()
+    """The names of the sections or folders that hold it, outermost first."""
     listing: Listing | None = None
     id: str = ""
     """Its id in its listing. Its `key` may also say where the listing is."""

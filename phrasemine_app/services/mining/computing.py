@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 from phrasemine_app.engine.contract.changes import Changes, Phrase, ResourceState
 from phrasemine_app.engine.contract.corrections import Correction
+from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.snapshots import Record
 from phrasemine_app.services.mining import engines
+from phrasemine_app.services.mining.filings import load_filings
 from phrasemine_app.services.mining.inheriting import new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
 from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
@@ -75,8 +77,9 @@ def _mine(
     outcome: Outcome,
 ) -> Engine:
     """Bring the engine, or else a new one, up to date with the loaded resources."""
+    filings = load_filings(course, loaded)
     entries = {
-        pk: Entry(resource.analysis, resource.restricted)
+        pk: Entry(resource.analysis, resource.restricted, filings.get(pk))
         for pk, resource in loaded.items()
         if resource.published and resource.analysis is not None
     }
@@ -92,7 +95,9 @@ def _mine(
 
     corrected = any(t.resource_id is None and t.job != queue.Job.SNAPSHOT for t in outcome.done)
     if entries or removed or edited or outcome.whole or corrected:
-        update = Update(entries, removed, _corrections(course, state, outcome), course.title)
+        refiled = _refiled(course, engine, {*entries, *removed}) if corrected else {}
+        corrections = _corrections(course, state, outcome)
+        update = Update(entries, removed, corrections, course.title, refiled)
         start = time.thread_time()
         outcome.changes = engine.update(update)
         seconds = time.thread_time() - start
@@ -115,6 +120,13 @@ def _mine(
             if not resource.published and resource.analysis is not None
         }
     return engine
+
+
+def _refiled(course: Course, engine: Engine, in_update: set[int]) -> dict[int, Filing]:
+    """Return the filings that have changed, of the resources that the update does not bring."""
+    known = engine.outline.filings
+    stored = load_filings(course, known.keys() - in_update)
+    return {pk: filing for pk, filing in stored.items() if filing != known[pk]}
 
 
 def _restate(course: Course, engine: Engine, changes: Changes) -> None:

@@ -1,0 +1,14 @@
+"""Where the teacher has put a resource in a course."""
+
+import msgspec
+
+
+class Filing(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A resource's place in the course's outline."""
+
+    position: int
+    """Rises in the order taught. Only the order of two positions means anything."""
+    section: tuple[str, ...] = ()
+    """The names of the sections that hold it, outermost first."""
+    source: str = ""
+    """The same for resources that came together, such as a folder's files or a book's parts."""

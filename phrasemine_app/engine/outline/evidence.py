@@ -1,0 +1,173 @@
+"""Keeps what the outline says of a course's resources, and how far the texts bear it out."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import islice
+
+import msgspec
+import numpy as np
+
+from phrasemine_app.engine.clustering.vectors import Nearest
+from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.outline import timeline
+from phrasemine_app.engine.outline.overlay import Overlay
+from phrasemine_app.engine.outline.units import all_units, find_units
+from phrasemine_app.engine.structures.arrays import Floats
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
+
+_NEIGHBOURS = 8
+_JUDGED_AFTER = 0.2
+"""The lines are found again once one source has changed by this share of its size."""
+_WINDOW = 6
+"""How many places on each side of a resource make candidates for its neighbours."""
+_GAIN, _BONUS = 3.0, 0.8
+"""Adjacent items' similarity S becomes S(1 + _GAIN), plus _BONUS times the usual similarity."""
+_BETWEEN_LINES = 1000
+_TREE_WIDTH = 8
+"""The width of closeness for the tree, whose topics span more places than a cluster does."""
+_GRAIN_STEP = 2.0
+_CLOSENESS = [0.0, *timeline.closeness(np.arange(1, _BETWEEN_LINES // 20)).tolist()]
+
+
+class Outline(msgspec.Struct):
+    """The teacher's order and sections, as evidence for clustering."""
+
+    filings: dict[int, Filing] = {}
+    neighbours: dict[int, list[int]] = {}
+    """Each item's nearest by content alone, as they were when it arrived."""
+    lines: list[list[int]] = []
+    """The sequences that are truly in order."""
+    sizes_when_judged: dict[str, int] = {}
+    """By source."""
+    changes_since_judged: dict[str, int] = {}
+    overlay: Overlay = msgspec.field(default_factory=Overlay)
+    unit_names: dict[int, dict[int, str]] = {}
+    """For the node of each unit, the name that each of its filed items' sections gives it."""
+    unjoined: list[int] = []
+    """The items whose unit is to be chosen by the next `arrange`."""
+
+    def file(self, filings: Mapping[int, Filing], removed: Iterable[int]) -> None:
+        """Record where items are filed, whether they are new or have moved, and forget others."""
+        gone = set(removed)
+        for item in gone & self.filings.keys():
+            del self.filings[item]
+            self.neighbours.pop(item, None)
+        moved = {item for item, new in filings.items() if self.filings.get(item, new) != new}
+        self.filings.update(filings)
+        if gone:
+            self.lines = [[item for item in line if item not in gone] for line in self.lines]
+        if moved:
+            self.unjoined += sorted(moved)
+            self._judge()
+
+    def observe(self, found: Mapping[int, Nearest], *, refit: bool) -> None:
+        """Take in new items' nearest by content, and bring the lines up to date."""
+        if refit:
+            self.neighbours = {}
+        new = [item for item in found if item in self.filings]
+        for item in new:
+            self.neighbours[item] = [*islice(found[item], _NEIGHBOURS)]
+            source = self.filings[item].source
+            self.changes_since_judged[source] = self.changes_since_judged.get(source, 0) + 1
+        self.unjoined += dict.fromkeys(o for item in new for o in (item, *self.neighbours[item]))
+        if refit or any(
+            changes > _JUDGED_AFTER * self.sizes_when_judged.get(source, 0)
+            for source, changes in self.changes_since_judged.items()
+        ):
+            self._judge()
+        else:
+            for item in new:
+                self._put_on_a_line(item)
+
+    def with_order(
+        self, found: Mapping[int, Nearest], usual: float, floor: float, present: Collection[int]
+    ) -> dict[int, Nearest]:
+        """Return the same lists, with the items that are close on a line made more similar.
+
+        `usual` is the similarity of near neighbours. `present` has the earlier items in the graph.
+        """
+        place, boosted = self._places(), dict(found)
+        at_place = {at: item for item, at in place.items()}
+        for item in filter(place.__contains__, found):
+            at, scores = place[item], dict(found[item])
+            for other in map(at_place.get, range(at - _WINDOW, at + _WINDOW + 1)):
+                if other is not None and other != item and (other in found or other in present):
+                    scores.setdefault(other, 0.0)
+            for other, score in scores.items():
+                if other in place and (distance := abs(place[other] - at)) < len(_CLOSENESS):
+                    scores[other] += _CLOSENESS[distance] * (_GAIN * score + _BONUS * usual)
+            kept = (pair for pair in scores.items() if pair[1] > floor)
+            boosted[item] = dict(sorted(kept, key=lambda pair: -pair[1]))
+        return boosted
+
+    def links_between(self, groups: Sequence[Sequence[int]]) -> Floats:
+        """Return (groups, groups) weights for their items' closeness, at most 1 for each item."""
+        links = np.zeros((len(groups), len(groups)), np.float32)
+        group_of = {item: at for at, group in enumerate(groups) for item in group}
+        distances = np.arange(1, 3 * _TREE_WIDTH)
+        weights = timeline.closeness(distances, _TREE_WIDTH)
+        for line in self.lines:
+            row = np.array([group_of.get(item, -1) for item in line], np.intp)
+            for distance, weight in zip(distances, weights / (2 * weights.sum()), strict=True):
+                first, second = row[:-distance], row[distance:]
+                both = (first >= 0) & (second >= 0)
+                np.add.at(links, (first[both], second[both]), weight)
+        return links + links.T
+
+    def arrange(
+        self,
+        mined: Hierarchy,
+        originals: Mapping[int, int],
+        new_id: Callable[[], int],
+        *,
+        grain: int,
+        inherited: bool,
+    ) -> Hierarchy:
+        """Return the mined tree with the units laid over it.
+
+        If that tree is `inherited`, every loose item stays with the unit that it was shown in.
+        """
+        due, self.unjoined = self.unjoined, []
+        scale, overlay = _GRAIN_STEP**grain, self.overlay
+        units = find_units(self.filings, self.neighbours, overlay.ids, scale)
+        if not units:
+            self.overlay, self.unit_names = Overlay(), {}
+            return mined
+        if inherited:
+            overlay.inherit(units, mined)
+        else:
+            has_new_unit = any(unit.key not in overlay.ids for unit in units)
+            overlay.join(units, self.neighbours, self.neighbours if has_new_unit else due, mined)
+        tree = overlay.apply(units, mined, originals, new_id, scale)
+        self.unit_names = {overlay.ids[unit.key]: unit.names for unit in all_units(units)}
+        return tree
+
+    def _judge(self) -> None:
+        self.lines = timeline.find_lines(self.filings, self.neighbours, self._places())
+        self.sizes_when_judged, self.changes_since_judged = {}, {}
+        for filing in self.filings.values():
+            self.sizes_when_judged[filing.source] = self.sizes_when_judged.get(filing.source, 0) + 1
+
+    def _put_on_a_line(self, item: int) -> None:
+        """Put a new item after the one before it in its source, if that one is on a line."""
+        if not self.lines or any(item in line for line in self.lines):
+            return
+        own = self.filings[item]
+        before = [
+            (filing.position, other)
+            for other, filing in self.filings.items()
+            if (filing.position, other) < (own.position, item)
+            and (filing.source, bool(filing.section)) == (own.source, bool(own.section))
+            and other in self.neighbours
+        ]
+        _, previous = max(before, default=(0, None))
+        for line in self.lines:
+            if previous in line:
+                line.insert(line.index(previous) + 1, item)
+
+    def _places(self) -> dict[int, int]:
+        """Return each item's place. Lines are set so far apart that no two are close."""
+        places: dict[int, int] = {}
+        for number, line in enumerate(self.lines):
+            start = len(places) + number * _BETWEEN_LINES
+            places.update((item, start + at) for at, item in enumerate(line))
+        return places

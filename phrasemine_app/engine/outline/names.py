@@ -1,0 +1,98 @@
+"""Reads a section's name: whether it is numbered, and what subject it names, if any.
+
+>>> [read_name(name).subject for name in ("Unit 3: Cells", "03-for_loops", "Week 3", "slides")]
+['Cells', 'for loops', '', '']
+"""
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from phrasemine_app.engine.text import words
+
+_DIVISIONS = """
+    block chap chapter ch class day episode lab lec lecture lesson mod module part section seminar
+    session term theme topic unit week wk workshop
+    abschnitt einheit kapitel lektion modul sitzung tag teil thema vorlesung woche
+    bloque capítulo capitulo clase día lección leccion módulo modulo parte semana sesión sesion tema
+    unidad aula lição sessão tópico unidade
+    chapitre cours jour leçon partie séance semaine séquence thème unité
+    capitolo lezione settimana unità deel hoofdstuk les глава занятие лекция модуль неделя раздел
+    тема урок часть"""
+_SPELT_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_MONTHS = """january february march april may june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec"""
+# What material is, or what it is for, as opposed to what it is about.
+_KINDS_OF_MATERIAL = """
+    about activities additional admin administration announcements answers appendix archive
+    assessments assets assignments attachments audio backup book captions code conclusion content
+    copy course deck demo doc docs documents downloads draft epub evaluation exam examples exercises
+    extra extras faq feedback figures files final forum further general getting glossary guide
+    handouts help here home homework html images img index info information instructor intro
+    introduction learner links main master material md media midterm misc miscellaneous new news
+    notebooks notes old optional orientation other outline overview pages papers pdf pdfs
+    powerpoint ppt pptx practice preface presentations problem project questions quiz quizzes
+    readings recordings references required resources review schedule scripts slides solutions source spring
+    autumn fall summer winter src srt start started static student study subtitles summary
+    supplementary survey syllabus test text textbook transcripts tutorials txt untitled uploads
+    version videos vtt web welcome worksheets
+    actividades apuntes bienvenida curso diapositivas ejercicios examen introducción lecturas
+    materiales presentaciones recursos tareas vídeos
+    allgemeines aufgaben einführung folien klausur kurs materialien skript übungen
+    diapositives exercices généralités lectures ressources
+    exercícios introdução leituras materiais esercizi introduzione materiali
+    algemeen inleiding opdrachten введение задания материалы общее"""
+
+
+def _any_of(text: str) -> str:
+    return "|".join(sorted(text.split(), key=len, reverse=True))
+
+
+_NUMBER = rf"(?:\d+(?:[._-]\d+)*[a-z]?|(?-i:[IVXL]+|[A-Z])|{_any_of(_SPELT_NUMBERS)})"
+_NUMBERING = regex.compile(
+    rf"""(?:(?:{_any_of(_DIVISIONS)})s?\.?[\s_-]*{_NUMBER}(?:\s*[&,–-]\s*\d+)?(?![\p{{L}}\d])
+    |\d{{1,3}}(?:[._]\d+)*[a-z]?(?=[\s_.:)–—-]|$)(?!-\p{{Lu}}\b)
+    |(?-i:[IVX]+|[A-Z])[.)](?=\s)
+    |第\s*[\d一二三四五六七八九十百]+\s*[章节節課课周讲单元]+)[\s_.:|)–—-]*""",
+    regex.IGNORECASE | regex.VERBOSE,
+)
+_DATE = rf"(?:\d{{1,2}}\ (?:{_any_of(_MONTHS)})|(?:{_any_of(_MONTHS)})\.?\ \d{{1,2}})\b"
+_DATES = regex.compile(rf"\(?{_DATE}(?:\s*[–-]\s*(?:{_DATE}|\d{{1,2}}\b))?\)?[\s:–-]*", regex.I)
+_DURATION = regex.compile(
+    r"\s*\(\s*~?[\d.,]+\s*(?:h|hrs?|hours?|mins?|minutes|weeks?)\s*\)", regex.I
+)
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+
+
+class SectionName(NamedTuple):
+    """A section's name, taken apart."""
+
+    subject: str
+    """What it is about, as the teacher wrote it. Blank for "Week 3" or "Slides"."""
+    is_numbered: bool
+    """It has a number or a date, as one of a series does."""
+    key: str
+    """The same for two names of one subject, or else for the same "Week 3" in two folders."""
+
+
+@lru_cache(maxsize=10_000)
+def read_name(name: str) -> SectionName:
+    """Take a section's name apart."""
+    whole = " ".join(unicodedata.normalize("NFC", name).split())
+    rest = _DURATION.sub("", _DATES.sub("", whole))
+    while numbering := _NUMBERING.match(rest):
+        rest = rest[numbering.end() :]
+    is_numbered = rest != _DURATION.sub("", whole)
+    if " " not in rest:  # a folder's name, such as `for-loops`
+        rest = rest.replace("_", " ").replace("-", " " if rest.islower() else "-")
+    subject = rest.strip(" _.:|–—-")
+    content = words.content_stems(" ".join(_LETTERS.findall(subject)), "en")
+    if _NO_SUBJECT.issuperset(content) or not any(len(word) > 1 for word in subject.split()):
+        numbers = [str(int(number)) for number in regex.findall(r"[0-9]{1,9}", whole)]
+        return SectionName("", is_numbered, " ".join([*content, *numbers]) or whole.casefold())
+    return SectionName(subject, is_numbered, " ".join(words.content_stems(subject, "en")))
+
+
+_NO_SUBJECT = frozenset(words.content_stems(f"{_KINDS_OF_MATERIAL} {_DIVISIONS}", "en"))

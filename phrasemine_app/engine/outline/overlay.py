@@ -1,0 +1,210 @@
+"""Lays the units over the mined tree, so that each is a topic.
+
+Resources that are filed in no unit join the one that their nearest are in. A large unit is divided
+by the clusters that its resources fall in. What fits no unit stays in the mined tree, beside them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+import msgspec
+
+from phrasemine_app.engine.outline.units import Neighbours, Unit, all_units
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
+
+_JOINS_FROM = 0.2
+"""The share of a loose item's neighbours, direct or at second hand, that must be in one unit."""
+_SECOND_HAND = 0.7
+_STAYS = 1.4
+"""How much its present unit is favoured, so that an item does not go back and forth."""
+_DIVIDED_ABOVE, _SMALLEST_SUBTOPIC = 14, 3
+_KEPT_FROM = 0.7
+"""A unit that is already divided, and a subtopic that exists, need only this share of the size."""
+
+
+class Overlay(msgspec.Struct):
+    """What the units' topics keep from one update to the next."""
+
+    ids: dict[str, int] = {}
+    """The node of each unit, by its key, and of each subtopic, by that and its cluster."""
+    joined: dict[int, str] = {}
+    """For each loose item that is in a unit, that unit's key."""
+
+    def join(
+        self,
+        units: list[Unit],
+        neighbours: Neighbours,
+        due: Collection[int],
+        mined: Hierarchy,
+    ) -> None:
+        """Find units for the loose items that are `due`, and for those whose unit has gone."""
+        home = _homes(units)
+        keys = {unit.key for unit in all_units(units)}
+        lost = [item for item, key in self.joined.items() if key not in keys]
+        self.joined = {
+            item: key
+            for item, key in self.joined.items()
+            if key in keys and item in neighbours and item not in home
+        }
+        loose = [item for item in (*due, *lost) if item in neighbours and item not in home]
+        if not (loose and units):
+            return
+        votes, sizes = _Votes(neighbours, home), {u.key: len(u.names) for u in all_units(units)}
+        choices = {item: self._choose(item, units, votes.of(item), sizes) for item in loose}
+        for item, (key, support) in choices.items():
+            needed = _JOINS_FROM * (0.5 if item in self.joined else 1)
+            self.joined.pop(item, None)
+            if key and support >= needed:
+                self.joined[item] = key
+        # What is left of a cluster whose other members are in units is too little for a topic.
+        left = Counter(c for i, c in mined.home.items() if i not in home and i not in self.joined)
+        whole = Counter(mined.home.values())
+        for item, (key, _) in choices.items():
+            cluster = mined.home.get(item)
+            remnant = cluster is not None and left[cluster] < min(
+                _SMALLEST_SUBTOPIC, whole[cluster]
+            )
+            if key and remnant:
+                self.joined.setdefault(item, key)
+
+    def inherit(self, units: list[Unit], shown: Hierarchy) -> None:
+        """Keep each loose item with the unit whose filed items it was shown with."""
+        home = _homes(units)
+        # For each topic, the units of the filed items in it, or else at or below its parent.
+        filed: dict[int, Counter[str]] = defaultdict(Counter)
+        for item in home.keys() & shown.home.keys():
+            filed[shown.home[item]][home[item]] += 1
+        for item in shown.home.keys() - home.keys():
+            if topic := next((t for t in shown.lineage(shown.home[item]) if t in filed), None):
+                self.joined[item] = filed[topic].most_common(1)[0][0]
+        self.joined = dict(sorted(self.joined.items()))
+
+    def apply(
+        self,
+        units: list[Unit],
+        mined: Hierarchy,
+        originals: Mapping[int, int],
+        new_id: Callable[[], int],
+        grain: float,
+    ) -> Hierarchy:
+        """Return the tree of topics. `originals` has the original of each duplicate."""
+        homes = _homes(units)
+        homes |= {i: key for i, key in self.joined.items() if i not in homes}
+        homes |= {c: homes[o] for c, o in originals.items() if o in homes and c not in homes}
+        tree = Hierarchy(
+            mined.parent.copy(), {i: c for i, c in mined.home.items() if i not in homes}
+        )
+        before, self.ids = self.ids, {}
+        members = defaultdict(list)
+        for item, key in homes.items():
+            members[key].append(item)
+
+        def node(key: str, parent: int | None) -> int:
+            self.ids[key] = before.get(key) or new_id()
+            tree.parent[self.ids[key]] = parent
+            return self.ids[key]
+
+        def add(unit: Unit, parent: int | None) -> None:
+            own = node(unit.key, parent)
+            tree.home.update(dict.fromkeys(members[unit.key], own))
+            for child in unit.children:
+                add(child, own)
+            if not unit.children:
+                known = {c for c in mined.parent if f"{unit.key}#{c}" in before} if before else None
+                below = _subtopics(members[unit.key], mined, known, grain)
+                nodes: dict[int | None, int] = {None: own}
+                for cluster in below.top_down():
+                    nodes[cluster] = node(f"{unit.key}#{cluster}", nodes[below.parent[cluster]])
+                tree.home.update((item, nodes[cluster]) for item, cluster in below.home.items())
+
+        for unit in units:
+            add(unit, None)
+        tree.prune()
+        return tree
+
+    def _choose(
+        self, item: int, units: list[Unit], votes: Mapping[str, float], sizes: Mapping[str, int]
+    ) -> tuple[str, float]:
+        """Return the key of the unit that suits a loose item best, and its share of the votes."""
+        chosen, support, present = "", 0.0, f"{self.joined.get(item, '')}/"
+        while units:
+            totals = {unit.key: _total(votes, unit.key) for unit in units}
+            merits = [
+                # A large unit would otherwise win by its size.
+                totals[u.key]
+                / (sizes[u.key] + 1) ** 0.7
+                * (_STAYS if present.startswith(f"{u.key}/") else 1)
+                for u in units
+            ]
+            best = units[merits.index(max(merits))]
+            if not totals[best.key] or totals[best.key] < support / 3:
+                break
+            chosen, support, units = best.key, support or totals[best.key], best.children
+        return chosen, support
+
+
+class _Votes:
+    """The share of each loose item's neighbours that is in each unit."""
+
+    def __init__(self, neighbours: Neighbours, home: Mapping[int, str]) -> None:
+        self._home = home
+        self._links: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        for item, nearest in neighbours.items():
+            for rank, other in enumerate(nearest):
+                if other in neighbours:
+                    self._links[item][other] += 1 / (1 + rank)
+                    self._links[other][item] += 1 / (1 + rank)
+
+    def of(self, item: int, *, second_hand: bool = True) -> dict[str, float]:
+        votes: dict[str, float] = defaultdict(float)
+        total = sum(self._links[item].values())
+        for other, weight in self._links[item].items():
+            if other in self._home:
+                votes[self._home[other]] += weight / total
+            elif second_hand:
+                for key, share in self.of(other, second_hand=False).items():
+                    votes[key] += _SECOND_HAND * share * weight / total
+        return votes
+
+
+def _total(votes: Mapping[str, float], key: str) -> float:
+    """Sum the votes for a unit and those below it."""
+    return sum(share for each, share in votes.items() if f"{each}/".startswith(f"{key}/"))
+
+
+def _subtopics(
+    members: list[int], mined: Hierarchy, known: Collection[int] | None, grain: float
+) -> Hierarchy:
+    """Return the part of the mined tree that divides a unit, which may be empty.
+
+    `known` has the clusters that were its subtopics before, or is None if that cannot be told.
+    """
+    if len(members) * grain <= _DIVIDED_ABOVE * (_KEPT_FROM if known is None or known else 1):
+        return Hierarchy()
+    sizes = Counter(mined.home.get(item) for item in members)
+    large = {
+        cluster
+        for cluster, size in sizes.items()
+        if cluster is not None and size >= _SMALLEST_SUBTOPIC - (cluster in (known or ()))
+    }
+    if len(large) < 2:
+        return Hierarchy()
+    # A few subtopics need no level of broader ones above them.
+    parents = (
+        {c: mined.parent[c] for cluster in large for c in mined.lineage(cluster)}
+        if len(large) > _DIVIDED_ABOVE / 2
+        else dict.fromkeys(large)
+    )
+    below = Hierarchy(
+        dict(sorted(parents.items())), {i: c for i in members if (c := mined.home.get(i)) in large}
+    )
+    below.prune()
+    if len(roots := below.children()[None]) == 1 and roots[0] not in large:
+        del below.parent[roots[0]]
+        below.parent.update(dict.fromkeys([c for c, p in below.parent.items() if p == roots[0]]))
+    return below
+
+
+def _homes(units: Iterable[Unit]) -> dict[int, str]:
+    """Return the key of the narrowest unit that each item is filed in."""
+    return {item: unit.key for unit in all_units(units) for item in unit.names}

@@ -1,0 +1,176 @@
+"""Finds the order in which a course is taught, where its texts bear one out.
+
+A *track* is a sequence that may be in order: a book, a folder, or the resources that were added one
+by one. Tracks that run through the same subjects, as a book and its slides do, are interleaved. The
+result is a *line*, and resources that are close on a trusted line are likely to share a topic.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from statistics import median
+
+import numpy as np
+from scipy import sparse
+
+from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.outline.names import read_name
+from phrasemine_app.engine.outline.units import Neighbours, cohesion
+from phrasemine_app.engine.structures.arrays import Floats, Ints
+
+WIDTH = 2.5
+"""Closeness falls by a factor of e with every so many places between two resources."""
+
+_TRUSTED_FROM = 0.08
+"""True orders score 0.11 or more, and shuffled ones at most 0.05."""
+_BEYOND_CHANCE = 2.5
+"""In standard errors, which matters for short tracks."""
+_KEPT_FROM = 0.5
+"""What is already trusted needs only this share of the evidence, so that a verdict holds still."""
+_JUDGED_BY = 6
+_SHORTEST_TRACK = 12
+_SHORTEST_PARALLEL = 5
+_MIXED_BELOW = 0.3
+_LEAST_CORRELATION, _LEAST_COVERAGE = 0.5, 0.4
+_DIAGONAL = 0.5
+"""Where texts say nothing, tracks are aligned by the share of each that has gone by."""
+
+
+def closeness(distance: Ints | Floats | int, width: float = WIDTH) -> Floats:
+    """Return how close two places on a line are: 1 for adjacent ones, falling towards 0."""
+    return np.asarray(np.exp((1 - np.asarray(distance, float)) / width))
+
+
+def find_lines(
+    filings: Mapping[int, Filing], neighbours: Neighbours, trusted: Mapping[int, object]
+) -> list[list[int]]:
+    """Return the trusted lines, each as items in order. `trusted` has those that were on one."""
+    lines: list[list[int]] = []
+    interleaved: set[int] = set()
+    for track in sorted(_tracks(filings, neighbours), key=len, reverse=True):
+        for at, line in enumerate(lines):
+            links = _links(track, line, neighbours)
+            if _runs_alongside(links):
+                lines[at] = _interleave(track, line, links)
+                interleaved.add(at)
+                break
+        else:
+            lines.append(track)
+    return [
+        line
+        for at, line in enumerate(lines)
+        if at in interleaved or _is_in_order(line, neighbours, trusted)
+    ]
+
+
+def _tracks(filings: Mapping[int, Filing], neighbours: Neighbours) -> list[list[int]]:
+    """Divide the items into tracks. Sources that are too short to judge make one together."""
+    by_source = defaultdict(list)
+    for item in sorted(neighbours, key=lambda item: (filings[item].position, item)):
+        by_source[filings[item].source].append(item)
+    tracks, rest = [], []
+    for items in by_source.values():
+        parallel, sequential = _parallel_sections(items, filings, neighbours)
+        tracks += parallel
+        for group in sequential:
+            if len(group) >= _SHORTEST_TRACK:
+                tracks.append(group)
+            else:
+                rest += group
+    rest.sort(key=lambda item: (filings[item].position, item))
+    return [*tracks, rest] if rest else tracks
+
+
+def _parallel_sections(
+    items: list[int], filings: Mapping[int, Filing], neighbours: Neighbours
+) -> tuple[list[list[int]], list[list[int]]]:
+    """Split one source into its sections that are tracks, and its filed and its loose remainder.
+
+    A section is a track if it is a kind of material, such as `slides`, or if its source's sections
+    all have the same subjects.
+    """
+    filed = [item for item in items if filings[item].section]
+    paths = {filings[item].section for item in filed}
+    depth = next((at for at, names in enumerate(zip(*paths)) if len(set(names)) > 1), 0)  # noqa: B905
+    sections = defaultdict(list)
+    for item in filed:
+        sections[filings[item].section[depth]].append(item)
+    mixed = len(sections) > 1 and cohesion(sections.values(), neighbours) < _MIXED_BELOW
+    parallel = [
+        members
+        for text, members in sections.items()
+        if len(members) >= _SHORTEST_PARALLEL
+        and not (name := read_name(text)).is_numbered
+        and (mixed or not name.subject)
+    ]
+    apart = set(chain.from_iterable(parallel))
+    loose = [item for item in items if not filings[item].section]
+    return parallel, [[item for item in filed if item not in apart], loose]
+
+
+def _is_in_order(line: list[int], neighbours: Neighbours, trusted: Mapping[int, object]) -> bool:
+    """Whether items are closer to their nearest by content than a shuffled line would put them."""
+    size, place = len(line), {item: at for at, item in enumerate(line)}
+    distances = [
+        abs(place[other] - at)
+        for at, item in enumerate(line)
+        for other in neighbours[item][:_JUDGED_BY]
+        if other in place
+    ]
+    if size <= _JUDGED_BY + 1 or not distances:
+        return False
+    every = np.arange(1, size)
+    chances = (size - every) / (size - every).sum()  # of each distance, in a shuffled line
+    by_chance = float(chances @ closeness(every))
+    spread = float(chances @ (closeness(every) - by_chance) ** 2) ** 0.5
+    at_most = float(closeness(np.arange(_JUDGED_BY) // 2 + 1).mean())
+    # Most neighbours are mutual, so only half of them are separate evidence.
+    error = spread / (len(distances) / 2) ** 0.5
+    needed = max(_TRUSTED_FROM * (at_most - by_chance), _BEYOND_CHANCE * error)
+    if 2 * sum(item in trusted for item in line) > size:
+        needed *= _KEPT_FROM
+    return float(closeness(np.array(distances)).mean()) - by_chance >= needed
+
+
+def _links(track: list[int], line: list[int], neighbours: Neighbours) -> sparse.csr_matrix:
+    """Return (track, line) weights of the pairs of which one is among the other's nearest."""
+    row = {item: at for at, item in enumerate(track)}
+    column = {item: at for at, item in enumerate(line)}
+    weights = sparse.dok_matrix((len(track), len(line)))
+    for item in chain(track, line):
+        for rank, other in enumerate(neighbours[item]):
+            ours, theirs = (item, other) if item in row else (other, item)
+            if ours in row and theirs in column:
+                weights[row[ours], column[theirs]] += 1 / (1 + rank) ** 0.5
+    return weights.tocsr()
+
+
+def _runs_alongside(links: sparse.csr_matrix) -> bool:
+    """Whether the later an item is on a track, the later its neighbours are on a line."""
+    linked = np.flatnonzero(np.diff(links.indptr))
+    if len(linked) < max(_SHORTEST_PARALLEL, _LEAST_COVERAGE * links.shape[0]):
+        return False
+    places = [median(links.indices[links.indptr[at] : links.indptr[at + 1]]) for at in linked]
+    if np.ptp(places) < _LEAST_COVERAGE * links.shape[1]:
+        return False
+    correlation = np.corrcoef(np.argsort(np.argsort(places)), np.arange(len(linked)))[0, 1]
+    return bool(correlation > max(_LEAST_CORRELATION, _BEYOND_CHANCE / len(linked) ** 0.5))
+
+
+def _interleave(track: Sequence[int], line: Sequence[int], links: sparse.csr_matrix) -> list[int]:
+    """Put a track's items into a line, in their own order, where their neighbours are.
+
+    It is dynamic time warping: the monotone alignment with the most link weight.
+    """
+    columns = np.arange(len(line))
+    totals, steps = np.zeros(len(line)), []
+    for at in range(len(track)):
+        best_before = np.maximum.accumulate(totals)
+        steps.append(np.maximum.accumulate(np.where(totals == best_before, columns, 0)))
+        gains = np.convolve(links[at].toarray()[0], [0.2, 0.5, 1, 0.5, 0.2])[2:-2]
+        totals = best_before + gains - _DIAGONAL * abs(at / len(track) - columns / len(line))
+    place, following = int(totals.argmax()), defaultdict(list)
+    for item, step in zip(reversed(track), reversed(steps), strict=True):
+        following[place].append(item)
+        place = int(step[place])
+    return [each for at, item in enumerate(line) for each in (item, *reversed(following[at]))]

@@ -1,0 +1,168 @@
+"""Picks the sections of an outline that are topics. Those are called units.
+
+Sections are judged together with their siblings, since a teacher whose units mostly hold together
+meant the rest as units too. A section that is no unit, such as `slides`, is looked through.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.outline.names import read_name
+
+Neighbours = Mapping[int, Sequence[int]]
+"""Each item's nearest by content alone, the nearest first."""
+
+_JUDGED_BY = 4
+_NAMED_FROM, _UNNAMED_FROM = 0.12, 0.3
+"""The cohesion that makes units of sections that name their subjects, and of those that do not."""
+_KEPT_FROM = 0.5
+"""Sections that are already units need only this share of the evidence."""
+_FEWEST_BOUNDARIES = 3
+_BOUNDARY_DROP = 0.4
+_DIVIDED_ABOVE = 8
+"""A unit of no more resources is shown without its own subsections."""
+_ONE_SUBJECT = 0.6
+"""Two folders' sections are one unit if they have this many links across for each link inside."""
+
+
+@dataclass
+class Unit:
+    """A section that is a topic, or several sections on one subject."""
+
+    key: str
+    """Made from its name and its parents' names, so it is the same from one update to the next."""
+    names: dict[int, str] = field(default_factory=dict)
+    """For each item that is filed in or below it, the name that the item's section gives it."""
+    children: list["Unit"] = field(default_factory=list)
+    paths: set[tuple[str, ...]] = field(default_factory=set)
+    """The sources and sections that were looked through to reach it."""
+
+
+def all_units(units: Iterable[Unit]) -> Iterator[Unit]:
+    """Yield every unit, each before those below it."""
+    for unit in units:
+        yield unit
+        yield from all_units(unit.children)
+
+
+def cohesion(groups: Iterable[Collection[int]], neighbours: Neighbours) -> float:
+    """Return how far items' nearest are in their own groups: 0 by chance, and 1 at the most."""
+    inside = by_chance = at_most = 0.0
+    for group in map(set, groups):
+        for item in group:
+            nearest = neighbours.get(item, ())[: min(_JUDGED_BY, len(group) - 1)]
+            inside += len(group.intersection(nearest))
+            by_chance += len(nearest) * (len(group) - 1) / max(1, len(neighbours) - 1)
+            at_most += len(nearest)
+    return (inside - by_chance) / (at_most - by_chance) if at_most > by_chance else 0
+
+
+def find_units(
+    filings: Mapping[int, Filing], neighbours: Neighbours, were_units: Collection[str], grain: float
+) -> list[Unit]:
+    """Return the top-level units. A `grain` above 1 shows the subsections of smaller units too."""
+    filed = {item: 0 for item, filing in filings.items() if filing.section}
+    return _UnitFinder(filings, neighbours, were_units, grain).among(filed, "")
+
+
+@dataclass
+class _UnitFinder:
+    filings: Mapping[int, Filing]
+    neighbours: Neighbours
+    were_units: Collection[str]
+    grain: float
+
+    def among(self, depths: dict[int, int], parent: str) -> list[Unit]:
+        """Return the units among these items, looking at each one's sections from its depth on."""
+        units: list[Unit] = []
+        while depths:
+            sections, depths = self._sections(depths, parent)
+            if self._are_units(sections, nested=bool(parent)):
+                units = sections
+                break
+            depths = {item: depth + 1 for item, depth in depths.items()}
+        if parent:
+            units = [unit for unit in units if len(unit.names) > 1]
+        for unit in units:
+            limit = _DIVIDED_ABOVE / self.grain
+            if len(unit.names) > limit * (0.75 if self._had_children(unit) else 1):
+                unit.children = self.among(
+                    {item: depths[item] + 1 for item in unit.names}, unit.key
+                )
+                if len(unit.children) == 1 and len(unit.children[0].names) == len(unit.names):
+                    unit.children = unit.children[0].children
+        return units if parent else self._merge_parallel(units)
+
+    def _sections(self, depths: dict[int, int], parent: str) -> tuple[list[Unit], dict[int, int]]:
+        """Group items by their next section that is named or numbered. Also returns its depth."""
+        sections: dict[str, Unit] = {}
+        found = {}
+        for item, start in depths.items():
+            filing = self.filings[item]
+            for depth in range(start, len(filing.section)):
+                name = read_name(filing.section[depth])
+                if name.subject or name.is_numbered:
+                    key = f"{parent}/{name.key}"
+                    unit = sections.get(key) or sections.setdefault(key, Unit(key))
+                    unit.names[item], found[item] = name.subject, depth
+                    unit.paths.add((filing.source, *filing.section[:depth]))
+                    break
+        return list(sections.values()), found
+
+    def _are_units(self, sections: list[Unit], *, nested: bool) -> bool:
+        """Whether sibling sections hold together. A unit's named subsections are taken on trust."""
+        size = sum(len(each.names) for each in sections)
+        if 2 * sum(len(each.names) == 1 for each in sections) > size:
+            return False  # such as a folder for each file
+        if len(sections) == 1 and size > 0.75 * len(self.filings):
+            return False  # it is the course itself
+        named = 2 * sum(map(bool, (n for each in sections for n in each.names.values()))) > size
+        if named and nested:
+            return True
+        known = 2 * sum(each.key in self.were_units for each in sections) > len(sections)
+        leniency = _KEPT_FROM if known else 1
+        score = cohesion((each.names for each in sections), self.neighbours)
+        if named:
+            return score >= _NAMED_FROM * leniency
+        return score >= _UNNAMED_FROM * leniency and self._are_sharp(sections, leniency)
+
+    def _are_sharp(self, sections: list[Unit], leniency: float) -> bool:
+        """Whether the subject changes where one section ends, as it need not where a week does."""
+        home = {item: at for at, unit in enumerate(sections) for item in unit.names}
+        order = sorted(home, key=lambda item: (self.filings[item].position, item))
+        linked: dict[bool, list[bool]] = {True: [], False: []}
+        for a, b in (*pairwise(order), *zip(order, order[2:], strict=False)):
+            near = b in self.neighbours.get(a, ()) or a in self.neighbours.get(b, ())
+            linked[home[a] == home[b]].append(near)
+        inside, across = (sum(each) / max(1, len(each)) for each in (linked[True], linked[False]))
+        return len(sections) > _FEWEST_BOUNDARIES and across * leniency <= _BOUNDARY_DROP * inside
+
+    def _had_children(self, unit: Unit) -> bool:
+        return any(key.startswith(f"{unit.key}/") for key in self.were_units)
+
+    def _merge_parallel(self, units: list[Unit]) -> list[Unit]:
+        """Make one unit of sections that come from different folders and share their subject."""
+        if len({path for unit in units for path in unit.paths}) < 2:
+            return units
+        home = {item: at for at, unit in enumerate(units) for item in unit.names}
+        links: dict[int, Counter[int]] = defaultdict(Counter)
+        for item, at in home.items():
+            for other in self.neighbours.get(item, ())[:_JUDGED_BY]:
+                if other in home:
+                    links[at][home[other]] += 1
+        kept = dict(enumerate(units))
+        for at in sorted(kept, key=lambda at: len(units[at].names)):
+            others = (o for o, _ in links[at].most_common() if o != at and o in kept)
+            if (best := next(others, None)) is None or units[at].paths & units[best].paths:
+                continue
+            own_share = links[at][best] / links[at].total()
+            if links[at][best] >= _ONE_SUBJECT * links[at][at] and own_share >= 1 / 3:
+                smaller, larger = kept.pop(at), units[best]
+                # The larger one's name stands, unless it has none.
+                name_kept = any(larger.names.values())
+                larger.names |= {i: "" if name_kept else n for i, n in smaller.names.items()}
+                larger.paths |= smaller.paths
+        return list(kept.values())
