@@ -33,6 +33,8 @@ def own_word(pk):
 class Editor:
     """Several may share a course. Each changes only its own resources and corrections."""
 
+    _owners = {}
+
     def __init__(self, course):
         self.course = course
         self.saved, self.deleted = {}, set()
@@ -92,15 +94,16 @@ class Editor:
             "regrain": lambda: curate.regrain(self.course, finer=chance.random() < 0.5),
         }
         with suppress(ValidationError):
-            self.corrections.add(make[kind]().pk)
+            made = make[kind]()
+            # A repeated request returns the same correction, which stays its first editor's.
+            if self._owners.setdefault((made.pk, made.created), self) is self:
+                self.corrections.add(made.pk)
 
     def undo(self, number):
         if self.corrections:
             pk = sorted(self.corrections)[number % len(self.corrections)]
             self.corrections.remove(pk)
-            # A repeated request returns the same correction, so another editor may have undone it.
-            for correction in Correction.objects.filter(pk=pk):
-                curate.undo(correction)
+            curate.undo(Correction.objects.get(pk=pk))
 
     def assert_nothing_lost(self):
         rows = self.course.resources.filter(pk__in=[*self.saved, *self.deleted])
