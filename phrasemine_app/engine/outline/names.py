@@ -27,17 +27,17 @@ _MONTHS = """january february march april may june july august september october
 # What material is, or what it is for, as opposed to what it is about.
 _KINDS_OF_MATERIAL = """
     about activities additional admin administration announcements answers appendix archive
-    assessments assets assignments attachments audio backup book captions code conclusion content
-    copy course deck demo doc docs documents downloads draft epub evaluation exam examples exercises
-    extra extras faq feedback figures files final forum further general getting glossary guide
-    handouts help here home homework html images img index info information instructor intro
-    introduction learner links main master material md media midterm misc miscellaneous new news
-    notebooks notes old optional orientation other outline overview pages papers pdf pdfs
-    powerpoint ppt pptx practice preface presentations problem project questions quiz quizzes
-    readings recordings references required resources review schedule scripts slides solutions source spring
-    autumn fall summer winter src srt start started static student study subtitles summary
+    assessments assets assignments attachments audio autumn backup book captions code conclusion
+    content copy course deck demo doc docs documents downloads draft epub evaluation exam examples
+    exercises extra extras fall faq feedback figures files final forum further general getting
+    glossary guide handouts help here home homework html images img index info information
+    instructor intro introduction learner links main master material md media midterm misc
+    miscellaneous new news notebooks notes old optional orientation other outline overview pages
+    papers pdf pdfs powerpoint ppt pptx practice preface presentations problem project questions
+    quiz quizzes readings recordings references required resources review schedule scripts slides
+    solutions source spring src srt start started static student study subtitles summary summer
     supplementary survey syllabus test text textbook transcripts tutorials txt untitled uploads
-    version videos vtt web welcome worksheets
+    version videos vtt web welcome winter worksheets
     actividades apuntes bienvenida curso diapositivas ejercicios examen introducción lecturas
     materiales presentaciones recursos tareas vídeos
     allgemeines aufgaben einführung folien klausur kurs materialien skript übungen
