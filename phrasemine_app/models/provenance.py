@@ -21,6 +21,8 @@ class Provenance(models.Model):
     """The title that its source or its file gave it. Any other title was typed by staff."""
     source_url = models.CharField(max_length=URL_LENGTH, blank=True, editable=False)
     """The link that its source gave it. Any other link was typed by staff."""
+    source_section = models.JSONField(default=list, blank=True, editable=False)
+    """The section that its source gave it. Any other was set by staff. A part's is in its book."""
     digest = models.CharField(max_length=64, blank=True, editable=False)
     """Of the item that its source last held, so that importing it again can skip it."""
     edited = models.BooleanField(default=False, editable=False)

@@ -32,7 +32,10 @@ POSITION_STEP = 1000
 """Positions are spaced so that an upload's parts fit between it and the next resource."""
 MIRRORS = models.Q(origin__gt="")
 """Selects the mirrors of a host's rows. Asked for a blank `origin`, SQLite would scan its index."""
-_MANAGED = ("kind", "state", "error", "version", "withheld", "approved", "edited", "source_title")
+_MANAGED = (
+    *("kind", "state", "error", "version", "withheld", "approved", "edited"),
+    *("source_title", "source_section"),
+)
 """Fields that workers and services keep, which saving an instance loaded earlier must not undo."""
 
 

@@ -37,6 +37,7 @@ class Content(NamedTuple):
 
 CONTENT = Content._fields
 VISIBILITY = ("published", "restricted")
+FILING = ("section", "position")
 
 
 class ResourceSnapshot(NamedTuple):
@@ -45,6 +46,8 @@ class ResourceSnapshot(NamedTuple):
     course_id: int
     published: bool
     restricted: bool
+    section: list[str]
+    position: int
     content: Content | None
     """None if the write touches none of it."""
 
@@ -63,10 +66,15 @@ def snapshots(
     rows = resources.select_for_update().order_by("pk")
     return {
         pk: ResourceSnapshot(
-            course_id, published, restricted, Content._make(rest) if rest else None
+            course_id,
+            published,
+            restricted,
+            section,
+            position,
+            Content._make(rest) if rest else None,
         )
-        for pk, course_id, published, restricted, *rest in rows.values_list(
-            "pk", "course_id", *VISIBILITY, *content
+        for pk, course_id, published, restricted, section, position, *rest in rows.values_list(
+            "pk", "course_id", *VISIBILITY, *FILING, *content
         )
     }
 
@@ -87,7 +95,7 @@ class ResourceQuerySet(models.QuerySet[R]):
     """Announces its writes. It locks the course before the rows, as workers do."""
 
     def update(self, **values: Any) -> int:
-        if not values.keys() & {*CONTENT, *VISIBILITY, "course", "course_id"}:
+        if not values.keys() & {*CONTENT, *VISIBILITY, *FILING, "course", "course_id"}:
             return super().update(**values)
         with transaction.atomic():
             self._lock_courses()

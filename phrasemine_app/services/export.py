@@ -17,7 +17,7 @@ def export_course(viewer: Viewer, *, text: bool = False) -> dict[str, list[dict[
 
     A resource's text starts with its title, as the document does.
     """
-    fields = ("pk", "key", "title", "part_of", "published", "state", "error")
+    fields = ("pk", "key", "title", "section", "part_of", "published", "state", "error")
     rows = list(viewer.resources().order_by("position", "pk").values(*fields))
     keys = {row["pk"]: row["key"] for row in rows}
     published = {row["pk"]: row["key"] for row in rows if row["published"]}
@@ -29,6 +29,7 @@ def export_course(viewer: Viewer, *, text: bool = False) -> dict[str, list[dict[
         {
             "id": row["key"],
             "title": row["title"],
+            "section": row["section"],
             "part_of": keys.get(row["part_of"]),
             "published": row["published"],
             "state": row["state"],

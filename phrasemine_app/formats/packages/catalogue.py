@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import chain, islice
 
@@ -16,9 +16,11 @@ from phrasemine_app.formats.characters import decoded_lines, tidy
 from phrasemine_app.formats.document import Limits, ReadError, TextFormat, check_size
 from phrasemine_app.formats.headings import Keys, slug
 from phrasemine_app.formats.packages import tables
+from phrasemine_app.formats.packages.catalogue_outline import section_columns, section_of
 from phrasemine_app.formats.packages.item import Item, Listing
 from phrasemine_app.formats.packages.listings import listed
 from phrasemine_app.formats.packages.source import web_url
+from phrasemine_app.formats.sections import Section
 
 
 def _qualified(*names: str) -> list[str]:
@@ -43,8 +45,10 @@ _NAMES = {
 _FORMATS: tuple[TextFormat, ...] = ("html", "markdown", "text")
 _CLOSING_TAG = re.compile(r"</(?:p|div|li|h[1-6])>")
 
-_Record = tuple[dict[str, str], Access]
-"""A row's fields, and what its other columns say about publishing it."""
+_Layout = tuple[dict[str, int], dict[int, str]]
+"""The column of each field, and the columns that give the section."""
+_Record = tuple[dict[str, str], Access, Section]
+"""A row's fields, what its other columns say about publishing it, and its section."""
 _Row = tuple[str, _Record | str]
 """Where it is in its file, and what it holds or else what is wrong with it."""
 
@@ -73,10 +77,10 @@ def _items(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
         if isinstance(record, str):
             yield replace(failed, error=f"{where.capitalize()} {record}")
             continue
-        fields, access = record
+        fields, access, section = record
         length += sum(map(len, fields.values()))  # a workbook's rows can share one long text
         check_size(length, limits.file_size, "The catalogue's text")
-        item = _item(fields).within(access)
+        item = _item(fields).within(access).under(*section)
         if not (item.title or item.body or item.url):
             yield replace(item, key=keys.claim(item.key or failed.key))
         elif item.key in keys:
@@ -113,6 +117,21 @@ def _columns(header: Iterable[str]) -> dict[str, int]:
     return columns if described else {}
 
 
+def _layout(header: Sequence[str]) -> _Layout:
+    columns = _columns(header)
+    return columns, section_columns(header, columns.values())
+
+
+def _record(
+    fields: dict[str, str], header: Sequence[str], cells: Sequence[object], outline: dict[int, str]
+) -> _Record | str:
+    try:
+        section = section_of(outline, cells)
+    except ValueError as error:
+        return f"has a section that cannot be used. {error}"
+    return fields, publication.access(zip(header, cells, strict=False)), section
+
+
 def _table_rows(sheets: Iterable[tables.Table]) -> Iterator[_Row]:
     found = False
     for sheet in sheets:
@@ -120,13 +139,13 @@ def _table_rows(sheets: Iterable[tables.Table]) -> Iterator[_Row]:
         if header is None:
             continue
         found = True
-        columns = _columns(header)
+        columns, outline = _layout(header)
         for where, cells in rows:
             if isinstance(cells, str):
                 yield where, cells
             elif cells != header and any(map(str.strip, cells)):
                 fields = _table_fields({f: cells[n] for f, n in columns.items() if n < len(cells)})
-                yield where, (fields, publication.access(zip(header, cells, strict=False)))
+                yield where, _record(fields, header, cells, outline)
     if not found:
         raise ReadError(
             "The table has no header row. Name its columns: title, text (or html or url), and id."
@@ -153,13 +172,13 @@ def _table_fields(cells: dict[str, str]) -> dict[str, str]:
 
 
 def _json_rows(data: bytes) -> Iterator[_Row]:
-    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    layouts: dict[tuple[str, ...], _Layout] = {}
     for number, line in enumerate(decoded_lines(data), 1):
         if line.strip("\x1a \t\n"):
             yield f"line {number}", _json_fields(line, layouts)
 
 
-def _json_fields(line: str, layouts: dict[tuple[str, ...], dict[str, int]]) -> _Record | str:
+def _json_fields(line: str, layouts: dict[tuple[str, ...], _Layout]) -> _Record | str:
     try:
         record = json.loads(line, strict=False, parse_int=str, parse_float=str)
     except (ValueError, RecursionError):
@@ -168,18 +187,19 @@ def _json_fields(line: str, layouts: dict[tuple[str, ...], dict[str, int]]) -> _
         return 'is not a JSON object. Write each resource on one line: {"id", "title", "text"}.'
     names, values = tuple(record), list(record.values())
     if names not in layouts:
-        layouts[names] = _columns(names)
-    if not layouts[names]:
+        layouts[names] = _layout(names)
+    columns, outline = layouts[names]
+    if not columns:
         return 'has no "title", "text" or "html". Add them.'
     fields = {}
-    for field, position in layouts[names].items():
+    for field, position in columns.items():
         value = values[position]
         if isinstance(value, list | dict):
             return f'has a list or an object as its "{names[position]}". Make it a string.'
         # JSON can spell a NUL or half a surrogate pair, which a database cannot store.
         text = "" if value is None else str(value).replace("\0", "")
         fields[field] = text.encode(errors="replace").decode()
-    return fields, publication.access(record.items())
+    return _record(fields, names, values, outline)
 
 
 def _unzipped(data: bytes, limits: Limits) -> bytes:

@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from phrasemine_app.formats.archives import Archive, Budget, Member, open_archive, open_folder
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
-from phrasemine_app.formats.packages import cartridge, catalogue, moodle, olx
+from phrasemine_app.formats.packages import catalogue, olx
+from phrasemine_app.formats.packages.ims import cartridge
 from phrasemine_app.formats.packages.item import (
     ARCHIVES,
     CATALOGUES,
@@ -25,13 +26,15 @@ from phrasemine_app.formats.packages.item import (
 )
 from phrasemine_app.formats.packages.learner_data import holds_learner_data
 from phrasemine_app.formats.packages.listings import as_partial, listed, under_path
+from phrasemine_app.formats.packages.moodle import backup
 from phrasemine_app.formats.packages.source import Source, natural_order
 from phrasemine_app.formats.packages.unread import REFUSED
+from phrasemine_app.formats.sections import shortened
 
 # The file that marks a folder as the root of a course export.
 _EXPORTS: dict[str, Callable[[Source], Export]] = {
     "imsmanifest.xml": cartridge.read,
-    "moodle_backup.xml": moodle.read,
+    "moodle_backup.xml": backup.read,
     "course.xml": olx.read,
 }
 # Moodle allows these in the name of an activity.
@@ -60,8 +63,8 @@ def _package(archive: Archive, budget: Budget, depth: int) -> Package:
         for item in items:
             if item.error and item.filename.lower().endswith(ARCHIVES):
                 package.has_learner_data = True  # it may be a backup, whatever it is called
-            title = _ENTITY.sub(lambda found: unescape(found[0]), _INLINE_TAG.sub("", item.title))
-            yield replace(item, key=keys.claim(item.key), title=title)
+            title, section = _plain(item.title), shortened(map(_plain, item.section))
+            yield replace(item, key=keys.claim(item.key), title=title, section=section)
         if item is None:
             raise ReadError("It holds no documents, pages or links. Check what was exported.")
 
@@ -69,6 +72,10 @@ def _package(archive: Archive, budget: Budget, depth: int) -> Package:
     package.title, items = _ArchiveReader(archive, budget, depth, package).read()
     package.items = checked(items)
     return package
+
+
+def _plain(name: str) -> str:
+    return _ENTITY.sub(lambda found: unescape(found[0]), _INLINE_TAG.sub("", name))
 
 
 def _until_error(items: Iterator[Item], failed: Item) -> Iterator[Item]:
@@ -131,11 +138,14 @@ class _ArchiveReader:
     def _items(self) -> Iterator[Item]:
         source = Source(self.archive, self._unpack_loose)
         for name in sorted([*self.exports, *self.loose], key=natural_order):
+            folder = posixpath.dirname(name)
             if name in self.exports:
-                folder = posixpath.dirname(name)
-                yield from _until_error(self._export_in_folder(name), Item(folder, folder))
-            elif not self._is_page_asset(name):
-                yield from source.file(name, name)
+                items = _until_error(self._export_in_folder(name), Item(folder, folder))
+            elif self._is_page_asset(name):
+                continue
+            else:
+                items = source.file(name, name)
+            yield from (item.under(*folder.split("/")) for item in items)
 
     def _is_page_asset(self, name: str) -> bool:
         page = _PAGE_ASSETS.match(name)
@@ -146,12 +156,13 @@ class _ArchiveReader:
     def _unpack_loose(self, file: Item) -> Iterator[Item]:
         """Unpack a file outside any export, where a table is a catalogue and not data."""
         if not file.filename.lower().endswith(CATALOGUES):
-            yield from self._unpack(file)
+            yield from self._unpack(file, is_loose=True)
             return
         rows = catalogue.read(file.filename, file.data, self.budget.limits)
         yield from _until_error((under_path(row, file.key) for row in rows), file)
 
-    def _unpack(self, file: Item) -> Iterator[Item]:
+    def _unpack(self, file: Item, *, is_loose: bool = False) -> Iterator[Item]:
+        """Yield what an archive holds, under its title in its export, or a loose export's own."""
         if not file.filename.lower().endswith(ARCHIVES):
             yield file
             return
@@ -165,11 +176,12 @@ class _ArchiveReader:
                     "Unpack this one and upload what it holds."
                 )
             with open_archive(BytesIO(file.data), budget) as archive:
-                for item in _ArchiveReader(archive, budget, self.depth + 1, self.upload).read()[1]:
+                title, items = _ArchiveReader(archive, budget, self.depth + 1, self.upload).read()
+                for item in items:
                     item = under_path(replace(item, key=f"{file.key}/{item.key}"), file.key)
                     if item.listing and item.listing.path == file.key:
                         failed = replace(failed, listing=item.listing, id=file.key)
-                    yield item.within(file.access)
+                    yield item.within(file.access).under(title if is_loose else file.title)
         except ReadError as error:
             if self.depth and budget.exceeded:
                 raise

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from phrasemine_app.formats.access import CLOSED, OPEN, Access, between
 from phrasemine_app.formats.document import TextFormat
+from phrasemine_app.formats.sections import Section, shortened
 
 ARCHIVES = (".zip", ".imscc", ".mbz", ".tar.gz", ".tgz", ".tar")
 CATALOGUES = (".jsonl", ".ndjson", ".jsonl.gz", ".csv", ".tsv", ".xlsx")
@@ -51,7 +52,7 @@ class Item(msgspec.Struct, frozen=True):
     """For a hidden item that only a date keeps closed, that date."""
     closes: datetime | None = None
     """The date, still to come, on which the source closes it."""
-    section: tuple[str, ...] = ()
+    section: Section = ()
     """The names of the sections or folders that hold it, outermost first."""
     listing: Listing | None = None
     id: str = ""
@@ -69,6 +70,10 @@ class Item(msgspec.Struct, frozen=True):
     @property
     def access(self) -> Access:
         return CLOSED if self.hidden and not self.opens else between(self.opens, self.closes)
+
+    def under(self, *names: str) -> "Item":
+        """Return the item with these names put before those of its section."""
+        return replace(self, section=shortened((*names, *self.section))) if any(names) else self
 
     def within(self, access: Access) -> "Item":
         """Return the item, open only when both its own access and `access` allow it."""

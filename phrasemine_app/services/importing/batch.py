@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import F
 
+from phrasemine_app.formats.sections import Section
 from phrasemine_app.models import Course, MiningState, Resource, Revision, Tombstone
 from phrasemine_app.models.bulk import (
     chunks,
@@ -15,6 +15,7 @@ from phrasemine_app.models.bulk import (
     set_rows,
     update_rows,
 )
+from phrasemine_app.models.watching import FILING
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.report import Report
 from phrasemine_app.services.importing.stored import Stored
@@ -31,6 +32,7 @@ class Filing(NamedTuple):
     source_listing: str
     source_course: str
     source_key: str
+    source_section: Section
     position: int
     held: bool
     opens: datetime | None
@@ -78,6 +80,7 @@ class Batch:
             "key": key,
             **dict(zip(revisions.FIELDS, self._content(arrival), strict=True)),
             **filing._asdict(),
+            "section": filing.source_section,
             "source_title": arrival.title,
             "source_url": arrival.url,
             "digest": arrival.digest,
@@ -150,11 +153,14 @@ class Batch:
 
     def _write_filings(self) -> None:
         filings = {pk: filing for pk, filing in self._filings.items() if pk in self._matched}
-        update_rows(Resource, Filing._fields, [(*filing, pk) for pk, filing in filings.items()])
+        present = Resource.objects.values_list("pk", "section", "source_section")
+        rows = [  # a section that staff have set stays
+            (*filings[pk], filings[pk].source_section if section == given else section, pk)
+            for pk, section, given in filter_in(present, pk__in=filings)
+        ]
+        with Resource.objects.all().watching(list(filings), FILING):
+            update_rows(Resource, [*Filing._fields, "section"], rows)
         update_rows(Resource, ["digest"], [(digest, pk) for pk, digest in self._digests.items()])
-        for pk in set(filter_in(self._ids, parts__isnull=False, pk__in=filings)):
-            shift = filings[pk].position - self._matched[pk].position
-            Resource.objects.filter(part_of=pk).update(position=F("position") + shift)
         # One that was closed already, and that staff published even so, stays published.
         closed = [
             pk for pk, filing in filings.items() if filing.held and not self._matched[pk].held

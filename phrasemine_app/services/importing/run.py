@@ -122,7 +122,7 @@ class _Import:
         limits = options().limits
         if is_folder or is_package(name):
             with open_isolated(path, f"{name}.tar" if is_folder else name, limits) as package:
-                self._add_package(package, fitted(name)[:SOURCE_LENGTH])
+                self._add_package(package, fitted(name)[:SOURCE_LENGTH], is_folder=is_folder)
         else:
             with open_package(path, name, limits) as document:
                 self.add_document(next(iter(document.items)), storable(folder))
@@ -132,7 +132,7 @@ class _Import:
         resource, namesakes = match_document(self.stored, arrival)
         key = tombstones.key_digest("", arrival.key)
         if resource:
-            filing = self._filing(arrival, resource.origin, resource.position)
+            filing = _in_place(self._filing(arrival, resource.origin, resource.position), resource)
             self._update(resource, arrival, None if resource.source else filing, is_document=True)
         elif tombstone := self.stored.tombstones.take(key, digest=arrival.digest):
             self._once_deleted.append((arrival, folder, tombstone))
@@ -154,7 +154,7 @@ class _Import:
         self._flush()
         return self.report
 
-    def _add_package(self, package: Package, name: str) -> None:
+    def _add_package(self, package: Package, name: str, *, is_folder: bool) -> None:
         if self.batch.size:  # documents that came before it in this run may be its namesakes
             self._flush()
             self._stored = None
@@ -167,13 +167,16 @@ class _Import:
         start = min((each.position for each in earlier.values() if whole), default=None)
         positions = count(self.next_position if start is None else start, POSITION_STEP)
         for number, item in enumerate(package.items):
-            arrival, group = Arrival(item), matching.groups[item.listing]
+            # A folder's name is a section, unless the folder is just an unpacked export.
+            is_filed = is_folder and (item.listing is None or item.listing.path)
+            arrival = Arrival(item.under(name) if is_filed else item)
+            group = matching.groups[item.listing]
             origin = Origin(matching.source, group.path, group.course)
             filing = self._filing(arrival, origin, next(positions))
             tombstone = matching.tombstones.get(number)
             if resource := matching.matched.get(number):
                 if not (whole and resource.id in earlier) and resource.source:
-                    filing = filing._replace(position=resource.position)
+                    filing = _in_place(filing, resource)
                 is_own = resource.id in earlier or resource.source in ("", matching.source)
                 self._update(resource, arrival, filing if is_own else None, is_document=False)
             elif tombstone and self._stays_deleted(tombstone, matching):
@@ -199,8 +202,8 @@ class _Import:
     def _filing(self, arrival: Arrival, origin: Origin, position: int) -> Filing:
         item = arrival.item
         self.next_position = max(self.next_position, position + POSITION_STEP)
-        dates = item.opens, item.closes
-        return Filing(*origin, arrival.source_key, position, item.hidden, *dates, gone=False)
+        place = arrival.source_key, item.section, position
+        return Filing(*origin, *place, item.hidden, item.opens, item.closes, gone=False)
 
     def _insert(
         self,
@@ -293,6 +296,13 @@ class _Import:
     def _flush(self) -> None:
         self.batch.write()
         self.batch = Batch(self.course, self.report, publish=self.asked.publish)
+
+
+def _in_place(filing: Filing, resource: Stored) -> Filing:
+    """Keep a resource's place against a piece of its source, which may lack the outer sections."""
+    new, old = filing.source_section, resource.source_section
+    is_inner = old[len(old) - len(new) :] == new
+    return filing._replace(position=resource.position, source_section=old if is_inner else new)
 
 
 def _is_complete(group: Group, missing: list[Stored]) -> bool:

@@ -9,6 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.sections import Section
 from phrasemine_app.models import Course, Resource, Revision
 from phrasemine_app.models.fields import SOURCE_LENGTH, fitted
 from phrasemine_app.services.importing import likeness
@@ -50,6 +51,7 @@ class Stored(NamedTuple):
     source_key: str
     source_title: str
     source_url: str
+    source_section: Section
     digest: str
     edited: bool
     approved: bool | None
@@ -118,6 +120,7 @@ class StoredResources:
         rows = course.resources.order_by("pk").values_list("part_of", "origin", *Stored._fields)
         for part_of, host_row, *values in rows:
             resource = Stored._make(values)
+            resource = resource._replace(source_section=tuple(resource.source_section))
             self._keys.add(resource.key)
             if host_row:
                 self.mirror_keys.add(resource.key)

@@ -186,8 +186,6 @@ def _update(resource: Resource, content: Content) -> bool:
     if (words := _content_fields(content))["digest"] != resource.digest:
         _copy_file(content, resource)
         fields |= words | {"file": resource.file.name or ""}
-    if shift := fields.get("position", resource.position) - resource.position:
-        resource.parts.update(position=F("position") + shift)
     if fields:
         Resource.objects.filter(pk=resource.pk).update(**fields)
     return bool(fields)

@@ -1,10 +1,12 @@
 """The parts of a long upload, each a resource whose key outlives the upload's replacement."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from phrasemine_app.formats.document import Part
+from phrasemine_app.formats.sections import shortened
 from phrasemine_app.models import Resource, Tombstone
-from phrasemine_app.models.bulk import insert_records, update_rows
+from phrasemine_app.models.bulk import filter_in, insert_records, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH, fitted
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import publishing, tombstones
@@ -39,6 +41,19 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
     store_texts(changed, stamp)
     publishing.align_parts([upload.pk], published=upload.published, restricted=upload.restricted)
     queue.enqueue(upload.course_id, queue.Job.MINE, changed)
+
+
+def refile(upload_ids: Iterable[int]) -> None:
+    """Put the parts of these uploads after them, in their sections."""
+    fields = ("part_of", "part_of__position", "part_of__section", "part_of__title")
+    rows = Resource.objects.order_by("part_of", "position", "pk")
+    found = filter_in(rows.values_list(*fields, "source_section", "pk"), part_of__in=upload_ids)
+    filed = [
+        (position + index, shortened([*section, title, *chapter]), pk)
+        for (_, position, section, title), own in groupby(found, lambda row: row[:4])
+        for index, (*_, chapter, pk) in enumerate(own, 1)
+    ]
+    update_rows(Resource, ["position", "section"], filed)
 
 
 def _add(upload: Resource, keys: list[str]) -> None:

@@ -9,7 +9,7 @@ from phrasemine_app.models import Course, Resource, Revision
 from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.watching import Change
 from phrasemine_app.services.jobs import purging, queue
-from phrasemine_app.services.resources import files, publishing, revisions, tombstones
+from phrasemine_app.services.resources import files, moves, publishing, revisions, tombstones
 from phrasemine_app.services.topics import tree, withdrawal
 
 
@@ -20,6 +20,7 @@ def resources_changed(changes: Iterable[Change]) -> None:
     for course_id, course_changes in by_course.items():
         _follow_content(course_id, course_changes)
         _follow_visibility(course_id, _follow_publishing(course_changes))
+        moves.follow_moves(course_id, course_changes)
 
 
 def resources_deleting(ids: Collection[int]) -> None:

@@ -10,10 +10,11 @@ from phrasemine_app.formats import xml
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.headings import slug
-from phrasemine_app.formats.packages import canvas, unread
-from phrasemine_app.formats.packages.cartridge_access import CartridgeAccess
+from phrasemine_app.formats.packages import unread
+from phrasemine_app.formats.packages.ims import canvas
+from phrasemine_app.formats.packages.ims.access import CartridgeAccess
+from phrasemine_app.formats.packages.ims.manifest import DESCRIBED, Entry, Manifest, Resource
 from phrasemine_app.formats.packages.item import Export, Item
-from phrasemine_app.formats.packages.manifest import DESCRIBED, Entry, Manifest, Resource
 from phrasemine_app.formats.packages.source import (
     Source,
     in_section,

@@ -5,8 +5,8 @@ from collections import defaultdict
 from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import CLOSED, Access, all_of, any_of, closed_if, inherited
 from phrasemine_app.formats.packages import links
-from phrasemine_app.formats.packages.canvas import Canvas
-from phrasemine_app.formats.packages.manifest import Manifest
+from phrasemine_app.formats.packages.ims.canvas import Canvas
+from phrasemine_app.formats.packages.ims.manifest import Manifest
 from phrasemine_app.formats.packages.source import Source
 
 _Rules = defaultdict[str, list[Access]]

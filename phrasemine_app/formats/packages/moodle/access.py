@@ -53,6 +53,9 @@ class BackupAccess:
         self._barred = self._barred_kinds("course")
         course = source.optional_xml("course/course.xml")
         self._course = _shown(course)
+        self.course_format = field(course, "format")
+        self.parents: dict[str, str] = {}
+        """For each section that is nested in another, the id of that one."""
         self._sections = self._nested(backup, sections, field(course, "numsections"))
 
     def section(self, key: str) -> Access:
@@ -112,6 +115,7 @@ class BackupAccess:
             for option in sections[key].iterfind("course_format_options"):
                 if field(option, "name") == "parent" and field(option, "value") != "0":
                     children[by_number.get(field(option, "value"), "")].append(key)
+        self.parents = {key: parent for parent, keys in children.items() for key in keys}
         return inherited(found, children)
 
 

@@ -13,7 +13,7 @@ from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import CLOSED, OPEN, Access, all_of, closed_if, period
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.packages import links
-from phrasemine_app.formats.packages.manifest import DESCRIBED, Manifest, Resource
+from phrasemine_app.formats.packages.ims.manifest import DESCRIBED, Manifest, Resource
 from phrasemine_app.formats.packages.source import Source, is_page, is_set
 from phrasemine_app.formats.readers import html
 

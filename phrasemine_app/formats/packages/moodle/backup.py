@@ -17,7 +17,8 @@ from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError, TextFormat
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.item import Export, Item
-from phrasemine_app.formats.packages.moodle_access import BackupAccess, closed_chapters, field
+from phrasemine_app.formats.packages.moodle.access import BackupAccess, closed_chapters, field
+from phrasemine_app.formats.packages.moodle.outline import section_paths
 from phrasemine_app.formats.packages.source import (
     Source,
     in_section,
@@ -29,10 +30,13 @@ from phrasemine_app.formats.packages.source import (
     web_url,
 )
 from phrasemine_app.formats.readers import markdown
+from phrasemine_app.formats.sections import MAX_DEPTH
 
 _FORMATS: dict[str, TextFormat] = {"2": "text", "4": "markdown"}
 _WHOLLY_AUTHORED = ("page", "url", "label", "book")
 """Any other activity's file may go on to learners' work, and only its settings are read whole."""
+_COLLECTIONS = ("book", "lesson", "folder", "scorm", "imscp")
+"""The activities that are sections of their own."""
 _FILE_AREAS = {
     ("mod_resource", "content"),
     ("mod_folder", "content"),
@@ -96,21 +100,40 @@ class _Backup:
         for entry in backup.iterfind("information/contents/activities/activity"):
             activities[field(entry, "sectionid")].append(entry)
         access = BackupAccess(self.source, backup, sections)
-        for section_id in dict.fromkeys([*sections, *activities]):
-            name = ""
-            if (section := sections.get(section_id)) is not None:
-                name = tidy(field(section, "name"))
-                heading = Item(f"section_{section_id}", name).within(access.section(section_id))
-                yield from _written(heading, section, "summary")
-            for entry in activities[section_id]:
-                folder, kind = field(entry, "directory"), field(entry, "modulename")
-                item = Item(posixpath.basename(folder), tidy(field(entry, "title")))
-                try:
-                    item = item.within(access.activity(entry))
-                    for found in self._activity(f"{folder}/{kind}.xml", kind, item, access):
-                        yield in_section(found, name)
-                except ReadError as error:
-                    yield replace(item.within(CLOSED), error=str(error))
+        paths = section_paths(sections, access)
+        # A subsection comes where its activity stands, though the backup lists it last.
+        held = {
+            field(entry, "parentcmid"): field(entry, "sectionid")
+            for entry in backup.iterfind("information/contents/sections/section")
+            if is_set(field(entry, "parentcmid"))
+        }
+        waiting = dict.fromkeys([*sections, *activities], True)
+
+        def contents(key: str, depth: int = 0) -> Iterator[Item]:
+            if depth > MAX_DEPTH or not waiting.pop(key, False):
+                return
+            name, path = tidy(field(sections.get(key), "name")), paths.get(key, ())
+            if key in sections:
+                heading = Item(f"section_{key}", name).within(access.section(key))
+                yield from _written(heading.under(*path), sections[key], "summary")
+            for entry in activities[key]:
+                for item in self._entry(entry, name, access):
+                    yield item.under(*path)
+                if inner := held.get(field(entry, "moduleid")):
+                    yield from contents(inner, depth + 1)
+
+        for key in sorted(waiting, key=set(held.values()).__contains__):
+            yield from contents(key)
+
+    def _entry(self, entry: xml.Element, section: str, access: BackupAccess) -> Iterator[Item]:
+        folder, kind = field(entry, "directory"), field(entry, "modulename")
+        item = Item(posixpath.basename(folder), tidy(field(entry, "title")))
+        try:
+            item = item.within(access.activity(entry))
+            for found in self._activity(f"{folder}/{kind}.xml", kind, item, access):
+                yield in_section(found, section).under(item.title if kind in _COLLECTIONS else "")
+        except ReadError as error:
+            yield replace(item.within(CLOSED), error=str(error))
 
     def _activity(self, name: str, kind: str, item: Item, access: BackupAccess) -> Iterator[Item]:
         activity = self.source.xml(name) if kind in _WHOLLY_AUTHORED else self._settings(name)
@@ -149,13 +172,15 @@ class _Backup:
             files = [file for file in files if is_document(file.path)]
         for file in files:
             alone = kind == "resource" and len(files) == 1
-            yield from self.source.file(
+            found = self.source.file(
                 file.member,
                 item.key if alone else item.key + file.path,
                 item.title if alone else "",
                 CLOSED if file in closed_files else texts.get(file.item_id, item).access,
                 posixpath.basename(file.path),
             )
+            folders = file.path.split("/")[:-1] if kind == "folder" else ()
+            yield from (each.under(*folders) for each in found)
 
     def _records(self, name: str, tag: str) -> Iterator[xml.Element]:
         return xml.stream(self.source.archive.read(name), name, tag)
