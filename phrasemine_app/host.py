@@ -82,7 +82,7 @@ def mine(course: Course | str) -> None:
 
 
 def topics(course: Course | str, user: User, parent: Topic | None = None) -> list[Topic]:
-    """List the top-level topics or those just below `parent`, largest first."""
+    """List the top-level topics or those just below `parent`, in the order taught."""
     if (viewer := _viewer(course, user)) is None:
         return []
     return _linkable(

@@ -19,6 +19,7 @@ class TopicQuery(Paging):
 
 class MemberQuery(Paging):
     also: Annotated[bool, Meta(description="Those that overlap into it, instead.")] = False
+    central: Annotated[bool, Meta(description="The most central first, instead.")] = False
 
 
 class TopicEndpoint(CourseEndpoint):
@@ -31,7 +32,7 @@ class TopicEndpoint(CourseEndpoint):
 class Topics(TopicEndpoint):
     @operation()
     def get(self, query: TopicQuery) -> Page[TopicOut]:
-        """List topics, largest first: all, or those just below one."""
+        """List topics in the order taught: all, or those just below one."""
         found = self.viewer.topics()
         if query.parent is not UNSET:
             found = found.filter(parent=None if query.parent == "none" else self.find(query.parent))
@@ -48,12 +49,12 @@ class OneTopic(TopicEndpoint):
 class TopicResources(TopicEndpoint):
     @operation()
     def get(self, id: str, query: MemberQuery) -> Page[ResourceOut]:
-        """List the resources whose home it is, the most central first."""
+        """List the resources whose home it is, in the order taught."""
         topic = self.find(id)
         if query.also:
             also = self.viewer.overlapping(topic).select_related("placement")
             return self.page(query, also, lambda some: resources_out(self, some))
-        members = self.viewer.members(topic)
+        members = self.viewer.members(topic, central=query.central)
         return self.page(
             query, members, lambda some: resources_out(self, (p.resource for p in some))
         )

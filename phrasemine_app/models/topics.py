@@ -39,7 +39,7 @@ class Topic(models.Model):
     """Members by admission ratio, as in `TopicState.histogram`."""
 
     position = models.PositiveIntegerField(default=0)
-    """Where it comes in the order taught, as a resource's `position` does."""
+    """Where it comes among all the course's topics in the order taught, from 1."""
 
     hidden = models.BooleanField(_("hidden"), default=False)
     concealed = models.BooleanField(default=False)

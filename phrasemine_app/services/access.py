@@ -45,6 +45,9 @@ from phrasemine_app.models.bulk import filter_in
 
 User = AbstractBaseUser | AnonymousUser
 
+TOPIC_ORDER = ("position", "number")
+"""The order of topics wherever they are listed, which is the order taught."""
+
 
 class Policy:
     """Decides roles from memberships. A host may name its own subclass in `ACCESS_POLICY`.
@@ -145,18 +148,16 @@ class Viewer:
         return placements.select_related("resource").defer("resource__body")
 
     def topics(self) -> QuerySet[Topic]:
-        """The visible topics, largest first, with this viewer's `count` and `own_count`."""
-        topics = Topic.objects.filter(course=self.course, retired=False)
+        """The visible topics in the order taught, with this viewer's `count` and `own_count`."""
+        topics = Topic.objects.filter(course=self.course, retired=False).order_by(*TOPIC_ORDER)
         if self.is_staff:
-            counted = topics.annotate(count=F("staff_size"), own_count=F("staff_own_size"))
-            return counted.order_by("-staff_size", "number")
+            return topics.annotate(count=F("staff_size"), own_count=F("staff_own_size"))
         if any(extra := self._granted_counts):
             below, own = extra
             shown = topics.filter(Q(size__gt=0) | Q(pk__in=list(below)), concealed=False)
-            counted = shown.annotate(count=_plus("size", below), own_count=_plus("own_size", own))
-            return counted.order_by("-count", "number")
+            return shown.annotate(count=_plus("size", below), own_count=_plus("own_size", own))
         shown = topics.filter(concealed=False, size__gt=0)
-        return shown.annotate(count=F("size"), own_count=F("own_size")).order_by("-size", "number")
+        return shown.annotate(count=F("size"), own_count=F("own_size"))
 
     def topic_at(self, address: str) -> Topic | None:
         """The topic at an address or, if that one has retired, its successor."""
@@ -173,9 +174,10 @@ class Viewer:
         """The visible topics above a topic, from the top down."""
         return sorted(self.topics().filter(pk__in=topic.ancestor_ids), key=lambda t: len(t.path))
 
-    def members(self, topic: Topic) -> QuerySet[Placement]:
-        """The placements whose home is this topic, the most central first."""
-        return self.placements().filter(topic=topic).order_by("-centrality", "pk")
+    def members(self, topic: Topic, *, central: bool = False) -> QuerySet[Placement]:
+        """The placements whose home is this topic, as taught or else the most central first."""
+        first = "-centrality" if central else "resource__position"
+        return self.placements().filter(topic=topic).order_by(first, "pk")
 
     def overlapping(self, topic: Topic) -> QuerySet[Resource]:
         """The resources that belong in this topic too, though their home is another."""

@@ -53,7 +53,7 @@ def export_course(viewer: Viewer, *, text: bool = False) -> dict[str, list[dict[
 def _topics(viewer: Viewer, keys: dict[int, str]) -> list[dict[str, Any]]:
     topics = list(viewer.topics())
     addresses: dict[int | None, str] = {topic.pk: topic.address for topic in topics}
-    placements = viewer.placements().order_by("-centrality", "pk")
+    placements = viewer.placements().order_by("resource__position", "pk")
     members = _grouped(placements.values_list("topic", "pk"))
     overlaps = viewer.overlaps().order_by("resource_id")
     also = _grouped(overlaps.values_list("topic", "resource"))

@@ -33,9 +33,10 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
 
     kind = request.GET.get("kind", "")
     kind = kind if kind in Resource.Kind else ""
-    in_reading_order = request.GET.get("order") == "reading"
+    central_first = request.GET.get("order") == "central"
     unread = request.GET.get("show") == "unread"
-    members = selectors.topics.members(viewer, found, in_reading_order=in_reading_order, kind=kind)
+    members = viewer.members(found, central=central_first)
+    members = members.filter(resource__kind=kind) if kind else members
     subtopics = selectors.topics.with_keyphrases([found, *viewer.topics().filter(parent=found)])[1:]
     leads = selectors.topics.leads(viewer, subtopics)
     central = selectors.topics.sample(viewer, found) | {lead.pk: lead.related for lead in leads}
@@ -57,7 +58,7 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
         following=own_profile.follows(viewer, found),
         kind=kind,
         kinds=selectors.topics.kinds(viewer, found),
-        in_reading_order=in_reading_order,
+        central_first=central_first,
         also=selectors.resources.with_homes(viewer, also),
         neighbours=selectors.topics.neighbours(viewer, found, central),
         concepts=selectors.concepts.concepts_in(viewer, central),

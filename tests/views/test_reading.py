@@ -54,8 +54,8 @@ def test_a_broad_topic_offers_the_resources_that_stand_for_those_below_it(it, as
 @pytest.mark.parametrize(
     ("query", "titles"),
     [
-        ({}, ["Friction", "Chapter one", "Inertia"]),
-        ({"order": "reading"}, ["Inertia", "Friction", "Chapter one"]),
+        ({"order": "central"}, ["Friction", "Chapter one", "Inertia"]),
+        ({}, ["Inertia", "Friction", "Chapter one"]),
         ({"kind": "document"}, ["Chapter one"]),
     ],
 )

@@ -20,7 +20,7 @@ from phrasemine_app.services.mining.placement_rows import store_placements
 from phrasemine_app.services.mining.search_index import drop_outdated, store_index
 from phrasemine_app.services.mining.topic_rows import store_topics
 from phrasemine_app.services.resources import publishing
-from phrasemine_app.services.topics import curate, tree, withdrawal
+from phrasemine_app.services.topics import curate, ordering, tree, withdrawal
 
 logger = logging.getLogger(__name__)
 
@@ -107,13 +107,15 @@ def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | Non
 
 
 def _store_changes(course_id: int, outcome: Outcome) -> None:
-    reshaped = store_topics(course_id, outcome)
+    reshaped = store_topics(course_id, outcome) or outcome.whole
     touched = store_placements(course_id, outcome)
     if outcome.whole:
         touched |= set(Topic.objects.filter(course=course_id).values_list("pk", flat=True))
     store_concepts(course_id, outcome.changes.concepts, outcome.whole)
     if reshaped or touched:
-        tree.recount(course_id, touched, reshaped=reshaped or outcome.whole)
+        tree.recount(course_id, touched, reshaped=reshaped)
+    if not reshaped and any(task.job != queue.Job.SNAPSHOT for task in outcome.done):
+        ordering.reorder(course_id)
 
     # The engine has not seen what was withdrawn, edited or corrected while it worked.
     withdrawal.withdraw(queue.owed(course_id, queue.Job.WITHDRAW))

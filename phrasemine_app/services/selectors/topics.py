@@ -82,15 +82,6 @@ def branches(viewer: Viewer, topics: Sequence[Topic]) -> list[Branch]:
     return [Branch(topic, below[topic.pk]) for topic in topics]
 
 
-def members(
-    viewer: Viewer, topic: Topic, *, in_reading_order: bool, kind: str
-) -> QuerySet[Placement]:
-    found = viewer.members(topic)
-    if kind:
-        found = found.filter(resource__kind=kind)
-    return found.order_by("resource__position", "pk") if in_reading_order else found
-
-
 def kinds(viewer: Viewer, topic: Topic) -> list[Resource.Kind]:
     """The kinds of resource whose home it is."""
     present = set(viewer.members(topic).order_by().values_list("resource__kind").distinct())
@@ -107,7 +98,7 @@ def leads(viewer: Viewer, subtopics: Sequence[Topic]) -> list[Placement]:
 
 def sample(viewer: Viewer, topic: Topic) -> dict[int, list[int]]:
     """Map a topic's most central resources to the ids of those related to each."""
-    return dict(viewer.members(topic).values_list("pk", "related")[:SAMPLE])
+    return dict(viewer.members(topic, central=True).values_list("pk", "related")[:SAMPLE])
 
 
 def neighbours(

@@ -1,4 +1,4 @@
-"""Keep what topics store of their tree true: paths, counts, and where retired ones lead."""
+"""Keep what topics store of their tree true: paths, counts, order, and where retired ones lead."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from phrasemine_app.models import Citation, Keyphrase, Overlap, Placement, Topic
 from phrasemine_app.models.bulk import chunks, delete_rows, filter_in, update_rows
+from phrasemine_app.services.topics import ordering
 
 
 @dataclass(slots=True)
@@ -46,10 +47,12 @@ def subtrees(course_id: int) -> dict[int, list[int]]:
 def recount(course_id: int, touched: Collection[int] = (), *, reshaped: bool = True) -> None:
     """Count the members of the touched topics, and write what that changes anywhere in the tree.
 
-    Unless it is `reshaped`, only the topics above them can change. The caller holds the course's
-    lock.
+    Unless it is `reshaped`, only the topics above them can change, and the order stays. The caller
+    holds the course's lock.
     """
     update_rows(Topic, _TALLIED, outdated_tallies(course_id, touched, reshaped=reshaped))
+    if reshaped:
+        ordering.reorder(course_id)
 
 
 def outdated_tallies(

@@ -115,7 +115,7 @@ def split(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     topic = viewer.topics().filter(address=address).first()
     if topic is None:
         return _back(viewer, address)
-    members = selectors.topics.members(viewer, topic, in_reading_order=True, kind="")
+    members = viewer.members(topic)
     page = paged(request, members, SPLIT_SHOWN)
     return render_page(request, viewer, "split.html", section="course", topic=topic, page=page)
 

@@ -1,0 +1,124 @@
+"""Number a course's topics in the order taught, from the positions of their resources.
+
+Siblings are compared by the median position of what is at or below each. That misleads where a
+course runs through its subjects several times, as with folders of chapters, decks and transcripts:
+a topic rich in transcripts would come last. There, they are compared within one folder at a time.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from statistics import median_low
+from typing import NamedTuple
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from phrasemine_app.models import Placement, Topic
+from phrasemine_app.models.bulk import update_rows
+
+Folder = tuple[str, ...]
+"""A source, and then the names of the sections or folders within it."""
+Places = dict[Folder, list[int]]
+"""The positions of a topic's resources in each folder."""
+Positions = dict[int, list[int]]
+"""The positions of some resources, by their topic."""
+
+
+class Run(NamedTuple):
+    """The resources of one topic in one folder."""
+
+    topic: int
+    folder: Folder
+    positions: list[int]
+
+
+def reorder(course_id: int) -> None:
+    """Store each topic's `position`, a parent before its subtopics. The caller holds the lock."""
+    live = Topic.objects.filter(course=course_id, retired=False).order_by("number")
+    rows = list(live.values_list("pk", "parent", "path", "position"))
+    own = _places(course_id)
+    children = defaultdict[int | None, list[int]](list)
+    places = defaultdict[int, Places](lambda: defaultdict(list))
+    for pk, parent, path, _ in rows:
+        children[parent].append(pk)
+        for above in path.split("/")[:-1]:
+            for folder, positions in own[pk].items():
+                places[int(above)][folder] += positions
+
+    def walk(parent: int | None) -> Iterator[int]:
+        for pk in in_order({child: places[child] for child in children[parent]}):
+            yield pk
+            yield from walk(pk)
+
+    stored = {pk: position for pk, *_, position in rows}
+    moved = [(at, pk) for at, pk in enumerate(walk(None), 1) if at != stored[pk]]
+    update_rows(Topic, ["position"], moved)
+
+
+def in_order(siblings: Mapping[int, Places]) -> list[int]:
+    """Order topics by the first sequence that holds each. Those with no resources come last."""
+    if len(siblings) < 2:
+        return list(siblings)
+    runs = [Run(pk, *each) for pk, places in siblings.items() for each in places.items()]
+    order: list[int] = []
+    for positions in _sequences(runs, 0, len(siblings)):
+        order = _merged(order, sorted(positions, key=lambda pk: median_low(positions[pk])))
+    return order + [pk for pk, places in siblings.items() if not places]
+
+
+def _sequences(runs: list[Run], depth: int, topic_count: int) -> Iterator[Positions]:
+    """Yield the folders at this depth that each pass through most topics, and then all the runs."""
+    folders = defaultdict(list)
+    for run in runs:
+        if len(run.folder) > depth:
+            folders[run.folder[depth]].append(run)
+    held = {name: _positions(inside) for name, inside in folders.items()}
+    wide = [name for name in held if len(held) == 1 or _passes_through(held[name], topic_count)]
+    # One folder of exams among the units must not decide the order.
+    if 2 * sum(len(held[name]) for name in wide) > sum(map(len, held.values())):
+        for name in sorted(wide, key=lambda name: (-len(held[name]), name)):
+            yield from _sequences(folders[name], depth + 1, topic_count)
+    yield _positions(runs)
+
+
+def _passes_through(folder: Positions, topic_count: int) -> bool:
+    """Whether a folder holds most topics, and is not merely one topic's with some strays."""
+    sizes = [len(positions) for positions in folder.values()]
+    return 2 * len(sizes) > topic_count and 3 * max(sizes) <= 2 * sum(sizes)
+
+
+def _positions(runs: list[Run]) -> Positions:
+    positions: Positions = defaultdict(list)
+    for run in runs:
+        positions[run.topic] += run.positions
+    return positions
+
+
+def _merged(order: list[int], other: Sequence[int]) -> list[int]:
+    """Add the topics that only `other` has, each after the topic that it follows there."""
+    known, following = set(order), defaultdict[int | None, list[int]](list)
+    last = None
+    for pk in other:
+        if pk in known:
+            last = pk
+        else:
+            following[last].append(pk)
+    return following[None] + [each for pk in order for each in (pk, *following[pk])]
+
+
+def _places(course_id: int) -> dict[int, Places]:
+    """Read where the resources are whose home each topic is."""
+    placed = Placement.objects.filter(course=course_id, resource__published=True)
+    # As text, so that each section is decoded once and not once for each resource.
+    section_text, names = Cast("resource__section", TextField()), cache(json.loads)
+    fields = (f"resource__{name}" for name in ("position", "part_of", "source", "source_key"))
+    places = defaultdict[int, Places](lambda: defaultdict(list))
+    for topic, section, position, book, source, path in placed.values_list(
+        "topic", section_text, *fields
+    ):
+        # A resource that was imported without a section still has the path of its file.
+        inside = names(section) or path.split("/")[:-1]
+        places[topic][(f"#{book}" if book else source, *inside)].append(position)
+    return places
