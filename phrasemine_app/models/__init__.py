@@ -20,6 +20,7 @@ from phrasemine_app.models.provenance import Tombstone
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.revisions import Revision
 from phrasemine_app.models.search import IndexLeaf, IndexSegment
+from phrasemine_app.models.sentence_model import SentenceModel
 from phrasemine_app.models.topics import Keyphrase, Overlap, Placement, Topic
 from phrasemine_app.models.uploads import Upload
 from phrasemine_app.models.workers import LoggedUpdate, SnapshotPart
@@ -55,6 +56,7 @@ __all__ = [
     "ResourceText",
     "Revision",
     "Role",
+    "SentenceModel",
     "SigningKey",
     "SnapshotPart",
     "SpentNonce",

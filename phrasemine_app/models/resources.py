@@ -224,7 +224,7 @@ class ResourceText(models.Model):
     embedding = models.BinaryField(default=b"")
     """From the sentence model, as `Entry.embedding` has it. Empty if there is none."""
     embedding_model = models.CharField(max_length=64, blank=True)
-    """The id of the model that `embedding` was last asked of."""
+    """The id of the model that made `embedding`."""
     stamp = models.CharField(max_length=100)
     """The analyser's version and the course's language, which the analysis depends on."""
     likely_topic = models.ForeignKey("Topic", models.SET_NULL, null=True, related_name="+")

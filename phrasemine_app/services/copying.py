@@ -82,6 +82,7 @@ def _copy_resources(course: Course, copy: Course) -> Ids:
     parts = [(ids[upload], ids[pk]) for pk, _, upload in originals if upload]
     update_rows(Resource, ["part_of"], parts)
     fields = ["resource", "version", "packed_blocks", "packed_staff_blocks", "analysis", "stamp"]
+    fields += ["embedding", "embedding_model"]
     for some in chunks(ids, 500):
         texts = ResourceText.objects.filter(pk__in=some).values_list(*fields)
         insert_rows(ResourceText, fields, [(ids[pk], *rest) for pk, *rest in texts])

@@ -93,6 +93,8 @@ def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | Non
     store_index(course_id, outcome.index)
     if outcome.record is not None:
         engines.store.commit(state, outcome.record)
+        # Another model may have been installed meanwhile, and must not take over these embeddings.
+        state.stamp = engines.stamp_with(outcome.embedder)
         if outcome.record.is_change:
             state.language, state.mined, state.error = outcome.language, timezone.now(), ""
     if state.snapshot and state.replay_seconds > snapshots.REPLAY_SECONDS:

@@ -16,6 +16,8 @@ from phrasemine_app.services.mining.filings import load_filings
 from phrasemine_app.services.mining.inheriting import new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
 from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
+from phrasemine_app.services.texts import model
+from phrasemine_app.services.texts.embeddings import load_embeddings
 from phrasemine_app.services.texts.language import language_of
 from phrasemine_app.services.texts.store import Analysed, load_analysed
 from phrasemine_app.services.topics import withdrawal
@@ -29,6 +31,8 @@ class Outcome:
 
     language: str
     done: list[queue.Task]
+    embedder: model.Embedder | None = None
+    """The site's model when the batch began."""
     postponed: list[queue.Task] = field(default_factory=list)
     again: list[int | None] = field(default_factory=list)
     """Resources, or None for the corrections, that need a second step."""
@@ -51,7 +55,7 @@ class Outcome:
 
 
 def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outcome:
-    outcome = Outcome(language_of(course, state), batch)
+    outcome = Outcome(language_of(course, state), batch, model.current())
     # The stored engine may be what fails, so no resource is blamed until a new one has failed too.
     asked = queue.is_last_try(batch) or any(task.job == queue.Job.REBUILD for task in batch)
     engine = None if asked or state.language != outcome.language else engines.store.take(state)
@@ -78,8 +82,10 @@ def _mine(
 ) -> Engine:
     """Bring the engine, or else a new one, up to date with the loaded resources."""
     filings = load_filings(course, loaded)
+    embedder = None if course.words_only else outcome.embedder
+    embeddings = load_embeddings(course.pk, embedder, loaded) if embedder else {}
     entries = {
-        pk: Entry(resource.analysis, resource.restricted, filings.get(pk))
+        pk: Entry(resource.analysis, resource.restricted, filings.get(pk), embeddings.get(pk, b""))
         for pk, resource in loaded.items()
         if resource.published and resource.analysis is not None
     }

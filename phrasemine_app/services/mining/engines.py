@@ -14,6 +14,7 @@ from phrasemine_app.engine.search.segments import INDEX_STAMP
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION
 from phrasemine_app.models import MiningState
 from phrasemine_app.services.jobs import snapshots
+from phrasemine_app.services.texts import model
 
 PUT_OFF = 4
 """A snapshot waits for an idle moment, until the log takes this many times `REPLAY_SECONDS`."""
@@ -27,8 +28,12 @@ def methods() -> Methods:
 
 
 def current_stamp() -> str:
-    """Digest the engine's forms and methods. A course mined under another digest is rebuilt."""
-    forms = [schema_digest(Engine, Update), INDEX_STAMP]
+    return stamp_with(model.current())
+
+
+def stamp_with(embedder: model.Embedder | None) -> str:
+    """Digest the engine's forms, methods and model. A course mined under another is rebuilt."""
+    forms = [schema_digest(Engine, Update), INDEX_STAMP, embedder and embedder.id]
     return sha256(codec.dump([*forms, ENGINE_VERSION, ANALYSER_VERSION, methods()])).hexdigest()
 
 

@@ -3,9 +3,11 @@
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -19,7 +21,7 @@ from phrasemine_app.models.fields import TITLE_LENGTH
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.resources import parts, publishing
-from phrasemine_app.services.texts import documents
+from phrasemine_app.services.texts import documents, embeddings, model
 from phrasemine_app.services.texts.language import analysis_stamp, settle_language
 from phrasemine_app.services.texts.store import Text, analyse_resource, store_texts
 from phrasemine_app.services.topics import withdrawal
@@ -51,8 +53,14 @@ class Reading:
     source: Source
     document: Document | None = None
     error: str = ""
-    text: Text | None = None
-    part_texts: list[Text] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
+    """Its own text, and then those of its parts."""
+    openings: dict[int, str] = field(default_factory=dict)
+    """What is to be embedded, by the index of its text."""
+
+    @property
+    def text(self) -> Text | None:
+        return self.texts[0] if self.texts else None
 
     @property
     def title(self) -> str:
@@ -103,8 +111,13 @@ def _read(course: Course, state: MiningState, batch: list[queue.Task], lease: Le
     samples = [whole.blocks for whole in wholes if not whole.parts]
     samples += [part.blocks for whole in wholes for part in whole.parts]
     language = settle_language(course, state, samples)
+    embedder = None if course.words_only else model.current()
     for reading in readings:
-        _analyse(reading, language)
+        _analyse(reading, language, embedder)
+    if embedder:
+        # A model that will not load is no fault of the resources. Mining reports it.
+        with suppress(ImproperlyConfigured):
+            _embed(readings, embedder)
     with transaction.atomic():
         if MiningState.lock(course.pk) is None:
             return None
@@ -172,23 +185,36 @@ def _document(source: Source) -> Document:
     return document
 
 
-def _analyse(reading: Reading, language: str) -> None:
-    def packed(title: str | None, blocks: list[Block]) -> Text:
+def _analyse(reading: Reading, language: str, embedder: model.Embedder | None) -> None:
+    def packed(index: int, title: str | None, blocks: list[Block]) -> Text:
         """Pack a text with its analysis. With no title it gets none, as its parts are mined."""
         shown = blocks if reading.source.notes_shared else documents.without_notes(blocks)
         for_staff = None if len(shown) == len(blocks) else codec.dump(blocks)
         if title is None:
             return Text(codec.dump(shown), None, for_staff)
         analysis = analyse_resource(title, shown, reading.kind, language)
+        if embedder and embedder.knows(analysis.language):
+            reading.openings[index] = embeddings.opening(title, shown, reading.kind)
         return Text(codec.dump(shown), codec.dump(analysis), for_staff)
 
     if (document := reading.document) is None:
         return
+    pieces = [(None if document.parts else reading.title, document.blocks)]
+    pieces += [(part.title, part.blocks) for part in document.parts]
     try:
-        reading.part_texts = [packed(part.title, part.blocks) for part in document.parts]
-        reading.text = packed(None if document.parts else reading.title, document.blocks)
+        reading.texts = [packed(index, *piece) for index, piece in enumerate(pieces)]
     except Exception:
         _fail_unexpectedly(reading)
+
+
+def _embed(readings: list[Reading], embedder: model.Embedder) -> None:
+    places = [
+        (reading, index) for reading in readings if reading.texts for index in reading.openings
+    ]
+    made = embeddings.embed(embedder, [reading.openings[index] for reading, index in places])
+    for (reading, index), embedding in zip(places, made, strict=True):
+        text = reading.texts[index]
+        reading.texts[index] = text._replace(embedding=embedding, embedding_model=embedder.id)
 
 
 def _fail_unexpectedly(reading: Reading) -> None:
@@ -221,7 +247,7 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     with_parts = set(Resource.objects.filter(part_of__in=good).values_list("part_of", flat=True))
     for pk, reading in good.items():
         if reading.document and (reading.document.parts or pk in with_parts):
-            parts.store_parts(pk, reading.document.parts, reading.part_texts, stamp)
+            parts.store_parts(pk, reading.document.parts, reading.texts[1:], stamp)
     publishing.release(good.keys())
     unmined = fresh.keys() - settled
     queue.requeue([task for task in done if task.resource_id in unmined], queue.Job.MINE)

@@ -1,4 +1,4 @@
-"""The text of resources: files and typed bodies go in, and blocks and analyses come out.
+"""The text of resources: files and typed bodies in, and blocks, analyses and embeddings out.
 
 It may import `jobs` and `access`.
 """

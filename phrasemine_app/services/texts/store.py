@@ -21,11 +21,13 @@ BRIEF = 1000
 
 
 class Text(NamedTuple):
-    """A resource's blocks and analysis, packed for storage."""
+    """A resource's blocks, analysis and embedding, packed for storage."""
 
     blocks: bytes
     analysis: bytes | None
     staff_blocks: bytes | None = None
+    embedding: bytes = b""
+    embedding_model: str = ""
 
 
 class Analysed(NamedTuple):
@@ -39,23 +41,27 @@ class Analysed(NamedTuple):
     """None for an upload that is mined through its parts."""
 
 
-def analyse_resource(title: str, blocks: list[Block], kind: str, language: str) -> Analysis:
-    """Analyse a resource. An author's credit in the title of a link or brief page is set apart.
-
-    The credit counts as code does: search finds it, but it names no topic.
-    """
+def split_title(title: str, blocks: list[Block], kind: str) -> tuple[str, str]:
+    """Return the author's credit in the title of a link or brief page, if any, and the rest."""
     credit, work = split_credit(title)
     if credit and kind != Resource.Kind.LINK and sum(len(b.text) for b in blocks) > BRIEF:
-        credit, work = "", title
+        return "", title
+    return credit, work
+
+
+def analyse_resource(title: str, blocks: list[Block], kind: str, language: str) -> Analysis:
+    """Analyse a resource. A credit in its title counts as code, which names no topic."""
+    credit, work = split_title(title, blocks, kind)
     return analyse(work, [*blocks, Block(credit, "code")] if credit else blocks, language)
 
 
 def store_texts(texts: Mapping[int, tuple[int, Text]], stamp: str) -> None:
     """Store texts, which are given with their versions by their resources' ids."""
     delete_rows(ResourceText, pk__in=texts)
+    fields = ["packed_blocks", "analysis", "packed_staff_blocks", "embedding", "embedding_model"]
     insert_rows(
         ResourceText,
-        ["resource", "version", "packed_blocks", "analysis", "packed_staff_blocks"],
+        ["resource", "version", *fields],
         ((pk, version, *text) for pk, (version, text) in texts.items()),
         stamp=stamp,
     )

@@ -94,11 +94,11 @@ def test_another_process_has_the_same_stamps():
         "import django; django.setup();"
         "from phrasemine_app.services.learners import grouping;"
         "from phrasemine_app.services.mining import engines;"
-        "print(engines.current_stamp(), grouping.current_stamp())"
+        "print(engines.stamp_with(None), grouping.current_stamp())"
     )
     env = os.environ | {"PYTHONHASHSEED": "7", "DJANGO_SETTINGS_MODULE": "tests.settings"}
     said = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
-    assert said.split() == [engines.current_stamp(), grouping.current_stamp()]
+    assert said.split() == [engines.stamp_with(None), grouping.current_stamp()]
 
 
 def test_stored_blocks_keep_their_form():
