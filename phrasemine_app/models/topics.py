@@ -32,6 +32,10 @@ class Topic(models.Model):
 
     label = models.CharField(_("label"), max_length=PHRASE_LENGTH, blank=True)
     label_sources = models.JSONField(default=list)
+    alternatives = models.JSONField(default=list)
+    """The next best labels, best first, which only staff see."""
+    alternative_sources = models.JSONField(default=list)
+    """The ids of the sources of each."""
     name = models.CharField(_("instructor's name"), max_length=PHRASE_LENGTH, blank=True)
     summary = models.TextField(_("summary"), blank=True)
     summary_source = models.BigIntegerField(null=True)

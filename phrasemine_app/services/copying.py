@@ -120,10 +120,10 @@ def _copy_topics(course: Course, copy: Course, resources: Ids) -> Ids:
     def copied(phrase: Phrase) -> Phrase:
         return Phrase(phrase.text, _mapped(phrase.sources, resources))
 
-    wordings = {
-        ids[pk]: phrases.Wording(copied(w.label), [*map(copied, w.keyphrases)], copied(w.summary))
-        for pk, w in phrases.load_wordings(ids).items()
-    }
+    wordings = {}
+    for pk, was in phrases.load_wordings(ids).items():
+        wordings[ids[pk]] = wording = was.filtered(copied)
+        wording.summary = copied(was.summary)
     phrases.store_wordings(wordings, {})
     return ids
 

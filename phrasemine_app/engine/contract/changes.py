@@ -32,6 +32,8 @@ class TopicState(msgspec.Struct, frozen=True):
     """The unrestricted resource that best stands for the topic: the source of its summary."""
     histogram: tuple[int, ...] = ()
     """Members by admission ratio, where 1 admits. Empty unless the topic is a flat cluster."""
+    alternatives: tuple[Phrase, ...] = ()
+    """The next best labels, best first."""
 
 
 class ResourceState(msgspec.Struct, frozen=True, gc=False):

@@ -113,7 +113,7 @@ class _Audit:
         leaking = (
             pk
             for pk, wording in wordings.items()
-            for phrase in (wording.label, wording.summary, *wording.keyphrases)
+            for phrase in wording.phrases
             if phrase.text and not (phrase.sources and public.issuperset(phrase.sources))
         )
         yield from self._topics("Topics with words from no resource that learners see", leaking)

@@ -49,6 +49,7 @@ def store_topics(course_id: int, outcome: Outcome) -> bool:
         pk = ids[number]
         wording, was = wordings[pk], stored[pk]
         wording.label, wording.keyphrases = topic.label or NO_PHRASE, list(topic.keyphrases)
+        wording.alternatives = list(topic.alternatives)
         shape = (ids.get(topic.parent), topic.hidden, False, None)
         moved = shape != was[: len(_SHAPE)]
         is_news = moved or was[-1] is None or wording.label.text != old[pk].label.text

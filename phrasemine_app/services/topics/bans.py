@@ -14,13 +14,7 @@ def remove_phrase(course_id: int, phrase: str) -> None:
 
     topics = Topic.objects.filter(course=course_id, retired=False).values_list("pk", flat=True)
     old = phrases.load_wordings(topics)
-    new = {
-        pk: was.without(
-            was.label if allowed(was.label.text) else None,
-            [keyphrase for keyphrase in was.keyphrases if allowed(keyphrase.text)],
-        )
-        for pk, was in old.items()
-    }
+    new = {pk: was.filtered(lambda p: p if allowed(p.text) else None) for pk, was in old.items()}
     phrases.store_wordings(new, old)
 
     terms = Term.objects.filter(course=course_id).values_list("pk", "concept", "text")

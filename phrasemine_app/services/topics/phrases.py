@@ -1,6 +1,6 @@
 """Write the phrases that topics and concepts show, with the citations that can withdraw them."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from phrasemine_app.engine.contract.changes import Phrase
@@ -9,6 +9,14 @@ from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, upda
 from phrasemine_app.models.topics import PHRASE_LENGTH
 
 NO_PHRASE = Phrase("", ())
+_FIELDS = [
+    "label",
+    "label_sources",
+    "summary",
+    "summary_source",
+    "alternatives",
+    "alternative_sources",
+]
 
 
 @dataclass
@@ -18,24 +26,36 @@ class Wording:
     label: Phrase = NO_PHRASE
     keyphrases: list[Phrase] = field(default_factory=list)
     summary: Phrase = NO_PHRASE
+    alternatives: list[Phrase] = field(default_factory=list)
+
+    @property
+    def phrases(self) -> tuple[Phrase, ...]:
+        return (self.label, self.summary, *self.keyphrases, *self.alternatives)
 
     @property
     def sources(self) -> set[int]:
-        phrases = (self.label, self.summary, *self.keyphrases)
-        return {source for phrase in phrases for source in phrase.sources}
+        return {source for phrase in self.phrases for source in phrase.sources}
 
-    def without(self, label: Phrase | None, keyphrases: Iterable[Phrase | None]) -> "Wording":
-        """Return the wording with only these phrases. The best keyphrase replaces a lost label."""
-        kept = [phrase for phrase in keyphrases if phrase]
-        return Wording(label or (kept[0] if kept else NO_PHRASE), kept, self.summary)
+    def filtered(self, keep: Callable[[Phrase], Phrase | None]) -> "Wording":
+        """Return the wording with the labels and keyphrases that `keep` returns.
+
+        The next best label, or else the best keyphrase, replaces a lost label.
+        """
+        keyphrases = [*filter(None, map(keep, self.keyphrases))]
+        alternatives = [*filter(None, map(keep, self.alternatives))]
+        label = keep(self.label) or (
+            alternatives.pop(0) if alternatives else next(iter(keyphrases), NO_PHRASE)
+        )
+        return Wording(label, keyphrases, self.summary, alternatives)
 
 
 def load_wordings(topic_ids: Iterable[int]) -> dict[int, Wording]:
     wordings = {}
-    topics = Topic.objects.values_list("pk", "label", "label_sources", "summary", "summary_source")
-    for pk, label, sources, summary, lead in filter_in(topics, pk__in=topic_ids):
+    topics = filter_in(Topic.objects.values_list("pk", *_FIELDS), pk__in=topic_ids)
+    for pk, label, sources, summary, lead, others, their_sources in topics:
         leads = () if lead is None else (lead,)
         wordings[pk] = Wording(Phrase(label, tuple(sources)), [], Phrase(summary, leads))
+        wordings[pk].alternatives = [*map(Phrase, others, map(tuple, their_sources))]
     keyphrases = Keyphrase.objects.order_by("rank").values_list("topic", "text", "sources")
     for pk, text, sources in filter_in(keyphrases, topic__in=wordings):
         wordings[pk].keyphrases.append(Phrase(text, tuple(sources)))
@@ -45,15 +65,8 @@ def load_wordings(topic_ids: Iterable[int]) -> dict[int, Wording]:
 def store_wordings(new: Mapping[int, Wording], old: Mapping[int, Wording]) -> None:
     """Write what differs from `old`, which is what the topics hold now."""
     pairs = [(pk, now, old.get(pk) or Wording()) for pk, now in new.items()]
-    update_rows(
-        Topic,
-        ["label", "label_sources", "summary", "summary_source"],
-        [
-            (*_columns(now.label), now.summary.text, next(iter(now.summary.sources), None), pk)
-            for pk, now, was in pairs
-            if (now.label, now.summary) != (was.label, was.summary)
-        ],
-    )
+    rows = [(*_row(now), pk) for pk, now, was in pairs if _row(now) != _row(was)]
+    update_rows(Topic, _FIELDS, rows)
     reworded = {pk: now.keyphrases for pk, now, was in pairs if now.keyphrases != was.keyphrases}
     delete_rows(Keyphrase, topic__in=reworded)
     insert_rows(
@@ -101,6 +114,18 @@ def relabel_concepts(concept_ids: Iterable[int]) -> None:
 
 def concept_label(heads: Iterable[str | None]) -> str:
     return ", ".join(filter(None, heads))
+
+
+def _row(wording: Wording) -> tuple[object, ...]:
+    """Return the values of a topic's `_FIELDS`."""
+    others = [*map(_columns, wording.alternatives)]
+    return (
+        *_columns(wording.label),
+        wording.summary.text,
+        next(iter(wording.summary.sources), None),
+        [text for text, _ in others],
+        [sources for _, sources in others],
+    )
 
 
 def _columns(phrase: Phrase) -> tuple[str, Sequence[int]]:

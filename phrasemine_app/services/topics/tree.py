@@ -105,6 +105,8 @@ def retire(successors: Mapping[int, int | None]) -> None:
             parent=None,
             label="",
             label_sources=[],
+            alternatives=[],
+            alternative_sources=[],
             name="",
             summary="",
             summary_source=None,

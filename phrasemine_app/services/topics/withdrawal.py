@@ -6,7 +6,7 @@ such member it is hidden, until the engine gives its topic or term another.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.text.folding import folded
@@ -87,12 +87,12 @@ class _SourceFinder:
         self.affected, self.edited, self._texts = set(affected), edited, texts
 
     def with_new_sources(
-        self, phrase: Phrase, candidates: Sequence[int], *, is_label: bool = False
+        self, phrase: Phrase, candidates: Sequence[int], *, may_halve: bool = False
     ) -> Phrase | None:
         if self.affected.isdisjoint(phrase.sources):
             return phrase
         # A label of two parts may stand in no one text.
-        readings = [[phrase.text], *(halves(phrase.text) if is_label else ())]
+        readings = [[phrase.text], *(halves(phrase.text) if may_halve else ())]
         for resources in (phrase.sources, (*phrase.sources, *candidates)):
             usable = [pk for pk in resources if self.edited or pk not in self.affected]
             for parts in readings:
@@ -119,10 +119,7 @@ def _reword_topics(topic_ids: Collection[int], finder: _SourceFinder) -> None:
         is_broad = topic.size > topic.own_size
         below = subtrees(topic.course_id)[topic.pk] if is_broad else [topic.pk]
         was, candidates = old[topic.pk], _members(below) if topic.size else []
-        now = was.without(
-            finder.with_new_sources(was.label, candidates, is_label=True),
-            [finder.with_new_sources(phrase, candidates) for phrase in was.keyphrases],
-        )
+        now = was.filtered(partial(finder.with_new_sources, candidates=candidates, may_halve=True))
         now.summary = finder.with_new_sources(was.summary, ()) or phrases.NO_PHRASE
         new[topic.pk] = now
     phrases.store_wordings(new, old)
