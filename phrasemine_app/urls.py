@@ -4,7 +4,16 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.decorators.http import require_POST
 
 from phrasemine_app.api.activity import Statements
-from phrasemine_app.views import concepts, courses, health, home, resources, search, tokens, topics
+from phrasemine_app.views import (
+    api_tokens,
+    concepts,
+    courses,
+    health,
+    home,
+    resources,
+    search,
+    topics,
+)
 from phrasemine_app.views.learners import groups, interests, teams
 from phrasemine_app.views.staff import corrections, dashboard, editing, review, revisions, uploads
 
@@ -78,7 +87,7 @@ of_learners = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", courses.courses, name="courses"),
     path("new-course/", courses.new_course, name="new_course"),
-    path("tokens/", tokens.tokens, name="tokens"),
+    path("tokens/", api_tokens.tokens, name="tokens"),
     path("api/v1/", include("phrasemine_app.api.urls")),
     path("courses/<slug:slug>/", include([*in_course, *of_learners])),
     path("health/", health.health, name="health"),

@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.lti.claims import Launch, parse, tidy
 from phrasemine_app.lti.errors import LtiError
-from phrasemine_app.lti.tokens import verified
+from phrasemine_app.lti.id_token import verified
 from phrasemine_app.models import Platform, SpentNonce
 
 LOGIN_SECONDS = 600

@@ -15,8 +15,8 @@ from phrasemine_app.engine.clustering.average_link import mean_within
 from phrasemine_app.engine.clustering.duplicates import DuplicateTest
 from phrasemine_app.engine.clustering.incremental import Clustering, Options
 from phrasemine_app.engine.clustering.local_moving import LocalMoving
+from phrasemine_app.engine.learners.interest_model import Resources, Space
 from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.learners.profiles import Resources, Space
 from phrasemine_app.engine.structures.arrays import sample
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import Identities

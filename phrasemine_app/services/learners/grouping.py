@@ -12,8 +12,8 @@ from django.utils import timezone
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.schema import schema_digest
 from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, Grouping, GroupStats
+from phrasemine_app.engine.learners.interest_model import Resources
 from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.learners.profiles import Resources
 from phrasemine_app.engine.pipeline import ENGINE_VERSION
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState

@@ -7,7 +7,7 @@ from scipy import sparse
 from benchmarks.measures import f_measure
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.learners.grouping import Grouping
-from phrasemine_app.engine.learners.profiles import Resources
+from phrasemine_app.engine.learners.interest_model import Resources
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 TOPICS, EACH = 24, 5
