@@ -1,8 +1,7 @@
-"""Represents learners as unit vectors in the resources' own space of words and phrases.
+"""Finds the co-reading cluster that is each learner's main interest.
 
-A profile is the sum of a learner's resources. From a few clicks, some of them stray, that is a poor
-guess at their interest, so it is drawn towards the words of the co-reading cluster that they read
-most in. That part is much the larger, so the learners of one cluster end up in one group.
+A few clicks, some of them stray, are weak evidence. So each cluster's popularity, and how many
+stray clicks it draws, are fitted to the whole class, and a learner gets the likeliest cluster.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,20 +10,17 @@ from typing import NamedTuple, Self
 import msgspec
 import numpy as np
 from scipy import sparse
-from sparse_dot_topn import sp_matmul_topn
 
+from phrasemine_app.engine.clustering.agglomeration import ClusterSums, divide
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.similarity import blended, words_only
 from phrasemine_app.engine.learners import co_reading
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, sample
-from phrasemine_app.engine.structures.matrices import compact, unit_rows
+from phrasemine_app.engine.structures.matrices import best_products, compact, gram, unit_rows
 from phrasemine_app.engine.text.analysis import Analysis
 
-_RESOURCE_FEATURES, _OWN_FEATURES, _CLUSTER_FEATURES = 96, 24, 16
-_BROAD_FEATURES = 400
-_OWN = 0.35
-"""The length of a learner's own words in a profile, where their cluster's have length 1."""
+_RESOURCE_FEATURES, _PROFILE_FEATURES, _CLUSTER_FEATURES = 96, 24, 400
 _CLICK = 0.25
 """A lighter weight is a share of a followed topic or of a book, and no choice of that resource."""
 _SAMPLE = 3000
@@ -55,34 +51,17 @@ class Resources(NamedTuple):
         return cls(found.documents, vectors, words_only(dig, vectors), topics)
 
 
-class _Rows(msgspec.Struct, array_like=True):
-    """A sparse matrix in a form that can be stored."""
-
-    data: Floats
-    indices: Ints
-    indptr: Ints
-    width: int
-
-    @classmethod
-    def of(cls, matrix: Sparse) -> Self:
-        return cls(matrix.data, matrix.indices, matrix.indptr, matrix.shape[1])
-
-    @property
-    def matrix(self) -> Sparse:
-        shape = len(self.indptr) - 1, self.width
-        return sparse.csr_matrix((self.data, self.indices, self.indptr), shape)
-
-
-class Space(msgspec.Struct):
-    """The model that turns weights over resources into a profile. Only a re-fit changes it."""
+class InterestModel(msgspec.Struct):
+    """What is fitted to a class's reading. Only a re-fit changes it."""
 
     column: dict[int, int]
     """By resource id."""
-    vectors: _Rows
+    vectors: tuple[Floats, Ints, Ints]
+    """The data, indices and bounds of a sparse row of words and phrases for each resource."""
     cluster: Ints
-    cluster_vectors: _Rows
-    cluster_words: _Rows
-    """With the many lighter words that tell which broad group a cluster is in."""
+    """For each resource."""
+    broad: Ints
+    """For each cluster, the broad group that it is in."""
     log_odds: Floats
     """For each cluster, what one click there says for its being the learner's main one, in nats."""
     prior: Floats
@@ -95,35 +74,37 @@ class Space(msgspec.Struct):
         clicks = (weights >= _CLICK).astype(np.float32)
         cluster = co_reading.find(clicks, compact(resources.words), resources.topics)
         inside = co_reading.membership(cluster)
-        popularity = np.asarray(_unit(weights).sum(axis=0)).ravel() + 0.01
-        every = sparse.identity(len(column), np.float32, "csr")
-        vectors = compact(_heaviest(every, resources.vectors, _RESOURCE_FEATURES))
-        centroids = _heaviest(inside.T.multiply(popularity), vectors, _CLUSTER_FEATURES)
         log_odds, prior = _odds((weights @ inside).toarray(), np.bincount(cluster))
-        words = _heaviest(inside.T.multiply(popularity), resources.words, _BROAD_FEATURES)
-        rows = _Rows.of(centroids), _Rows.of(words)
-        return cls(column, _Rows.of(vectors), cluster, *rows, log_odds, prior)
+        popularity = np.asarray(unit_rows(weights).sum(axis=0)).ravel() + 0.01
+        words = _heaviest(inside.T.multiply(popularity), resources.words, _CLUSTER_FEATURES)
+        rows = compact(_heaviest(sparse.eye(len(column)), resources.vectors, _RESOURCE_FEATURES))
+        vectors = rows.data, rows.indices, rows.indptr
+        return cls(column, vectors, cluster, _broad(words, np.exp(prior)), log_odds, prior)
 
-    def own(self, learners: Sequence[Weights]) -> Sparse:
-        """Return the heaviest words and phrases of each learner's own resources."""
-        return _heaviest(_matrix(learners, self.column), self.vectors.matrix, _OWN_FEATURES)
+    def main_clusters(self, learners: Sequence[Weights]) -> list[int]:
+        """Return each learner's likeliest cluster, among those that they have any weight in."""
+        evidence = _matrix(learners, self.column) @ co_reading.membership(self.cluster)
+        at = evidence.indices
+        evidence.data = evidence.data * self.log_odds[at] + (self.prior[at] - self.prior.min())
+        return list(map(int, np.ravel(evidence.argmax(axis=1))))
 
     def profiles(self, learners: Sequence[Weights]) -> Sparse:
-        """Return a unit row for each learner. Each must have weight on a resource in `column`."""
-        if not learners:
-            return self.cluster_vectors.matrix[:0]
-        by_cluster = sparse.csr_matrix(
-            _matrix(learners, self.column) @ co_reading.membership(self.cluster)
-        )
-        at = by_cluster.indices
-        by_cluster.data = by_cluster.data * self.log_odds[at] + (self.prior[at] - self.prior.min())
-        main = np.asarray(by_cluster.argmax(axis=1)).ravel()
-        return _unit(self.cluster_vectors.matrix[main] + _OWN * self.own(learners))
+        """Return a unit row of the heaviest words and phrases of each learner's resources."""
+        width = self.vectors[1].max(initial=0) + 1
+        vectors = sparse.csr_matrix(self.vectors, (len(self.column), width))
+        return _heaviest(_matrix(learners, self.column), vectors, _PROFILE_FEATURES)
 
-    def broad(self, profiles: Sparse) -> Sparse:
-        """Return the words of each profile's cluster, by which whole groups are compared."""
-        nearest = (profiles @ self.cluster_vectors.matrix.T).argmax(axis=1)
-        return self.cluster_words.matrix[np.asarray(nearest).ravel()]
+
+def _broad(words: Sparse, learners: Floats) -> Ints:
+    """Gather clusters into broad groups, given each one's words and number of learners.
+
+    One that has hardly any learners yet goes with the most similar of the others.
+    """
+    read = np.flatnonzero(learners >= min(1, learners.max()))
+    sizes, cosines = learners[read], gram(compact(words))[:, read]
+    products = cosines[read] * np.outer(sizes, sizes)
+    groups = divide(ClusterSums(products, np.zeros_like(products), sizes), top=True)
+    return np.asarray(groups[cosines.argmax(axis=1)])
 
 
 def _odds(weights: Floats, sizes: Ints) -> tuple[Floats, Floats]:
@@ -154,8 +135,4 @@ def _matrix(learners: Sequence[Weights], column: dict[int, int]) -> Sparse:
 
 def _heaviest(weights: Sparse, vectors: Sparse, count: int) -> Sparse:
     """Return weighted sums of the vectors as unit rows, cut to their heaviest features."""
-    return _unit(sp_matmul_topn(sparse.csr_matrix(weights, dtype=np.float32), vectors, count))
-
-
-def _unit(rows: Sparse) -> Sparse:
-    return unit_rows(sparse.csr_matrix(rows, dtype=np.float32, copy=True))
+    return unit_rows(best_products(sparse.csr_matrix(weights, dtype=np.float32), vectors, count))

@@ -89,3 +89,17 @@ def test_three_who_share_an_interest_are_not_lost_to_a_stray_click_in_a_popular_
 def test_a_course_of_one_topic_groups_its_readers():
     one = resources()._replace(topics=np.zeros(TOPICS * EACH, int))
     assert Grouping.fit(one, readers(20, 1), Hierarchy(), 0).hierarchy.home.keys() == set(range(20))
+
+
+def test_more_than_twelve_groups_are_gathered_by_their_words():
+    count = TOPICS * EACH
+    topics = np.arange(count) // EACH
+    rows = np.hstack([np.eye(count), np.eye(TOPICS)[topics], np.eye(4)[topics // 6] / 2]) / 1.5
+    vectors = sparse.csr_matrix(rows, dtype=np.float32)
+    learners = {n: {n % TOPICS * EACH + step: 1.0 for step in range(EACH)} for n in range(240)}
+    found = Resources(list(range(count)), vectors, vectors, topics)
+    hierarchy = Grouping.fit(found, learners, Hierarchy(), 0).hierarchy
+    members = hierarchy.members()
+    assert len(set(hierarchy.home.values())) == TOPICS
+    subjects = [{n % TOPICS // 6 for n in members[top]} for top in hierarchy.children()[None]]
+    assert sorted(map(sorted, subjects)) == [[0], [1], [2], [3]]
