@@ -18,6 +18,7 @@ from phrasemine_app.api.urls import endpoints
 from phrasemine_app.models import Identity, MiningState, Resource, Revision
 from phrasemine_app.services import work
 from phrasemine_app.services.mining import engines
+from phrasemine_app.services.selectors.outline import section_id
 from testkit.lms import DEEP, INSTRUCTOR, LEARNER, LTI
 
 ROUTES = {
@@ -80,6 +81,7 @@ class Scenarios:
             "resources": self.resource.pk,
             "revisions": self.file.revisions.get().pk,
             "keys": self.resource.key,
+            "outline": section_id([]),
             "topics": self.topic.address,
             "concepts": course.concepts.earliest("number").number,
             "groups": largest[0].number,

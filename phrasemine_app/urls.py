@@ -10,6 +10,7 @@ from phrasemine_app.views import (
     courses,
     health,
     home,
+    outline,
     resources,
     search,
     topics,
@@ -22,6 +23,7 @@ app_name = "phrasemine"
 in_course: list[URLPattern | URLResolver] = [
     path("", home.course, name="course"),
     path("topics/<slug:address>/", topics.topic, name="topic"),
+    path("outline/", outline.outline, name="outline"),
     path("concepts/", concepts.concepts, name="concepts"),
     path("concepts/<int:number>/", concepts.concept, name="concept"),
     path("concepts/<int:number>/entry/", concepts.concept, {"entry": True}, name="concept_entry"),

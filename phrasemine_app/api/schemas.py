@@ -11,6 +11,7 @@ from phrasemine_app.api.codecs import from_row
 from phrasemine_app.api.endpoint import CourseEndpoint
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services import selectors
+from phrasemine_app.services.learners import progress
 
 Kind = Annotated[str, Meta(extra_json_schema={"enum": Resource.Kind.values})]
 State = Annotated[str, Meta(extra_json_schema={"enum": Resource.State.values})]
@@ -19,6 +20,14 @@ State = Annotated[str, Meta(extra_json_schema={"enum": Resource.State.values})]
 class TopicLink(Struct):
     id: str
     label: str
+
+
+class ProgressOut(Struct):
+    """Your own progress: of `total` resources, those `opened`, which include those `done`."""
+
+    opened: int
+    done: int
+    total: int
 
 
 class TopicOut(TopicLink):
@@ -30,6 +39,7 @@ class TopicOut(TopicLink):
     size: int
     own_size: int
     hidden: bool
+    progress: ProgressOut | None
     url: str
 
 
@@ -65,10 +75,15 @@ def topic_link(topic: Topic) -> TopicLink:
     return TopicLink(topic.address, topic.title)
 
 
+def progress_out(own: progress.Progress | None) -> ProgressOut | None:
+    return from_row(ProgressOut, own) if own else None
+
+
 def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut]:
     """Describe topics that come from `Viewer.topics`."""
     parents = selectors.topics.topics_by_id(endpoint.viewer, (topic.parent_id for topic in topics))
     prefetch_related_objects(topics, "keyphrases")
+    progress.add_to_topics(endpoint.viewer, progress.own_history(endpoint.viewer), topics)
     return [
         TopicOut(
             id=topic.address,
@@ -79,6 +94,7 @@ def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut
             size=topic.count,
             own_size=topic.own_count,
             hidden=topic.concealed,
+            progress=progress_out(topic.progress),
             url=endpoint.page_url("topic", topic.address),
         )
         for topic in topics

@@ -1,5 +1,6 @@
 """The tags and filters that the app's own templates use."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from django import template
@@ -11,6 +12,7 @@ from django.utils.translation import ngettext
 
 from phrasemine_app.engine.search.snippets import Piece
 from phrasemine_app.models import Resource, Topic
+from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.services.selectors.topics import Palette
 
 register = template.Library()
@@ -67,6 +69,12 @@ def resource_url(context: template.Context, resource: Resource) -> str:
     """Return a resource's URL, which is the host's own page if it has one."""
     resource.course = context["course"]
     return resource.get_absolute_url()
+
+
+@register.simple_tag(takes_context=True)
+def section_url(context: template.Context, names: Sequence[str]) -> str:
+    outline = reverse("phrasemine:outline", args=[context["course"].slug])
+    return f"{outline}?section={section_id(names)}"
 
 
 @register.filter

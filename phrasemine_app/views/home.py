@@ -4,9 +4,10 @@ from django.http import HttpRequest, HttpResponse
 
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.learners import progress
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.views.page import course_page, render_page
-from phrasemine_app.views.treemap import topic_map
+from phrasemine_app.views.treemap import topic_maps
 
 SHOWN, SUGGESTED = 5, 3
 
@@ -14,6 +15,7 @@ SHOWN, SUGGESTED = 5, 3
 @course_page
 def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     tops = selectors.topics.with_keyphrases(viewer.topics().filter(parent=None))
+    progress.add_to_topics(viewer, progress.own_history(viewer), tops)
     address = request.GET.get("zoom", "")
     zoom = viewer.topic_at(address) if address.isalnum() else None
     inside = list(viewer.topics().filter(parent=zoom)) if zoom else []
@@ -31,7 +33,7 @@ def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         zoom=zoom,
         trail=viewer.ancestors(zoom) if zoom else [],
         branches=branches,
-        map=topic_map(branches),
+        maps=topic_maps(branches),
         suggestions=suggestions(viewer, SUGGESTED),
         newest=selectors.resources.with_homes(viewer, newest),
         unplaced=unplaced[:SHOWN],

@@ -1,4 +1,4 @@
-"""A book's parts as its table of contents, and the way from one part to the next."""
+"""A book's parts as its table of contents."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -18,13 +18,3 @@ def contents(parts: Sequence[Resource]) -> list[tuple[str, list[tuple[Resource, 
         prefix = f"{heading}: "
         found.append((heading, [(part, str(part).removeprefix(prefix)) for part in sections]))
     return found
-
-
-def either_side(
-    parts: Sequence[Resource], part: Resource
-) -> tuple[Resource | None, Resource | None]:
-    """Return the parts before and after this one."""
-    if part not in parts:
-        return None, None
-    padded, at = [None, *parts, None], parts.index(part)
-    return padded[at], padded[at + 2]

@@ -10,7 +10,7 @@ from phrasemine_app.services.learners import activity, visits
 from phrasemine_app.views import content
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
-from phrasemine_app.views.parts import contents, either_side
+from phrasemine_app.views.parts import contents
 from phrasemine_app.web.downloads import download
 
 LISTS = {"": _("All"), "newest": _("Newest"), "unplaced": _("In no topic")}
@@ -64,7 +64,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         # Until a file has been read, its size and soundness are unknown.
         as_written = not found.file and len(found.body) <= content.PAGE_CHARACTERS
     markup = content.authored_html(found) if as_written else None
-    previous, following = either_side(parts, found)
+    previous, following = selectors.outline.either_side(viewer, found)
     home, also = selectors.resources.topics_of(viewer, found)
     visits.note(viewer, pk)
     return render_page(
@@ -86,7 +86,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         revision=viewer.revisions().filter(resource=found).first(),
         home=home,
         also=also,
-        trail=[*viewer.ancestors(home), home] if home else [],
+        trail=[*viewer.ancestors(home), home] if home and not found.section else [],
         related=selectors.resources.related(viewer, placement) if placement else [],
         concepts=selectors.concepts.concepts_in(viewer, [pk], limit=4),
         duplicate_of=selectors.staff.duplicate_of(viewer, placement),

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from phrasemine_app.models import Resource
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners import own_profile
+from phrasemine_app.services.learners import own_profile, progress
 from phrasemine_app.services.topics import curate
 from phrasemine_app.services.topics.descriptions import described
 from phrasemine_app.views import histogram
@@ -38,6 +38,8 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     members = viewer.members(found, central=central_first)
     members = members.filter(resource__kind=kind) if kind else members
     subtopics = selectors.topics.with_keyphrases([found, *viewer.topics().filter(parent=found)])[1:]
+    progress.add_to_topics(viewer, progress.own_history(viewer), [found, *subtopics])
+    beside = selectors.topics.either_side(viewer, found)
     leads = selectors.topics.leads(viewer, subtopics)
     central = selectors.topics.sample(viewer, found) | {lead.pk: lead.related for lead in leads}
     also = viewer.overlapping(found).select_related("placement")[:ALSO_SHOWN]
@@ -60,7 +62,8 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
         kinds=selectors.topics.kinds(viewer, found),
         central_first=central_first,
         also=selectors.resources.with_homes(viewer, also),
-        neighbours=selectors.topics.neighbours(viewer, found, central),
+        related=selectors.topics.related(viewer, found),
+        beside=beside if any(beside) else (),
         concepts=selectors.concepts.concepts_in(viewer, central),
         chart=histogram.chart(found.histogram),
         corrections=described(corrections),

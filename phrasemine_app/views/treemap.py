@@ -1,11 +1,11 @@
-"""Lay topics out as a squarified treemap (Bruls, Huizing and van Wijk, 2000)."""
+"""Lay topics out in order as a strip treemap (Bederson, Shneiderman and Wattenberg, 2002)."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import log
 from operator import attrgetter
 from typing import Generic, TypeVar
 
-import squarify
 from django.utils.html import format_html
 
 from phrasemine_app.models import Topic
@@ -17,6 +17,11 @@ ASPECT = 1.4
 """Between the map's shape on a phone and on a desktop, since one layout is stretched to both."""
 SMALLEST_SHARE = 0.035
 """A topic is drawn no smaller than about this share of its map, so that its label can be read."""
+LONGEST_ROW = 12
+CROWDED = 14
+"""A map of more topics than this is taller, and has a layout of its own for a phone."""
+CROWDED_ASPECTS = {"wide": 0.8, "narrow": 0.17}
+"""Narrower than those maps are drawn, which makes tiles wide, as their labels are."""
 
 
 @dataclass(frozen=True)
@@ -36,22 +41,48 @@ class Tile(Generic[T]):
         return format_html('x="{}%" y="{}%" width="{}%" height="{}%"', *numbers)
 
 
-def topic_map(branches: Sequence[Branch]) -> list[tuple[Tile[Branch], list[Tile[Topic]]]]:
-    """Lay out a tile for each topic, with the tiles of its subtopics inside it."""
-    return [
-        (tile, tiles(tile.item.subtopics, attrgetter("count"), ASPECT * tile.width / tile.height))
-        for tile in tiles(branches, attrgetter("topic.count"), ASPECT)
-    ]
+Layout = list[tuple[Tile[Branch], list[Tile[Topic]]]]
+"""A tile for each topic, with the tiles of its subtopics inside it."""
+
+
+def topic_maps(branches: Sequence[Branch]) -> dict[str, Layout]:
+    """Lay out the map for each width of page that needs its own."""
+    aspects = CROWDED_ASPECTS if len(branches) > CROWDED else {"any": ASPECT}
+    return {
+        width: [
+            (t, tiles(t.item.subtopics, attrgetter("count"), aspect * t.width / t.height))
+            for t in tiles(branches, attrgetter("topic.count"), aspect)
+        ]
+        for width, aspect in aspects.items()
+    }
 
 
 def tiles(items: Sequence[T], size: Callable[[T], int], aspect: float) -> list[Tile[T]]:
-    """Lay out near-square tiles, largest first, on a map `aspect` times as wide as high."""
-    ordered = sorted(items, key=size, reverse=True)
-    if not ordered:
+    """Lay out tiles in rows that read in order, on a map `aspect` times as wide as high."""
+    if not items:
         return []
-    smallest = max(1, sum(map(size, ordered))) * SMALLEST_SHARE
-    areas = squarify.normalize_sizes([max(size(item), smallest) for item in ordered], aspect, 1)
-    return [
-        Tile(item, 100 * at["x"] / aspect, 100 * at["y"], 100 * at["dx"] / aspect, 100 * at["dy"])
-        for item, at in zip(ordered, squarify.squarify(areas, 0, 0, aspect, 1), strict=True)
-    ]
+    smallest = max(1, sum(map(size, items))) * min(SMALLEST_SHARE, 0.7 / len(items))
+    sizes = [max(size(item), smallest) for item in items]
+    total, laid, y = sum(sizes), list[Tile[T]](), 0.0
+    for row in _rows([each / total for each in sizes], aspect):
+        x, height = 0.0, sum(row)
+        for share in row:
+            laid.append(Tile(items[len(laid)], x, y, 100 * share / height, 100 * height))
+            x += 100 * share / height
+        y += 100 * height
+    return laid
+
+
+def _rows(shares: list[float], aspect: float) -> list[list[float]]:
+    """Break the tiles into the rows that leave them nearest to square, as lines of text are."""
+
+    def cost(row: list[float]) -> float:
+        squared_height = sum(row) ** 2
+        return sum(log(aspect * share / squared_height) ** 2 for share in row)
+
+    best: list[tuple[float, list[list[float]]]] = [(0, [])]
+    for end in range(1, len(shares) + 1):
+        starts = range(max(0, end - LONGEST_ROW), end)
+        total, start = min((best[at][0] + cost(shares[at:end]), at) for at in starts)
+        best.append((total, [*best[start][1], shares[start:end]]))
+    return best[-1][1]

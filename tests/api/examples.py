@@ -9,6 +9,7 @@ from phrasemine_app.models import Group, Upload
 from phrasemine_app.services import uploads
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.learners import activity, own_profile, teams
+from phrasemine_app.services.selectors.outline import section_id
 from tests.views.filled import filled_course, member
 
 
@@ -40,6 +41,7 @@ def arguments(it, route):
         "resources": it.book.pk if route.name == "resource_file" else it.friction.pk,
         "revisions": it.revision.pk,
         "uploads": it.upload.pk,
+        "outline": section_id(it.friction.section),
         "topics": it.forces.address,
         "corrections": it.correction.pk,
         "concepts": it.force.number,

@@ -18,14 +18,14 @@ LOOKS = {
     "light desktop": {"color_scheme": "light", "viewport": {"width": 1280, "height": 800}},
     "dark phone": {"color_scheme": "dark", "viewport": {"width": 360, "height": 740}},
 }
-EVERY_COLOUR = ("home", "topic", "resource", "failed", "dashboard", "move", "delete")
+EVERY_COLOUR = ("home", "outline", "topic", "resource", "failed", "dashboard", "move", "delete")
 """Enough for the second look, which changes colours and layout but no markup."""
 
 
 @pytest.mark.parametrize("look", LOOKS)
 def test_axe_finds_nothing_on_any_page(open_page, violations, look):
     it = filled_course()
-    for n in range(10):  # every hue, in the smallest tiles
+    for n in range(28):  # every hue, on a crowded map
         add_topic(it.course, f"Pneumonoultramicroscopicsilicovolcanoconiosis {n}", size=1)
     user = member(it.course, "ida", "instructor", is_staff=True)
     empty = Course.objects.create(slug="empty", title="Empty")
@@ -55,7 +55,7 @@ def test_every_rule_of_the_apps_styles_is_under_its_one_class(open_page):
     it = filled_course()
     page = open_page(member(it.course, "lee", "learner"))
     selectors = set()
-    for name in ("course", "concepts"):
+    for name in ("course", "concepts", "outline"):
         page.goto(address(name, it.course))
         selectors.update(
             page.evaluate(

@@ -33,6 +33,7 @@ from phrasemine_app.models import (
     Topic,
 )
 from phrasemine_app.services.mining.search_index import IndexChanges, store_index, to_index
+from phrasemine_app.services.selectors.outline import section_id
 
 TEXT = "The net force sets the acceleration. Kinetic friction lowers the net force on a sledge."
 
@@ -126,7 +127,8 @@ def filled_course(slug="science", more=0):
     it.work = add_placed(course, "Work", it.energy)
     it.membrane = add_placed(course, "The cell membrane", it.cells)
     it.inertia = add_placed(course, "Inertia", it.forces, [it.work], centrality=0.2)
-    it.friction = add_placed(course, "Friction", it.forces, [it.inertia, it.work], centrality=0.9)
+    near, section = [it.inertia, it.work], ["Week 2", "Lab"]
+    it.friction = add_placed(course, "Friction", it.forces, near, centrality=0.9, section=section)
     Topic.objects.filter(pk=it.forces.pk).update(summary_source=it.friction.pk)
     it.motion = add_placed(course, "Motion", it.mechanics, [it.work])
     it.book = add_read(course, "A book", file=ContentFile(b"%PDF-1.7", "book.pdf"))
@@ -154,7 +156,7 @@ def filled_course(slug="science", more=0):
 
     for n in range(more):
         beside = [add_topic(course, f"Topic {n}", up) for up in (None, it.physics, it.mechanics)]
-        far = add_placed(course, f"Far {n}", beside[0], duplicate_of=it.work)
+        far = add_placed(course, f"Far {n}", beside[0], duplicate_of=it.work, section=[f"{n}"])
         near = add_placed(course, f"Near {n}", it.forces, [far], part_of=it.book)
         add_placed(course, f"Stray {n}", None)
         Revision.objects.create(resource=it.friction, body=f"Version {n}", format="text")
@@ -178,6 +180,8 @@ def reading_pages(it):
         "courses": reverse("phrasemine:courses"),
         "home": address("course", course),
         "zoomed": address("course", course) + f"?zoom={it.mechanics.address}",
+        "outline": address("outline", course),
+        "section": address("outline", course) + f"?section={section_id(['Week 2'])}",
         "broad topic": address("topic", course, it.mechanics.address),
         "topic": address("topic", course, it.forces.address),
         "resources": address("resources", course),

@@ -20,19 +20,20 @@ from tests.views.filled import (
 
 # In a course, four of each are for the session, the user, the course and the user's role in it.
 READING = {
-    **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 22, "topic": 19, "resources": 7},
-    **{"resource": 15, "book": 10, "chapter": 17, "concepts": 5, "concept": 13, "entry": 13},
-    **{"search": 10, "no results": 9, "suggestions": 10},
+    **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 23, "topic": 20, "resources": 7},
+    **{"resource": 16, "book": 12, "chapter": 19, "concepts": 5, "concept": 13, "entry": 13},
+    **{"search": 10, "no results": 9, "suggestions": 10, "outline": 9, "section": 8},
 }
 QUERIES = {
-    # More for the learner's suggestions, what they follow or what they have marked.
+    # More for the learner's suggestions, their progress, what they follow or have marked.
     "learner": READING
-    | {name: READING[name] + 4 for name in ("home", "zoomed")}
-    | {name: READING[name] + 1 for name in ("broad topic", "topic", "resource", "book", "chapter")},
+    | {name: READING[name] + 5 for name in ("home", "zoomed")}
+    | {name: READING[name] + 2 for name in ("broad topic", "topic")}
+    | {name: READING[name] + 1 for name in ("outline", "section", "resource", "book", "chapter")},
     "instructor": {
         **READING,
-        **{"home": 13, "zoomed": 15, "broad topic": 25, "topic": 22},
-        **{"resource": 17, "book": 12, "chapter": 19},
+        **{"home": 13, "zoomed": 15, "broad topic": 26, "topic": 23},
+        **{"resource": 18, "book": 14, "chapter": 21},
         **{"dashboard": 21, "people": 5, "corrections": 7, "add": 4, "edit": 5, "delete": 5},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 15},
         **{"revisions": 6, "revision": 6},
@@ -64,7 +65,7 @@ def test_titles_and_labels_stay_text_on_every_page(it, as_staff):
     Concept.objects.update(label=markup)
     Term.objects.update(text=markup)
     Placement.objects.update(summary=markup, keyphrases=[markup])
-    Resource.objects.update(title=markup, body=markup, url="javascript:alert(1)")
+    Resource.objects.update(title=markup, body=markup, url="javascript:alert(1)", section=[markup])
     for name, url in (reading_pages(it) | staff_pages(it)).items():
         page = as_staff.get(url, {"mark": markup, "q": markup}).text
         assert "&lt;script&gt;" in page, name
@@ -74,7 +75,7 @@ def test_titles_and_labels_stay_text_on_every_page(it, as_staff):
 
 @pytest.mark.parametrize("value", ["", "0", "-1", "9" * 30, "²", "\0", "é%"])
 def test_an_odd_query_still_gives_the_page(it, as_staff, value):
-    query = dict.fromkeys(("page", "zoom", "kind", "order", "show", "mark", "q"), value)
+    query = dict.fromkeys(("page", "zoom", "kind", "order", "show", "mark", "q", "section"), value)
     for name, url in (reading_pages(it) | staff_pages(it)).items():
         assert as_staff.get(url, query).status_code == 200, name
 

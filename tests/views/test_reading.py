@@ -39,7 +39,7 @@ def test_a_topic_shows_where_it_stands_and_what_is_near(it, as_learner):
     response = as_learner.get(address("topic", it.course, it.forces.address))
     assert texts(response, ".pm-crumbs li") == ["All topics", "Physics", "Mechanics", "Forces"]
     assert texts(response, ".pm-hero .pm-chip") == ["Forces basics"]
-    assert response.context["neighbours"] == [it.energy]
+    assert response.context["related"] == [it.energy]
     assert response.context["concepts"] == [it.force, it.net_force]
     assert [row.resource for row in response.context["also"]] == [it.work]
     assert "Instructor tools" not in response.text

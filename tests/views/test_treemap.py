@@ -22,4 +22,11 @@ def test_tiles_fill_the_map_without_overlap_and_none_vanishes(sizes, aspect):
 
 def test_areas_follow_sizes():
     areas = [tile.width * tile.height for tile in tiles([10, 60, 30], int, 1.5)]
-    assert areas == pytest.approx([6000, 3000, 1000])
+    assert areas == pytest.approx([1000, 6000, 3000])
+
+
+def test_thirty_tiles_read_in_order_and_none_is_a_sliver():
+    sizes = [3 + n * 7 % 30 for n in range(30)]
+    laid = tiles(sizes, int, 1)
+    assert [tile.item for tile in sorted(laid, key=lambda tile: (tile.y, tile.x))] == sizes
+    assert all(1 / 3 < tile.width / tile.height < 3 for tile in laid)

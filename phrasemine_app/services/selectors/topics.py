@@ -18,6 +18,8 @@ SAMPLE = 20
 """How many of a topic's most central resources speak for it."""
 NEIGHBOURLY = 0.4
 """The links that a neighbour needs for each of those, so that one stray link makes none."""
+RELATED_SHARE = 0.15
+"""The share of a topic's resources that must link to another topic for the two to be related."""
 
 
 @dataclass
@@ -119,6 +121,34 @@ def neighbours(
         if not (topic and (other.path.startswith(topic.path) or topic.path.startswith(other.path)))
     ]
     return sorted(outside, key=lambda other: -links[other.pk])[:limit]
+
+
+def related(viewer: Viewer, topic: Topic, limit: int = 5) -> list[Topic]:
+    """List the topics that share a subject with this one, by the links between their resources.
+
+    A link counts for the topic that is as broad as this one, so a unit leads to other units.
+    """
+    inside = viewer.topics().filter(path__startswith=topic.path).values("pk")
+    members = viewer.placements().filter(topic__in=inside).order_by("-centrality", "pk")
+    sampled = list(members.values_list("related", flat=True)[: 3 * SAMPLE])
+    nearest = viewer.placements().filter(pk__in={pk for ids in sampled for pk in ids})
+    paths = dict(nearest.exclude(topic=None).values_list("pk", "topic__path"))
+    depth = topic.path.count("/")
+    links: Counter[int] = Counter()
+    for ids in sampled:
+        outside = (paths[pk] for pk in ids if pk in paths and not paths[pk].startswith(topic.path))
+        links.update({int(path.split("/")[:-1][:depth][-1]) for path in outside})
+    least = max(2, len(sampled) * RELATED_SHARE)
+    strong = [pk for pk, n in links.most_common() if n >= least and pk not in topic.ancestor_ids]
+    found = topics_by_id(viewer, strong)
+    return [found[pk] for pk in strong if pk in found][:limit]
+
+
+def either_side(viewer: Viewer, topic: Topic) -> tuple[Topic | None, Topic | None]:
+    """Return the siblings just before and just after a topic."""
+    padded = [None, *viewer.topics().filter(parent=topic.parent_id).only(*_BRIEF), None]
+    at = padded.index(topic) if topic in padded else None
+    return (padded[at - 1], padded[at + 1]) if at else (None, None)
 
 
 def topics_by_id(viewer: Viewer, ids: Iterable[int | None]) -> dict[int, Topic]:

@@ -1,0 +1,85 @@
+"""The teacher's outline: a course's sections, nested, with their resources in the order taught.
+
+It is built from the resources that the viewer may see, so a section with none does not exist.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from phrasemine_app.models import Resource
+from phrasemine_app.services.access import Viewer
+
+
+def section_id(names: Sequence[str]) -> str:
+    """Return what stands for a section in a URL, which gives away no word of its name."""
+    return sha256(json.dumps(list(names)).encode()).hexdigest()[:12]
+
+
+@dataclass(eq=False)
+class Section:
+    """A section or, with no `names`, the whole course."""
+
+    names: tuple[str, ...]
+    entries: "list[Section | int]" = field(default_factory=list)
+    """Its subsections and the ids of its own resources, in order."""
+
+    @property
+    def id(self) -> str:
+        return section_id(self.names)
+
+    def walk(self) -> "Iterator[Section]":
+        """Yield it and every section below it, each before its subsections."""
+        yield self
+        for entry in self.entries:
+            if isinstance(entry, Section):
+                yield from entry.walk()
+
+    def resource_ids(self) -> list[int]:
+        """List the resources at or below it, in order."""
+        found = []
+        for entry in self.entries:
+            found += entry.resource_ids() if isinstance(entry, Section) else [entry]
+        return found
+
+
+class Outline:
+    """A viewer's outline, read in one query that takes three values from each resource."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self.root = Section(())
+        self.upload_of: dict[int, int] = {}
+        """For each part of a long upload, that upload's id."""
+        self._sections = {self.root.names: self.root}
+        rows = viewer.resources().order_by("position", "pk")
+        # As text, so that each section is decoded once and not once for each resource.
+        decoded: dict[str, Section] = {}
+        for pk, upload, text in rows.values_list("pk", "part_of", Cast("section", TextField())):
+            if text not in decoded:
+                decoded[text] = self._section(tuple(json.loads(text)))
+            decoded[text].entries.append(pk)
+            if upload:
+                self.upload_of[pk] = upload
+
+    def find(self, wanted: str) -> Section | None:
+        """Return the section that has this id."""
+        return next((each for each in self._sections.values() if each.id == wanted), None)
+
+    def _section(self, names: tuple[str, ...]) -> Section:
+        if names not in self._sections:
+            self._sections[names] = Section(names)
+            self._section(names[:-1]).entries.append(self._sections[names])
+        return self._sections[names]
+
+
+def either_side(viewer: Viewer, resource: Resource) -> tuple[Resource | None, Resource | None]:
+    """Return the visible resources just before and just after this one in the order taught."""
+    position, pk = resource.position, resource.pk
+    rows = viewer.resources().order_by("position", "pk")
+    before = rows.filter(position__lte=position).exclude(position=position, pk__gte=pk)
+    after = rows.filter(position__gte=position).exclude(position=position, pk__lte=pk)
+    return before.last(), after.first()
