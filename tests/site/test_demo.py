@@ -15,6 +15,7 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 
 from testkit.processes import Server, answers, free_port
+from testkit.sentence_model import write_model
 
 SERVE_PAGES = """
 import sys
@@ -49,6 +50,7 @@ assert "<mark>" in page.text
 
 def environment(data):
     own = {"PHRASEMINE_DATA_DIR": str(data), "DATABASE_URL": "", "CELERY_BROKER_URL": ""}
+    own |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(data / "hub")}
     return {**os.environ, **own, "DJANGO_SETTINGS_MODULE": "elearning_site.settings"}
 
 
@@ -95,6 +97,11 @@ def test_the_first_run_serves_the_sample_course_with_its_topics(first_run):
     assert "No topics yet" not in page
 
 
+def test_with_no_network_it_says_so_and_goes_on_with_words(first_run):
+    assert "could not be downloaded" in first_run[1]
+    assert "Going on with words only" in first_run[1]
+
+
 @pytest.fixture(scope="module")
 def libraries_loaded(first_run):
     """For each page, the numeric libraries that a new process holds once it has served it."""
@@ -111,8 +118,12 @@ def test_serving_pages_loads_no_numeric_library(libraries_loaded, page):
 def test_a_later_run_keeps_the_data_and_the_passwords_and_loads_given_files(first_run, tmp_path):
     data, first_said, _ = first_run
     (tmp_path / "My notes.md").write_text("# Tides\n\nThe Moon pulls on the sea.")
-    with demo(shutil.copytree(data, tmp_path / "data"), tmp_path / "My notes.md") as said:
+    data = shutil.copytree(data, tmp_path / "data")
+    install = [settings.BASE_DIR / "manage.py", "phrasemine_model", write_model(tmp_path / "model")]
+    subprocess.run([sys.executable, *install], env=environment(data), check=True)
+    with demo(data, tmp_path / "My notes.md") as said:
         page = first_page(said, "instructor")
+    assert "Downloading" not in said
     assert passwords(said) == passwords(first_said)
     assert "Sample course" in page
     assert "My notes" in page

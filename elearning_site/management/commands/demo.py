@@ -18,7 +18,7 @@ from elearning_site.demo_accounts import FLAGS, demo_accounts
 from elearning_site.simulated_class import add_simulated_class
 from elearning_site.worker import embedded_worker
 from phrasemine_app.conf import options as app_options
-from phrasemine_app.models import Course, Role
+from phrasemine_app.models import Course, Role, SentenceModel
 from phrasemine_app.services.courses import create_course, enrol
 
 HOST = "127.0.0.1"
@@ -39,6 +39,7 @@ class Command(BaseCommand):
         with self._listen(port) as listener:
             call_command("migrate", verbosity=0)
             passwords = demo_accounts()
+            self._install_model()
             course = self._load(paths)
             for name, role in (("instructor", Role.INSTRUCTOR), ("learner", Role.LEARNER)):
                 enrol(course, [name] if name in passwords else [], role)
@@ -60,6 +61,17 @@ class Command(BaseCommand):
             return socket.create_server((HOST, port))
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot use port {port}: {error}. Try --port N.") from None
+
+    def _install_model(self) -> None:
+        """Install the default sentence model if the site has none. The demo runs without it too."""
+        if SentenceModel.objects.exists():
+            return
+        self.stdout.write("Downloading the sentence model (23 MB)…")
+        self.stdout.flush()
+        try:
+            call_command("phrasemine_model", stdout=self.stdout)
+        except CommandError as error:
+            self.stdout.write(f"{error}\nGoing on with words only. The next run tries again.")
 
     def _load(self, paths: list[Path]) -> Course:
         """Import the given files on every run or, with none, the sample course once."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Literal
 
 from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
@@ -15,9 +16,11 @@ from phrasemine_app.models import (
     Placement,
     Resource,
     ResourceText,
+    SentenceModel,
     Topic,
 )
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.texts.language import language_of
 
 STALLED_AFTER = timedelta(minutes=5)
 
@@ -58,6 +61,17 @@ def people(viewer: Viewer) -> QuerySet[Membership]:
     """List the course's memberships, instructors first."""
     name = f"user__{get_user_model().USERNAME_FIELD}"
     return viewer.course.memberships.select_related("user").order_by("role", name)
+
+
+def use_of_meaning(viewer: Viewer) -> Literal["used", "no_model", "language", "words_only"]:
+    """Say that the course's topics draw on the sentence model, or else why they do not."""
+    known = SentenceModel.objects.values_list("languages", flat=True).first()
+    if known is None:
+        return "no_model"
+    state = MiningState.objects.filter(course=viewer.course).first() or MiningState()
+    if language_of(viewer.course, state) not in known:
+        return "language"
+    return "words_only" if viewer.course.words_only else "used"
 
 
 def is_working(viewer: Viewer, resource_id: int | None = None) -> bool:

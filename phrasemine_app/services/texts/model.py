@@ -1,7 +1,4 @@
-"""The site's sentence model, which turns texts into embeddings.
-
-Its libraries and files are loaded by the first text to be embedded, so a page may ask about it.
-"""
+"""The site's sentence model, which turns texts into embeddings. It loads when it is first used."""
 
 import os
 from collections.abc import Sequence

@@ -34,6 +34,7 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         working=selectors.staff.is_working(viewer),
         no_worker=not work_gets_done(),
         stalled=selectors.staff.is_stalled(viewer),
+        meaning=selectors.staff.use_of_meaning(viewer),
         may_copy=may_create_course(request.user),
     )
 
