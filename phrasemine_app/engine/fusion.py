@@ -116,7 +116,9 @@ class Fusion:
     ) -> Nearest:
         unlisted = _UNLISTED * next(reversed(lexical.values())) if len(lexical) >= KEPT else 0.0
         own_words, own_meaning = shares[item]
-        own_meaning *= self.scales.words / self.scales.meaning
+        # Where texts share next to no words, that scale would put meaning below the floor too.
+        if self.scales.words > _LEAST_USUAL_WORDS:
+            own_meaning *= self.scales.words / self.scales.meaning
         scores = dict(lexical)
         for other, meaning in by_meaning.items():
             words = lexical.get(other, unlisted)
