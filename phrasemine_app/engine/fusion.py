@@ -18,13 +18,12 @@ from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
 from phrasemine_app.engine.outline.evidence import Outline
 from phrasemine_app.engine.structures.arrays import Floats, sample
 
-_SHARE_IF_SHORT, _SHARE_IF_LONG = 0.55, 0.25
+_SHARE_IF_SHORT, _SHARE_IF_LONG = 0.62, 0.2
 """The share of meaning in the blend. A long text's words say more than its opening does."""
 _HALF_LONG = 1000
 """In features."""
-_CHANCE = 0.1
+_CHANCE = 0.05
 """The cosine that unrelated texts reach."""
-_POWER = 1.2
 _UNLISTED = 0.6
 """A pair that is not in a full list of lexical neighbours gets this share of the list's last."""
 _NEAR = 6
@@ -94,7 +93,7 @@ class Fusion:
         columns = {*np.flatnonzero(cosines > least).tolist()}
         columns.update(column_of[other] for other in lexical if other in column_of)
         ordered = list(columns)
-        scores = ((cosines[ordered].astype(float) - _CHANCE).clip(0) ** _POWER).round(6).tolist()
+        scores = (cosines[ordered].astype(float) - _CHANCE).clip(0).tolist()
         return _ranked(dict(zip(map(self.embeddings.item_at, ordered), scores, strict=True)))
 
     def _shares(self, items: Collection[int]) -> dict[int, tuple[float, float]]:

@@ -1,6 +1,7 @@
 """Keeps what the outline says of a course's resources, and how far the texts bear it out."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache, partial
 from itertools import islice
 
 import msgspec
@@ -17,15 +18,11 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 _NEIGHBOURS = 8
 _JUDGED_AFTER = 0.2
 """The lines are found again once one source has changed by this share of its size."""
-_WINDOW = 6
-"""How many places on each side of a resource make candidates for its neighbours."""
-_GAIN, _BONUS = 3.0, 0.8
+_GAIN, _BONUS = 3.0, 1.2
 """Adjacent items' similarity S becomes S(1 + _GAIN), plus _BONUS times the usual similarity."""
-_BETWEEN_LINES = 1000
 _TREE_WIDTH = 8
 """The width of closeness for the tree, whose topics span more places than a cluster does."""
 _GRAIN_STEP = 2.0
-_CLOSENESS = [0.0, *timeline.closeness(np.arange(1, _BETWEEN_LINES // 20)).tolist()]
 
 
 class Outline(msgspec.Struct):
@@ -85,18 +82,19 @@ class Outline(msgspec.Struct):
 
         `usual` is the similarity of near neighbours. `present` has the earlier items in the graph.
         """
-        place, boosted = self._places(), dict(found)
-        at_place = {at: item for item, at in place.items()}
-        for item in filter(place.__contains__, found):
-            at, scores = place[item], dict(found[item])
-            for other in map(at_place.get, range(at - _WINDOW, at + _WINDOW + 1)):
-                if other is not None and other != item and (other in found or other in present):
-                    scores.setdefault(other, 0.0)
-            for other, score in scores.items():
-                if other in place and (distance := abs(place[other] - at)) < len(_CLOSENESS):
-                    scores[other] += _CLOSENESS[distance] * (_GAIN * score + _BONUS * usual)
-            kept = (pair for pair in scores.items() if pair[1] > floor)
-            boosted[item] = dict(sorted(kept, key=lambda pair: -pair[1]))
+        boosted = dict(found)
+        for line in self.lines:
+            breaks = cache(partial(timeline.breaks_after, line, self.neighbours))
+            for at, item in enumerate(line):
+                if item not in found:
+                    continue
+                scores = dict(found[item])
+                for other, closeness in timeline.around(line, at, breaks):
+                    if other in found or other in present:
+                        score = scores.get(other, 0.0)
+                        scores[other] = score + closeness * (_GAIN * score + _BONUS * usual)
+                kept = (pair for pair in scores.items() if pair[1] > floor)
+                boosted[item] = dict(sorted(kept, key=lambda pair: -pair[1]))
         return boosted
 
     def links_between(self, groups: Sequence[Sequence[int]]) -> Floats:
@@ -142,7 +140,9 @@ class Outline(msgspec.Struct):
         return tree
 
     def _judge(self) -> None:
-        self.lines = timeline.find_lines(self.filings, self.neighbours, self._places())
+        self.lines = timeline.find_lines(
+            self.filings, self.neighbours, {item for line in self.lines for item in line}
+        )
         self.sizes_when_judged, self.changes_since_judged = {}, {}
         for filing in self.filings.values():
             self.sizes_when_judged[filing.source] = self.sizes_when_judged.get(filing.source, 0) + 1
@@ -163,11 +163,3 @@ class Outline(msgspec.Struct):
         for line in self.lines:
             if previous in line:
                 line.insert(line.index(previous) + 1, item)
-
-    def _places(self) -> dict[int, int]:
-        """Return each item's place. Lines are set so far apart that no two are close."""
-        places: dict[int, int] = {}
-        for number, line in enumerate(self.lines):
-            start = len(places) + number * _BETWEEN_LINES
-            places.update((item, start + at) for at, item in enumerate(line))
-        return places

@@ -15,9 +15,11 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 _JOINS_FROM = 0.2
 """The share of a loose item's neighbours, direct or at second hand, that must be in one unit."""
 _SECOND_HAND = 0.7
+_RANK_OFFSET = 3
+"""A neighbour's weight is the reciprocal of this plus its rank."""
 _STAYS = 1.4
 """How much its present unit is favoured, so that an item does not go back and forth."""
-_DIVIDED_ABOVE, _SMALLEST_SUBTOPIC = 14, 3
+_DIVIDED_ABOVE, _SMALLEST_SUBTOPIC = 18, 3
 _KEPT_FROM = 0.7
 """A unit that is already divided, and a subtopic that exists, need only this share of the size."""
 
@@ -132,7 +134,7 @@ class Overlay(msgspec.Struct):
             merits = [
                 # A large unit would otherwise win by its size.
                 totals[u.key]
-                / (sizes[u.key] + 1) ** 0.7
+                / (sizes[u.key] + 1)
                 * (_STAYS if present.startswith(f"{u.key}/") else 1)
                 for u in units
             ]
@@ -152,8 +154,8 @@ class _Votes:
         for item, nearest in neighbours.items():
             for rank, other in enumerate(nearest):
                 if other in neighbours:
-                    self._links[item][other] += 1 / (1 + rank)
-                    self._links[other][item] += 1 / (1 + rank)
+                    self._links[item][other] += 1 / (_RANK_OFFSET + rank)
+                    self._links[other][item] += 1 / (_RANK_OFFSET + rank)
 
     def of(self, item: int, *, second_hand: bool = True) -> dict[str, float]:
         votes: dict[str, float] = defaultdict(float)

@@ -5,8 +5,9 @@ by one. Tracks that run through the same subjects, as a book and its slides do, 
 result is a *line*, and resources that are close on a trusted line are likely to share a topic.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import chain
 from statistics import median
 
@@ -21,6 +22,9 @@ from phrasemine_app.engine.structures.arrays import Floats, Ints
 WIDTH = 2.5
 """Closeness falls by a factor of e with every so many places between two resources."""
 
+_NEARNESS = [math.exp(-further / WIDTH) for further in range(9)]
+"""The closeness of the places on one side of a place, as far as it counts."""
+_SIDE, _TIGHT = 3, 0.6
 _TRUSTED_FROM = 0.08
 """True orders score 0.11 or more, and shuffled ones at most 0.05."""
 _BEYOND_CHANCE = 2.5
@@ -36,13 +40,40 @@ _DIAGONAL = 0.5
 """Where texts say nothing, tracks are aligned by the share of each that has gone by."""
 
 
-def closeness(distance: Ints | Floats | int, width: float = WIDTH) -> Floats:
+def closeness(distance: Ints, width: float = WIDTH) -> Floats:
     """Return how close two places on a line are: 1 for adjacent ones, falling towards 0."""
     return np.asarray(np.exp((1 - np.asarray(distance, float)) / width))
 
 
+def around(line: list[int], at: int, breaks: Callable[[int], bool]) -> Iterator[tuple[int, float]]:
+    """Yield the items near a place on a line with their closeness, as far as a break allows."""
+    for direction in (-1, 1):
+        for distance, nearness in enumerate(_NEARNESS, 1):
+            place = at + direction * distance
+            if not 0 <= place < len(line) or breaks(min(place, place - direction)):
+                break
+            yield line[place], nearness
+
+
+def breaks_after(line: list[int], neighbours: Neighbours, at: int) -> bool:
+    """Whether one subject plainly ends at a place on a line, and an unrelated one begins.
+
+    As in TextTiling, it compares the links across the gap with those on each side of it.
+    """
+    before, after = line[max(0, at + 1 - _SIDE) : at + 1], line[at + 1 : at + 1 + _SIDE]
+
+    def share_linked(ours: list[int], theirs: list[int]) -> float:
+        pairs = [(a, b) for a in ours for b in theirs if a != b]
+        linked = sum(b in neighbours.get(a, ()) or a in neighbours.get(b, ()) for a, b in pairs)
+        return linked / max(1, len(pairs))
+
+    if share_linked(before, after):
+        return False
+    return min(share_linked(before, before), share_linked(after, after)) >= _TIGHT
+
+
 def find_lines(
-    filings: Mapping[int, Filing], neighbours: Neighbours, trusted: Mapping[int, object]
+    filings: Mapping[int, Filing], neighbours: Neighbours, trusted: Set[int]
 ) -> list[list[int]]:
     """Return the trusted lines, each as items in order. `trusted` has those that were on one."""
     lines: list[list[int]] = []
@@ -108,7 +139,7 @@ def _parallel_sections(
     return parallel, [[item for item in filed if item not in apart], loose]
 
 
-def _is_in_order(line: list[int], neighbours: Neighbours, trusted: Mapping[int, object]) -> bool:
+def _is_in_order(line: list[int], neighbours: Neighbours, trusted: Set[int]) -> bool:
     """Whether items are closer to their nearest by content than a shuffled line would put them."""
     size, place = len(line), {item: at for at, item in enumerate(line)}
     distances = [
