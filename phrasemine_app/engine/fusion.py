@@ -16,6 +16,7 @@ from phrasemine_app.engine.clustering.knn_graph import KEPT
 from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
 from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
 from phrasemine_app.engine.outline.evidence import Outline
+from phrasemine_app.engine.outline.formats import Mentions
 from phrasemine_app.engine.structures.arrays import Floats, sample
 
 _SHARE_IF_SHORT, _SHARE_IF_LONG = 0.62, 0.2
@@ -46,6 +47,7 @@ class Fusion:
     embeddings: Embeddings
     outline: Outline
     scales: Scales
+    mentions: Mentions
 
     def nearest(self, found: dict[int, Nearest], floor: float) -> dict[int, Nearest]:
         present = self.index.graph.nearest
@@ -54,7 +56,7 @@ class Fusion:
             self.scales.words = max(_LEAST_USUAL_WORDS, _usual(list(found.values())))
             self.embeddings.recentre()
         found = found | self._with_meaning(found, floor, refit=refit)
-        self.outline.observe(found, refit=refit)
+        self.outline.observe(found, self.mentions, refit=refit)
         if not self.outline.lines:
             return found
         return self.outline.with_order(found, self.scales.words, floor, present)

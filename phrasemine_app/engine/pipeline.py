@@ -249,8 +249,10 @@ class Engine(msgspec.Struct):
             entries = update.entries.items()
             self.embeddings.update({key: entry.embedding for key, entry in entries}, removed)
             filings = {key: entry.filing for key, entry in entries if entry.filing}
-            self.outline.file(filings | update.refiled, removed)
-            measure = Fusion(self.clustering.index, self.embeddings, self.outline, self.scales)
+            self.outline.file(filings | update.refiled, removed, self._mentions)
+            measure = Fusion(
+                self.clustering.index, self.embeddings, self.outline, self.scales, self._mentions
+            )
         options = Options(
             measure=measure,
             duplicates=DuplicateTest(0, cache(SameText(self.dig))),
@@ -262,6 +264,9 @@ class Engine(msgspec.Struct):
             overlay=self._with_units,
         )
         return self.clustering.update(found.documents, similarity.vectors(found), removed, options)
+
+    def _mentions(self, phrase: str, resources: Sequence[int]) -> int:
+        return len(list(self.dig.holders(phrase, resources)))
 
     def _with_units(self, mined: Hierarchy, batch: Batch) -> Hierarchy:
         originals, new_id = self.clustering.index.original_of, self.clustering.flat.new_id

@@ -17,7 +17,7 @@ from phrasemine_app.engine.structures.matrices import compact, gram
 _LEFT_FLAT_AT_TOP, _LEFT_FLAT_BELOW = 6, 5
 _CENTROID_SAMPLE = 200
 _NEARLY_ONE = 0.02
-_UNLINKED = 0.04
+_UNLINKED, _UNLINKED_PAIR = 0.04, 0.1
 """As a share of the link weight that sibling clusters would have between them by chance."""
 _SMALL = 64
 _GROWTH_IF_SMALL, _GROWTH = 1.5, 3.0
@@ -57,7 +57,8 @@ class Tree:
         hierarchy.parent = dict.fromkeys(hierarchy.home.values())
         if len(hierarchy.parent) > _LEFT_FLAT_AT_TOP:
             sums = self._sums(list(hierarchy.members().values()))
-            leaves, links = list(hierarchy.parent), sums.links.copy()
+            leaves = list(hierarchy.parent)
+            links = sums.links - self._more_links(list(hierarchy.members().values()))
             topics, sums = self._pair(np.array(leaves), sums)
             self._branch(None, topics, sums, deep=True)
             self._lift_unlinked(leaves, links)
@@ -109,7 +110,7 @@ class Tree:
         return topics[kept], sums.only(kept)
 
     def _lift_unlinked(self, leaves: list[int], links: Floats) -> None:
-        """Lift to the top the clusters that share a parent only for being unlike the rest."""
+        """Dissolve each parent whose children have it only for being unlike the rest."""
         hierarchy = self._hierarchy
         children, members = hierarchy.children(), hierarchy.members()
         below = Hierarchy(hierarchy.parent, dict(enumerate(leaves))).members()
@@ -117,16 +118,16 @@ class Tree:
         def inside(topic: int) -> float:
             return float(links[below[topic]][:, below[topic]].sum(dtype=float))
 
-        tops, width = children[None], len(children[None])
-        for top in filter(children.get, tops):
-            chance = 1 - sum((len(members[c]) / len(members[top])) ** 2 for c in children[top])
-            expected = chance * inside(top)
-            across = max(0, inside(top) - sum(map(inside, children[top])))
-            if across < _UNLINKED * expected and width + len(children[top]) - 1 <= WIDEST:
-                width += len(children[top]) - 1
-                tops += children[top]
-                del hierarchy.parent[top]
-                hierarchy.parent.update(dict.fromkeys(children[top]))
+        for topic in filter(children.get, hierarchy.top_down()):
+            own, parent = children[topic], hierarchy.parent[topic]
+            chance = 1 - sum((len(members[c]) / len(members[topic])) ** 2 for c in own)
+            across = max(0, inside(topic) - sum(map(inside, own)))
+            least = (_UNLINKED_PAIR if len(own) == 2 else _UNLINKED) * chance * inside(topic)
+            if across < least and len(children[parent]) + len(own) - 1 <= WIDEST:
+                children[parent].remove(topic)
+                children[parent] += own
+                del hierarchy.parent[topic]
+                hierarchy.parent.update(dict.fromkeys(own, parent))
 
     def _branch(self, parent: int | None, topics: Ints, sums: ClusterSums, *, deep: bool) -> None:
         """Group topics under new children of a parent and, if `deep`, divide those in turn."""

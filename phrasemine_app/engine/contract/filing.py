@@ -12,3 +12,5 @@ class Filing(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """The names of the sections that hold it, outermost first."""
     source: str = ""
     """The same for resources that came together, such as a folder's files or a book's parts."""
+    kind: str = ""
+    """Such as "slides" or "captions"."""

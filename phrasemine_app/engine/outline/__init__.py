@@ -5,7 +5,8 @@ So each part of it counts only as far as the texts bear it out, which is judged 
 resources that it puts together are also each other's nearest by content.
 
 - `timeline` finds the sequences that are truly in order, and interleaves parallel ones.
-- `units` picks the sections that hold together, by the rules for their names in `names`.
+- `units` picks the sections that hold together, once `names` and `formats` have ruled out
+  those that stand for a kind of material.
 - `overlay` makes those units topics, with loose resources joining them and clusters beneath them.
 - `evidence` keeps the state of all three.
 

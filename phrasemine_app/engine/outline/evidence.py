@@ -10,8 +10,9 @@ import numpy as np
 from phrasemine_app.engine.clustering.vectors import Nearest
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.outline import timeline
+from phrasemine_app.engine.outline.formats import Mentions, format_folders
 from phrasemine_app.engine.outline.overlay import Overlay
-from phrasemine_app.engine.outline.units import all_units, find_units
+from phrasemine_app.engine.outline.units import UnitFinder, all_units
 from phrasemine_app.engine.structures.arrays import Floats
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
@@ -33,6 +34,8 @@ class Outline(msgspec.Struct):
     """Each item's nearest by content alone, as they were when it arrived."""
     lines: list[list[int]] = []
     """The sequences that are truly in order."""
+    formats: set[str] = set()
+    """The names of the sections that sort material by its format."""
     sizes_when_judged: dict[str, int] = {}
     """By source."""
     changes_since_judged: dict[str, int] = {}
@@ -42,7 +45,9 @@ class Outline(msgspec.Struct):
     unjoined: list[int] = []
     """The items whose unit is to be chosen by the next `arrange`."""
 
-    def file(self, filings: Mapping[int, Filing], removed: Iterable[int]) -> None:
+    def file(
+        self, filings: Mapping[int, Filing], removed: Iterable[int], mentions: Mentions
+    ) -> None:
         """Record where items are filed, whether they are new or have moved, and forget others."""
         gone = set(removed)
         for item in gone & self.filings.keys():
@@ -54,9 +59,9 @@ class Outline(msgspec.Struct):
             self.lines = [[item for item in line if item not in gone] for line in self.lines]
         if moved:
             self.unjoined += sorted(moved)
-            self._judge()
+            self._judge(mentions)
 
-    def observe(self, found: Mapping[int, Nearest], *, refit: bool) -> None:
+    def observe(self, found: Mapping[int, Nearest], mentions: Mentions, *, refit: bool) -> None:
         """Take in new items' nearest by content, and bring the lines up to date."""
         if refit:
             self.neighbours = {}
@@ -70,7 +75,7 @@ class Outline(msgspec.Struct):
             changes > _JUDGED_AFTER * self.sizes_when_judged.get(source, 0)
             for source, changes in self.changes_since_judged.items()
         ):
-            self._judge()
+            self._judge(mentions)
         else:
             for item in new:
                 self._put_on_a_line(item)
@@ -126,7 +131,7 @@ class Outline(msgspec.Struct):
         """
         due, self.unjoined = self.unjoined, []
         scale, overlay = _GRAIN_STEP**grain, self.overlay
-        units = find_units(self.filings, self.neighbours, overlay.ids, scale)
+        units = UnitFinder(self.filings, self.neighbours, self.formats, overlay.ids, scale).find()
         if not units:
             self.overlay, self.unit_names = Overlay(), {}
             return mined
@@ -139,10 +144,10 @@ class Outline(msgspec.Struct):
         self.unit_names = {overlay.ids[unit.key]: unit.names for unit in all_units(units)}
         return tree
 
-    def _judge(self) -> None:
-        self.lines = timeline.find_lines(
-            self.filings, self.neighbours, {item for line in self.lines for item in line}
-        )
+    def _judge(self, mentions: Mentions) -> None:
+        trusted = {item for line in self.lines for item in line}
+        self.formats = format_folders(self.filings, mentions)
+        self.lines = timeline.find_lines(self.filings, self.neighbours, self.formats, trusted)
         self.sizes_when_judged, self.changes_since_judged = {}, {}
         for filing in self.filings.values():
             self.sizes_when_judged[filing.source] = self.sizes_when_judged.get(filing.source, 0) + 1

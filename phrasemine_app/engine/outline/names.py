@@ -38,6 +38,7 @@ _KINDS_OF_MATERIAL = """
     solutions source spring src srt start started static student study subtitles summary summer
     supplementary survey syllabus test text textbook transcripts tutorials txt untitled uploads
     version videos vtt web welcome winter worksheets
+    lab labs laboratory licence license terms use
     actividades apuntes bienvenida curso diapositivas ejercicios examen introducción lecturas
     materiales presentaciones recursos tareas vídeos
     allgemeines aufgaben einführung folien klausur kurs materialien skript übungen

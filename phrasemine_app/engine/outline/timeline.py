@@ -8,7 +8,7 @@ result is a *line*, and resources that are close on a trusted line are likely to
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from itertools import chain
+from itertools import chain, takewhile
 from statistics import median
 
 import numpy as np
@@ -73,12 +73,15 @@ def breaks_after(line: list[int], neighbours: Neighbours, at: int) -> bool:
 
 
 def find_lines(
-    filings: Mapping[int, Filing], neighbours: Neighbours, trusted: Set[int]
+    filings: Mapping[int, Filing], neighbours: Neighbours, formats: Set[str], trusted: Set[int]
 ) -> list[list[int]]:
-    """Return the trusted lines, each as items in order. `trusted` has those that were on one."""
+    """Return the trusted lines, each as items in order.
+
+    `formats` has the names of format folders, and `trusted` the items that were on a line before.
+    """
     lines: list[list[int]] = []
     interleaved: set[int] = set()
-    for track in sorted(_tracks(filings, neighbours), key=len, reverse=True):
+    for track in sorted(_tracks(filings, neighbours, formats), key=len, reverse=True):
         for at, line in enumerate(lines):
             links = _links(track, line, neighbours)
             if _runs_alongside(links):
@@ -94,14 +97,16 @@ def find_lines(
     ]
 
 
-def _tracks(filings: Mapping[int, Filing], neighbours: Neighbours) -> list[list[int]]:
+def _tracks(
+    filings: Mapping[int, Filing], neighbours: Neighbours, formats: Set[str]
+) -> list[list[int]]:
     """Divide the items into tracks. Sources that are too short to judge make one together."""
     by_source = defaultdict(list)
     for item in sorted(neighbours, key=lambda item: (filings[item].position, item)):
         by_source[filings[item].source].append(item)
     tracks, rest = [], []
     for items in by_source.values():
-        parallel, sequential = _parallel_sections(items, filings, neighbours)
+        parallel, sequential = _parallel_sections(items, filings, neighbours, formats)
         tracks += parallel
         for group in sequential:
             if len(group) >= _SHORTEST_TRACK:
@@ -113,16 +118,17 @@ def _tracks(filings: Mapping[int, Filing], neighbours: Neighbours) -> list[list[
 
 
 def _parallel_sections(
-    items: list[int], filings: Mapping[int, Filing], neighbours: Neighbours
+    items: list[int], filings: Mapping[int, Filing], neighbours: Neighbours, formats: Set[str]
 ) -> tuple[list[list[int]], list[list[int]]]:
     """Split one source into its sections that are tracks, and its filed and its loose remainder.
 
     A section is a track if it is a kind of material, such as `slides`, or if its source's sections
     all have the same subjects.
     """
-    filed = [item for item in items if filings[item].section]
-    paths = {filings[item].section for item in filed}
-    depth = next((at for at, names in enumerate(zip(*paths)) if len(set(names)) > 1), 0)  # noqa: B905
+    paths = {filings[item].section for item in items} - {()}
+    shared = takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))
+    depth = len(list(shared)) if len(paths) > 1 else 0
+    filed = [item for item in items if len(filings[item].section) > depth]
     sections = defaultdict(list)
     for item in filed:
         sections[filings[item].section[depth]].append(item)
@@ -132,10 +138,10 @@ def _parallel_sections(
         for text, members in sections.items()
         if len(members) >= _SHORTEST_PARALLEL
         and not (name := read_name(text)).is_numbered
-        and (mixed or not name.subject)
+        and (mixed or text in formats or not name.subject)
     ]
     apart = set(chain.from_iterable(parallel))
-    loose = [item for item in items if not filings[item].section]
+    loose = [item for item in items if len(filings[item].section) <= depth]
     return parallel, [[item for item in filed if item not in apart], loose]
 
 

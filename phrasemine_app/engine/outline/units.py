@@ -22,7 +22,8 @@ _KEPT_FROM = 0.5
 """Sections that are already units need only this share of the evidence."""
 _FEWEST_BOUNDARIES = 3
 _BOUNDARY_DROP = 0.4
-_DIVIDED_ABOVE = 8
+_NEARLY_ALL = 0.8
+_DIVIDED_ABOVE = 10
 """A unit of no more resources is shown without its own subsections."""
 _ONE_SUBJECT = 0.6
 """Two folders' sections are one unit if they have this many links across for each link inside."""
@@ -34,6 +35,7 @@ class Unit:
 
     key: str
     """Made from its name and its parents' names, so it is the same from one update to the next."""
+    is_numbered: bool
     names: dict[int, str] = field(default_factory=dict)
     """For each item that is filed in or below it, the name that the item's section gives it."""
     children: list["Unit"] = field(default_factory=list)
@@ -60,41 +62,56 @@ def cohesion(groups: Iterable[Collection[int]], neighbours: Neighbours) -> float
     return (inside - by_chance) / (at_most - by_chance) if at_most > by_chance else 0
 
 
-def find_units(
-    filings: Mapping[int, Filing], neighbours: Neighbours, were_units: Collection[str], grain: float
-) -> list[Unit]:
-    """Return the top-level units. A `grain` above 1 shows the subsections of smaller units too."""
-    filed = {item: 0 for item, filing in filings.items() if filing.section}
-    return _UnitFinder(filings, neighbours, were_units, grain).among(filed, "")
-
-
 @dataclass
-class _UnitFinder:
+class UnitFinder:
+    """Finds the units in a course's outline."""
+
     filings: Mapping[int, Filing]
     neighbours: Neighbours
+    formats: Collection[str]
+    """The names of format folders."""
     were_units: Collection[str]
+    """The keys of the units that were found last time."""
     grain: float
+    """Above 1, smaller units show their subsections too."""
 
-    def among(self, depths: dict[int, int], parent: str) -> list[Unit]:
-        """Return the units among these items, looking at each one's sections from its depth on."""
-        units: list[Unit] = []
+    def find(self) -> list[Unit]:
+        """Return the top-level units."""
+        filed = {item: 0 for item, filing in self.filings.items() if filing.section}
+        units, depths = self._among(filed, "")
+        # A lone "Contacts" among numbered units is no unit itself.
+        numbered = 2 * sum(unit.is_numbered for unit in units) > len(units)
+        units = [u for u in units if len(u.names) > 1 or u.is_numbered or not numbered]
+        for unit in units:
+            self._divide(unit, depths)
+        return self._merge_parallel(units)
+
+    def _among(self, depths: dict[int, int], parent: str) -> tuple[list[Unit], dict[int, int]]:
+        """Return the units among these items, looking at each one's sections from its depth on.
+
+        Also returns the depth of each item's unit.
+        """
+        whole = len(depths) if parent else len(self.filings)
         while depths:
             sections, depths = self._sections(depths, parent)
-            if self._are_units(sections, nested=bool(parent)):
-                units = sections
-                break
-            depths = {item: depth + 1 for item, depth in depths.items()}
-        if parent:
-            units = [unit for unit in units if len(unit.names) > 1]
-        for unit in units:
-            limit = _DIVIDED_ABOVE / self.grain
-            if len(unit.names) > limit * (0.75 if self._had_children(unit) else 1):
-                unit.children = self.among(
-                    {item: depths[item] + 1 for item in unit.names}, unit.key
-                )
-                if len(unit.children) == 1 and len(unit.children[0].names) == len(unit.names):
-                    unit.children = unit.children[0].children
-        return units if parent else self._merge_parallel(units)
+            # One that holds nearly everything stands for the course, or for its parent, itself.
+            passed = [each for each in sections if len(each.names) > _NEARLY_ALL * whole]
+            if not passed and self._are_units(sections, nested=bool(parent)):
+                return sections, depths
+            for section in passed or sections:
+                depths.update((item, depths[item] + 1) for item in section.names)
+        return [], {}
+
+    def _divide(self, unit: Unit, depths: Mapping[int, int]) -> None:
+        """Give a large unit the subsections that name subjects, if it has two or more of them."""
+        had_children = any(key.startswith(f"{unit.key}/") for key in self.were_units)
+        if len(unit.names) * self.grain <= _DIVIDED_ABOVE * (0.75 if had_children else 1):
+            return
+        sections, below = self._among({item: depths[item] + 1 for item in unit.names}, unit.key)
+        children = [each for each in sections if len(each.names) > 1 and any(each.names.values())]
+        unit.children = children if len(children) > 1 else []
+        for child in unit.children:
+            self._divide(child, below)
 
     def _sections(self, depths: dict[int, int], parent: str) -> tuple[list[Unit], dict[int, int]]:
         """Group items by their next section that is named or numbered. Also returns its depth."""
@@ -104,9 +121,11 @@ class _UnitFinder:
             filing = self.filings[item]
             for depth in range(start, len(filing.section)):
                 name = read_name(filing.section[depth])
-                if name.subject or name.is_numbered:
+                if name.is_numbered or (name.subject and filing.section[depth] not in self.formats):
                     key = f"{parent}/{name.key}"
-                    unit = sections.get(key) or sections.setdefault(key, Unit(key))
+                    unit = sections.get(key) or sections.setdefault(
+                        key, Unit(key, name.is_numbered)
+                    )
                     unit.names[item], found[item] = name.subject, depth
                     unit.paths.add((filing.source, *filing.section[:depth]))
                     break
@@ -117,8 +136,6 @@ class _UnitFinder:
         size = sum(len(each.names) for each in sections)
         if 2 * sum(len(each.names) == 1 for each in sections) > size:
             return False  # such as a folder for each file
-        if len(sections) == 1 and size > 0.75 * len(self.filings):
-            return False  # it is the course itself
         named = 2 * sum(map(bool, (n for each in sections for n in each.names.values()))) > size
         if named and nested:
             return True
@@ -139,9 +156,6 @@ class _UnitFinder:
             linked[home[a] == home[b]].append(near)
         inside, across = (sum(each) / max(1, len(each)) for each in (linked[True], linked[False]))
         return len(sections) > _FEWEST_BOUNDARIES and across * leniency <= _BOUNDARY_DROP * inside
-
-    def _had_children(self, unit: Unit) -> bool:
-        return any(key.startswith(f"{unit.key}/") for key in self.were_units)
 
     def _merge_parallel(self, units: list[Unit]) -> list[Unit]:
         """Make one unit of sections that come from different folders and share their subject."""

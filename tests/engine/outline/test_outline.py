@@ -1,0 +1,172 @@
+"""The outline helps as far as the texts bear it out, and does no harm where they do not."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.changes import KnownTopic
+from phrasemine_app.engine.outline.names import read_name
+from phrasemine_app.engine.pipeline import Engine, Entry, Update
+from tests.engine.outline.courses import (
+    NAMES,
+    entries,
+    f_measure,
+    lesson,
+    lessons,
+    mined,
+    top_labels,
+)
+
+
+def in_units(subject, number):
+    return [f"Unit {subject + 1}: {NAMES[subject]}"]
+
+
+def shuffled(items, seed=1):
+    return random.Random(seed).sample(items, len(items))
+
+
+def unfiled(given):
+    return {item: replace(entry, filing=None) for item, entry in given.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "subject", "is_numbered"),
+    [
+        ("Unit 3: Cells", "Cells", True),
+        ("2.1.3: Sets and Lists", "Sets and Lists", True),
+        ("Week 2 - The Mean (3 hours)", "The Mean", True),
+        ("Chapter IV. World War I", "World War I", True),
+        ("lesson-07-for_loops", "for loops", True),
+        ("Tema 4: Energía", "Energía", True),
+        ("3-D Geometry", "3-D Geometry", False),
+        ("1848 and After", "1848 and After", False),
+        ("Part-Time Work", "Part-Time Work", False),
+        ("Week 3", "", True),
+        ("3 March - 9 March", "", True),
+        ("Unit 8 Activities", "", True),
+        ("Lecture slides", "", False),
+        ("lectures3", "", False),
+    ],
+)
+def test_a_name_gives_its_subject_without_its_number(name, subject, is_numbered):
+    assert read_name(name)[:2] == (subject, is_numbered)
+
+
+def test_a_true_order_helps():
+    given = entries(lessons(), own=0.16)
+    assert f_measure(mined(given)) > max(0.85, f_measure(mined(unfiled(given))) + 0.1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("names", [[], [f"Week {n}" for n in range(8)], NAMES])
+def test_a_meaningless_outline_changes_nothing(seed, names):
+    items = shuffled(lessons(), seed)
+    given = entries(items, lambda *item: names[items.index(item) // 6 :][:1])
+    assert mined(given).report.hierarchy == mined(unfiled(given)).report.hierarchy
+
+
+def test_weeks_that_cut_across_subjects_are_no_topics():
+    given = entries(lessons(), lambda subject, number: [f"Week {(6 * subject + number + 3) // 6}"])
+    engine = mined(given)
+    assert (engine.outline.unit_names, f_measure(engine)) == ({}, 1)
+
+
+def test_weeks_that_each_have_a_subject_are_topics_with_mined_names():
+    engine = mined(entries(lessons(), lambda subject, number: [f"Week {subject + 1}"]))
+    assert (len(engine.outline.unit_names), f_measure(engine)) == (8, 1)
+    assert not any("Week" in label for label in top_labels(engine))
+
+
+def test_units_are_the_top_level_under_the_teachers_names():
+    engine = mined(entries(lessons(), lambda *item: ["Earth science", *in_units(*item)], own=0.16))
+    assert (top_labels(engine), f_measure(engine)) == (sorted(NAMES), 1)
+
+
+@pytest.mark.parametrize("folders", [["slides", "notes", "transcripts"], ["zoom", "panopto", "ak"]])
+def test_parallel_folders_are_interleaved_and_name_nothing(folders):
+    kinds = ["slides", "page", "captions"]
+    items = sorted(lessons(), key=lambda item: item[1] % 3)
+    engine = mined(entries(items, lambda _, n: [folders[n % 3]], lambda _, n: kinds[n % 3]))
+    [line] = engine.outline.lines
+    assert [item // 100 for item in line] == sorted(item // 100 for item in line)
+    assert (engine.outline.unit_names, f_measure(engine)) == ({}, 1)
+
+
+def test_sections_on_one_subject_come_together_from_two_folders():
+    def section(subject, number):
+        if number < 4:
+            return ["readings", *in_units(subject, number)]
+        return ["slides", f"{subject + 1:02}-{NAMES[subject].lower()}-explained"]
+
+    engine = mined(entries(sorted(lessons(), key=lambda item: item[1] >= 4), section))
+    assert (top_labels(engine), f_measure(engine)) == (sorted(NAMES), 1)
+
+
+def test_a_loose_upload_joins_its_unit_and_a_new_subject_does_not():
+    engine = mined(entries(lessons(), in_units))
+    strangers = {2000 + n: (19, n) for n in range(4)}
+    for at, (item, text) in enumerate([(350, (2, 50)), *strangers.items()], 1000):
+        filing = replace(engine.outline.filings[100], position=at, section=(), source="")
+        engine.update(Update({item: Entry(lesson(*text, own=0.9), filing=filing)}))
+    home = engine.report.hierarchy.home
+    assert home[350] == home[300]
+    assert {home.get(item) for item in strangers}.isdisjoint(home[100 * n] for n in range(1, 9))
+
+
+@pytest.mark.parametrize("has_subsections", [True, False])
+def test_a_large_unit_has_subtopics(has_subsections):
+    def section(subject, number):
+        return [["Land", "Sea"][subject // 4], *in_units(subject, number)[:has_subsections]]
+
+    engine = mined(entries(lessons(), section, own=0.5))
+    assert (top_labels(engine), f_measure(engine)) == (["Land", "Sea"], 1)
+    labels = {topic.label.text for topic in engine.report.topics.values()}
+    assert labels.issuperset(NAMES) == has_subsections
+
+
+def test_a_resource_that_is_filed_elsewhere_moves_and_nothing_else_does():
+    given = entries(lessons(), in_units)
+    engine = mined(given)
+    before = engine.report.hierarchy
+    engine.update(Update(refiled={105: replace(given[200].filing, position=5)}))
+    assert engine.report.hierarchy.moved_since(before) == [105]
+    assert engine.report.hierarchy.home[105] == before.home[200]
+
+
+def test_a_section_of_restricted_resources_gives_no_name():
+    given = entries(lessons(), in_units)
+    given |= {item: replace(given[item], restricted=True) for item in range(100, 106)}
+    assert top_labels(mined(given)) == sorted(NAMES[1:])
+
+
+def half_filed():
+    items = sorted(lessons(), key=lambda item: item[1] >= 3)
+    return entries(items, lambda subject, number: in_units(subject, number)[: number < 3], own=0.2)
+
+
+def test_a_rebuilt_engine_keeps_every_topic_as_it_was():
+    given = half_filed()
+    report = mined(given).report
+    known = [
+        KnownTopic(
+            number,
+            topic.parent,
+            topic.label.text,
+            tuple(item for item, home in report.hierarchy.home.items() if home == number),
+        )
+        for number, topic in report.topics.items()
+    ]
+    rebuilt = Engine.inheriting(known, max(report.topics) + 1)
+    rebuilt.update(Update(given))
+    assert rebuilt.report.hierarchy == report.hierarchy
+
+
+def test_a_restored_engine_goes_on_as_the_live_one_does():
+    live, restored = Engine(), Engine()
+    for item, entry in half_filed().items():
+        update = Update({item: entry}, [item - 1] if item % 7 == 0 else [])
+        restored = codec.load(codec.dump(restored), Engine)
+        assert restored.update(update) == live.update(update)
