@@ -53,7 +53,7 @@ def _any_of(text: str) -> str:
 
 _NUMBER = rf"(?:\d+(?:[._-]\d+)*[a-z]?|(?-i:[IVXL]+|[A-Z])|{_any_of(_SPELT_NUMBERS)})"
 _NUMBERING = regex.compile(
-    rf"""(?:(?:{_any_of(_DIVISIONS)})s?\.?[\s_-]*{_NUMBER}(?:\s*[&,–-]\s*\d+)?(?![\p{{L}}\d])
+    rf"""(?:(?:{_any_of(_DIVISIONS)})\.?[\s_-]*{_NUMBER}(?:\s*[&,–-]\s*\d+)?(?![\p{{L}}\d])
     |\d{{1,3}}(?:[._]\d+)*[a-z]?(?=[\s_.:)–—-]|$)(?!-\p{{Lu}}\b)
     |(?-i:[IVX]+|[A-Z])[.)](?=\s)
     |第\s*[\d一二三四五六七八九十百]+\s*[章节節課课周讲单元]+)[\s_.:|)–—-]*""",
@@ -64,6 +64,8 @@ _DATES = regex.compile(rf"\(?{_DATE}(?:\s*[–-]\s*(?:{_DATE}|\d{{1,2}}\b))?\)?[
 _DURATION = regex.compile(
     r"\s*\(\s*~?[\d.,]+\s*(?:h|hrs?|hours?|mins?|minutes|weeks?)\s*\)", regex.I
 )
+_YEAR_AND_WORDS = regex.compile(r"(?:[Tt]he )?1\d{3}(?:s| \p{L}.*)")
+"""Such as "The 1920s", which is a subject though it has no word that is one."""
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
@@ -90,10 +92,14 @@ def read_name(name: str) -> SectionName:
         rest = rest.replace("_", " ").replace("-", " " if rest.islower() else "-")
     subject = rest.strip(" _.:|–—-")
     content = words.content_stems(" ".join(_LETTERS.findall(subject)), "en")
-    if _NO_SUBJECT.issuperset(content) or not any(len(word) > 1 for word in subject.split()):
+    if _NO_SUBJECT.issuperset(content) and not _YEAR_AND_WORDS.fullmatch(subject):
         numbers = [str(int(number)) for number in regex.findall(r"[0-9]{1,9}", whole)]
         return SectionName("", is_numbered, " ".join([*content, *numbers]) or whole.casefold())
-    return SectionName(subject, is_numbered, " ".join(words.content_stems(subject, "en")))
+    # Numbers and numerals tell "World War I" from "World War II".
+    numerals = regex.findall(r"\b(?:\d+s?|[IVX]+)\b", subject)
+    return SectionName(
+        subject, is_numbered, " ".join([*words.content_stems(subject, "en"), *numerals])
+    )
 
 
 _NO_SUBJECT = frozenset(words.content_stems(f"{_KINDS_OF_MATERIAL} {_DIVISIONS}", "en"))

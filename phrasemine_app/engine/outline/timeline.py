@@ -69,7 +69,7 @@ def breaks_after(line: list[int], neighbours: Neighbours, at: int) -> bool:
 
     if share_linked(before, after):
         return False
-    return min(share_linked(before, before), share_linked(after, after)) >= _TIGHT
+    return max(share_linked(before, before), share_linked(after, after)) >= _TIGHT
 
 
 def find_lines(

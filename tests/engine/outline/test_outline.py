@@ -55,6 +55,11 @@ def test_a_name_gives_its_subject_without_its_number(name, subject, is_numbered)
     assert read_name(name)[:2] == (subject, is_numbered)
 
 
+def test_names_have_one_key_only_if_they_have_one_subject():
+    names = ["Unit 3: For Loops", "03-for-loops", "World War I", "World War II", "Week 1", "Week 2"]
+    assert len({read_name(name).key for name in names}) == len(names) - 1
+
+
 def test_a_true_order_helps():
     given = entries(lessons(), own=0.16)
     assert f_measure(mined(given)) > max(0.85, f_measure(mined(unfiled(given))) + 0.1)
