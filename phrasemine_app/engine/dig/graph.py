@@ -33,7 +33,6 @@ from phrasemine_app.engine.structures.arrays import (
     Sparse,
     bounds_of,
     grown,
-    run_starts,
 )
 from phrasemine_app.engine.structures.key_counts import KeyCounts
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
@@ -159,32 +158,13 @@ class DIG(msgspec.Struct):
         keys = np.concatenate([high | _NO_WORD, high[heads - 1] | stems[heads]])
         ids = self.features.ids(keys, keep=keep)
         shape = (len(documents), max(self.features.size, int(ids.max(initial=0)) + 1))
-        counts = _counts(words, heads, ids, shape)
+        at = np.append(np.arange(len(stems)), heads)  # the word at which each occurrence ends
+        counts = sparse.csr_matrix((LEVEL_WEIGHTS[words.level[at]], (words.row[at], ids)), shape)
         edges = grown(self.is_edge if keep else self.is_edge.copy(), shape[1])
         edges[ids[len(stems) :]] = True
         if keep:
             self.is_edge = edges
         return Subgraphs(documents, words, counts, edges.take(counts.indices), ids[: len(stems)])
-
-
-def _counts(words: TokenTable, heads: Ints, ids: Ints, shape: tuple[int, int]) -> Sparse:
-    """Sum weighted occurrences into a (documents, features) matrix.
-
-    `ids` has the feature of each word, and then of the edge that leads to each of the `heads`.
-    """
-    # An occurrence is its row, feature and level in one integer, so a plain sort gathers them.
-    placed = words.row.astype(np.int64) << 35 | words.level
-    cells = np.concatenate([placed, placed.take(heads)])
-    cells |= np.left_shift(ids, 3, dtype=np.int64)
-    cells.sort()
-    weights = LEVEL_WEIGHTS.take(cells & 7)
-    cells >>= 3
-    starts = run_starts(cells)
-    cells = cells.take(starts)
-    bounds = cells.searchsorted(np.arange(shape[0] + 1, dtype=np.int64) << 32).astype(np.int32)
-    return sparse.csr_matrix(
-        (np.add.reduceat(weights, starts), cells.astype(np.int32), bounds), shape
-    )
 
 
 @lru_cache(MOST_CACHED)
