@@ -11,8 +11,8 @@ The paper's figure 5, where raising the similarity of B and C pulls B away from 
 >>> tree = Dendrogram()
 >>> for link in [(A, B, 0.6), (C, D, 0.8), (A, C, 0.4), (A, E, 0.2), (B, C, 0.7)]:
 ...     tree.link(*link)
->>> [tree.similarity(B, other) for other in (A, C, D, E)]
-[0.6, 0.7, 0.7, 0.2]
+>>> tree.clusters(lambda left, right, similarity: similarity > 0.6)
+[[0], [1, 2, 3], [4]]
 """
 
 import math
@@ -46,21 +46,6 @@ class Dendrogram(msgspec.Struct):
         order = np.argsort(-similarities, kind="stable")
         for link in zip(*(a[order].tolist() for a in (firsts, seconds, similarities)), strict=True):
             self.link(*link)
-
-    def cut(self, similarity: float) -> None:
-        """Undo every merge at this similarity or below."""
-        self.joins = {term: join for term, join in self.joins.items() if join[0] > similarity}
-
-    def similarity(self, first: int, second: int) -> float:
-        """Return the similarity at which two terms first meet, or 0 if they never do."""
-        lowest = 1.0
-        while first != second:
-            first, second = min(first, second), max(first, second)
-            if second not in self.joins:
-                return 0.0
-            similarity, second = self.joins[second]
-            lowest = min(lowest, similarity)
-        return lowest
 
     def clusters(self, may_merge: Callable[[int, int, float], bool]) -> list[list[int]]:
         """The largest subtrees whose every merge passes, given its two sizes and its similarity."""

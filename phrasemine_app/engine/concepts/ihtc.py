@@ -71,8 +71,8 @@ class IHTC(msgspec.Struct, dict=True):
     least: int = 2
     """The count at which a pair is an edge. It rises when the graph is full."""
     merges: Dendrogram = msgspec.field(default_factory=Dendrogram)
-    unsound: float = 0.0
-    """Merges at this similarity or below may rest on an edge that has gone."""
+    stale: bool = False
+    """The merges may rest on an edge that has gone."""
 
     @cached_property
     def _neighbours(self) -> _Neighbours:
@@ -84,14 +84,11 @@ class IHTC(msgspec.Struct, dict=True):
         return self._neighbours.of.keys()
 
     def dendrogram(self) -> Dendrogram:
-        """Return the dendrogram, first rebuilding the merges that rested on deleted edges."""
-        if self.unsound:
-            self.merges.cut(self.unsound)
+        """Return the dendrogram, first rebuilding it if edges have been deleted."""
+        if self.stale:
             pairs = np.fromiter(self.edges, np.int64)
-            similarities = np.fromiter(self.edges.values(), float)
-            cut = similarities <= self.unsound
-            self.merges.link_all(pairs[cut] >> 32, pairs[cut] & _LOW, similarities[cut])
-            self.unsound = 0.0
+            self.merges, self.stale = Dendrogram(), False
+            self.merges.link_all(pairs >> 32, pairs & _LOW, np.fromiter(self.edges.values(), float))
         return self.merges
 
     def update(self, new: Keywords, withdrawn: Sequence[int]) -> tuple[Keywords, set[int]]:
@@ -126,12 +123,11 @@ class IHTC(msgspec.Struct, dict=True):
         self.merges.link_all(pairs >> 32, pairs & _LOW, similarities)
 
     def _drop(self, pairs: Ints) -> set[int]:
-        """Remove edges, and note the first merge that rested on one. Returns their terms."""
+        """Remove edges, and return their terms."""
         for pair in pairs.tolist():
             self._neighbours.drop(pair)
-            similarity = self.edges.pop(pair)
-            if self.unsound < similarity >= self.merges.similarity(pair >> 32, pair & _LOW):
-                self.unsound = similarity
+            del self.edges[pair]
+            self.stale = True
         return {*(pairs >> 32).tolist(), *(pairs & _LOW).tolist()}
 
     def _support(self, pairs: list[int]) -> Ints:

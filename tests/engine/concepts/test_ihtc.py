@@ -23,10 +23,19 @@ def single_link(similarities):
     return met
 
 
+def meeting(dendrogram, first, second):
+    """The similarity at which two terms first meet, or 0 if they never do."""
+    lowest = 1
+    while first != second and lowest:
+        similarity, joined = dendrogram.joins.get(max(first, second), (0, 0))
+        first, second, lowest = min(first, second), joined, min(lowest, similarity)
+    return lowest
+
+
 def assert_is_single_link(dendrogram, similarities, terms):
     expected = single_link(similarities)
     for pair in combinations(range(terms), 2):
-        assert dendrogram.similarity(*pair) == expected.get(frozenset(pair), 0)
+        assert meeting(dendrogram, *pair) == expected.get(frozenset(pair), 0)
 
 
 def keywords(resources, restricted=()):
@@ -69,8 +78,8 @@ def test_clusters_are_subtrees_that_part_the_terms(seed):
     assert sorted(term for cluster in clusters for term in cluster) == sorted(terms)
     assert 1 < max(map(len, clusters)) <= 5
     for cluster in clusters:
-        inside = min((dendrogram.similarity(*p) for p in combinations(cluster, 2)), default=1)
-        assert all(dendrogram.similarity(cluster[0], t) <= inside for t in terms - set(cluster))
+        inside = min((meeting(dendrogram, *p) for p in combinations(cluster, 2)), default=1)
+        assert all(meeting(dendrogram, cluster[0], t) <= inside for t in terms - set(cluster))
 
 
 @pytest.mark.parametrize("capacity", [12, 1000])
