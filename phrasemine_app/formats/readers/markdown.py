@@ -1,17 +1,11 @@
 """Reads Markdown, by rendering it as HTML."""
 
-from functools import cache
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import Document, Limits
 from phrasemine_app.formats.readers import front_matter, html
-from phrasemine_app.formats.readers.hiding.markdown import remove_hidden
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from phrasemine_app.formats.readers.hiding.markdown import PARSER, remove_hidden
 
 
 def read(data: bytes, limits: Limits) -> Document:
@@ -26,20 +20,13 @@ def read_document(text: str) -> Document:
 
 def read_body(body: str) -> Document:
     """Read Markdown that has no front matter."""
-    shown, withheld = remove_hidden(body, _parser())
-    document = html.read_document(_parser().render(shown))
+    shown, withheld = remove_hidden(body)
+    document = html.read_document(PARSER.render(shown))
     return replace(document, withheld=document.withheld | withheld)
 
 
 def to_html(text: str) -> str:
     """Render a whole text. Raw HTML passes through, neither sanitised nor rid of what it hides."""
-    shown, _ = remove_hidden(front_matter.split(text)[1], _parser())
-    markup: str = _parser().render(shown)
+    shown, _ = remove_hidden(front_matter.split(text)[1])
+    markup: str = PARSER.render(shown)
     return markup
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"])

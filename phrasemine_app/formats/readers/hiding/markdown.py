@@ -6,15 +6,15 @@ Raw HTML is left for `hiding.html`, which sees it once the Markdown is rendered.
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
+
+from markdown_it import MarkdownIt
 
 from phrasemine_app.formats.document import Withheld
 from phrasemine_app.formats.readers.hiding import marks
 from phrasemine_app.formats.readers.hiding.html import is_authored
 from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 _MARGIN = r"[ \t>]*+"
 _COMMENT_OR_CODE = re.compile(
@@ -56,7 +56,7 @@ _SPEAKERS_NOTE = re.compile(r"(?:\?\?\?\s*$|Notes?:)(.*)")
 _MOST_SLIDE_WORDS = 100
 
 
-def remove_hidden(text: str, parser: "MarkdownIt") -> tuple[str, set[Withheld]]:
+def remove_hidden(text: str) -> tuple[str, set[Withheld]]:
     """Markdown without what it hides, and with speaker's notes as `<aside class="notes">`."""
     withheld: set[Withheld] = set()
     text = _without_regions(_with_highlights_fenced(text), withheld)
@@ -66,7 +66,7 @@ def remove_hidden(text: str, parser: "MarkdownIt") -> tuple[str, set[Withheld]]:
         *_fenced_blocks(lines, code),
         *_indented_blocks(lines, code),
         *_classed_sections(lines, code),
-        *_classed_blocks(lines, code, parser),
+        *_classed_blocks(lines, code),
         *_myst_comments(lines, code),
     ]
     done = 0
@@ -334,7 +334,7 @@ def _classed_sections(lines: list[str], code: set[int]) -> Iterator[_Block]:
         yield start, len(lines), kind
 
 
-def _classed_blocks(lines: list[str], code: set[int], parser: "MarkdownIt") -> Iterator[_Block]:
+def _classed_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
     """The blocks that kramdown's `{: .solution}` stands under, or else over."""
     lists = {n: found for n, line in enumerate(lines) if (found := _ATTRIBUTE_LIST.fullmatch(line))}
     kinds = {n: marks.withheld_by_directive(_classes(lists[n][2])) for n in lists.keys() - code}
@@ -345,7 +345,7 @@ def _classed_blocks(lines: list[str], code: set[int], parser: "MarkdownIt") -> I
     ending: dict[tuple[int, int], int] = {}
     starting: dict[tuple[int, int], int] = {}
     depth = 0
-    for token in parser.parse("\n".join(source)):
+    for token in PARSER.parse("\n".join(source)):
         if token.map:
             start, end = token.map
             while end - 1 > start and (end - 1 in kinds or not lines[end - 1].strip()):
