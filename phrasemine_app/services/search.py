@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, reduce
-from itertools import islice
 from operator import or_
 from typing import NamedTuple, overload
 
@@ -155,4 +154,4 @@ def _best(viewer: Viewer, segments: dict[int, Segment], query: Query, most: int)
         if (now := _segments(viewer)).keys() == segments.keys():
             raise LookupError("The search index has lost a leaf. Run phrasemine_rebuild.")
         return _best(viewer, now, query, most)
-    return list(islice(ranking.ranked(), most))
+    return list(ranking.ranked(most))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from heapq import heapify, heappop
+from heapq import nsmallest
 from itertools import chain
 from math import log
 from typing import NamedTuple
@@ -59,8 +59,8 @@ class Ranking:
             for number in segment.leaf_numbers(first, last)
         }
 
-    def ranked(self) -> Iterator[Ranked]:
-        """Yield the matching resources, best first."""
+    def ranked(self, most: int) -> Iterator[Ranked]:
+        """Yield the `most` best of the matching resources, best first."""
         scores: dict[int, float] = defaultdict(float)
         held: Counter[int] = Counter()
         required = []
@@ -81,9 +81,7 @@ class Ranking:
             (-scores[key] * held[key], ids[key // MOST_RESOURCES][key % MOST_RESOURCES], key)
             for key in (set.intersection(*required) if required else held)
         ]
-        heapify(order)
-        while order:
-            score, pk, key = heappop(order)
+        for score, pk, key in nsmallest(most, order):
             at, index = divmod(key, MOST_RESOURCES)
             contents = self.segments[at].contents
             language = list(contents.languages)[contents.language_numbers[index]]

@@ -38,7 +38,7 @@ def segments_of(texts):
 
 def found_in(segments, query):
     current = {entry for each in segments for entry in each.contents.entries()}
-    return {each.id for each in Ranking(segments, query, current).ranked()}
+    return {each.id for each in Ranking(segments, query, current).ranked(len(current))}
 
 
 def stemmed(text, language):
