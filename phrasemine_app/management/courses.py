@@ -1,14 +1,13 @@
 """The options by which a command is told to work on one course or on all."""
 
-from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import CommandError
+from django.core.management.base import CommandError, CommandParser
 
 from phrasemine_app.models import Course
 
 
-def add_course_choice(parser: ArgumentParser, *, required: bool) -> None:
+def add_course_choice(parser: CommandParser, *, required: bool) -> None:
     choice = parser.add_mutually_exclusive_group(required=required)
     choice.add_argument("--course", metavar="SLUG")
     choice.add_argument("--all", action="store_true", help="Every course.")

@@ -2,14 +2,13 @@
 
 import signal
 import socket
-from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 import waitress
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from django.utils.text import slugify
@@ -28,7 +27,7 @@ SAMPLE = Path(__file__).resolve().parents[2] / "sample_course"
 class Command(BaseCommand):
     help = "Run the site on this machine, with the sample course or with the given files."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("paths", nargs="*", type=Path, metavar="PATH", help="Files, folders or course exports.")
         add("--port", type=int, default=8000, metavar="N", help="Default 8000. 0 takes a free one.")

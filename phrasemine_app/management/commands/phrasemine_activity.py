@@ -1,11 +1,10 @@
 """`phrasemine_activity`: learners' activity from a CSV file into a course."""
 
-from argparse import ArgumentParser
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.conf import options as app_options
 from phrasemine_app.formats.activity import logs
@@ -21,7 +20,7 @@ class Command(BaseCommand):
     help = "Import activity from CSV with the columns learner,resource,time,kind, or a Moodle log."
     requires_system_checks: list[str] = []
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("path", type=Path, metavar="PATH")
         add("--course", required=True, metavar="SLUG")

@@ -1,9 +1,8 @@
 """`phrasemine_backfill`: bring the resources in step with the host's registered models."""
 
-from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.models import Course
 from phrasemine_app.services import work
@@ -13,7 +12,7 @@ from phrasemine_app.services.resources import mirroring
 class Command(BaseCommand):
     help = "Mine the existing rows of registered models, and forget those that are gone."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("models", nargs="*", metavar="APP.MODEL", help="By default, all that are registered.")
         add("--wait", action="store_true", help="Return once mining is done. Needs no worker.")

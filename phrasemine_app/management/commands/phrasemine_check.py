@@ -1,9 +1,8 @@
 """`phrasemine_check`: say where derived state differs from the resources."""
 
-from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.management.courses import add_course_choice, chosen_courses
 from phrasemine_app.services.audit import integrity
@@ -12,7 +11,7 @@ from phrasemine_app.services.audit import integrity
 class Command(BaseCommand):
     help = "Compare what is derived with the resources and the activity. It changes nothing."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add_course_choice(parser, required=False)
 
     def handle(self, *args: Any, **options: Any) -> None:

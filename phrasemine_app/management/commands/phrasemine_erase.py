@@ -1,9 +1,8 @@
 """`phrasemine_erase`: erase learners who cannot sign in to do it themselves."""
 
-from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.management.courses import course_named
 from phrasemine_app.services.learners import privacy, roster
@@ -13,7 +12,7 @@ class Command(BaseCommand):
     help = "Delete these learners' activity and interests in a course, and record no more of them."
     requires_system_checks: list[str] = []
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("keys", nargs="+", metavar="LEARNER", help="As activity names them.")
         parser.add_argument("--course", required=True, metavar="SLUG")
 

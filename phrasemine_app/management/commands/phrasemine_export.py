@@ -1,10 +1,9 @@
 """`phrasemine_export`: a course as JSON, alone on standard output."""
 
 import json
-from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandParser
 
 from phrasemine_app.management.courses import course_named
 from phrasemine_app.services.access import Viewer
@@ -15,7 +14,7 @@ class Command(BaseCommand):
     help = "Write a course's resources, topics, concepts and groups as JSON."
     requires_system_checks: list[str] = []
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--course", required=True, metavar="SLUG")
         parser.add_argument("--text", action="store_true", help="Include each resource's text.")
 

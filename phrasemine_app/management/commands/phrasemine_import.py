@@ -1,12 +1,11 @@
 """`phrasemine_import`: files, folders, course exports and catalogues into a course."""
 
-from argparse import ArgumentParser
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from phrasemine_app.models import Course, Resource
@@ -19,7 +18,7 @@ class Command(BaseCommand):
     help = "Import files, folders, course exports and catalogues into a course."
     requires_system_checks: list[str] = []  # they load every view, which an import has no use for
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("paths", nargs="+", type=Path, metavar="PATH")
         add("--course", required=True, metavar="SLUG", help="It is created if it does not exist.")

@@ -1,9 +1,8 @@
 """`phrasemine_model`: install the site's sentence model, or remove it."""
 
-from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.services.texts import model_files
 
@@ -11,7 +10,7 @@ from phrasemine_app.services.texts import model_files
 class Command(BaseCommand):
     help = "Install a sentence model, so that topics follow meaning as well as words."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("source", nargs="?", metavar="NAME_OR_FOLDER", help=f"Default {model_files.DEFAULT}.")
         add("--languages", metavar="CODES", help="Such as en,es. Default: as its model card says.")

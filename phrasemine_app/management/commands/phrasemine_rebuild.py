@@ -1,9 +1,8 @@
 """`phrasemine_rebuild`: make a course's derived state anew, while its pages keep serving."""
 
-from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.management.courses import add_course_choice, chosen_courses
 from phrasemine_app.models import MiningState
@@ -13,7 +12,7 @@ from phrasemine_app.services import work
 class Command(BaseCommand):
     help = "Make a course's topics and groups anew. They keep their addresses and names."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         add_course_choice(parser, required=True)
         parser.add_argument("--wait", action="store_true", help="Return once it is done.")
 

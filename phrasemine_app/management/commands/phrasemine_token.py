@@ -1,10 +1,9 @@
 """`phrasemine_token`: an API token for an account, such as one that only a program uses."""
 
-from argparse import ArgumentParser
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.services import api_tokens
 
@@ -12,7 +11,7 @@ from phrasemine_app.services import api_tokens
 class Command(BaseCommand):
     help = "Print a new API token for a user. It cannot be shown again."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("user", metavar="USER", help="The name that they sign in with.")
         parser.add_argument("--name", default="Command line", help="What it is for.")
 

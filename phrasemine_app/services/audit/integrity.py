@@ -3,7 +3,6 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from django.db import transaction
 from django.db.models import Q
@@ -48,7 +47,9 @@ def faults(course: Course) -> list[Fault]:
 
 
 def _found(course: Course) -> list[Fault]:
-    return [*_Audit(course).faults(), *groups.faults(course)]
+    audit = _Audit(course)
+    checks = (audit.texts, audit.placements, audit.tree, audit.words, audit.index, audit.mined)
+    return [fault for check in checks for fault in check()] + list(groups.faults(course))
 
 
 class _Audit:
@@ -64,18 +65,6 @@ class _Audit:
         self.live = course.topics.filter(retired=False)
         self.addresses = dict(course.topics.values_list("pk", "address"))
         self.homes = dict(course.placements.values_list("pk", "topic__number"))
-
-    def faults(self) -> list[Fault]:
-        return list(
-            chain(
-                self.texts(),
-                self.placements(),
-                self.tree(),
-                self.words(),
-                self.index(),
-                self.mined(),
-            )
-        )
 
     def texts(self) -> Iterator[Fault]:
         files = self.resources.exclude(file="").values_list("pk", "file")
