@@ -126,8 +126,8 @@ class OwnStance(OwnEndpoint, TopicEndpoint):
     @operation()
     def put(self, id: str, body: Stance) -> Profile:
         """Follow a topic, remove it from your interests, or undo either."""
-        take = {"followed": own_profile.follow, "removed": own_profile.remove_interest}
-        take.get(body.stance, own_profile.reset_interest)(self.viewer, self.find(id))
+        kind = None if body.stance == "none" else body.stance
+        own_profile.set_stance(self.viewer, self.find(id), kind)
         return self.profile()
 
 

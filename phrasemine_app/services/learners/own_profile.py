@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from phrasemine_app.models import Activity, Course, Interest, Learner, Placement, Topic
+from phrasemine_app.models import Activity, Course, Interest, Placement, Topic
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services import selectors
@@ -87,18 +87,18 @@ def unread(viewer: Viewer, placements: QuerySet[Placement]) -> QuerySet[Placemen
     return placements.exclude(Exists(mine))
 
 
-def follow(viewer: Viewer, topic: Topic) -> None:
-    _set_interest(viewer, topic, Kind.FOLLOWED)
+@transaction.atomic
+def set_stance(viewer: Viewer, topic: Topic, kind: str | None) -> None:
+    """Follow a topic, remove it from the viewer's interests or, with no `kind`, undo either.
 
-
-def remove_interest(viewer: Viewer, topic: Topic) -> None:
-    """Stop counting, suggesting and following anything in a topic for the viewer."""
-    _set_interest(viewer, topic, Kind.REMOVED)
-
-
-def reset_interest(viewer: Viewer, topic: Topic) -> None:
-    """Stop following a topic, or let a removed one count again."""
-    _set_interest(viewer, topic, None)
+    Nothing in a removed topic is counted, suggested or followed any longer.
+    """
+    if learner := roster.recording_learner(viewer):
+        below = Q(topic__path__startswith=topic.path) if kind == Kind.REMOVED else Q()
+        learner.interests.filter(_about(topic) | below).delete()
+        if kind:
+            learner.interests.create(kind=kind, topic=topic)
+        schedule.changed(viewer.course.pk, [learner.pk])
 
 
 @transaction.atomic
@@ -135,20 +135,6 @@ def matching(course: Course, text: str) -> list[int]:
     """Ids of the resources that best match a typed interest, among those that all may see."""
     ranked = search(Viewer(course), text).ranked[:_MATCHES]
     return [each.id for each in ranked if each.score >= _CLOSE_TO_BEST * ranked[0].score]
-
-
-@transaction.atomic
-def _set_interest(viewer: Viewer, topic: Topic, kind: str | None) -> None:
-    if learner := roster.recording_learner(viewer):
-        _clear(learner, topic, inside=kind == Kind.REMOVED)
-        if kind:
-            learner.interests.create(kind=kind, topic=topic)
-        schedule.changed(viewer.course.pk, [learner.pk])
-
-
-def _clear(learner: Learner, topic: Topic, *, inside: bool) -> None:
-    below = Q(topic__path__startswith=topic.path) if inside else Q()
-    learner.interests.filter(_about(topic) | below).delete()
 
 
 def _about(topic: Topic) -> Q:

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
-from phrasemine_app.models import Activity, Learner
+from phrasemine_app.models import Activity, Interest, Learner
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
@@ -57,12 +57,9 @@ def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
             messages.error(request, error.messages[0])
     for pk in chosen_ids(request, "delete"):
         own_profile.delete_interest(viewer, pk)
-    for name, act in (
-        ("remove", own_profile.remove_interest),
-        ("clear", own_profile.reset_interest),
-    ):
+    for name, kind in (("remove", Interest.Kind.REMOVED), ("clear", None)):
         if sent.get(name, "").isalnum() and (topic := viewer.topic_at(sent[name])):
-            act(viewer, topic)
+            own_profile.set_stance(viewer, topic, kind)
     if sent.get("recording") == "off":
         privacy.opt_out(learner)
     elif sent.get("recording") == "on":
@@ -93,7 +90,7 @@ def erase(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def follow(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     topic = get_object_or_404(viewer.topics(), address=address)
     _require_learner(viewer)
-    (own_profile.reset_interest if "off" in request.POST else own_profile.follow)(viewer, topic)
+    own_profile.set_stance(viewer, topic, None if "off" in request.POST else Interest.Kind.FOLLOWED)
     return redirect_in(viewer.course, "topic", address)
 
 

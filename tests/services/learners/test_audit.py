@@ -54,7 +54,7 @@ def test_no_ordinary_change_is_a_fault_before_or_after_its_grouping(a_class, me,
     course, chance = me.course, random.Random(0)
     lessons = [f"{subject}-{number}" for subject in SUBJECTS for number in range(5)]
     changes = [
-        lambda: own_profile.follow(me, home("cells-0")),
+        lambda: own_profile.set_stance(me, home("cells-0"), "followed"),
         lambda: own_profile.add_interest(me, "tariff"),
         *[lambda: opens(f"new{chance.randrange(6)}", *chance.sample(lessons, 3))] * 8,
         lambda: courses.unenrol(course, me.user),

@@ -117,7 +117,7 @@ def test_leaving_shows_at_once_and_stops_the_recording(groups, staff, me, opens,
     assert not Groups(staff).ungrouped(active=False)
     assert not SnapshotPart.objects.filter(kind="grouping").exists()
     assert opens("learner", "cells-2").ignored == 1
-    own_profile.follow(me, home("cells-0"))
+    own_profile.set_stance(me, home("cells-0"), "followed")
     data = privacy.own_data(me)
     assert (len(data["activity"]), data["stated"]) == (2 * (leave is privacy.opt_out), [])
     assert (suggestions(me), group_of(groups(), "learner")) == ([], None)

@@ -36,7 +36,7 @@ def test_one_click_is_too_little_and_one_follow_is_enough(me, opens, home):
     opens("learner", "cells-1")
     opens("learner", "cells-1", time=datetime(2024, 5, 1, tzinfo=UTC))
     assert not own_profile.profile(me).active
-    own_profile.follow(me, home("motion-1"))
+    own_profile.set_stance(me, home("motion-1"), "followed")
     assert own_profile.profile(me).active
     assert own_profile.follows(me, home("motion-1"))
     assert "which you follow" in suggested(me)["motion-1"]
@@ -55,11 +55,11 @@ def test_a_typed_interest_finds_its_topic(me, home):
 
 def test_a_removed_interest_stays_out_until_it_is_restored(me, opens, home):
     opens("learner", "cells-1", "markets-1")
-    own_profile.remove_interest(me, home("cells-1"))
+    own_profile.set_stance(me, home("cells-1"), "removed")
     opens("learner", "cells-2")
     assert topics(me) == [home("markets-1")]
     assert {key.split("-")[0] for key in suggested(me)} == {"markets"}
-    own_profile.reset_interest(me, home("cells-1"))
+    own_profile.set_stance(me, home("cells-1"), None)
     assert topics(me)[0] == home("cells-1")
 
 
@@ -82,7 +82,7 @@ def test_a_withdrawn_resource_is_no_suggestion_and_no_reason(me, opens, withdraw
 
 def test_a_hidden_topic_is_named_nowhere(me, opens, home):
     opens("learner", "cells-0", "cells-1")
-    own_profile.follow(me, home("cells-0"))
+    own_profile.set_stance(me, home("cells-0"), "followed")
     curate.hide(Topic.objects.get(pk=home("cells-0").pk))
     assert (topics(me), own_profile.profile(me).followed) == ([], [])
     assert all(each.home is None and "follow" not in each.reason for each in suggestions(me))
@@ -92,10 +92,10 @@ def test_an_interest_can_be_removed_from_inside_a_followed_topic(me, home):
     above, inside = home("cells-0"), home("markets-0")
     inside.parent, inside.path = above, above.path + inside.path
     inside.save()
-    own_profile.follow(me, above)
-    own_profile.remove_interest(me, inside)
+    own_profile.set_stance(me, above, "followed")
+    own_profile.set_stance(me, inside, "removed")
     [(_, weighed)] = InterestWeights(me.course).weigh([roster.own_learner(me).pk])
     assert {each.key[:-2] for each in Resource.objects.filter(pk__in=weighed.weights)} == {"cells"}
-    own_profile.remove_interest(me, above)
-    own_profile.follow(me, inside)
+    own_profile.set_stance(me, above, "removed")
+    own_profile.set_stance(me, inside, "followed")
     assert own_profile.profile(me).active
