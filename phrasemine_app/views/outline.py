@@ -19,7 +19,7 @@ PAGE_SIZE = 100
 MOST_UNFOLDED = 500
 """With more resources than this in a page's sections, each section links to a page of its own."""
 FEW = 30
-"""Sections start open if they hold no more resources than this between them."""
+"""Sections start open within a section, or on a page, that holds no more resources than this."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,16 @@ def outline(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     resources = selectors.resources.listed(viewer).in_bulk([*ids, onward] if onward else ids)
     rows = {row[0].pk: row for row in selectors.resources.with_homes(viewer, resources.values())}
 
-    def heading(inner: Section) -> Heading:
+    def heading(inner: Section, among: int) -> Heading:
         held = inner.resource_ids()
-        is_open = len(below) <= FEW or len(page.items) == 1 or onward in held
-        entries = shown(inner.entries) if unfolded else []
+        is_open = among <= FEW or len(page.items) == 1 or onward in held
+        entries = shown(inner.entries, len(held)) if unfolded else []
         return Heading(inner, len(held), own.of(inner) if own else None, is_open, entries)
 
-    def shown(entries: Sequence[Section | int]) -> list[Heading | Row]:
+    def shown(entries: Sequence[Section | int], among: int) -> list[Heading | Row]:
         # A resource may have been withdrawn since the outline was read.
         kept = (entry for entry in entries if isinstance(entry, Section) or entry in rows)
-        return [heading(entry) if isinstance(entry, Section) else rows[entry] for entry in kept]
+        return [heading(each, among) if isinstance(each, Section) else rows[each] for each in kept]
 
     topics = [] if section.names else list(viewer.topics().filter(parent=None))
     progress.add_to_topics(viewer, history, topics)
@@ -73,7 +73,7 @@ def outline(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         section="outline",
         names=section.names,
         page=page,
-        entries=shown(page.items),
+        entries=shown(page.items, len(below)),
         own=own,
         progress=own.of(section) if own else None,
         onward=resources.get(onward),

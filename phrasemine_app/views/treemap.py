@@ -20,7 +20,7 @@ SMALLEST_SHARE = 0.035
 LONGEST_ROW = 12
 CROWDED = 14
 """A map of more topics than this is taller, and has a layout of its own for a phone."""
-CROWDED_ASPECTS = {"wide": 0.8, "narrow": 0.17}
+CROWDED_ASPECTS = {"wide": 0.6, "narrow": 0.17}
 """Narrower than those maps are drawn, which makes tiles wide, as their labels are."""
 
 
@@ -61,7 +61,7 @@ def tiles(items: Sequence[T], size: Callable[[T], int], aspect: float) -> list[T
     """Lay out tiles in rows that read in order, on a map `aspect` times as wide as high."""
     if not items:
         return []
-    smallest = max(1, sum(map(size, items))) * min(SMALLEST_SHARE, 0.7 / len(items))
+    smallest = max(1, sum(map(size, items))) * min(SMALLEST_SHARE, 1 / len(items))
     sizes = [max(size(item), smallest) for item in items]
     total, laid, y = sum(sizes), list[Tile[T]](), 0.0
     for row in _rows([each / total for each in sizes], aspect):

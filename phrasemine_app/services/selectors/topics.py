@@ -18,6 +18,8 @@ SAMPLE = 20
 """How many of a topic's most central resources speak for it."""
 NEIGHBOURLY = 0.4
 """The links that a neighbour needs for each of those, so that one stray link makes none."""
+CLOSEST = 4
+"""How many of a resource's nearest count as links, since the last are often far."""
 RELATED_SHARE = 0.15
 """The share of a topic's resources that must link to another topic for the two to be related."""
 
@@ -123,14 +125,14 @@ def neighbours(
     return sorted(outside, key=lambda other: -links[other.pk])[:limit]
 
 
-def related(viewer: Viewer, topic: Topic, limit: int = 5) -> list[Topic]:
+def related(viewer: Viewer, topic: Topic, limit: int = 4) -> list[Topic]:
     """List the topics that share a subject with this one, by the links between their resources.
 
     A link counts for the topic that is as broad as this one, so a unit leads to other units.
     """
     inside = viewer.topics().filter(path__startswith=topic.path).values("pk")
     members = viewer.placements().filter(topic__in=inside).order_by("-centrality", "pk")
-    sampled = list(members.values_list("related", flat=True)[: 3 * SAMPLE])
+    sampled = [ids[:CLOSEST] for ids in members.values_list("related", flat=True)[: 3 * SAMPLE]]
     nearest = viewer.placements().filter(pk__in={pk for ids in sampled for pk in ids})
     paths = dict(nearest.exclude(topic=None).values_list("pk", "topic__path"))
     depth = topic.path.count("/")
