@@ -13,15 +13,13 @@ from phrasemine_app.services.selectors.topics import Branch
 
 T = TypeVar("T")
 
-ASPECT = 1.4
-"""Between the map's shape on a phone and on a desktop, since one layout is stretched to both."""
 SMALLEST_SHARE = 0.035
 """A topic is drawn no smaller than about this share of its map, so that its label can be read."""
 LONGEST_ROW = 12
-CROWDED = 14
-"""A map of more topics than this is taller, and has a layout of its own for a phone."""
-CROWDED_ASPECTS = {"wide": 0.6, "narrow": 0.17}
-"""Narrower than those maps are drawn, which makes tiles wide, as their labels are."""
+FEW = 6
+"""A map of more topics than this has a layout of its own for a phone."""
+WIDTHS = {"any": 43, "wide": 30, "narrow": 12}
+"""In rem. Less than a map is drawn at, which makes tiles wider than high, as their labels are."""
 
 
 @dataclass(frozen=True)
@@ -41,20 +39,31 @@ class Tile(Generic[T]):
         return format_html('x="{}%" y="{}%" width="{}%" height="{}%"', *numbers)
 
 
-Layout = list[tuple[Tile[Branch], list[Tile[Topic]]]]
-"""A tile for each topic, with the tiles of its subtopics inside it."""
+@dataclass(frozen=True)
+class Map:
+    """The map for one width of page, which is `height` rem high."""
+
+    width: str
+    height: int
+    tiles: list[tuple[Tile[Branch], list[Tile[Topic]]]]
+    """A tile for each topic, with the tiles of its subtopics inside it."""
 
 
-def topic_maps(branches: Sequence[Branch]) -> dict[str, Layout]:
-    """Lay out the map for each width of page that needs its own."""
-    aspects = CROWDED_ASPECTS if len(branches) > CROWDED else {"any": ASPECT}
-    return {
-        width: [
+def topic_maps(branches: Sequence[Branch]) -> list[Map]:
+    """Lay out the map for each width of page that needs its own. More topics make it taller."""
+    count = len(branches)
+    heights = (
+        {"wide": max(31, 16 + count), "narrow": 10 + 2 * count} if count > FEW else {"any": 28}
+    )
+    maps = []
+    for width, height in heights.items():
+        aspect = WIDTHS[width] / height
+        laid = [
             (t, tiles(t.item.subtopics, attrgetter("count"), aspect * t.width / t.height))
             for t in tiles(branches, attrgetter("topic.count"), aspect)
         ]
-        for width, aspect in aspects.items()
-    }
+        maps.append(Map(width, height, laid))
+    return maps
 
 
 def tiles(items: Sequence[T], size: Callable[[T], int], aspect: float) -> list[Tile[T]]:

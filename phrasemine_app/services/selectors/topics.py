@@ -18,7 +18,7 @@ SAMPLE = 20
 """How many of a topic's most central resources speak for it."""
 NEIGHBOURLY = 0.4
 """The links that a neighbour needs for each of those, so that one stray link makes none."""
-CLOSEST = 4
+CLOSEST = 5
 """How many of a resource's nearest count as links, since the last are often far."""
 RELATED_SHARE = 0.15
 """The share of a topic's resources that must link to another topic for the two to be related."""
