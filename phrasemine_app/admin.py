@@ -31,6 +31,7 @@ from phrasemine_app.services.learners import names
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.views.lti import admin as lti_admin  # noqa: F401 (it registers its models)
 from phrasemine_app.views.staff.changed_fields import ChangedFieldsForm
+from phrasemine_app.views.staff.section_field import SectionField
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
@@ -97,6 +98,8 @@ def _stands_alone(resource: Resource | None) -> bool:
 
 class ResourceAdminForm(ChangedFieldsForm, ModelForm):
     """Checks a resource by the rules of the course's own pages."""
+
+    section = SectionField()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -7,7 +7,7 @@ arrive converted to their annotated types, from which the OpenAPI schema is also
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 from django.contrib.auth.decorators import login_not_required
@@ -148,11 +148,16 @@ def _body(request: Request, declared: Operation) -> Any:
 
 
 def _from_text(values: Any, struct: Any) -> Any:
+    """Convert a query or a form, in which a list is given by repeating its field."""
+    hints = get_type_hints(struct)
+    fields = {}
     for name, each in values.lists():
-        if len(each) > 1:
+        is_list = any(get_origin(kind) is list for kind in get_args(hints.get(name)))
+        fields[name] = each if is_list else each[0]
+        if len(each) > 1 and not is_list:
             raise exceptions.ParseError(_("Give `%s` only once.") % name)
         _refuse_nul(each)
-    return msgspec.convert(values.dict(), struct, strict=False)
+    return msgspec.convert(fields, struct, strict=False)
 
 
 def _refuse_nul(values: Iterable[object]) -> None:

@@ -35,7 +35,11 @@ class ResourceQuery(Paging):
 
 
 class ResourceChanges(Body):
-    """The fields to change. A new resource is by default a draft, in plain text."""
+    """The fields to change. A new resource is by default a draft, in plain text.
+
+    `section` has the names of its place in the outline, outermost first. With no `position`, a
+    resource goes to the end of the section that it is put in.
+    """
 
     title: Annotated[str, Meta(max_length=TITLE_LENGTH)] | UnsetType = UNSET
     body: str | UnsetType = UNSET
@@ -43,6 +47,8 @@ class ResourceChanges(Body):
     link: Annotated[str, Meta(max_length=URL_LENGTH)] | UnsetType = UNSET
     published: bool | UnsetType = UNSET
     restricted: bool | UnsetType = UNSET
+    section: list[str] | UnsetType = UNSET
+    position: Annotated[int, Meta(ge=0, le=2 * 10**9)] | UnsetType = UNSET
     notes_shared: NotesShared | UnsetType = UNSET
     file_shared: FileShared | UnsetType = UNSET
 

@@ -62,6 +62,7 @@ class ResourceOut(Struct):
     notes_shared: bool
     file_shared: bool
     part_of: int | None
+    section: list[str]
     position: int
     created: datetime
     topic: TopicLink | None

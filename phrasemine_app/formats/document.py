@@ -55,6 +55,8 @@ class Part(msgspec.Struct, frozen=True):
     blocks: list[Block]
     place: str = ""
     """Where the part starts, as a URL fragment such as `page=12`, if the format has places."""
+    section: tuple[str, ...] = ()
+    """The heading of its chapter, after that of the book's part or unit if it has those."""
 
 
 class Document(msgspec.Struct, frozen=True):

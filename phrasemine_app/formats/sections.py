@@ -39,6 +39,12 @@ def shortened(names: Iterable[str]) -> Section:
     return tuple(name[:MAX_NAME_LENGTH].rstrip() for name in _tidied(names)[:MAX_DEPTH])
 
 
+def rank(value: object) -> float | None:
+    """Read the number that says where something comes in its section, if it is one."""
+    text = str(value).strip() if isinstance(value, str | int | float) else ""
+    return float(text) if re.fullmatch(r"-?\d{1,15}(?:\.\d{1,15})?", text) else None
+
+
 def _tidied(names: Iterable[str]) -> Section:
     # JSON can spell a NUL or half a surrogate pair, which a database cannot store.
     storable = (name.encode(errors="replace").decode().replace("\0", "") for name in names)

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.files.storage import Storage, storages
 from django.core.validators import URLValidator
 from django.db import models, transaction
@@ -15,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from phrasemine_app.blocks import Block
 from phrasemine_app.conf import options
 from phrasemine_app.engine.contract import codec
+from phrasemine_app.formats import sections
 from phrasemine_app.models import watching
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.fields import (
@@ -196,7 +198,11 @@ class Resource(Provenance):
         return self.file_shared or (self.withheld is not None and shared.issuperset(self.withheld))
 
     def tidy(self) -> None:
-        """Make the values ones that every database stores alike."""
+        """Make the values ones that every database stores alike, or refuse a malformed section."""
+        try:
+            self.section = list(sections.checked(self.section))
+        except ValueError as error:
+            raise ValidationError({"section": str(error)}) from None
         self.key = storable(self.key) or secrets.token_hex(8)
         self.title = storable(self.title, strip=False)[:TITLE_LENGTH]
         self.body = storable(self.body, strip=False)

@@ -14,6 +14,7 @@ from phrasemine_app.models import Course, Resource, Role
 from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.views.staff.changed_fields import ChangedFieldsForm
+from phrasemine_app.views.staff.section_field import SectionField
 
 
 class CopyForm(forms.Form):
@@ -86,6 +87,7 @@ class ResourceForm(ChangedFieldsForm):
         max_length=TITLE_LENGTH,
         help_text=_("If blank, it is taken from the text or the file."),
     )
+    section = SectionField()
     published = forms.BooleanField(
         label=_("Published"),
         required=False,

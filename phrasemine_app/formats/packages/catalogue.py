@@ -16,11 +16,15 @@ from phrasemine_app.formats.characters import decoded_lines, tidy
 from phrasemine_app.formats.document import Limits, ReadError, TextFormat, check_size
 from phrasemine_app.formats.headings import Keys, slug
 from phrasemine_app.formats.packages import tables
-from phrasemine_app.formats.packages.catalogue_outline import section_columns, section_of
+from phrasemine_app.formats.packages.catalogue_outline import (
+    in_given_order,
+    section_columns,
+    section_of,
+)
 from phrasemine_app.formats.packages.item import Item, Listing
 from phrasemine_app.formats.packages.listings import listed
 from phrasemine_app.formats.packages.source import web_url
-from phrasemine_app.formats.sections import Section
+from phrasemine_app.formats.sections import Section, rank
 
 
 def _qualified(*names: str) -> list[str]:
@@ -41,6 +45,10 @@ _NAMES = {
         *("beschreibung", "descripción", "descrição"),
     ),
     "url": ("url", "link", "address", "href", *_qualified("url", "link")),
+    "order": (
+        *("order", "position", "sort-order", "reihenfolge", "orden", "posición", "ordre"),
+        *("ordem", "ordine", "volgorde"),
+    ),
 }
 _FORMATS: tuple[TextFormat, ...] = ("html", "markdown", "text")
 _CLOSING_TAG = re.compile(r"</(?:p|div|li|h[1-6])>")
@@ -54,10 +62,11 @@ _Row = tuple[str, _Record | str]
 
 
 def read(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
-    return listed(_items(name, data, limits), Listing("catalogue"))
+    return listed(in_given_order(_items(name, data, limits)), Listing("catalogue"))
 
 
-def _items(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
+def _items(name: str, data: bytes, limits: Limits) -> Iterator[tuple[Item, float | None]]:
+    """Yield each row's item, with the number in its column for the order."""
     lower = name.lower()
     if lower.endswith(".xlsx"):
         from phrasemine_app.formats.packages import xlsx  # openpyxl is slow to import
@@ -75,20 +84,21 @@ def _items(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
         # A row that cannot be taken must not replace the resource that an earlier import made.
         failed = Item(f"{name}, {where}", f"{name}, {where}")
         if isinstance(record, str):
-            yield replace(failed, error=f"{where.capitalize()} {record}")
+            yield replace(failed, error=f"{where.capitalize()} {record}"), None
             continue
         fields, access, section = record
         length += sum(map(len, fields.values()))  # a workbook's rows can share one long text
         check_size(length, limits.file_size, "The catalogue's text")
         item = _item(fields).within(access).under(*section)
         if not (item.title or item.body or item.url):
-            yield replace(item, key=keys.claim(item.key or failed.key))
+            item = replace(item, key=keys.claim(item.key or failed.key))
         elif item.key in keys:
             error = f"{where.capitalize()} repeats the id “{item.key}”. Give it one of its own."
-            yield replace(item, key=failed.key, error=error)
+            item = replace(item, key=failed.key, error=error)
         else:
             wanted = item.key or slug(item.title) or item.url or slug(item.body) or failed.key
-            yield replace(item, key=keys.claim(wanted))
+            item = replace(item, key=keys.claim(wanted))
+        yield item, rank(fields.get("order"))
     if not count:
         raise ReadError("The catalogue has no rows. Add one for each resource.")
 
@@ -194,7 +204,7 @@ def _json_fields(line: str, layouts: dict[tuple[str, ...], _Layout]) -> _Record 
     fields = {}
     for field, position in columns.items():
         value = values[position]
-        if isinstance(value, list | dict):
+        if isinstance(value, list | dict) and field != "order":
             return f'has a list or an object as its "{names[position]}". Make it a string.'
         # JSON can spell a NUL or half a surrogate pair, which a database cannot store.
         text = "" if value is None else str(value).replace("\0", "")

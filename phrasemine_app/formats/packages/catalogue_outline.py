@@ -1,11 +1,13 @@
-"""The columns of a catalogue that give each row its section."""
+"""The columns of a catalogue that give each row its section and its place in the order."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from phrasemine_app.formats import sections
 from phrasemine_app.formats.headings import slug
+from phrasemine_app.formats.packages.item import Item
 
 _DIVISIONS = """
     section subsection unit module chapter week topic subtopic part lesson theme block session
@@ -35,3 +37,22 @@ def section_of(columns: dict[int, str], cells: Sequence[object]) -> sections.Sec
                 name = f"{word.capitalize()} {cell}" if cell.strip().isdecimal() else cell
                 names += sections.checked(sections.parse(name))
     return sections.checked(names)
+
+
+def in_given_order(rows: Iterator[tuple[Item, float | None]]) -> Iterator[Item]:
+    """Sort rows by their numbers. A row with none stays after the row above it."""
+    numbered: list[tuple[Item, float]] = []
+    homes = defaultdict(set)
+    for item, number in rows:
+        if number is not None:
+            numbered.append((item, number))
+            homes[number].add(item.section)
+        elif numbered:
+            numbered.append((item, numbered[-1][1]))
+        else:
+            yield item
+    # Numbers that start again in each section say nothing of the order of the sections.
+    restarts = any(len(each) > 1 for each in homes.values())
+    starts = {s: at for at, s in enumerate(dict.fromkeys(item.section for item, _ in numbered))}
+    numbered.sort(key=lambda row: (starts[row[0].section] if restarts else 0, row[1]))
+    yield from (item for item, _ in numbered)

@@ -15,6 +15,7 @@ from phrasemine_app.formats.archives import Archive, Budget, Member, open_archiv
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
 from phrasemine_app.formats.packages import catalogue, olx
+from phrasemine_app.formats.packages.folder_order import in_order
 from phrasemine_app.formats.packages.ims import cartridge
 from phrasemine_app.formats.packages.item import (
     ARCHIVES,
@@ -27,7 +28,7 @@ from phrasemine_app.formats.packages.item import (
 from phrasemine_app.formats.packages.learner_data import holds_learner_data
 from phrasemine_app.formats.packages.listings import as_partial, listed, under_path
 from phrasemine_app.formats.packages.moodle import backup
-from phrasemine_app.formats.packages.source import Source, natural_order
+from phrasemine_app.formats.packages.source import Source
 from phrasemine_app.formats.packages.unread import REFUSED
 from phrasemine_app.formats.sections import shortened
 
@@ -137,7 +138,7 @@ class _ArchiveReader:
 
     def _items(self) -> Iterator[Item]:
         source = Source(self.archive, self._unpack_loose)
-        for name in sorted([*self.exports, *self.loose], key=natural_order):
+        for name in in_order(self.archive, [*self.exports, *self.loose]):
             folder = posixpath.dirname(name)
             if name in self.exports:
                 items = _until_error(self._export_in_folder(name), Item(folder, folder))

@@ -59,6 +59,8 @@ class Item(msgspec.Struct, frozen=True):
     """Its id in its listing. Its `key` may also say where the listing is."""
     error: str = ""
     """Why the item cannot be read. `data` holds the original, unless too large or an archive."""
+    former_heading: str = ""
+    """The HTML that a site may have stored before this `body`, from before it kept sections."""
 
     def digest(self) -> str:
         """A digest of its content. Resources store it, so it must not change between releases."""

@@ -1,4 +1,4 @@
-"""Nests a flat list of sections by the numbers in their names.
+"""Nests a flat list of sections by the numbers in their names, and names those with no name.
 
 >>> list(parents(["Unit 2: Cells", "2.1: Membranes", "2.1.3: Osmosis", "Unit 2 Quiz", "Exam"]))
 [None, 0, 1, 0, None]
@@ -25,3 +25,9 @@ def parents(names: Iterable[str]) -> Iterator[int | None]:
         above = [(at, outer) for at, outer in above if outer == number[:-1][: len(outer)]]
         yield above[-1][0] if above else None
         above.append((index, number))
+
+
+def default_name(number: str, course_format: str = "topics") -> str:
+    """Name a Moodle section that has only a number."""
+    word = "Week" if course_format == "weeks" else "Topic"
+    return "General" if number in ("", "0") else f"{word} {number}"

@@ -27,8 +27,10 @@ from phrasemine_app.formats.packages.olx_access import (
 from phrasemine_app.formats.packages.source import Source, is_document, is_set, natural_order
 from phrasemine_app.formats.readers import html
 from phrasemine_app.formats.reading import extension
+from phrasemine_app.formats.sections import Section
 
 _READ = {"chapter", "sequential", "vertical", "videosequence", "html", "video", *FOR_SOME_LEARNERS}
+_SECTIONS = ("chapter", "sequential", "videosequence")
 _ASSET = re.compile(r"(?:/static/|type@asset\+block@)([^\"'<>?#\\]+)")
 _UNWRITTEN = "Include your long course description here"
 _MAX_DEPTH = 30
@@ -52,10 +54,12 @@ class _Unit:
     title: str
     access: Access
     inherited: dict[str, Any] = field(default_factory=dict)
+    section: Section = ()
     texts: list[str] = field(default_factory=list)
 
     def item(self, body: str) -> Item:
-        return Item(self.key, self.title, body=body, format="html").within(self.access)
+        item = Item(self.key, self.title, body=body, format="html")
+        return item.within(self.access).under(*self.section)
 
 
 def is_course(archive: Archive, name: str) -> bool:
@@ -86,6 +90,8 @@ class _Export:
         self.identity = "openedx:{}/{}/{}".format(*names) if all(names) else ""
         self.policy = self._json(f"policies/{self.run}/policy.json")
         self.seen: set[str] = set()
+        self.sections: dict[str, Section] = {}
+        """Of the chapters and subsections that have been read, by their ids."""
         self.course = self._load(pointer, "", "course")
         self.linked: dict[str, Access] = {}
         """For each file, when something that links to it is open."""
@@ -135,7 +141,12 @@ class _Export:
         settings = outer.inherited | block.settings
         access = outer.access & block_access(block.tag, settings, self.course.settings)
         inherited = {name: settings[name] for name in INHERITED if name in settings}
-        return _Unit(key, block.title or outer.title, access, inherited)
+        section = outer.section
+        if block.tag in _SECTIONS:
+            section = self.sections[block.name] = (*section, block.title)
+        elif parent := str(block.settings.get("parent_url", "")):  # only a draft has one
+            section = self.sections.get(re.split("[@/]", parent)[-1], section)
+        return _Unit(key, block.title or outer.title, access, inherited, section)
 
     def _children(self, block: _Block, unit: _Unit, prefix: str, depth: int) -> Iterator[Item]:
         others: list[Item] = []
@@ -162,7 +173,7 @@ class _Export:
             block = self._load(pointer, prefix, name)
             own = self._inside(unit, block, key)
             if block.tag == "video":
-                yield from self._video(block, own)
+                yield from (item.under(*own.section) for item in self._video(block, own))
             elif block.tag != "html":
                 yield from self._children(block, own, prefix, depth)
             elif own.access == unit.access:
@@ -170,7 +181,7 @@ class _Export:
             else:
                 yield own.item(self._text(block, prefix, own.access))
         except ReadError as error:
-            yield Item(key, unit.title, hidden=True, error=str(error))
+            yield Item(key, unit.title, hidden=True, error=str(error)).under(*unit.section)
 
     def _load(self, pointer: xml.Element, prefix: str, name: str) -> _Block:
         """Load a block, which is written inline or in the file that `pointer` names."""

@@ -87,15 +87,15 @@ def is_set(flag: object) -> bool:
     return str(flag).strip(' "\n').lower() not in ("", "false", "0", "none", "null")
 
 
-def in_section(item: Item, section: str) -> Item:
-    """Head a link or a very short page with the name of its section."""
+def as_page(item: Item, section: str) -> Item:
+    """Give a page that is only a video some text, and a brief page its `former_heading`."""
     if item.filename or item.error or item.format != "html" or len(visible(item.body)) > _BRIEF:
         return item
     name = unnumbered(tidy(section))
     heading = f"<h2>{escape(name)}</h2>" if any(map(str.isalpha, name)) else ""
-    if not (visible(item.body) or item.url):  # a page that is only a video still needs some text
-        return replace(item, body=f"{heading}<p>{escape(item.title)}</p>{item.body}")
-    return replace(item, body=heading + item.body)
+    if not (visible(item.body) or item.url):
+        item = replace(item, body=f"<p>{escape(item.title)}</p>{item.body}")
+    return replace(item, former_heading=heading)
 
 
 def visible(markup: str) -> str:

@@ -44,6 +44,12 @@ class _Section:
     """The headings that it comes under, outermost first."""
     blocks: list[Block]
     length: int
+    cut_from: tuple[str, ...] | None = None
+    """For a piece of a long text without headings, the path of that text."""
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self.path if self.cut_from is None else self.cut_from
 
 
 def split(document: Document) -> Document:
@@ -58,6 +64,7 @@ def split(document: Document) -> Document:
     front = pieces.pop(0).blocks if title_page else []
     keys = Keys()
     parts = []
+    volumes = {p.headings[0] for p in pieces if len(p.headings) > 2 and _VOLUME.match(p.path[0])}
     for piece in pieces:
         path = [unnumbered(title) for title in piece.path]
         key = keys.claim("/".join(map(slug, path[-2:])) or "opening")
@@ -68,7 +75,9 @@ def split(document: Document) -> Document:
         title = ": ".join(path).replace(": (", " (")
         first, *rest = piece.blocks
         own_heading = first.kind == "heading" and (first.text,) == piece.path[-1:]
-        parts.append(Part(key, title, rest if own_heading and rest else piece.blocks, first.place))
+        text = rest if own_heading and rest else piece.blocks
+        chapter = piece.headings[: 2 if volumes.intersection(piece.headings[:1]) else 1]
+        parts.append(Part(key, title, text, first.place, chapter))
     return replace(document, blocks=front, parts=parts)
 
 
@@ -144,7 +153,8 @@ def _cut(whole: _Section) -> Iterator[_Section]:
     for block in whole.blocks:
         if done >= share * len(pieces):
             name = f"{unnumbered(whole.path[-1])} " if whole.path else ""
-            pieces.append(_Section((*whole.path[:-1], f"{name}({len(pieces) + 1})"), [], 0))
+            path = (*whole.path[:-1], f"{name}({len(pieces) + 1})")
+            pieces.append(_Section(path, [], 0, whole.path))
         size = _length([block])
         pieces[-1].blocks.append(block)
         pieces[-1].length += size

@@ -11,6 +11,7 @@ from phrasemine_app.formats import publication
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import Withheld
 from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.sections import rank
 
 _LEAD = r"\s*+(?:<!--(?:(?!-->).)*+-->\s*+)*+"
 _FENCED = re.compile(
@@ -31,6 +32,7 @@ _GROUPS = ("params", "extra", "meta", "metadata", "nikola")
 """The fields under which some tools keep a page's other fields."""
 _LAYOUT = re.compile(r"(?:show|hide|display)[_-]?(?:date|status|page|content)|shar(?:e|ing)", re.I)
 """Fields that switch a part of a theme, such as its buttons for social media."""
+_WEIGHTS = ("weight", "order", "position", "nav_order", "sidebar_position")
 _LONGEST = 100_000
 
 
@@ -38,6 +40,8 @@ class FrontMatter(NamedTuple):
     title: str = ""
     is_draft: bool = False
     withheld: frozenset[Withheld] = frozenset()
+    weight: float | None = None
+    """Where it comes among the pages of its folder."""
 
 
 def split(text: str) -> tuple[FrontMatter, str]:
@@ -64,7 +68,9 @@ def split(text: str) -> tuple[FrontMatter, str]:
         withheld.add("solutions")
     titles = (value for name, value in (fields or {}).items() if name.lower() == "title")
     title = next((tidy(str(value)) for value in titles if isinstance(value, str | int)), "")
-    front = FrontMatter(title, fields is None or is_draft(fields), frozenset(withheld))
+    weights = (rank((fields or {}).get(name)) for name in _WEIGHTS)
+    weight = next((each for each in weights if each is not None), None)
+    front = FrontMatter(title, fields is None or is_draft(fields), frozenset(withheld), weight)
     return front, text[found.end() :]
 
 

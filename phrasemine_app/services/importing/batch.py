@@ -153,10 +153,12 @@ class Batch:
 
     def _write_filings(self) -> None:
         filings = {pk: filing for pk, filing in self._filings.items() if pk in self._matched}
-        present = Resource.objects.values_list("pk", "section", "source_section")
-        rows = [  # a section that staff have set stays
-            (*filings[pk], filings[pk].source_section if section == given else section, pk)
-            for pk, section, given in filter_in(present, pk__in=filings)
+        present = Resource.objects.values_list("pk", "position", "section", "source_section")
+        rows = [
+            (*filings[pk], filings[pk].source_section, pk)
+            if section == given
+            else (*filings[pk]._replace(position=position), section, pk)  # where staff put it
+            for pk, position, section, given in filter_in(present, pk__in=filings)
         ]
         with Resource.objects.all().watching(list(filings), FILING):
             update_rows(Resource, [*Filing._fields, "section"], rows)

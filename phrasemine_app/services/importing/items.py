@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
@@ -23,6 +25,17 @@ class Arrival:
         self.body = storable(item.body)
         self.url = storable(item.url) if len(item.url) <= URL_LENGTH else ""
         self.digest = item.digest()
+
+    @cached_property
+    def former(self) -> "Arrival":
+        """The same item as an earlier release would have stored it."""
+        if not (heading := self.item.former_heading):
+            return self
+        return Arrival(replace(self.item, body=heading + self.item.body, former_heading=""))
+
+    @property
+    def digests(self) -> tuple[str, str]:
+        return self.digest, self.former.digest
 
     @property
     def words(self) -> list[str] | None:

@@ -149,7 +149,7 @@ def _candidates(
     """
     by_key = stored.with_key_of(arrival)
     namesakes = list(dict.fromkeys([*by_key, *stored.with_filename_of(arrival)]))
-    identical = [*copies, *(each for each in namesakes if each.digest == arrival.digest)]
+    identical = [*copies, *(each for each in namesakes if each.digest in arrival.digests)]
     if identical:
         scores = dict.fromkeys(by_key[:MOST_COMPARED], 0.0) | dict.fromkeys(identical, IDENTICAL)
     else:

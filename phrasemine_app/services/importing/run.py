@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from django.db import transaction
+from django.db.models import F
 
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
@@ -16,7 +17,7 @@ from phrasemine_app.formats.packages import Item, Package, is_package, open_pack
 from phrasemine_app.models import Course, MiningState, Resource, Tombstone
 from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.models.fields import SOURCE_LENGTH, fitted, storable
-from phrasemine_app.models.resources import POSITION_STEP
+from phrasemine_app.models.resources import MIRRORS, POSITION_STEP
 from phrasemine_app.services.importing.batch import Batch, Filing
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.matching import (
@@ -164,8 +165,9 @@ class _Import:
         matching = match_package(self.stored, name, package.items)
         earlier = {each.id: each for group in matching.groups.values() for each in group.earlier}
         whole = not any(group.partial for group in matching.groups.values())
-        start = min((each.position for each in earlier.values() if whole), default=None)
-        positions = count(self.next_position if start is None else start, POSITION_STEP)
+        taken = [each.position for each in earlier.values() if not each.is_moved_by_staff]
+        start = self._make_room(taken, matching) if taken and whole else self.next_position
+        positions = count(start, POSITION_STEP)
         for number, item in enumerate(package.items):
             # A folder's name is a section, unless the folder is just an unpacked export.
             is_filed = is_folder and (item.listing is None or item.listing.path)
@@ -181,7 +183,7 @@ class _Import:
                 self._update(resource, arrival, filing if is_own else None, is_document=False)
             elif tombstone and self._stays_deleted(tombstone, matching):
                 self.report.deleted.append(arrival.key)
-                self.report.has_deleted_words |= tombstone.digest == arrival.digest
+                self.report.has_deleted_words |= tombstone.digest in arrival.digests
             else:
                 namesakes = matching.unmatched.get(number, [])
                 self._insert(arrival, filing, matching.source, tombstone, namesakes)
@@ -192,6 +194,19 @@ class _Import:
         self.report.has_learner_data |= package.has_learner_data
         self._settle_missing(matching)
         self._stored = None
+
+    @transaction.atomic
+    def _make_room(self, taken: list[int], matching: Matching) -> int:
+        """Return where a package starts, having moved along what follows it if it has grown."""
+        MiningState.lock(self.course.pk)
+        size = sum(len(group.candidates) for group in matching.groups.values())
+        later = self.course.resources.filter(part_of=None, position__gt=max(taken))
+        later = later.exclude(MIRRORS)
+        growth = min(taken) + (size - 1) * POSITION_STEP - max(taken)
+        if growth > 0 and later.filter(position__lte=max(taken) + growth).exists():
+            later.update(position=F("position") + growth)
+            self.next_position += growth
+        return min(taken)
 
     def _stays_deleted(self, tombstone: Tombstone, matching: Matching) -> bool:
         """Whether to leave an item out, which is so if the rest of its package is still here."""
@@ -233,6 +248,8 @@ class _Import:
         self, resource: Stored, arrival: Arrival, filing: Filing | None, *, is_document: bool
     ) -> None:
         """Bring a resource up to date. With no `filing`, it belongs to another source."""
+        if arrival.former.digest == resource.digest:
+            arrival = arrival.former
         if filing is None:
             # Only its own source may open what that source has closed.
             filing = Filing._make(getattr(resource, name) for name in Filing._fields)

@@ -45,6 +45,7 @@ class Stored(NamedTuple):
     file: str
     state: str
     position: int
+    section: Section
     source: str
     source_listing: str
     source_course: str
@@ -67,6 +68,10 @@ class Stored(NamedTuple):
     @property
     def titles(self) -> tuple[str, str]:
         return self.source_title, self.title
+
+    @property
+    def is_moved_by_staff(self) -> bool:
+        return self.section != self.source_section
 
     @property
     def is_sound(self) -> bool:
@@ -120,7 +125,9 @@ class StoredResources:
         rows = course.resources.order_by("pk").values_list("part_of", "origin", *Stored._fields)
         for part_of, host_row, *values in rows:
             resource = Stored._make(values)
-            resource = resource._replace(source_section=tuple(resource.source_section))
+            resource = resource._replace(
+                section=tuple(resource.section), source_section=tuple(resource.source_section)
+            )
             self._keys.add(resource.key)
             if host_row:
                 self.mirror_keys.add(resource.key)

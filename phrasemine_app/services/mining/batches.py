@@ -119,10 +119,13 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     if not reshaped and any(task.job != queue.Job.SNAPSHOT for task in outcome.done):
         ordering.reorder(course_id)
 
-    # The engine has not seen what was withdrawn, edited or corrected while it worked.
+    # The engine has not seen what was withdrawn, edited, moved or corrected while it worked.
     withdrawal.withdraw(queue.owed(course_id, queue.Job.WITHDRAW))
     if edited := queue.owed(course_id, queue.Job.READ, queue.Job.MINE):
         withdrawal.check_quotations(_quoted(outcome) & (edited | withdrawal.parts_of(edited)))
+    if Pending.objects.filter(course=course_id, job=queue.Job.MINE, resource_id=None).exists():
+        labels = (topic.label for topic in outcome.changes.topics if topic.label)
+        withdrawal.check_sources({source for label in labels for source in label.sources})
     if Correction.objects.filter(course=course_id).exists():
         _follow_corrections(course_id, outcome)
 

@@ -102,6 +102,8 @@ def _mine(
     corrected = any(t.resource_id is None and t.job != queue.Job.SNAPSHOT for t in outcome.done)
     if entries or removed or edited or outcome.whole or corrected:
         refiled = _refiled(course, engine, {*entries, *removed}) if corrected else {}
+        known = engine.outline.filings
+        left = {pk for pk, filing in refiled.items() if filing.section != known[pk].section}
         corrections = _corrections(course, state, outcome)
         update = Update(entries, removed, corrections, course.title, refiled)
         start = time.thread_time()
@@ -110,7 +112,7 @@ def _mine(
         outcome.entered = list(entries)
         if outcome.first_seen:
             _restate(course, engine, outcome.changes)
-        if edited:
+        if edited := edited | left:  # a move may have taken a label off the pages, as an edit may
             engine.restate(outcome.changes, edited)
         languages = {pk: engine.dig.languages[pk] for pk in (*entries, *edited)}
         outcome.record = engines.record(state, engine, update, seconds, outcome.whole)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from io import BytesIO
+from itertools import takewhile
+from operator import eq
 from pathlib import PurePosixPath
 from typing import Any, cast
 
@@ -90,6 +92,7 @@ def _save(resource: Resource, fields: dict[str, Any]) -> Resource:
     file = fields.get("file")
     if file and files.holds(resource.file.name or "", file.name, _bytes(file)):
         fields = {name: value for name, value in fields.items() if name != "file"}
+    section = resource.section
     for name, value in fields.items():
         setattr(resource, name, value)
     if is_new or fields.keys() & {"body", "file", "url"}:
@@ -99,6 +102,8 @@ def _save(resource: Resource, fields: dict[str, Any]) -> Resource:
         resource.held = is_draft or (resource.held and bool(resource.source))
         resource.published &= not is_draft or "published" in fields
     resource.tidy()
+    if resource.section != section and "position" not in fields:
+        resource.position = _position_in_section(resource)
     resource.full_clean()
     resource.save()
     # New material closes both, so what is asked for along with it comes afterwards.
@@ -218,6 +223,23 @@ def retry(resources: Resources) -> int:
 def next_position(course: Course) -> int:
     last: int | None = course.resources.aggregate(last=Max("position"))["last"]
     return 0 if last is None else last + POSITION_STEP
+
+
+def _position_in_section(resource: Resource) -> int:
+    """The position at the end of a resource's section, or of the nearest one round that."""
+    others = resource.course.resources.exclude(pk=resource.pk).exclude(part_of=resource.pk or 0)
+    rows = others.order_by("-position").values_list("position", "section")
+    best, found, following = 0, resource.position, None
+    for position, section in rows.iterator():
+        shared = sum(takewhile(bool, map(eq, section, resource.section)))
+        if shared > best:
+            # Most of the gap is left for the next one that is put here.
+            step = POSITION_STEP if following is None else (following - position) // 16
+            best, found = shared, position + step
+        if best == len(resource.section):
+            break
+        following = position
+    return found
 
 
 def _ours(resources: Resources) -> "ResourceQuerySet[Resource]":

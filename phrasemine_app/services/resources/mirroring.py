@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -12,8 +12,10 @@ from typing import Any
 from django.core.files import File
 from django.db import transaction
 from django.db.models import F, Model, QuerySet
+from django.utils.functional import Promise
 
 from phrasemine_app.formats.document import TextFormat
+from phrasemine_app.formats.sections import shortened
 from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.fields import URL_LENGTH
@@ -45,6 +47,8 @@ class Content:
     """Only staff, and the learners whom the access policy grants it, may see it."""
     position: int | None = None
     """Its place in the reading order: 0, 1, 2 and so on. By default, the order of arrival."""
+    section: Sequence[str] = ()
+    """The names of its place in the course's outline, outermost first."""
 
 
 class Adapter:
@@ -193,11 +197,13 @@ def _update(resource: Resource, content: Content) -> bool:
 
 def _visibility(content: Content) -> dict[str, Any]:
     url = str(content.url)[:URL_LENGTH]
+    names = [content.section] if isinstance(content.section, str | Promise) else content.section
     fields: dict[str, Any] = {
         "published": bool(content.published),
         "held": not content.published,
         "restricted": bool(content.restricted),
         "host_url": url if url.startswith(("/", "http://", "https://")) else "",
+        "section": list(shortened(str(name or "") for name in names)),
     }
     if content.position is not None:
         fields["position"] = min(max(content.position, 0), 2_000_000) * POSITION_STEP

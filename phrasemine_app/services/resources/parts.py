@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from phrasemine_app.formats.document import Part
-from phrasemine_app.formats.sections import shortened
+from phrasemine_app.formats.sections import Section, shortened
 from phrasemine_app.models import Resource, Tombstone
 from phrasemine_app.models.bulk import filter_in, insert_records, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH, fitted
@@ -12,6 +12,7 @@ from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import publishing, tombstones
 from phrasemine_app.services.resources.tombstones import Tombstones
 from phrasemine_app.services.texts.store import Text, store_texts
+from phrasemine_app.services.topics import withdrawal
 
 
 def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], stamp: str) -> None:
@@ -20,6 +21,8 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
     keys = _keys(upload, parts)
     stored = Resource.objects.filter(part_of=upload)
     stored.exclude(key__in=keys).delete()
+    filings = stored.values_list("pk", "position", "section")
+    filed_before = {pk: rest for pk, *rest in filings}
     before = {
         key: (title, bytes(blocks or b""))
         for key, title, blocks in stored.values_list("key", "title", "text__packed_blocks")
@@ -29,10 +32,11 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
     described, changed = [], {}
     for index, (key, part, text) in enumerate(zip(keys, parts, texts, strict=True), 1):
         (pk, version), title = rows[key], part.title[:TITLE_LENGTH]
-        described.append((title, part.place, upload.position + index, upload.kind, pk))
+        described.append((title, part.place, index, shortened(part.section), upload.kind, pk))
         if before.get(key) != (title, text.blocks):
             changed[pk] = version + 1, text
-    update_rows(Resource, ["title", "place", "position", "kind"], described)
+    update_rows(Resource, ["title", "place", "position", "source_section", "kind"], described)
+    refile([upload.pk])
     update_rows(
         Resource,
         ["version", "state", "error"],
@@ -41,6 +45,10 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
     store_texts(changed, stamp)
     publishing.align_parts([upload.pk], published=upload.published, restricted=upload.restricted)
     queue.enqueue(upload.course_id, queue.Job.MINE, changed)
+    moved = [pk for pk, *now in filings.all() if filed_before.get(pk, now) != now]
+    if moved:
+        withdrawal.check_sources(moved)
+        queue.enqueue(upload.course_id, queue.Job.MINE)
 
 
 def refile(upload_ids: Iterable[int]) -> None:
@@ -49,11 +57,16 @@ def refile(upload_ids: Iterable[int]) -> None:
     rows = Resource.objects.order_by("part_of", "position", "pk")
     found = filter_in(rows.values_list(*fields, "source_section", "pk"), part_of__in=upload_ids)
     filed = [
-        (position + index, shortened([*section, title, *chapter]), pk)
+        (position + index, _section(section, title, chapter), pk)
         for (_, position, section, title), own in groupby(found, lambda row: row[:4])
         for index, (*_, chapter, pk) in enumerate(own, 1)
     ]
     update_rows(Resource, ["position", "section"], filed)
+
+
+def _section(outer: list[str], title: str, chapter: list[str]) -> Section:
+    """A book that is in a section of its own name is not named twice."""
+    return shortened([*outer, "" if outer[-1:] == [title] else title, *chapter])
 
 
 def _add(upload: Resource, keys: list[str]) -> None:

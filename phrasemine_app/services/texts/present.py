@@ -17,7 +17,7 @@ MOST_CHARACTERS = 1_000_000
 
 
 class PresentTexts(dict[int, str]):
-    """Folded texts by resource, each fetched when first asked for.
+    """Folded texts by resource, with the names of its section, fetched when first asked for.
 
     What would take a worker to read, such as a new file, counts as empty. `same_file` has the
     edited resources whose file is known not to be new.
@@ -31,8 +31,9 @@ class PresentTexts(dict[int, str]):
         return self[pk]
 
     def _passages(self, pk: int) -> list[str]:
-        names = ["title", "version", "file", "part_of"]
-        for title, version, file, upload in Resource.objects.filter(pk=pk).values_list(*names):
+        names = ["title", "version", "file", "part_of", "section"]
+        rows = Resource.objects.filter(pk=pk).values_list(*names)
+        for title, version, file, upload, section in rows:
             if upload and self._has_new_file(upload):
                 return []
             stored = ResourceText.objects.filter(pk=pk).values_list("version", "packed_blocks")
@@ -44,7 +45,7 @@ class PresentTexts(dict[int, str]):
             ]
             if not (blocks or file):
                 blocks = self._typed(pk, title)
-            return [title, *(block.text for block in blocks)]
+            return [title, *section, *(block.text for block in blocks)]
         return []
 
     def _has_new_file(self, upload: int) -> bool:

@@ -1,4 +1,4 @@
-"""Take a withdrawn or edited resource's words off the pages at once, with no worker.
+"""Take a withdrawn, edited or moved resource's words off the pages at once, with no worker.
 
 A phrase passes to another member that all learners may see and that holds the same words. With no
 such member it is hidden, until the engine gives its topic or term another.
@@ -58,6 +58,11 @@ def check_quotations(resource_ids: Collection[int], same_file: Collection[int] =
         if left != (keyphrases, summary):
             reworded.append((*left, pk))
     update_rows(Placement, ["keyphrases", "summary"], reworded)
+
+
+def check_sources(resource_ids: Collection[int]) -> None:
+    """Take off the pages the names of sections that these resources have left."""
+    _reword(_SourceFinder(resource_ids, PresentTexts(), edited=True))
 
 
 def parts_of(resource_ids: Iterable[int]) -> set[int]:

@@ -5,6 +5,8 @@ from typing import Any
 
 from django import forms
 
+from phrasemine_app.formats import sections
+
 
 class ChangedFieldsForm(forms.Form):
     """A form that carries a digest of each value that it first showed."""
@@ -30,5 +32,7 @@ class ChangedFieldsForm(forms.Form):
 
 def _digest(name: str, value: object) -> str:
     """Hash a value, ignoring the line ends and outer spaces that a round trip changes."""
+    if isinstance(value, list):  # a section, whose names may themselves hold the separator
+        value = sections.parse(sections.SEPARATOR.join(value))
     lines = str(value).strip().splitlines()
     return sha256(ascii([name, lines]).encode()).hexdigest()[:12]

@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from phrasemine_app.formats import xml
-from phrasemine_app.formats.access import CLOSED, Access, all_of, any_of, closed_if, inherited
+from phrasemine_app.formats.access import CLOSED, OPEN, Access, all_of, any_of, closed_if, inherited
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.ims.canvas import Canvas
-from phrasemine_app.formats.packages.ims.manifest import Manifest
+from phrasemine_app.formats.packages.ims.manifest import Entry, Manifest
 from phrasemine_app.formats.packages.source import Source
 
 _Rules = defaultdict[str, list[Access]]
@@ -22,10 +22,14 @@ class CartridgeAccess:
         for entry in manifest.entries:
             rules[entry.resource].append(entry.access)
         files: _Rules = defaultdict(list)
+        self._limits: dict[str, Access] = {}
+        self.indents: dict[str, int] = {}
+        """Of the items in Canvas's modules, which it records with their limits."""
         if manifest.is_scorm:
             self.resources = self._launched(rules)
         else:
             canvas = Canvas(source, manifest)
+            self._limits, self.indents = canvas.limits, canvas.indents()
             for identifier, access in canvas.rules():
                 rules[identifier].append(access)
             self.resources = canvas.navigated(self._inherited(rules))
@@ -37,6 +41,11 @@ class CartridgeAccess:
         # SCORM's lessons share pages as a matter of course. Elsewhere, a second listing is a doubt.
         combined = any_of if manifest.is_scorm else all_of
         self.files = {name: combined(found) for name, found in files.items()}
+
+    def of_title(self, entry: Entry) -> Access:
+        """When learners may see an entry's title in the table of contents."""
+        own = self.resources.get(entry.resource, OPEN) if entry.resource else OPEN
+        return own & entry.access & self._limits.get(entry.path[-1], OPEN)
 
     def _launched(self, rules: _Rules) -> dict[str, Access]:
         """Open each SCORM asset whenever a lesson that uses it is open."""

@@ -71,16 +71,24 @@ class Canvas:
         self._hidden_tabs = _hidden_tabs(self._course)
         self._modules = self._elements("module_meta.xml", "module")
         self._content = cache(self._read)
+        self.limits: defaultdict[str, Access] = defaultdict(lambda: OPEN)
+        """What is set on each module, item and file, by its identifier."""
+        for module in self._modules:
+            for identifier, access in _module_rules(module):
+                self.limits[identifier] &= access
+        for file in self._elements("files_meta.xml", "file"):
+            self.limits[file.get("identifier", "")] &= _file_access(file)
+        self.limits.pop("", None)
+
+    def indents(self) -> dict[str, int]:
+        """How far each item of a module is indented, by its identifier."""
+        items = (item for module in self._modules for item in module.iterfind("{*}items/{*}item"))
+        given = {item.get("identifier", ""): xml.text(item, "indent") for item in items}
+        return {key: int(indent[:2]) if indent.isdecimal() else 0 for key, indent in given.items()}
 
     def rules(self) -> Iterator[tuple[str, Access]]:
         """Each limit that is set on a resource, with the resource's identifier."""
-        limits: defaultdict[str, Access] = defaultdict(lambda: OPEN)
-        for module in self._modules:
-            for identifier, access in _module_rules(module):
-                limits[identifier] &= access
-        for file in self._elements("files_meta.xml", "file"):
-            limits[file.get("identifier", "")] &= _file_access(file)
-        limits.pop("", None)
+        limits = self.limits
         for entry in self._manifest.entries:
             yield entry.resource, all_of(limits[identifier] for identifier in entry.path)
         locate = self._source.archive.locate

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -14,10 +15,12 @@ from phrasemine_app.formats.packages import unread
 from phrasemine_app.formats.packages.ims import canvas
 from phrasemine_app.formats.packages.ims.access import CartridgeAccess
 from phrasemine_app.formats.packages.ims.manifest import DESCRIBED, Entry, Manifest, Resource
+from phrasemine_app.formats.packages.ims.outline import sections_of
 from phrasemine_app.formats.packages.item import Export, Item
+from phrasemine_app.formats.packages.numbering import default_name
 from phrasemine_app.formats.packages.source import (
     Source,
-    in_section,
+    as_page,
     is_decoration,
     is_document,
     is_page,
@@ -65,18 +68,20 @@ class _Cartridge:
         entries: dict[str, Entry] = {}
         for entry in self.manifest.entries:
             entries.setdefault(entry.resource, entry)
+        sections = sections_of(self.manifest.contents, self.access)
         for identifier in dict.fromkeys([*entries, *self.manifest.resources]):
             resource, entry = self.manifest.resources[identifier], entries.get(identifier, Entry())
-            key = identifier
+            key, section = identifier, sections[identifier] if entry.resource else ()
             if _MADE_FOR_ONE_EXPORT.fullmatch(identifier):
                 name = entry.title or posixpath.basename("".join(resource.files[:1]))
                 key = f"{slug(entry.module)}/{slug(name)}".lstrip("/")
+                section = tuple(default_name(n) if n.isdecimal() else n for n in section)
             item = Item(key, entry.title).within(self.access.resources[identifier])
             try:
                 for found in self._resource(resource, item):
-                    yield in_section(found, entry.module)
+                    yield as_page(found, entry.module).under(*section)
             except ReadError as error:
-                yield replace(item, error=str(error))
+                yield replace(item, error=str(error)).under(*section)
 
     def _resource(self, resource: Resource, item: Item) -> Iterator[Item]:
         kind, files = resource.kind, resource.files
@@ -87,7 +92,10 @@ class _Cartridge:
         elif kind.startswith(DESCRIBED):
             yield from _described(self.source.xml(files[0]), item)
         elif self.manifest.is_scorm:
-            yield from self._scorm_pages(files, item)
+            pages = self._scorm_pages(files, item)
+            opening = list(islice(pages, 2))  # a lesson of several pages is a section
+            name = item.title if len(opening) > 1 else ""
+            yield from (page.under(name) for page in chain(opening, pages))
         elif kind == "webcontent" or (kind.startswith("associatedcontent") and is_page(files[0])):
             for name in files:
                 opens = name == files[0]

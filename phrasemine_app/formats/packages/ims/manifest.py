@@ -1,7 +1,6 @@
 """An IMS manifest: its resources, their files, and their entries in its table of contents."""
 
 import posixpath
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from phrasemine_app.formats import xml
@@ -23,6 +22,8 @@ class Entry(NamedTuple):
     access: Access = OPEN
     path: tuple[str, ...] = ()
     """The identifiers of this entry and of those that it is in."""
+    parent: int | None = None
+    """The index in `Manifest.contents` of the entry that it is in."""
 
 
 class Resource(NamedTuple):
@@ -56,7 +57,11 @@ class Manifest:
         organisations = root.findall("{*}organizations/{*}organization")
         default = xml.attribute(root.find("{*}organizations"), "default")
         organisations.sort(key=lambda organisation: organisation.get("identifier") != default)
-        self.entries = [entry for top in organisations for entry in self._entries(top, Entry())]
+        self.contents: list[Entry] = []
+        """The whole table of contents, with its folders and headings."""
+        for organisation in organisations:
+            self._add_entries(organisation, Entry(), None)
+        self.entries = [e for e in self.contents if e.resource and e.resource in self.resources]
         title = xml.text(root, "metadata/lom/general/title/string")
         self.title = tidy(title or xml.text(next(iter(organisations), None), "title"))
 
@@ -72,7 +77,7 @@ class Manifest:
             [link.get("identifierref", "") for link in resource.iterchildren("{*}dependency")],
         )
 
-    def _entries(self, parent: xml.Element, outer: Entry) -> Iterator[Entry]:
+    def _add_entries(self, parent: xml.Element, outer: Entry, index: int | None) -> None:
         for item in parent.iterchildren("{*}item"):
             entry = Entry(
                 item.get("identifierref", ""),
@@ -80,10 +85,10 @@ class Manifest:
                 outer.title,
                 outer.access & self._access(item),
                 (*outer.path, item.get("identifier", "")),
+                index,
             )
-            if entry.resource in self.resources and entry.resource:
-                yield entry
-            yield from self._entries(item, entry)
+            self.contents.append(entry)
+            self._add_entries(item, entry, len(self.contents) - 1)
 
     def _access(self, item: xml.Element) -> Access:
         rules = [

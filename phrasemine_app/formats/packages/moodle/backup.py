@@ -21,7 +21,7 @@ from phrasemine_app.formats.packages.moodle.access import BackupAccess, closed_c
 from phrasemine_app.formats.packages.moodle.outline import section_paths
 from phrasemine_app.formats.packages.source import (
     Source,
-    in_section,
+    as_page,
     is_document,
     is_page,
     is_set,
@@ -131,7 +131,7 @@ class _Backup:
         try:
             item = item.within(access.activity(entry))
             for found in self._activity(f"{folder}/{kind}.xml", kind, item, access):
-                yield in_section(found, section).under(item.title if kind in _COLLECTIONS else "")
+                yield as_page(found, section).under(item.title if kind in _COLLECTIONS else "")
         except ReadError as error:
             yield replace(item.within(CLOSED), error=str(error))
 

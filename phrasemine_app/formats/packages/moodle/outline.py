@@ -28,6 +28,5 @@ def section_paths(sections: dict[str, xml.Element], access: BackupAccess) -> dic
 
 
 def _name(section: xml.Element, course_format: str) -> str:
-    number = field(section, "number")
-    default = f"{'Week' if course_format == 'weeks' else 'Topic'} {number}"
-    return tidy(field(section, "name")) or ("General" if number in ("", "0") else default)
+    default = numbering.default_name(field(section, "number"), course_format)
+    return tidy(field(section, "name")) or default
