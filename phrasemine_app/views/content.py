@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from phrasemine_app.blocks import Block
 from phrasemine_app.formats import display
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.headings import unnumbered
 from phrasemine_app.models import Resource
 
 PAGE_CHARACTERS = 300_000
@@ -51,11 +52,17 @@ def authored_html(resource: Resource) -> str | None:
         return None
     with suppress(ReadError, OSError):  # the blocks can still be shown
         if not resource.file:
-            return display.display_html(resource.body, resource.format, resource.title)  # type: ignore[arg-type]
+            return display.display_html(_unheaded(resource), resource.format, resource.title)  # type: ignore[arg-type]
         if display.has_html(resource.filename):
             with resource.file.open("rb") as file:
                 return display.file_html(resource.filename, file.read(), resource.title)
     return None
+
+
+def _unheaded(resource: Resource) -> str:
+    """Return a typed text without an opening heading that only repeats its section's name."""
+    headings = (f"<h2>{escape(unnumbered(name))}</h2>" for name in resource.section)
+    return resource.body.removeprefix(next(filter(resource.body.startswith, headings), ""))
 
 
 def blocks_html(blocks: Sequence[Block]) -> str:

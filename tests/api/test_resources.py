@@ -113,3 +113,15 @@ def test_a_change_that_would_leave_nothing_is_refused(course, staff):
     assert "needs a text" in staff.send("PUT", "keys/cells", {"body": " "}).json()["detail"]
     assert course.resources.get().body == "Cells."
     assert staff.send("PUT", "keys/cells", {"link": "cells"}).json()["detail"].count("URL") == 1
+
+
+def test_a_section_is_a_list_and_places_a_resource_at_its_end(course, staff):
+    for key, section in (("a", ["One", "In / Out"]), ("b", ["Two"]), ("c", ["One"])):
+        staff.send("POST", "resources/", {"key": key, "body": "Tides.", "section": section})
+    found = [(each["key"], each["section"]) for each in staff.all("resources/")]
+    assert found == [("a", ["One", "In / Out"]), ("c", ["One"]), ("b", ["Two"])]
+    path = f"resources/{course.resources.get(key='a').pk}/"
+    assert staff.send("PATCH", path, {"position": 5000}).json()["position"] == 5000
+    for bad in ("One", ["a"] * 11):
+        refused = staff.send("PATCH", path, {"section": bad})
+        assert (refused.status_code, "section" in refused.json()["detail"]) == (400, True)

@@ -84,7 +84,9 @@ def test_a_page_that_is_only_a_video_is_known_by_its_title_and_section():
         "a.html": '<iframe src="https://example.org/film"></iframe>',
     }
     [item] = items("a.imscc", zipped(files))
-    assert item.body == "<h2>Roots &amp; stems</h2><p>A film</p>" + files["a.html"]
+    assert item.body == "<p>A film</p>" + files["a.html"]
+    assert item.section == ("2.1: Roots & stems",)
+    assert item.former_heading == "<h2>Roots &amp; stems</h2>"
 
 
 def test_keys_outlive_the_identifiers_that_moodle_draws_for_each_cartridge():
@@ -174,7 +176,7 @@ def test_a_moodle_backup_gives_what_teachers_wrote_and_nothing_of_learners(pack)
         ("label", True),
     ]
     assert (found[1].key, found[3].data) == ("page_1", b"Handout")
-    assert found[1].body == "<h2>Week 1</h2><p>Down.</p>"
+    assert found[1].body == "<p>Down.</p>"
     assert "PRIVATE" not in repr(found)
 
 

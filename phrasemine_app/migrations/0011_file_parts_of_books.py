@@ -22,5 +22,5 @@ def file_parts(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("phrasemine_app", "0009_sentence_model")]
+    dependencies = [("phrasemine_app", "0010_alternative_labels")]
     operations = [migrations.RunPython(file_parts, migrations.RunPython.noop)]
