@@ -158,6 +158,8 @@ class Engine(msgspec.Struct):
         if self.first_number is not None:
             self._start_clustering(update, self.first_number - 1)
 
+        filed = self.outline.filings
+        left = [r for r, new in update.refiled.items() if filed.get(r, new).section != new.section]
         found = self._index(update, changes.removed)
         touched = self._cluster(update, found, changes.removed)
         curated = Curated(
@@ -166,7 +168,7 @@ class Engine(msgspec.Struct):
         changes.joined = curated.joined()
 
         rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
-        corpus, outdated = self._corpus(update), withdrawn.union(found.reread)
+        corpus, outdated = self._corpus(update), withdrawn.union(found.reread, left)
         moved = curated.hierarchy.moved_since(self.report.hierarchy)
         disturbed = self.report.disturbed(curated.hierarchy, moved, outdated)
         reviewed = self.naming.update(

@@ -122,6 +122,7 @@ def test_a_section_is_a_list_and_places_a_resource_at_its_end(course, staff):
     assert found == [("a", ["One", "In / Out"]), ("c", ["One"]), ("b", ["Two"])]
     path = f"resources/{course.resources.get(key='a').pk}/"
     assert staff.send("PATCH", path, {"position": 5000}).json()["position"] == 5000
+    assert staff.send("PATCH", path, form={"section": ["A", "B"]}).json()["section"] == ["A", "B"]
     for bad in ("One", ["a"] * 11):
         refused = staff.send("PATCH", path, {"section": bad})
         assert (refused.status_code, "section" in refused.json()["detail"]) == (400, True)

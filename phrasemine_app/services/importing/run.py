@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import IO
 
 from django.db import transaction
-from django.db.models import F
 
 from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
@@ -17,7 +16,7 @@ from phrasemine_app.formats.packages import Item, Package, is_package, open_pack
 from phrasemine_app.models import Course, MiningState, Resource, Tombstone
 from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.models.fields import SOURCE_LENGTH, fitted, storable
-from phrasemine_app.models.resources import MIRRORS, POSITION_STEP
+from phrasemine_app.models.resources import POSITION_STEP
 from phrasemine_app.services.importing.batch import Batch, Filing
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.matching import (
@@ -28,6 +27,7 @@ from phrasemine_app.services.importing.matching import (
     match_package,
     resembles_unpublished,
 )
+from phrasemine_app.services.importing.positions import keep_places, positions_in
 from phrasemine_app.services.importing.report import Report
 from phrasemine_app.services.importing.stored import Origin, Stored, StoredResources
 from phrasemine_app.services.resources import ingest, publishing, tombstones
@@ -165,8 +165,9 @@ class _Import:
         matching = match_package(self.stored, name, package.items)
         earlier = {each.id: each for group in matching.groups.values() for each in group.earlier}
         whole = not any(group.partial for group in matching.groups.values())
-        taken = [each.position for each in earlier.values() if not each.is_moved_by_staff]
-        start = self._make_room(taken, matching) if taken and whole else self.next_position
+        own = {pk for pk, each in earlier.items() if whole and not each.is_moved_by_staff}
+        start = min((earlier[pk].position for pk in own), default=self.next_position)
+        before = positions_in(self.course) if own else {}
         positions = count(start, POSITION_STEP)
         for number, item in enumerate(package.items):
             # A folder's name is a section, unless the folder is just an unpacked export.
@@ -189,24 +190,14 @@ class _Import:
                 self._insert(arrival, filing, matching.source, tombstone, namesakes)
             self._step()
         self._flush()
+        if own := own.intersection(resource.id for resource in matching.matched.values()):
+            keep_places(self.course, before, own, end=next(positions))
+            self.next_position = ingest.next_position(self.course)
         self.report.source = matching.source
         self.report.superseded |= {each.source for each in earlier.values() if whole}
         self.report.has_learner_data |= package.has_learner_data
         self._settle_missing(matching)
         self._stored = None
-
-    @transaction.atomic
-    def _make_room(self, taken: list[int], matching: Matching) -> int:
-        """Return where a package starts, having moved along what follows it if it has grown."""
-        MiningState.lock(self.course.pk)
-        size = sum(len(group.candidates) for group in matching.groups.values())
-        later = self.course.resources.filter(part_of=None, position__gt=max(taken))
-        later = later.exclude(MIRRORS)
-        growth = min(taken) + (size - 1) * POSITION_STEP - max(taken)
-        if growth > 0 and later.filter(position__lte=max(taken) + growth).exists():
-            later.update(position=F("position") + growth)
-            self.next_position += growth
-        return min(taken)
 
     def _stays_deleted(self, tombstone: Tombstone, matching: Matching) -> bool:
         """Whether to leave an item out, which is so if the rest of its package is still here."""

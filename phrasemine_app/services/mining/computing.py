@@ -8,7 +8,7 @@ from phrasemine_app.engine.contract.corrections import Correction
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
-from phrasemine_app.models import Course, MiningState, Resource
+from phrasemine_app.models import Course, MiningState, Resource, WithheldLabel
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.snapshots import Record
 from phrasemine_app.services.mining import engines
@@ -102,8 +102,6 @@ def _mine(
     corrected = any(t.resource_id is None and t.job != queue.Job.SNAPSHOT for t in outcome.done)
     if entries or removed or edited or outcome.whole or corrected:
         refiled = _refiled(course, engine, {*entries, *removed}) if corrected else {}
-        known = engine.outline.filings
-        left = {pk for pk, filing in refiled.items() if filing.section != known[pk].section}
         corrections = _corrections(course, state, outcome)
         update = Update(entries, removed, corrections, course.title, refiled)
         start = time.thread_time()
@@ -112,7 +110,9 @@ def _mine(
         outcome.entered = list(entries)
         if outcome.first_seen:
             _restate(course, engine, outcome.changes)
-        if edited := edited | left:  # a move may have taken a label off the pages, as an edit may
+        if corrected:
+            edited |= _sources_of_withheld_labels(course, engine)
+        if edited:
             engine.restate(outcome.changes, edited)
         languages = {pk: engine.dig.languages[pk] for pk in (*entries, *edited)}
         outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
@@ -135,6 +135,13 @@ def _refiled(course: Course, engine: Engine, in_update: set[int]) -> dict[int, F
     known = engine.outline.filings
     stored = load_filings(course, known.keys() - in_update)
     return {pk: filing for pk, filing in stored.items() if filing != known[pk]}
+
+
+def _sources_of_withheld_labels(course: Course, engine: Engine) -> set[int]:
+    """A move takes a label off the pages even if it is undone before the engine sees it."""
+    withheld = WithheldLabel.objects.filter(topic__course=course)
+    topics = map(engine.report.topics.get, withheld.values_list("topic__number", flat=True))
+    return {pk for topic in topics if topic and topic.label for pk in topic.label.sources}
 
 
 def _restate(course: Course, engine: Engine, changes: Changes) -> None:

@@ -6,20 +6,19 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from msgspec.structs import replace
 
-from phrasemine_app.models import Pending, Resource, Revision, Topic
+from phrasemine_app.host import Content
+from phrasemine_app.models import Course, Pending, Resource, Revision, Topic
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.mining import batches
-from phrasemine_app.services.resources import ingest
+from phrasemine_app.services.resources import ingest, mirroring
 from phrasemine_app.views.content import authored_html
 from testkit.samples import items, zipped
-from tests.conftest import SUBJECTS, lesson_text
+from tests.conftest import lesson_text
 from tests.formats.packages.test_exports import moodle_backup
 
-UNITS = dict(
-    zip(SUBJECTS, ["Unit 1: Zorblax", "Unit 2: Quillion", "Unit 3: Vortigon"], strict=False)
-)
+UNITS = {"cells": "Unit 1: Zorblax", "markets": "Unit 2: Quillion", "motion": "Unit 3: Vortigon"}
 
 
 def filed(course):
@@ -51,10 +50,9 @@ def unit(course, add_lesson, mine, home):
             own = (f"The {subject[:3]}{'bcdfg'[number]}{letter}on." for letter in "bcdfghjk")
             add_lesson(subject, number, " ".join(own) * 3, section=[name])
     mine(course)
-    first = next(iter(UNITS))
-    assert home(f"{first}-0").label == "Zorblax"
+    assert home("cells-0").label == "Zorblax"
     assert integrity.faults(course) == []
-    return course.resources.filter(key__startswith=first)
+    return course.resources.filter(key__startswith="cells")
 
 
 def test_importing_again_moves_resources_with_no_revision(course, catalogue):
@@ -70,7 +68,8 @@ def test_a_section_set_by_staff_outlasts_imports_and_copies(course, catalogue):
     ingest.edit_resource(course.resources.get(key="a"), section=["Two"])
     expected = [("b", ["Two"]), ("a", ["Two"]), ("c", ["Three"])]
     assert filed(course) == expected
-    catalogue(a=["First"], b=["Two"], c=["Three"])
+    catalogue(a=["First"], n=["New"], b=["Two"], c=["Three"])
+    expected = [("n", ["New"]), *expected]
     assert filed(course) == filed(copy_course(course, "next", "Next")) == expected
 
 
@@ -119,7 +118,7 @@ def test_parts_follow_their_book(course, book, mine):
 
 
 def test_the_form_and_the_admin_take_a_section_on_one_line(course, admin_client):
-    add = reverse("phrasemine:resource_add", args=[course.slug])
+    add = reverse("phrasemine:add", args=[course.slug])
     form = {"body": "Tides.", "format": "text", "title": "T", "position": 0}
     refused = admin_client.post(add, form | {"section": "a / " * 11})
     assert "at most 10 levels" in refused.content.decode()
@@ -127,7 +126,7 @@ def test_the_form_and_the_admin_take_a_section_on_one_line(course, admin_client)
     resource = course.resources.get()
     assert resource.section == ["Unit 2", "<b>Atoms"]
     for page in (
-        reverse("phrasemine:resource_edit", args=[course.slug, resource.pk]),
+        reverse("phrasemine:edit", args=[course.slug, resource.pk]),
         reverse("admin:phrasemine_app_resource_change", args=[resource.pk]),
     ):
         course.resources.update(section=["In / <Out>"])
@@ -185,6 +184,13 @@ def test_a_renamed_section_renames_its_topic(course, unit, mine, home):
     assert home(unit.first().key).label == "Threnody"
 
 
+def test_a_label_returns_when_a_move_is_undone_before_mining(course, unit, mine, home):
+    for name in ("Elsewhere", UNITS["cells"]):
+        unit.update(section=[name])
+    mine(course)
+    assert home("cells-0").label == "Zorblax"
+
+
 def test_a_move_during_mining_keeps_the_old_name_off_the_pages(course, unit, mine, monkeypatch):
     compute, labels = batches.compute, []
 
@@ -199,3 +205,17 @@ def test_a_move_during_mining_keeps_the_old_name_off_the_pages(course, unit, min
     mine(course)
     assert "Secretive" not in labels
     assert course.topics.filter(label="Threnody").exists()
+
+
+def test_an_adapter_gives_a_section_and_follows_its_changes(course, mine):
+    class Courses(mirroring.Adapter):
+        def describe(self, row):
+            return Content(
+                course=row.slug, published=True, body="Tides.", section=row.title.split()
+            )
+
+    for title in ("Unit Atoms", "Waves"):
+        Course.objects.update(title=title)
+        mirroring.sync(Courses(Course), [course.pk])
+        assert course.resources.get().section == title.split()
+    assert course.resources.get().version == 1
