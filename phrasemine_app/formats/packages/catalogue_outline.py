@@ -16,6 +16,8 @@ _DIVISIONS = """
     unité chapitre semaine thème partie leçon séquence séance
     seção secção unidade tópico lição aula sezione unità capitolo settimana argomento lezione
     sectie hoofdstuk onderwerp les раздел модуль глава неделя тема урок"""
+_EMPTY = re.compile(r"NaN|nan|NULL|None|(?i:n/a)|[-–—]|#[A-Z/0]+[!?]?")
+"""What programs and spreadsheets write in a cell that has no value."""
 _COLUMN = re.compile(rf"({'|'.join(_DIVISIONS.split())})(?:-(?:name|title|number|no))?")
 
 
@@ -30,11 +32,14 @@ def section_of(columns: dict[int, str], cells: Sequence[object]) -> sections.Sec
     names: list[str] = []
     for at, word in columns.items():
         cell = cells[at] if at < len(cells) else None
-        if word == "section" and cell is not None:
+        if cell is None or (isinstance(cell, str) and _EMPTY.fullmatch(cell.strip())):
+            continue
+        if word == "section":
             names += sections.checked(sections.parse(cell) if isinstance(cell, str) else cell)
         elif isinstance(cell, str):
+            number = re.fullmatch(r"(\d+)(?:[.,]0)?", cell.strip())
             with suppress(ValueError):  # a column called "lesson" may hold something else
-                name = f"{word.capitalize()} {cell}" if cell.strip().isdecimal() else cell
+                name = f"{word.capitalize()} {number[1]}" if number else cell
                 names += sections.checked(sections.parse(name))
     return sections.checked(names)
 

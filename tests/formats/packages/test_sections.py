@@ -167,6 +167,7 @@ def test_a_folder_follows_its_own_list_or_weights(order):
     [
         ("Section", "Unit 2 / TCP/IP", "Unit 2 > TCP/IP > "),
         ("Week,Topic", "3,Cells", "Week 3 > Cells > "),
+        ("Week,Topic,Section", "3.0,#N/A,n/a", "Week 3 > "),
         ("Unidad,Capítulo", "Células,", "Células > "),
         ("Module name", "Cells", "Cells > "),
         ("Lesson", "word " * 100, ""),
