@@ -16,6 +16,8 @@ from typing import Literal
 
 import msgspec
 
+from phrasemine_app.blocks import Block
+from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.pipeline import Entry
 from phrasemine_app.engine.text.analysis import analyse
 from phrasemine_app.engine.text.languages import DEFAULT_LANGUAGE, main_language
@@ -68,19 +70,20 @@ class Corpus:
         return (None if self.counted else main_language(texts)) or DEFAULT_LANGUAGE
 
     @cached_property
+    def blocks(self) -> list[list[Block]]:
+        return [read_text(d.body, d.format, d.title or "-").blocks for d in self.documents]
+
+    @cached_property
     def entries(self) -> dict[int, Entry]:
-        """The documents as the product would hand them to the engine."""
-        pages = (
-            read_text(each.body, each.format, each.title or "-").blocks for each in self.documents
-        )
+        """The documents as a site with no sentence model would hand them to the engine."""
         return {
-            key: Entry(analyse(document.title, blocks, self.language))
-            for key, (document, blocks) in enumerate(zip(self.documents, pages, strict=True))
+            key: Entry(analyse(document.title, self.blocks[key], self.language), filing=Filing(key))
+            for key, document in enumerate(self.documents)
         }
 
 
-def read(path: Path, seed: int = 1) -> Corpus:
-    """The corpus in an order that the seed picks, since files tend to be sorted by class."""
+def read(path: Path, seed: int | None = 1) -> Corpus:
+    """Read a corpus in an order that the seed picks, or with no seed in the file's own order."""
     documents = []
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, 1):
@@ -91,7 +94,8 @@ def read(path: Path, seed: int = 1) -> Corpus:
     if not documents:
         raise ValueError(f"{path} has no documents")
     _write_out_counts(documents)
-    random.Random(seed).shuffle(documents)
+    if seed is not None:
+        random.Random(seed).shuffle(documents)
     return Corpus(path.name.removesuffix(".gz").removesuffix(".jsonl"), documents)
 
 

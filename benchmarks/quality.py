@@ -1,17 +1,22 @@
 """How good the topics are, and how still they hold, on any labelled corpora.
 
-    uv run python -m benchmarks.quality CORPUS... [--pool] [--seeds N] [--one-by-one]
+    uv run python -m benchmarks.quality CORPUS... [--ordered] [--model] [--pool] [--one-by-one]
 
+`--model` uses the sentence model that `manage.py phrasemine_model` installed.
 With `--one-by-one` each resource is saved alone, and the last three columns give what a save
 changes, on average, once the course has 100 resources.
 """
 
 import argparse
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from statistics import fmean
+
+import django
+import msgspec
 
 from benchmarks import corpus
 from benchmarks.baselines import grouped
@@ -63,6 +68,20 @@ def label_overlap(texts: corpus.Corpus, report: Report) -> float:
     )
 
 
+def add_embeddings(texts: corpus.Corpus) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "elearning_site.settings")
+    django.setup()
+    from phrasemine_app.services.texts import embeddings, model
+
+    if (embedder := model.current()) is None:
+        raise SystemExit("Install a sentence model first, with manage.py phrasemine_model.")
+    if embedder.knows(texts.language) and not texts.counted:
+        pages = zip(texts.documents, texts.blocks, strict=True)
+        openings = [embeddings.opening(each.title, blocks, "") for each, blocks in pages]
+        for key, embedding in enumerate(embeddings.embed(embedder, openings)):
+            texts.entries[key] = msgspec.structs.replace(texts.entries[key], embedding=embedding)
+
+
 def measure(texts: corpus.Corpus, *, one_by_one: bool) -> dict[str, float]:
     engine = Engine()
     stability = save_each(texts, engine) if one_by_one else {}
@@ -80,9 +99,10 @@ def measure(texts: corpus.Corpus, *, one_by_one: bool) -> dict[str, float]:
     return figures | stability
 
 
-def pooled(corpora: Sequence[corpus.Corpus], seed: int) -> corpus.Corpus:
+def pooled(corpora: Sequence[corpus.Corpus], seed: int | None) -> corpus.Corpus:
     documents = [document for each in corpora for document in each.documents]
-    Random(seed).shuffle(documents)
+    if seed is not None:
+        Random(seed).shuffle(documents)
     return corpus.Corpus("pooled", documents)
 
 
@@ -91,12 +111,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--pool", action="store_true", help="mine them all as one course")
     parser.add_argument("--seeds", type=int, default=3, help="how many orders of arrival")
+    parser.add_argument("--ordered", action="store_true", help="keep the files' own order")
+    parser.add_argument("--model", action="store_true", help="use the sentence model")
     parser.add_argument("--one-by-one", action="store_true")
     options = parser.parse_args(arguments)
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for seed in range(1, options.seeds + 1):
+    for seed in [None] if options.ordered else range(1, options.seeds + 1):
         corpora = [corpus.read(path, seed) for path in options.paths]
         for texts in [pooled(corpora, seed)] if options.pool else corpora:
+            if options.model:
+                add_embeddings(texts)
             for name, value in measure(texts, one_by_one=options.one_by_one).items():
                 results[texts.name][name].append(value)
     for figures in list(results.values()):

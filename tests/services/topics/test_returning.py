@@ -24,6 +24,7 @@ def delete_and_purge(course, mine):
 
     def delete(resources):
         fields = ("pk", "course_id", "key", "title", "body", "format", "published", "version")
+        fields += ("source", "section", "position")
         rows = [row | {"version": row["version"] + 1} for row in resources.values(*fields)]
         resources.delete()
         mine(course)
