@@ -30,6 +30,7 @@ def test_a_folder_is_imported_mined_and_exported(tmp_path, options):
     assert export["resources"][0] == {
         "id": "a.txt",
         "title": "a",
+        "section": [tmp_path.name],
         "part_of": None,
         "published": True,
         "state": "ready",
