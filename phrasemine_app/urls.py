@@ -16,7 +16,15 @@ from phrasemine_app.views import (
     topics,
 )
 from phrasemine_app.views.learners import groups, interests, teams
-from phrasemine_app.views.staff import corrections, dashboard, editing, review, revisions, uploads
+from phrasemine_app.views.staff import (
+    corrections,
+    dashboard,
+    editing,
+    organise,
+    review,
+    revisions,
+    uploads,
+)
 
 app_name = "phrasemine"
 
@@ -60,6 +68,7 @@ in_course: list[URLPattern | URLResolver] = [
     path("corrections/regrain/", corrections.regrain, name="regrain"),
     path("corrections/<int:pk>/undo/", corrections.undo, name="undo"),
     path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("organise/", organise.organise, name="organise"),
     path("progress/", dashboard.progress, name="progress"),
     path("view-as/", dashboard.view_as, name="view_as"),
     path("people/", courses.people, name="people"),

@@ -83,7 +83,7 @@ PAGES = {
     **each("resources resource original search suggestions", page(members)),
     **each("dashboard people corrections progress add edit", page(staff)),
     **each("move merge split upload_original revisions revision revision_file", page(staff)),
-    **each("delete upload review", page(staff, post=302)),
+    **each("delete upload review organise", page(staff, post=302)),
     **each("publish unpublish share revise retry upload_retry upload_discard", action(staff)),
     **each("rename hide ban regrain undo view_as unenrol", action(staff)),
     "copy": page(staff_who_create),

@@ -15,7 +15,14 @@ from phrasemine_app.models.lti import (
     SigningKey,
     SpentNonce,
 )
-from phrasemine_app.models.mining import Citation, Heartbeat, MiningState, Pending, WithheldLabel
+from phrasemine_app.models.mining import (
+    Citation,
+    Heartbeat,
+    MiningState,
+    Pending,
+    Reorganisation,
+    WithheldLabel,
+)
 from phrasemine_app.models.provenance import Tombstone
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.revisions import Revision

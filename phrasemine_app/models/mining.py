@@ -28,6 +28,10 @@ class Pending(Leasable):
         REBUILD = "rebuild"
         SNAPSHOT = "snapshot"
         """Store the engine whole, since its log has grown long."""
+        PREVIEW = "preview"
+        """Work out what REORGANISE would give, once nothing else is pending."""
+        REORGANISE = "reorganise"
+        """Rebuild with all evidence, and inherit no tree and no label."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="pending", db_index=False)
     resource_id = models.BigIntegerField(null=True, db_index=True)
@@ -95,3 +99,22 @@ class Heartbeat(models.Model):
     """The one row that says when a worker last took a message."""
 
     seen = models.DateTimeField()
+
+
+class Reorganisation(models.Model):
+    """Where the organising again of a course stands. The row goes once it is done or discarded."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        PREVIEWING = "previewing"
+        READY = "ready"
+        OUTDATED = "outdated"
+        """A resource whose words the preview may have held was edited or withdrawn."""
+        APPLYING = "applying"
+        FAILED = "failed"
+
+    course = models.OneToOneField(Course, models.CASCADE, primary_key=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State)
+    preview = models.JSONField(null=True)
+    """A `services.topics.reorganising.Preview`, while it is ready."""
+    previewed = models.DateTimeField(null=True)

@@ -64,7 +64,7 @@ def take_turn(course_id: int, *, gives_way: bool = True) -> None:
 def _courses_with_a_save(but: int) -> list[int]:
     """List the other courses that have only a little work, those that waited longest first."""
     queues = Pending.objects.exclude(course=but).values("course")
-    long_jobs = Count("pk", filter=Q(job__in=[queue.Job.UNPACK, queue.Job.REBUILD]))
+    long_jobs = Count("pk", filter=Q(job__in=queue.LONG))
     short = queues.annotate(rows=Count("pk"), long=long_jobs, first=Min("pk"))
     return [row["course"] for row in short.filter(rows__lte=FEW, long=0).order_by("first")[:FEW]]
 

@@ -38,6 +38,15 @@ def test_the_stored_topics_and_concepts_are_served_until_a_worker_runs(site):
     assert site.now["mined"] == site.then["mined"]
 
 
+def test_organising_it_again_keeps_all_that_people_decided_and_every_address(site):
+    assert site.now["organised"] == {
+        "words only": [True, False],
+        "old addresses": [200],
+        "check": "science: sound",
+        "lasting": site.then["lasting"],
+    }
+
+
 def test_pending_work_and_new_work_get_done(site):
     assert site.now["new"] == [site.notes["queued"]["key"], "new"]
     assert site.now["not ready"] == [site.notes["failed"]]

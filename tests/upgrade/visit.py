@@ -69,6 +69,22 @@ def use_the_site(notes):
     }
 
 
+def organise_again(notes):
+    """Organise the course afresh, and see where each of its topics' addresses then leads."""
+    from phrasemine_app.models import Course
+
+    survey, course = Survey(notes), Course.objects.get(slug="science")
+    before = [topic["id"] for topic in survey.staff.list("topics/")]
+    command("phrasemine_rebuild", "--all", "--afresh", "--wait")
+    url = "/api/v1/courses/science/topics/{}/"
+    return {
+        "words only": [course.words_only, Course.objects.get(slug="science").words_only],
+        "old addresses": [*{survey.staff.client.get(url.format(a)).status_code for a in before}],
+        "check": command("phrasemine_check"),
+        "lasting": Survey(notes).lasting(),
+    }
+
+
 def send_activity(notes):
     events = [
         {"learner": name, "resource": notes["alias"], "time": "2026-04-01T10:00:00Z"}
@@ -110,6 +126,7 @@ def main():
         found["check"] = command("phrasemine_check")
         command("phrasemine_rebuild", "--all", "--wait")
         found["rebuilt"] = Survey(notes).lasting()
+        found["organised"] = organise_again(notes)
         found["activity"] = send_activity(notes)
         lms.shutdown()
     found["demo accounts"] = {"in production": try_the_demo_accounts(notes)}

@@ -199,6 +199,7 @@ def staff_pages(it):
     course = it.course
     return {
         "dashboard": address("dashboard", course),
+        "organise": address("organise", course),
         "people": address("people", course),
         "corrections": address("corrections", course),
         "upload": address("upload", course),

@@ -16,6 +16,8 @@ Job = Pending.Job
 INTAKE = (Job.UNPACK, Job.READ)
 """The jobs that come before mining, and need no lease on the course."""
 MINING = tuple(job for job in Job if job not in INTAKE)
+LONG = (Job.UNPACK, Job.REBUILD, Job.PREVIEW, Job.REORGANISE)
+"""The jobs of which one row may be a whole course's work."""
 MAX_ATTEMPTS = 3
 OUTAGES_PER_ATTEMPT = 10
 """An outage counts a little, since a row too large for its server drops the connection too."""

@@ -20,7 +20,7 @@ from phrasemine_app.services.mining.placement_rows import store_placements
 from phrasemine_app.services.mining.search_index import drop_outdated, store_index
 from phrasemine_app.services.mining.topic_rows import store_topics
 from phrasemine_app.services.resources import publishing
-from phrasemine_app.services.topics import curate, ordering, tree, withdrawal
+from phrasemine_app.services.topics import curate, ordering, reorganising, tree, withdrawal
 
 logger = logging.getLogger(__name__)
 
@@ -32,13 +32,12 @@ def mine_batch(course_id: int) -> int | None:
     """
     if not queue.holds(course_id, *queue.MINING):
         return None
-    waiting = Pending.objects.filter(course=course_id).exclude(job__in=queue.INTAKE)
     lease = Lease(MiningState.objects.filter(pk=course_id))
     with transaction.atomic():
         state = MiningState.lock(course_id)
         if state is None or not lease.take():
             return None
-        if not (batch := queue.next_batch(waiting)):
+        if not (batch := _next_batch(course_id)):
             lease.release()
             return None
         if queue.is_exhausted(batch):
@@ -46,6 +45,8 @@ def mine_batch(course_id: int) -> int | None:
             lease.release()
             return 0
         queue.count_attempt(batch)
+        if batch[0].job == queue.Job.PREVIEW:
+            reorganising.begin_preview(course_id)
         course = state.course
     try:
         with lease.renewed():
@@ -71,9 +72,18 @@ def mine_batch(course_id: int) -> int | None:
         return None
     if outcome.engine is not None:
         engines.store.keep(committed, outcome.engine)
-    if outcome.record is None or outcome.record.is_change:
+    if outcome.proposal is None and (outcome.record is None or outcome.record.is_change):
         events.mined(course, queue.resource_ids(outcome.done))
     return len(queue.resource_ids(outcome.done))
+
+
+def _next_batch(course_id: int) -> list[queue.Task]:
+    """Choose the rows to work on. A preview waits for all else, so that it shows all there is."""
+    pending = Pending.objects.filter(course=course_id)
+    others = pending.exclude(job=queue.Job.PREVIEW)
+    if (batch := queue.next_batch(others.exclude(job__in=queue.INTAKE))) or others.exists():
+        return batch
+    return queue.next_batch(pending.filter(job=queue.Job.PREVIEW))
 
 
 @transaction.atomic
@@ -87,6 +97,11 @@ def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | Non
         queue.wake(course_id)
         return None
     queue.clear(outcome.done)
+    if outcome.proposal is not None:
+        reorganising.store_preview(course_id, outcome.proposal)
+        return state
+    if outcome.afresh:
+        reorganising.finish(course_id)
     queue.requeue(outcome.postponed)
     queue.enqueue(course_id, queue.Job.MINE, outcome.again)
     _store_changes(course_id, outcome)
@@ -166,6 +181,9 @@ def _give_up(state: MiningState, task: queue.Task) -> None:
         reason = _("Mining it failed each time. Split it, or ask an admin to see the worker's log.")
         publishing.mark_failed({task.resource_id: reason})
         queue.requeue([task], queue.Job.WITHDRAW)
+    elif task.job in (queue.Job.PREVIEW, queue.Job.REORGANISE):
+        queue.clear([task])
+        reorganising.fail(state.pk)
     elif task.job != queue.Job.REBUILD:
         queue.requeue([task], queue.Job.REBUILD)
     else:

@@ -13,7 +13,7 @@ from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.snapshots import Record
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.mining.filings import load_filings
-from phrasemine_app.services.mining.inheriting import new_engine
+from phrasemine_app.services.mining.inheriting import Succession, new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
 from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
 from phrasemine_app.services.texts import model
@@ -21,6 +21,7 @@ from phrasemine_app.services.texts.embeddings import load_embeddings
 from phrasemine_app.services.texts.language import language_of
 from phrasemine_app.services.texts.store import Analysed, load_analysed
 from phrasemine_app.services.topics import withdrawal
+from phrasemine_app.services.topics.reorganising import Preview
 
 BATCH_CHARACTERS = 150_000_000
 
@@ -52,12 +53,23 @@ class Outcome:
     """Corrections that the engine has now had for the first time."""
     released: list[int] = field(default_factory=list)
     """Undone corrections that it has now let go of."""
+    afresh: bool = False
+    """The course is organised again, so the new engine inherits only addresses."""
+    proposal: Preview | None = None
+    """What that would give. A batch that asks for it changes nothing else."""
 
 
 def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outcome:
     outcome = Outcome(language_of(course, state), batch, model.current())
+    jobs = {task.job for task in batch}
+    outcome.afresh = queue.Job.REORGANISE in jobs
+    if outcome.afresh or queue.Job.PREVIEW in jobs:
+        course.words_only = False  # in its row only once the new topics are committed
+    if queue.Job.PREVIEW in jobs:
+        outcome.proposal = _propose(course, outcome)
+        return outcome
     # The stored engine may be what fails, so no resource is blamed until a new one has failed too.
-    asked = queue.is_last_try(batch) or any(task.job == queue.Job.REBUILD for task in batch)
+    asked = queue.is_last_try(batch) or outcome.afresh or queue.Job.REBUILD in jobs
     engine = None if asked or state.language != outcome.language else engines.store.take(state)
     outcome.whole = engine is None
     if engine is not None and all(task.job == queue.Job.SNAPSHOT for task in batch):
@@ -81,20 +93,12 @@ def _mine(
     outcome: Outcome,
 ) -> Engine:
     """Bring the engine, or else a new one, up to date with the loaded resources."""
-    filings = load_filings(course, loaded)
-    embedder = None if course.words_only else outcome.embedder
-    embeddings = load_embeddings(course.pk, embedder, loaded) if embedder else {}
-    entries = {
-        pk: Entry(resource.analysis, resource.restricted, filings.get(pk), embeddings.get(pk, b""))
-        for pk, resource in loaded.items()
-        if resource.published and resource.analysis is not None
-    }
-    wordless = {pk for pk, entry in entries.items() if not entry.analysis.has_content}
-    entries = {pk: entry for pk, entry in entries.items() if pk not in wordless}
+    entries, wordless = _entries(course, loaded, outcome)
     removed: list[int] = []
     edited: set[int] = set()
+    succession = Succession(course, entries.keys()) if outcome.afresh else None
     if engine is None:
-        engine = new_engine(course, entries.keys())
+        engine = succession.engine if succession else new_engine(course, entries.keys())
     else:
         removed = _removals(engine, entries, outcome)
         edited = _edited(engine, entries, outcome).difference(removed)
@@ -108,6 +112,8 @@ def _mine(
         outcome.changes = engine.update(update)
         seconds = time.thread_time() - start
         outcome.entered = list(entries)
+        if succession:
+            succession.add_retired(outcome.changes)
         if outcome.first_seen:
             _restate(course, engine, outcome.changes)
         if corrected:
@@ -128,6 +134,32 @@ def _mine(
             if not resource.published and resource.analysis is not None
         }
     return engine
+
+
+def _entries(
+    course: Course, loaded: dict[int, Analysed], outcome: Outcome
+) -> tuple[dict[int, Entry], set[int]]:
+    """Return the published resources as the engine takes them, and those that have no content."""
+    filings = load_filings(course, loaded)
+    embedder = None if course.words_only else outcome.embedder
+    embeddings = load_embeddings(course.pk, embedder, loaded) if embedder else {}
+    entries = {
+        pk: Entry(resource.analysis, resource.restricted, filings.get(pk), embeddings.get(pk, b""))
+        for pk, resource in loaded.items()
+        if resource.published and resource.analysis is not None
+    }
+    wordless = {pk for pk, entry in entries.items() if not entry.analysis.has_content}
+    entries = {pk: entry for pk, entry in entries.items() if pk not in wordless}
+    return entries, wordless
+
+
+def _propose(course: Course, outcome: Outcome) -> Preview:
+    """Mine the course afresh in an engine that is then thrown away, and describe its topics."""
+    entries, _ = _entries(course, _load_all(course, outcome), outcome)
+    corrections = [each.instruction for each in course.corrections.filter(undone=False)]
+    succession = Succession(course, entries.keys())
+    succession.engine.update(Update(entries, [], corrections, course.title))
+    return succession.preview()
 
 
 def _refiled(course: Course, engine: Engine, in_update: set[int]) -> dict[int, Filing]:
@@ -212,7 +244,7 @@ def _edited(engine: Engine, entries: dict[int, Entry], outcome: Outcome) -> set[
 def _corrections(course: Course, state: MiningState, outcome: Outcome) -> list[Correction]:
     """List the corrections to apply. One undone before the engine saw it takes two steps."""
     in_force = []
-    rebuilt = outcome.whole and state.revision > 0
+    rebuilt = outcome.whole and state.revision > 0 and not outcome.afresh
     for correction in course.corrections.all():
         if rebuilt and correction.kind == "regrain" and (correction.undone or not correction.mined):
             # A rebuilt engine keeps the topics as they are, so a new grain takes a second step.

@@ -10,7 +10,7 @@ from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.watching import Change
 from phrasemine_app.services.jobs import purging, queue
 from phrasemine_app.services.resources import files, moves, publishing, revisions, tombstones
-from phrasemine_app.services.topics import tree, withdrawal
+from phrasemine_app.services.topics import reorganising, tree, withdrawal
 
 
 def resources_changed(changes: Iterable[Change]) -> None:
@@ -48,6 +48,7 @@ def read_again(
         )
     queue.enqueue(course_id, queue.Job.READ, resource_ids)
     withdrawal.follow_edits(resource_ids, same_file)
+    reorganising.outdate(course_id)
     purging.schedule(course_id)
 
 
@@ -117,3 +118,5 @@ def _follow_visibility(course_id: int, changes: list[Change]) -> None:
     if homes := tree.homes_of([*withdrawn, *shown]):
         tree.recount(course_id, homes, reshaped=False)
     withdrawal.withdraw(withdrawn)
+    if withdrawn:
+        reorganising.outdate(course_id)

@@ -4,6 +4,14 @@ Import the package and name the module in the call, as in `selectors.resources.l
 It may import `uploads` and the packages below that.
 """
 
-from phrasemine_app.services.selectors import concepts, outline, resources, staff, topics, uploads
+from phrasemine_app.services.selectors import (
+    concepts,
+    outline,
+    previews,
+    resources,
+    staff,
+    topics,
+    uploads,
+)
 
-__all__ = ["concepts", "outline", "resources", "staff", "topics", "uploads"]
+__all__ = ["concepts", "outline", "previews", "resources", "staff", "topics", "uploads"]

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from phrasemine_app.models import Placement, Topic
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
+from phrasemine_app.models import Placement, Resource, Topic
 from phrasemine_app.models.bulk import update_rows
 
 Folder = tuple[str, ...]
@@ -37,24 +38,27 @@ class Run(NamedTuple):
 def reorder(course_id: int) -> None:
     """Store each topic's `position`, a parent before its subtopics. The caller holds the lock."""
     live = Topic.objects.filter(course=course_id, retired=False).order_by("number")
-    rows = list(live.values_list("pk", "parent", "path", "position"))
-    own = _places(course_id)
-    children = defaultdict[int | None, list[int]](list)
-    places = defaultdict[int, Places](lambda: defaultdict(list))
-    for pk, parent, path, _ in rows:
-        children[parent].append(pk)
-        for above in path.split("/")[:-1]:
-            for folder, positions in own[pk].items():
-                places[int(above)][folder] += positions
+    homes = Placement.objects.filter(course=course_id, topic__retired=False)
+    tree = Hierarchy(dict(live.values_list("pk", "parent")), dict(homes.values_list("pk", "topic")))
+    stored = dict(live.values_list("pk", "position"))
+    order = enumerate(as_taught(course_id, tree), 1)
+    update_rows(Topic, ["position"], [(at, pk) for at, pk in order if at != stored[pk]])
+
+
+def as_taught(course_id: int, tree: Hierarchy) -> Iterator[int]:
+    """Yield the topics of a tree of the course's resources, each before its subtopics."""
+    children, places = tree.children(), defaultdict[int, Places](lambda: defaultdict(list))
+    for home, own in _places(course_id, tree.home).items():
+        for above in tree.lineage(home):
+            for folder, positions in own.items():
+                places[above][folder] += positions
 
     def walk(parent: int | None) -> Iterator[int]:
-        for pk in in_order({child: places[child] for child in children[parent]}):
-            yield pk
-            yield from walk(pk)
+        for topic in in_order({child: places[child] for child in children[parent]}):
+            yield topic
+            yield from walk(topic)
 
-    stored = {pk: position for pk, *_, position in rows}
-    moved = [(at, pk) for at, pk in enumerate(walk(None), 1) if at != stored[pk]]
-    update_rows(Topic, ["position"], moved)
+    return walk(None)
 
 
 def in_order(siblings: Mapping[int, Places]) -> list[int]:
@@ -108,17 +112,16 @@ def _merged(order: list[int], other: Sequence[int]) -> list[int]:
     return following[None] + [each for pk in order for each in (pk, *following[pk])]
 
 
-def _places(course_id: int) -> dict[int, Places]:
+def _places(course_id: int, homes: Mapping[int, int]) -> dict[int, Places]:
     """Read where the resources are whose home each topic is."""
-    placed = Placement.objects.filter(course=course_id, resource__published=True)
+    published = Resource.objects.filter(course=course_id, published=True)
     # As text, so that each section is decoded once and not once for each resource.
-    section_text, names = Cast("resource__section", TextField()), cache(json.loads)
-    fields = (f"resource__{name}" for name in ("position", "part_of", "source", "source_key"))
+    section_text, names = Cast("section", TextField()), cache(json.loads)
+    rows = published.values_list("pk", section_text, "position", "part_of", "source", "source_key")
     places = defaultdict[int, Places](lambda: defaultdict(list))
-    for topic, section, position, book, source, path in placed.values_list(
-        "topic", section_text, *fields
-    ):
-        # A resource that was imported without a section still has the path of its file.
-        inside = names(section) or path.split("/")[:-1]
-        places[topic][(f"#{book}" if book else source, *inside)].append(position)
+    for pk, section, position, book, source, path in rows:
+        if pk in homes:
+            # A resource that was imported without a section still has the path of its file.
+            inside = names(section) or path.split("/")[:-1]
+            places[homes[pk]][(f"#{book}" if book else source, *inside)].append(position)
     return places
