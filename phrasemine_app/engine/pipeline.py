@@ -184,7 +184,9 @@ class Engine(msgspec.Struct):
             found, update.entries, withdrawn, corpus, words=self._words, rebanned=rebanned
         )
 
-        mined = Mined(curated, self.clustering, self.naming.names, self.restricted)
+        mined = Mined(
+            curated, self.clustering, self.naming.names, self.restricted, self.outline.filings
+        )
         relinked = self.report.add_resources(changes, mined, [*touched, *due], moved)
         self.report.add_topics(changes, mined, {*disturbed, *relinked}, set(reviewed))
         return changes
@@ -196,7 +198,7 @@ class Engine(msgspec.Struct):
             topic
             for number, topic in self.report.topics.items()
             if number not in listed
-            and (topic.lead in resources or resources & self.naming.names[number].sources)
+            and (resources & {*topic.leads, *self.naming.names[number].sources})
         ]
         self.concepts.restate(changes.concepts, resources)
         if due := sorted(resources - changes.keyphrases.keys()):

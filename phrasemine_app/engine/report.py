@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Set
+from heapq import nlargest, nsmallest
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from phrasemine_app.engine.contract.changes import (
     ResourceState,
     TopicState,
 )
+from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.curation import Curated
 from phrasemine_app.engine.labelling.naming import Name
 from phrasemine_app.engine.structures.arrays import sample
@@ -24,6 +26,7 @@ from phrasemine_app.engine.structures.identity import successor
 _RELATED = 8
 _MOST_ALSO = 2
 _LEAD_SAMPLE = 24
+_CENTRAL_LEADS, _EARLY_LEADS = 5, 3
 
 
 class Mined(NamedTuple):
@@ -33,6 +36,7 @@ class Mined(NamedTuple):
     clustering: Clustering[Any]
     names: Mapping[int, Name]
     restricted: Collection[int]
+    filings: Mapping[int, Filing]
 
 
 class Report(msgspec.Struct):
@@ -94,11 +98,13 @@ class Report(msgspec.Struct):
             if (
                 state is None
                 or topic in reviewed
-                or state.lead in withdrawn
-                or (state.lead is not None and not _holds(hierarchy, topic, state.lead))
+                or not withdrawn.isdisjoint(state.leads)
+                or not all(_holds(hierarchy, topic, lead) for lead in state.leads)
             ):
-                name, lead = mined.names[topic], _lead(topic, old, mined)
-                state = TopicState(topic, None, name.shown(), name.keyphrases, lead=lead)
+                name, (leads, first) = mined.names[topic], _leads(topic, old, mined)
+                state = TopicState(
+                    topic, None, name.shown(), name.keyphrases, leads=leads, first_taught=first
+                )
             state = msgspec.structs.replace(
                 state,
                 parent=hierarchy.parent[topic],
@@ -162,14 +168,19 @@ def _resource_state(resource: int, mined: Mined) -> ResourceState:
     )
 
 
-def _lead(topic: int, old: TopicState | None, mined: Mined) -> int | None:
-    """Return the member with most link weight to the others, favouring the last one chosen."""
-    name, former = mined.names[topic], old.lead if old else None
+def _leads(topic: int, old: TopicState | None, mined: Mined) -> tuple[tuple[int, ...], int | None]:
+    """Return the most central and the earliest members, and the one that is taught first.
+
+    A central member has most link weight to the others. Those chosen last time are favoured.
+    """
+    name, former = mined.names[topic], old.leads if old else ()
     members = [
         member
         for member in name.members
         if member not in mined.restricted and _holds(mined.curated.hierarchy, topic, member)
     ]
+    filed = filter(mined.filings.__contains__, members)
+    early = nsmallest(_EARLY_LEADS, filed, key=lambda member: mined.filings[member].position)
     if len(members) > _LEAD_SAMPLE:
         # Nothing is central to a broad topic, but some resource is about its label.
         named = {source for part in name.parts for source in part.sources}
@@ -179,7 +190,10 @@ def _lead(topic: int, old: TopicState | None, mined: Mined) -> int | None:
     def centrality(member: int) -> float:
         links = mined.clustering.index.weights(member)
         weight = sum(weight for other, weight in links.items() if other in inside)
-        return weight * 1.25 if member == former else weight
+        return weight * 1.25 if member in former else weight
 
-    candidates = [*sample(members, _LEAD_SAMPLE), *inside.intersection([former])]
-    return max(candidates, key=centrality, default=None)
+    candidates = dict.fromkeys(
+        [*filter(inside.__contains__, former), *sample(members, _LEAD_SAMPLE)]
+    )
+    central = nlargest(_CENTRAL_LEADS, candidates, key=centrality)
+    return tuple(dict.fromkeys([*central, *early])), next(iter(early), None)

@@ -58,7 +58,7 @@ def check(course, saved):
         assert (
             number in course.homes().values() or children[number] > 1 or topic.name or topic.hidden
         )
-        assert topic.lead is None or (topic.lead in members and not saved[topic.lead].restricted)
+        assert all(lead in members and not saved[lead].restricted for lead in topic.leads)
     for resource in course.resources.values():
         assert resource.home is None or resource.home in course.topics
         assert set(resource.also) <= course.topics.keys() - {resource.home}

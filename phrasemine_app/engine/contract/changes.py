@@ -28,8 +28,10 @@ class TopicState(msgspec.Struct, frozen=True):
     name: str = ""
     """The instructor's name, which is shown in place of the label."""
     hidden: bool = False
-    lead: int | None = None
-    """The unrestricted resource that best stands for the topic: the source of its summary."""
+    leads: tuple[int, ...] = ()
+    """Unrestricted resources that its summary may quote, the most central first."""
+    first_taught: int | None = None
+    """The lead that comes first in the course's order, which may be the topic's introduction."""
     histogram: tuple[int, ...] = ()
     """Members by admission ratio, where 1 admits. Empty unless the topic is a flat cluster."""
     alternatives: tuple[Phrase, ...] = ()

@@ -123,9 +123,7 @@ def _mine(
         languages = {pk: engine.dig.languages[pk] for pk in (*entries, *edited)}
         outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
         outcome.resource_summaries = summarise_resources(outcome.changes, languages)
-        outcome.topic_summaries = summarise_topics(
-            course.pk, outcome.changes, languages, outcome.language
-        )
+        outcome.topic_summaries = summarise_topics(course.pk, engine, outcome.changes, languages)
     _add_unmined(outcome, wordless)
     if engine.resources:
         outcome.previews = {

@@ -1,3 +1,5 @@
+import pytest
+
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.text.summary import summarise
 
@@ -12,14 +14,32 @@ def test_the_summary_is_whole_sentences_about_the_keyphrases():
         Block("Welcome back."),
         Block(f"Have you ever salted a cucumber and watched it weep on the board? {wanted}"),
     ]
-    assert summarise(blocks, ["osmosis", "membrane"], "en") == wanted
+    assert summarise("", blocks, ["osmosis", "membrane"], "en") == wanted
 
 
-def test_text_without_sentences_is_cut_short_and_text_without_prose_has_none():
-    assert len(summarise([Block("and so on " * 500)], [], "en")) <= 300
-    assert summarise([Block("print(1)", "code")], ["print"], "en") == ""
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        [Block("osmosis and so on " * 500)],
+        [Block("Osmosis moves water.", "code")],
+        [Block("Read this page on osmosis. It moves water across a membrane.")],
+        [Block("Objectives", "heading"), Block("Osmosis in plants and in animals.", "item")],
+        [Block("The weather was fine that spring.")],
+        [Block(" ")],
+    ],
+)
+def test_with_no_statement_about_the_subject_there_is_no_summary(blocks):
+    assert summarise("Osmosis", blocks, ["osmosis"], "en") == ""
+
+
+def test_a_short_statement_takes_the_next_sentence_unless_that_is_unfit():
+    first, sequel = "Osmosis moves water across membranes.", "It needs no energy from the cell."
+    for second, wanted in (sequel, f"{first} {sequel}"), ("Now read the first page.", first):
+        assert summarise("Osmosis", [Block(f"{first} {second}")], [], "en") == wanted
 
 
 def test_chinese_sentences_end_at_their_own_full_stop():
-    summary = summarise([Block("细胞膜包围着细胞质，控制物质进出细胞。" * 20)], ["细胞膜"], "zh")
+    summary = summarise(
+        "", [Block("细胞膜包围着细胞质，控制物质进出细胞。" * 20)], ["细胞膜"], "zh"
+    )
     assert summary == "细胞膜包围着细胞质，控制物质进出细胞。" * 2
