@@ -15,6 +15,7 @@ from phrasemine_app.models import Course, Membership, Resource, Role
 from phrasemine_app.services import work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.export import export_course
+from tests.replaying import build_once
 
 SUBJECTS = {
     "cells": "cell membrane, nuclear envelope, protein synthesis, ribosome, cytoplasm, organelle",
@@ -99,21 +100,29 @@ def add_lesson(course):
 @pytest.fixture
 def mined_course(course, add_lesson, mine):
     """Five lessons on each of three subjects, mined."""
-    for subject in SUBJECTS:
-        for number in range(5):
-            add_lesson(subject, number)
-    mine(course)
+
+    def build():
+        for subject in SUBJECTS:
+            for number in range(5):
+                add_lesson(subject, number)
+        mine(course)
+
+    build_once("mined", build)
     return course
 
 
 @pytest.fixture
 def distinct_lessons(course, add_lesson, mine):
     """Each lesson has some words of its own, so that none is taken for a copy of another."""
-    for subject in ("cells", "markets", "motion"):
-        for number in range(5):
-            own = (f"The {subject[:3]}{'bcdfg'[number]}{letter}on." for letter in "bcdfghjk")
-            add_lesson(subject, number, " ".join(own) * 3)
-    mine(course)
+
+    def build():
+        for subject in SUBJECTS:
+            for number in range(5):
+                own = (f"The {subject[:3]}{'bcdfg'[number]}{letter}on." for letter in "bcdfghjk")
+                add_lesson(subject, number, " ".join(own) * 3)
+        mine(course)
+
+    build_once("distinct", build)
     return course
 
 

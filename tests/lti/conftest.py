@@ -1,12 +1,13 @@
 import threading
 from html import unescape
+from unittest.mock import Mock
 
 import pytest
 from django.core.cache import cache
 from django.test import Client
 
 from phrasemine_app.models import Platform
-from testkit.lms import INSTRUCTOR, LTI, Lms
+from testkit.lms import INSTRUCTOR, LTI, Lms, key
 from tests.views.filled import filled_course
 
 
@@ -27,8 +28,10 @@ def start_lms():
 
 
 @pytest.fixture
-def lms(start_lms, db):
+def lms(start_lms, db, monkeypatch):
     """A running LMS, registered as its `platform`."""
+    rsa = Mock(generate_private_key=lambda **_: key("tool"))  # a new key takes longer than a test
+    monkeypatch.setattr("phrasemine_app.lti.keys.rsa", rsa)
     lms = start_lms()
     lms.platform = Platform.objects.create(
         name="College",

@@ -5,13 +5,18 @@ from django.core.files.base import ContentFile
 
 from phrasemine_app.services.importing import import_paths
 from tests.conftest import SUBJECTS, lesson_text
+from tests.replaying import build_once
 
 
 @pytest.fixture
 def sample_course(course, mine):
     """The demo's sixty lessons, mined."""
-    import_paths(course, [files("elearning_site") / "sample_course"], publish=True)
-    mine(course)
+
+    def build():
+        import_paths(course, [files("elearning_site") / "sample_course"], publish=True)
+        mine(course)
+
+    build_once("sample", build)
     return course
 
 

@@ -34,6 +34,7 @@ from phrasemine_app.models import (
 )
 from phrasemine_app.services.mining.search_index import IndexChanges, store_index, to_index
 from phrasemine_app.services.selectors.outline import section_id
+from tests.replaying import build_once
 
 TEXT = "The net force sets the acceleration. Kinetic friction lowers the net force on a sledge."
 
@@ -117,6 +118,10 @@ def index(course):
 
 def filled_course(slug="science", more=0):
     """With `more`, every list on every page is longer by so many."""
+    return build_once(("filled", slug, more), lambda: _fill(slug, more))
+
+
+def _fill(slug, more):
     it = SimpleNamespace()
     course = it.course = Course.objects.create(slug=slug, title=slug.title())
     it.physics = add_topic(course, "Physics", size=6)
