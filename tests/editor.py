@@ -11,10 +11,11 @@ from django.core.exceptions import ValidationError
 
 from phrasemine_app.models import Correction, Topic
 from phrasemine_app.services.resources import ingest
-from phrasemine_app.services.topics import curate
+from phrasemine_app.services.topics import arranging, curate
 from tests.conftest import SUBJECTS, lesson_text
 
 CORRECTIONS = ("rename", "hide", "merge", "split", "pin", "ban", "regrain")
+CORRECTIONS += ("create", "move", "reorder", "summarise")
 _LETTERS = str.maketrans("0123456789", "bfghkpqvwx")
 
 
@@ -91,7 +92,11 @@ class Editor:
             "split": lambda: curate.split(topic, members[: chance.randint(1, 3)]),
             "pin": lambda: curate.pin(self._chosen(number)[0], topic),
             "ban": lambda: curate.ban(self.course, chance.choice(["cell", "tariff", "net force"])),
-            "regrain": lambda: curate.regrain(self.course, finer=chance.random() < 0.5),
+            "regrain": lambda: arranging.regrain(self.course, finer=chance.random() < 0.5),
+            "create": lambda: arranging.create(self.course, f"Extra {number}", topic),
+            "move": lambda: arranging.move(topic, chance.choice([other, None])),
+            "reorder": lambda: arranging.reorder(topic, None),
+            "summarise": lambda: curate.summarise(topic, f"Summary {number}"),
         }
         with suppress(ValidationError):
             made = make[kind]()

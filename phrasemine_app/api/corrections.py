@@ -12,7 +12,7 @@ from phrasemine_app.api.codecs import Address, Body, Id, Name, Page, Paging, fro
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.models import Correction, Resource, Topic
 from phrasemine_app.services import selectors
-from phrasemine_app.services.topics import curate
+from phrasemine_app.services.topics import arranging, curate
 from phrasemine_app.services.topics.descriptions import described
 
 
@@ -59,18 +59,57 @@ class Regrain(Asked):
     """Finer topics throughout the course or, with false, broader ones.
 
     The same request is a repeat until a worker has applied it. To take a second step before then,
-    give the first one's id as `after`.
+    give the first one's id as `after`. If nothing can change, the answer is a 400 that says so.
     """
 
     finer: bool
     after: Id | UnsetType = UNSET
 
 
-AnyCorrection = Rename | Hide | Merge | Split | Pin | Ban | Regrain
+class Create(Asked):
+    """Add an empty topic, under another or at the top. Learners see it once it has resources."""
+
+    name: Name
+    under: Address | None = None
+
+
+class MoveTopic(Asked, tag="move"):
+    """Put the topic under another or, with null, at the top."""
+
+    topic: Address
+    under: Address | None
+
+
+class Reorder(Asked):
+    """Put the topic just before one of its siblings or, with null, after them all."""
+
+    topic: Address
+    before: Address | None
+
+
+class Summarise(Asked):
+    """Replace the topic's summary. An empty text brings back the mined one."""
+
+    topic: Address
+    text: Annotated[str, Meta(max_length=curate.SUMMARY_LENGTH)]
+
+
+class Distinct(Asked):
+    """Say that a resource which is marked as a duplicate is not one."""
+
+    resource: Id
+
+
+AnyCorrection = (Rename | Hide | Merge | Split | Pin | Ban | Regrain) | (
+    Create | MoveTopic | Reorder | Summarise | Distinct
+)
 
 
 class CorrectionOut(Struct):
-    """A standing correction. `mined` turns true once a worker has applied it."""
+    """A correction. `mined` turns true once a worker has applied it.
+
+    `standing` is false while it has no effect, and `lapse` then says why.
+    """
 
     id: int
     kind: str
@@ -79,17 +118,19 @@ class CorrectionOut(Struct):
     resource: int | None
     created: datetime
     mined: bool
+    standing: bool
+    lapse: str
 
 
 class Corrections(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[CorrectionOut]:
-        """List the standing corrections, the latest first."""
+        """List the corrections that are not undone, the latest first."""
         return self.page(query, selectors.staff.corrections(self.viewer), _out)
 
     @operation(201, staff=True)
     def post(self, body: AnyCorrection) -> CorrectionOut:
-        """Rename, hide, merge, split, pin, ban a phrase, or ask for finer or broader topics.
+        """Make a correction to the topics.
 
         A request that repeats a standing correction answers with that one.
         """
@@ -111,8 +152,21 @@ class Corrections(CourseEndpoint):
             case Ban(phrase):
                 return curate.ban(course, phrase, author)
             case Regrain(finer, after):
-                known = curate.last_step(course, mined=True) if after is UNSET else after
-                return curate.regrain(course, finer=finer, author=author, after=known)
+                known = arranging.last_step(course, mined=True) if after is UNSET else after
+                return arranging.regrain(course, finer=finer, author=author, after=known)
+            case Create(name, under):
+                return arranging.create(course, name, self._optional(under), author)
+            case MoveTopic(topic, under):
+                return arranging.move(self._topic(topic), self._optional(under), author)
+            case Reorder(topic, before):
+                return arranging.reorder(self._topic(topic), self._optional(before), author)
+            case Summarise(topic, text):
+                return curate.summarise(self._topic(topic), text, author)
+            case Distinct(resource):
+                return curate.distinguish(self._placed([resource])[0], author)
+
+    def _optional(self, address: str | None) -> Topic | None:
+        return None if address is None else self._topic(address)
 
     def _topic(self, address: str) -> Topic:
         """Find a topic by address, even a retired one that a repeated request may name."""
@@ -142,6 +196,8 @@ def _out(corrections: list[Correction]) -> list[CorrectionOut]:
             description=sentence,
             topic=each.topic.address if each.topic else None,
             resource=each.resource_id,
+            standing=not lapse,
+            lapse=lapse,
         )
-        for each, sentence in described(corrections)
+        for each, sentence, lapse in described(corrections)
     ]

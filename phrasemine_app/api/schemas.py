@@ -90,7 +90,7 @@ def topics_out(endpoint: CourseEndpoint, topics: Sequence[Any]) -> list[TopicOut
             id=topic.address,
             label=topic.title,
             parent=parents[topic.parent_id].address if topic.parent_id in parents else None,
-            summary=topic.summary,
+            summary=topic.description,
             keyphrases=[keyphrase.text for keyphrase in topic.keyphrases.all()],
             size=topic.count,
             own_size=topic.own_count,

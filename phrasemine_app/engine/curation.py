@@ -5,15 +5,22 @@ Clustering moves nothing for them, so undoing one leaves no trace.
 
 from collections.abc import Collection, Sequence
 
+from phrasemine_app.engine import regrouping
 from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
 from phrasemine_app.engine.contract.corrections import (
     Correction,
+    Create,
     Hide,
     Merge,
+    Move,
     Pin,
+    Regroup,
     Rename,
     Split,
     Subject,
+    Summarise,
+    applicable,
+    subjects,
 )
 from phrasemine_app.engine.hiding import Hiding, Past
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
@@ -40,16 +47,14 @@ class Curated:
         """Resources that the instructor has put somewhere."""
         self._hides = {each.topic.number: each for each in corrections if isinstance(each, Hide)}
         self._joined: dict[int, list[int]] = {}
-        parts: set[int] = set()
-        for correction in corrections:
-            # What was done to a split's part goes when the split is undone, unless it is hidden.
-            parts.update([correction.topic.number] if isinstance(correction, Hide) else [])
-            if all(each.number > 0 or each.number in parts for each in _topics_of(correction)):
-                self._apply(correction)
-                parts.update([correction.part.number] if isinstance(correction, Split) else [])
+        self._created: set[int] = set()
+        self._kept: set[int] = set()
+        """Topics that stay even with only one subtopic, as those that are named or hidden do."""
+        for correction in applicable(corrections):
+            self._apply(correction)
         if corrections:
             self._move_duplicates()
-            self.hierarchy.prune(kept=frozenset({*self.names, *self.hidden}))
+            self.hierarchy.prune({*self.names, *self.hidden, *self._kept}, self._created)
 
     def current(self, number: int) -> int:
         """Return the topic that a number stands for, after merges."""
@@ -85,6 +90,32 @@ class Curated:
                 if conceals(number) or not (concealed and self._is_concealed(resource)):
                     self.hierarchy.home[resource] = number
                     self._pinned.add(resource)
+            case Summarise(topic):
+                self._kept.add(self._find(topic))
+            case Create(topic, name, under):
+                self.hierarchy.parent[topic.number] = self._find(under) if under else None
+                self.names[topic.number] = name
+                self._created.add(topic.number)
+            case Move(topic, under):
+                self._move(self._find(topic), self._find(under) if under else None)
+            case Regroup():
+                self._regroup(correction)
+
+    def _move(self, topic: int, under: int | None) -> None:
+        hierarchy, conceals = self.hierarchy, self.hiding.conceals
+        topic, under = self.current(topic), under and self.current(under)
+        former = hierarchy.parent[topic]
+        if topic not in hierarchy.lineage(under) and (conceals(under) or not conceals(former)):
+            hierarchy.parent[topic] = under
+            self._kept.update(filter(None, [topic, former]))
+
+    def _regroup(self, step: Regroup) -> None:
+        heirs = regrouping.apply(step, self.hierarchy, self._index.weights, self.hiding.conceals)
+        self._merged |= heirs
+        for heir in heirs.values():
+            if heir in self.hierarchy.parent:
+                self._merged.pop(heir, None)
+        self._kept.update(heirs.values(), (each.topic.number for each in step.divisions))
 
     def _is_concealed(self, resource: int) -> bool:
         return self.hiding.conceals(self.hierarchy.home.get(resource))
@@ -104,6 +135,8 @@ class Curated:
         Its members are moved back into it if half of them have left, or any if `whole`.
         """
         hierarchy, number = self.hierarchy, self.current(recorded.number)
+        if number in self._created and not whole:
+            return number  # it holds only what other corrections put in it
         members = {m for m in recorded.members if m in self._resources and m not in self._pinned}
         homes = {hierarchy.home.get(member) for member in members}
         within = {home for home in homes if number in hierarchy.lineage(home)}
@@ -138,7 +171,7 @@ class Curated:
         hierarchy.parent.update(dict.fromkeys(tops, number))
         covered = {item for topic in tops for item in below[topic]}
         hierarchy.home.update(dict.fromkeys(sorted(strays - covered), number))
-        corrected = {*self.names, *self.hidden, *self._hides, *self._merged.values()}
+        corrected = {*self.names, *self.hidden, *self._hides, *self._merged.values(), *self._kept}
         if len(tops) == 1 and tops[0] not in corrected:
             self._merge(tops[0], number)
 
@@ -146,16 +179,7 @@ class Curated:
         topic, into = self.current(topic), self.current(into)
         if topic == into:
             return
-        hierarchy = self.hierarchy
-        if topic in hierarchy.lineage(into):
-            hierarchy.parent[into] = hierarchy.parent[topic]
-        del hierarchy.parent[topic]
-        hierarchy.parent.update(
-            [(t, into) for t, parent in hierarchy.parent.items() if parent == topic]
-        )
-        hierarchy.home.update(
-            [(item, into) for item, home in hierarchy.home.items() if home == topic]
-        )
+        self.hierarchy.merge(topic, into)
         self._merged[topic] = into
         self._merged.pop(into, None)
         if topic in self.hidden:
@@ -181,17 +205,14 @@ class Curated:
 
 def anchors(corrections: Sequence[Correction]) -> dict[int, Collection[int]]:
     """Return the members that each corrected topic had at its latest correction, by number."""
-    return {topic.number: topic.members for each in corrections for topic in _topics_of(each)}
-
-
-def _topics_of(correction: Correction) -> list[Subject]:
-    if isinstance(correction, Merge):
-        return [correction.topic, correction.into]
-    return [correction.topic] if isinstance(correction, Rename | Hide | Split | Pin) else []
+    return {topic.number: topic.members for each in corrections for topic in subjects(each)}
 
 
 def uncorrected(shown: Hierarchy, corrections: Sequence[Correction]) -> tuple[Hierarchy, list[int]]:
-    """Return a hierarchy with its corrections undone, and the leaves whose parents are unknown."""
+    """Guess a hierarchy without its corrections, for a course that has no `Uncorrected` stored.
+
+    Also returns the leaves whose parents are unknown.
+    """
     hierarchy, restored = shown.copy(), []
     for correction in reversed(corrections):
         match correction:

@@ -7,7 +7,7 @@
 ['Cell Membranes', 'Market Price']
 """
 
-from collections.abc import KeysView, Mapping, Sequence, Set
+from collections.abc import Callable, KeysView, Mapping, Sequence, Set
 from functools import cache, partial
 from hashlib import blake2b
 
@@ -22,7 +22,14 @@ from phrasemine_app.engine.clustering.protocols import Batch, Measure, Mode
 from phrasemine_app.engine.concepts.concept_index import Concepts
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.changes import Changes, KnownConcept, KnownTopic, Phrase
-from phrasemine_app.engine.contract.corrections import Ban, Correction, Regrain, Rename
+from phrasemine_app.engine.contract.corrections import (
+    Ban,
+    Correction,
+    Create,
+    Distinct,
+    Regrain,
+    Rename,
+)
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.curation import Curated, anchors, uncorrected
@@ -39,7 +46,7 @@ from phrasemine_app.engine.outline.evidence import Outline
 from phrasemine_app.engine.printed.clustering import SHC
 from phrasemine_app.engine.report import Mined, Report
 from phrasemine_app.engine.structures.arrays import Sparse
-from phrasemine_app.engine.structures.hierarchy import Hierarchy
+from phrasemine_app.engine.structures.hierarchy import Hierarchy, Uncorrected
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 
@@ -76,6 +83,8 @@ class Update(msgspec.Struct, frozen=True):
     course_title: str = ""
     refiled: dict[int, Filing] = {}
     """Resources that have only moved in the outline."""
+    restored: dict[int, str] = {}
+    """By topic, labels to inherit, such as those from before a correction that is undone."""
 
 
 class Engine(msgspec.Struct):
@@ -98,6 +107,8 @@ class Engine(msgspec.Struct):
     course_title: str = ""
     first_number: int | None = 1
     """The number for the first new topic, until the first update."""
+    inherited: Hierarchy | None = None
+    """The uncorrected tree to start from, if it is known, until the first update."""
     just_refitted: bool = False
     """The last update brought every resource anew, and so would be slow to replay."""
 
@@ -110,6 +121,7 @@ class Engine(msgspec.Struct):
         *,
         retired: Mapping[int, list[int]] | None = None,
         concepts: Sequence[KnownConcept] = (),
+        uncorrected: Uncorrected | None = None,
     ) -> "Engine":
         """Return an empty engine whose first update keeps these topics, given all their resources.
 
@@ -119,6 +131,7 @@ class Engine(msgspec.Struct):
             {topic.number: topic.parent for topic in topics},
             {resource: topic.number for topic in topics for resource in topic.resources},
         )
+        clustered = uncorrected.hierarchy.copy() if uncorrected else None
         return cls(
             methods or Methods(),
             clustering=Clustering(
@@ -126,9 +139,14 @@ class Engine(msgspec.Struct):
             ),
             concepts=Concepts(known=list(concepts)),
             naming=Naming({topic.number: Name(topic.label) for topic in topics}),
-            report=Report(hierarchy),
-            first_number=next_number,
+            report=Report(hierarchy, kept_out=uncorrected.kept_out if uncorrected else set()),
+            first_number=max([next_number - 1, *(clustered.parent if clustered else ())]) + 1,
+            inherited=clustered,
         )
+
+    @property
+    def uncorrected(self) -> Uncorrected:
+        return Uncorrected(self.clustering.hierarchy, self.report.kept_out)
 
     @property
     def resources(self) -> KeysView[int]:
@@ -171,12 +189,13 @@ class Engine(msgspec.Struct):
         corpus, outdated = self._corpus(update), withdrawn.union(found.reread, left)
         moved = curated.hierarchy.moved_since(self.report.hierarchy)
         disturbed = self.report.disturbed(curated.hierarchy, moved, outdated)
+        self.naming.names.update((n, Name(label)) for n, label in update.restored.items())
         reviewed = self.naming.update(
             curated.hierarchy,
             disturbed,
             outdated,
             corpus,
-            review_all=rebanned or self.just_refitted,
+            review_all=rebanned or bool(update.restored) or self.just_refitted,
         )
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
@@ -218,7 +237,11 @@ class Engine(msgspec.Struct):
 
     def _start_clustering(self, update: Update, last_number: int) -> None:
         """Set up the chosen clustering, from the inherited topics without their corrections."""
-        inherited, parentless = uncorrected(self.report.hierarchy, update.corrections)
+        inherited, parentless = (
+            (self.inherited, [])
+            if self.inherited
+            else uncorrected(self.report.hierarchy, update.corrections)
+        )
         inherited.home = {r: t for r, t in inherited.home.items() if r in update.entries}
         # A correction may have kept a topic on the pages after its own resources had left.
         retired = {**anchors(update.corrections), **self.clustering.identities.retired}
@@ -231,7 +254,7 @@ class Engine(msgspec.Struct):
         }
         for leaf in parentless:
             del self.clustering.nodes.parent[leaf]
-        self.first_number = None
+        self.first_number = self.inherited = None
 
     def _index(self, update: Update, removed: list[int]) -> Subgraphs:
         """Update the DIG and the candidate phrases, and return the documents that were indexed."""
@@ -259,7 +282,7 @@ class Engine(msgspec.Struct):
             )
         options = Options(
             measure=measure,
-            duplicates=DuplicateTest(0, cache(SameText(self.dig))),
+            duplicates=DuplicateTest(0, cache(_same_text(self.dig, update.corrections))),
             grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
             broad=partial(words_only, self.dig),
             stands_alone=self._stands_alone,
@@ -303,7 +326,7 @@ class Engine(msgspec.Struct):
 
     def _corpus(self, update: Update) -> Corpus:
         readings = self.dig.vocabulary.readings
-        names = [each.name for each in update.corrections if isinstance(each, Rename)]
+        names = [each.name for each in update.corrections if isinstance(each, Rename | Create)]
         reserved = {frozenset(s) for name in (update.course_title, *names) for s in readings(name)}
         ranking = choices.ranking(self.methods, self.dig)
         return Corpus(
@@ -315,6 +338,13 @@ class Engine(msgspec.Struct):
             ranking,
             self._teachers_names(),
         )
+
+
+def _same_text(dig: DIG, corrections: Sequence[Correction]) -> Callable[[int, int], bool]:
+    """Return the test of whether a second resource duplicates a first."""
+    pairs = {(each.resource, each.original) for each in corrections if isinstance(each, Distinct)}
+    cleared, same = {resource for resource, _ in pairs}, SameText(dig)
+    return lambda a, b: b not in cleared and (a, b) not in pairs and same(a, b)
 
 
 def _banned(corrections: Sequence[Correction]) -> list[str]:

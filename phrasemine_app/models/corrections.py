@@ -9,11 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from phrasemine_app.engine.contract import corrections
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.resources import Resource
-from phrasemine_app.models.topics import Topic
+from phrasemine_app.models.topics import PHRASE_LENGTH, Topic
 
 
 class Correction(models.Model):
-    """One standing correction. It keeps no label or title, which may have to be withdrawn."""
+    """One standing correction. Its data holds no label or title, which may be withdrawn."""
 
     class Kind(models.TextChoices):
         RENAME = "rename", _("Renamed")
@@ -23,6 +23,11 @@ class Correction(models.Model):
         PIN = "pin", _("Pinned")
         BAN = "ban", _("Banned")
         REGRAIN = "regrain", _("Broader or finer")
+        CREATE = "create", _("Added")
+        MOVE = "move", _("Moved")
+        REORDER = "reorder", _("Reordered")
+        SUMMARISE = "summarise", _("Summarised")
+        DISTINCT = "distinct", _("Not a duplicate")
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="corrections")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -30,7 +35,7 @@ class Correction(models.Model):
     joined = models.JSONField(default=list)
     """Ids of the resources that have joined a hidden topic since. They stay hidden too."""
     topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="corrections")
-    """The topic that was renamed, hidden, split, merged into or pinned to."""
+    """The topic that was corrected, or else merged into or pinned to."""
     resource = models.ForeignKey(Resource, models.SET_NULL, null=True, related_name="corrections")
     author = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
@@ -53,3 +58,29 @@ class Correction(models.Model):
             members = (*instruction.topic.members, *self.joined)
             return corrections.Hide(corrections.Subject(instruction.topic.number, members))
         return instruction
+
+    @property
+    def is_finer(self) -> bool:
+        """Whether it is a step towards finer topics."""
+        return bool(self.data.get("divisions") or self.data.get("step", 0) > 0)
+
+
+class FormerLabel(models.Model):
+    """What a topic was called when a correction was made, with one row for each source.
+
+    The list of corrections names the topic by it, and undoing the correction brings it back.
+    """
+
+    correction = models.ForeignKey(Correction, models.CASCADE, related_name="former_labels")
+    number = models.IntegerField()
+    name = models.CharField(max_length=PHRASE_LENGTH, blank=True)
+    label = models.CharField(max_length=PHRASE_LENGTH, blank=True)
+    source = models.BigIntegerField(null=True, db_index=True)
+    """The id of a resource that the label's words are from. They go when it is withdrawn."""
+
+
+class UncorrectedTree(models.Model):
+    """A corrected course's topics as clustering alone has them, for a rebuild to start from."""
+
+    course = models.OneToOneField(Course, models.CASCADE, primary_key=True, related_name="+")
+    packed = models.BinaryField()

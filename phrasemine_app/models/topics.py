@@ -39,11 +39,14 @@ class Topic(models.Model):
     name = models.CharField(_("instructor's name"), max_length=PHRASE_LENGTH, blank=True)
     summary = models.TextField(_("summary"), blank=True)
     summary_source = models.BigIntegerField(null=True)
+    written_summary = models.TextField(_("instructor's summary"), blank=True)
     histogram = models.JSONField(default=list)
     """Members by admission ratio, as in `TopicState.histogram`."""
 
     position = models.PositiveIntegerField(default=0)
     """Where it comes among all the course's topics in the order taught, from 1."""
+    rank = models.PositiveIntegerField(null=True)
+    """Its place among its siblings, if an instructor has put them in order."""
 
     hidden = models.BooleanField(_("hidden"), default=False)
     concealed = models.BooleanField(default=False)
@@ -86,6 +89,11 @@ class Topic(models.Model):
     def title(self) -> str:
         """The name that pages show: the instructor's, or else the label."""
         return self.name or self.label or gettext("Untitled topic")
+
+    @property
+    def description(self) -> str:
+        """The summary that pages show: the instructor's, or else the mined one."""
+        return self.written_summary or self.summary
 
     @property
     def ancestor_ids(self) -> list[int]:

@@ -1,14 +1,14 @@
 """Copy a course for the next term: its resources, topics and corrections, but not its learners."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import msgspec
 from django.db import transaction
-from msgspec.structs import replace
 
-from phrasemine_app.engine.contract import corrections
 from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.engine.contract.corrections import with_members
 from phrasemine_app.models import (
     Alias,
     Correction,
@@ -29,7 +29,7 @@ from phrasemine_app.services import uploads
 from phrasemine_app.services.courses import create_course
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import revisions
-from phrasemine_app.services.topics import phrases, tree
+from phrasemine_app.services.topics import history, phrases, tree
 
 Ids = Mapping[Any, int]
 """The copies' ids by their originals'."""
@@ -109,7 +109,8 @@ def _copy_waiting_uploads(course: Course, copy: Course) -> None:
 
 
 def _copy_topics(course: Course, copy: Course, resources: Ids) -> Ids:
-    fields = ["number", "address", "name", "hidden", "retired", "histogram"]
+    fields = ["number", "address", "name", "hidden", "retired", "histogram", "rank"]
+    fields += ["written_summary"]
     insert_rows(Topic, fields, course.topics.values_list(*fields), course=copy.pk)
     by_number = dict(copy.topics.values_list("number", "pk"))
     links = list(course.topics.values_list("pk", "number", "parent", "successor"))
@@ -129,30 +130,23 @@ def _copy_topics(course: Course, copy: Course, resources: Ids) -> Ids:
 
 
 def _copy_corrections(course: Course, copy: Course, resources: Ids, topics: Ids) -> None:
-    copies = []
+    ids = {}
     for correction in course.corrections.filter(undone=False):
         instruction = correction.instruction
-        values: dict[str, Any] = {
-            name: replace(value, members=_mapped(value.members, resources))
-            for name, value in msgspec.structs.asdict(instruction).items()
-            if isinstance(value, corrections.Subject)
-        }
-        if isinstance(instruction, corrections.Pin):
-            if instruction.resource not in resources:
-                continue
-            values["resource"] = resources[instruction.resource]
-        copies.append(
-            Correction(
-                course=copy,
-                kind=correction.kind,
-                data=msgspec.to_builtins(replace(instruction, **values)),
-                topic_id=topics.get(correction.topic_id),
-                resource_id=resources.get(correction.resource_id),
-                author_id=correction.author_id,
-                created=correction.created,
-            )
-        )
-    Correction.objects.bulk_create(copies)
+        data = msgspec.to_builtins(with_members(instruction, partial(_mapped, ids=resources)))
+        if "resource" in data and data["resource"] not in resources:
+            continue
+        data |= {name: resources.get(data[name], 0) for name in {"resource", "original"} & {*data}}
+        ids[correction.pk] = Correction.objects.create(
+            course=copy,
+            kind=correction.kind,
+            data=data,
+            topic_id=topics.get(correction.topic_id),
+            resource_id=resources.get(correction.resource_id),
+            author_id=correction.author_id,
+            created=correction.created,
+        ).pk
+    history.copy(course.pk, copy.pk, ids, resources)
 
 
 def _mapped(originals: Iterable[int], ids: Ids) -> tuple[int, ...]:

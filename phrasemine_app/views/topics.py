@@ -8,7 +8,7 @@ from phrasemine_app.models import Resource
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import own_profile, progress
-from phrasemine_app.services.topics import curate
+from phrasemine_app.services.topics import arranging
 from phrasemine_app.services.topics.descriptions import described
 from phrasemine_app.views import histogram
 from phrasemine_app.views.page import course_page, redirect_in, render_page
@@ -67,6 +67,6 @@ def topic(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
         concepts=selectors.concepts.concepts_in(viewer, central),
         chart=histogram.chart(found.histogram),
         corrections=described(corrections),
-        last_step=viewer.is_staff and curate.last_step(viewer.course),
+        last_step=viewer.is_staff and arranging.last_step(viewer.course),
         working=viewer.is_staff and selectors.staff.is_working(viewer),
     )

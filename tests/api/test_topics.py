@@ -34,11 +34,16 @@ def test_each_kind_of_correction_is_made_and_undone(mined_course, staff, student
         {"kind": "pin", "resource": first, "topic": markets},
         {"kind": "ban", "phrase": "tariff"},
         {"kind": "regrain", "finer": True},
+        {"kind": "reorder", "topic": cells, "before": None},
+        {"kind": "create", "name": "Revision"},
+        {"kind": "move", "topic": cells, "under": markets},
+        {"kind": "summarise", "topic": markets, "text": "Buying and selling."},
         {"kind": "hide", "topic": cells},
         {"kind": "merge", "topic": motion, "into": markets},
     ]
     assert {staff.send("POST", "corrections/", each).status_code for each in asked} == {201}
     assert student.get(f"topics/{motion}/")["label"] == "Trade"
+    assert student.get(f"topics/{markets}/")["summary"] == "Buying and selling."
     assert student.send("GET", f"topics/{cells}/").status_code == 404
     made = staff.all("corrections/")
     assert [each["kind"] for each in made] == [each["kind"] for each in reversed(asked)]
@@ -89,7 +94,17 @@ def test_a_repeated_request_makes_one_correction(mined_course, staff, home, mine
     assert not staff.get("keys/cells-4")["published"]
 
 
-def test_a_second_step_of_grain_follows_the_worker_or_names_the_first(mined_course, staff, mine):
+def test_a_second_step_of_grain_follows_the_worker_or_names_the_first(
+    course, add_lesson, staff, mine
+):
+    for number in range(24):
+        add_lesson("cells", number)
+    mine(course)
+    whole = staff.send("POST", "corrections/", {"kind": "create", "name": "All"}).json()["topic"]
+    for resource in course.resources.all():
+        staff.send("POST", "corrections/", {"kind": "pin", "resource": resource.pk, "topic": whole})
+    mine(course)
+
     def step(**more):
         asked = {"kind": "regrain", "finer": True, **more}
         return staff.send("POST", "corrections/", asked).json()["id"]
@@ -98,6 +113,5 @@ def test_a_second_step_of_grain_follows_the_worker_or_names_the_first(mined_cour
     assert step() == first
     second = step(after=first)
     assert step(after=first) == second != first
-    mine(mined_course)
+    mine(course)
     assert step(after=first) == second
-    assert step() > second

@@ -207,6 +207,7 @@ def staff_pages(it):
         "organise": address("organise", course),
         "people": address("people", course),
         "corrections": address("corrections", course),
+        "editor": address("editor", course) + f"?topic={it.forces.address}&q=a",
         "upload": address("upload", course),
         "review": address("review", course),
         "add": address("add", course),

@@ -32,11 +32,11 @@ QUERIES = {
     | {name: READING[name] + 1 for name in ("outline", "section", "resource", "book", "chapter")},
     "instructor": {
         **READING,
-        **{"home": 13, "zoomed": 15, "broad topic": 26, "topic": 23},
+        **{"home": 13, "zoomed": 15, "broad topic": 26, "topic": 26},
         **{"resource": 18, "book": 14, "chapter": 21},
-        **{"dashboard": 22, "people": 5, "corrections": 7, "add": 4, "edit": 5, "delete": 5},
+        **{"dashboard": 22, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 15},
-        **{"revisions": 6, "revision": 6, "organise": 7},
+        **{"revisions": 6, "revision": 6, "organise": 7, "editor": 18},
     },
 }
 

@@ -63,9 +63,18 @@ class Hierarchy(msgspec.Struct):
         """List the items that have come, gone or changed their home."""
         return sorted({item for item, _ in self.home.items() ^ before.home.items()})
 
-    def prune(self, kept: frozenset[int] = frozenset()) -> None:
+    def merge(self, topic: int, into: int, *, with_items: bool = True) -> None:
+        """Give a topic's subtopics to another, and drop it. Its items go too, if `with_items`."""
+        if topic in self.lineage(into):
+            self.parent[into] = self.parent[topic]
+        del self.parent[topic]
+        self.parent.update([(t, into) for t, parent in self.parent.items() if parent == topic])
+        if with_items:
+            self.home.update([(item, into) for item, home in self.home.items() if home == topic])
+
+    def prune(self, kept: Collection[int] = (), even_empty: Collection[int] = ()) -> None:
         """Drop empty topics and, unless they are `kept`, those that only wrap one subtopic."""
-        homes = set(self.home.values())
+        homes = {*self.home.values(), *even_empty}
         widths = Counter(self.parent.values())
         if all(widths[topic] > 1 for topic in self.parent.keys() - homes):
             return
@@ -77,3 +86,11 @@ class Hierarchy(msgspec.Struct):
                 children[parent].remove(topic)
                 children[parent] += below
                 self.parent.update(dict.fromkeys(below, parent))
+
+
+class Uncorrected(msgspec.Struct):
+    """A course's topics as clustering alone has them."""
+
+    hierarchy: Hierarchy
+    kept_out: set[int] = set()
+    """Items that it has in a hidden topic, and that are shown elsewhere."""

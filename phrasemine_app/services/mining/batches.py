@@ -20,7 +20,15 @@ from phrasemine_app.services.mining.placement_rows import store_placements
 from phrasemine_app.services.mining.search_index import drop_outdated, store_index
 from phrasemine_app.services.mining.topic_rows import store_topics
 from phrasemine_app.services.resources import publishing
-from phrasemine_app.services.topics import curate, ordering, reorganising, tree, withdrawal
+from phrasemine_app.services.topics import (
+    curate,
+    history,
+    ordering,
+    recording,
+    reorganising,
+    tree,
+    withdrawal,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -153,8 +161,10 @@ def _follow_corrections(course_id: int, outcome: Outcome) -> None:
         corrections.filter(pk__in=outcome.first_seen).update(mined=True)
     if outcome.released:
         corrections.filter(pk__in=outcome.released).delete()
+    if outcome.engine and outcome.record:
+        history.store_tree(course_id, outcome.engine.uncorrected if corrections.exists() else None)
     for correction in corrections.filter(mined=False, undone=False):
-        curate.show_at_once(correction)
+        recording.show_at_once(correction)
 
 
 def _quoted(outcome: Outcome) -> set[int]:

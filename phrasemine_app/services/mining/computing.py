@@ -20,7 +20,7 @@ from phrasemine_app.services.texts import model
 from phrasemine_app.services.texts.embeddings import load_embeddings
 from phrasemine_app.services.texts.language import language_of
 from phrasemine_app.services.texts.store import Analysed, load_analysed
-from phrasemine_app.services.topics import withdrawal
+from phrasemine_app.services.topics import history, withdrawal
 from phrasemine_app.services.topics.reorganising import Preview
 
 BATCH_CHARACTERS = 150_000_000
@@ -107,7 +107,12 @@ def _mine(
     if entries or removed or edited or outcome.whole or corrected:
         refiled = _refiled(course, engine, {*entries, *removed}) if corrected else {}
         corrections = _corrections(course, state, outcome)
-        update = Update(entries, removed, corrections, course.title, refiled)
+        # A topic is not renamed for having had another moved under it.
+        moves = course.corrections.filter(kind="move", mined=False).values_list("pk", flat=True)
+        restored = history.former_labels(
+            [*outcome.released, *(moves if outcome.first_seen else ())]
+        )
+        update = Update(entries, removed, corrections, course.title, refiled, restored)
         start = time.thread_time()
         outcome.changes = engine.update(update)
         seconds = time.thread_time() - start
@@ -244,8 +249,9 @@ def _corrections(course: Course, state: MiningState, outcome: Outcome) -> list[C
     in_force = []
     rebuilt = outcome.whole and state.revision > 0 and not outcome.afresh
     for correction in course.corrections.all():
-        if rebuilt and correction.kind == "regrain" and (correction.undone or not correction.mined):
-            # A rebuilt engine keeps the topics as they are, so a new grain takes a second step.
+        waits = correction.undone or (correction.kind == "regrain" and not correction.mined)
+        if rebuilt and waits:
+            # A rebuilt engine keeps the topics as they are, so a change takes a second step.
             in_force += [correction.instruction] if correction.mined else []
             outcome.again.append(None)
             continue

@@ -11,7 +11,7 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import successor
 from phrasemine_app.models import Course, WithheldLabel
 from phrasemine_app.services.mining import engines
-from phrasemine_app.services.topics import ordering
+from phrasemine_app.services.topics import history, ordering
 from phrasemine_app.services.topics.reorganising import Preview, ProposedTopic
 
 
@@ -27,6 +27,7 @@ def new_engine(course: Course, resource_ids: Container[int]) -> Engine:
             number: ids for number, ids in retired.values_list("number", "last_members") if ids
         },
         concepts=_concepts(course),
+        uncorrected=history.load_tree(course.pk),
     )
 
 
@@ -35,6 +36,7 @@ class Succession:
 
     def __init__(self, course: Course, resource_ids: Container[int]) -> None:
         self._course_id = course.pk
+        self._ranks = dict(course.topics.exclude(rank=None).values_list("number", "rank"))
         topics = _topics(course, resource_ids)
         self._members = Hierarchy(
             {topic.number: topic.parent for topic in topics},
@@ -57,7 +59,7 @@ class Succession:
         """Describe the topics that the engine's first update has found."""
         report = self.engine.report
         sizes, topics = report.hierarchy.sizes(), []
-        for n in ordering.as_taught(self._course_id, report.hierarchy):
+        for n in ordering.as_taught(self._course_id, report.hierarchy, self._ranks):
             topic = report.topics[n]
             title = topic.name or (topic.label.text if topic.label else gettext("Untitled topic"))
             concealed = any(report.topics[above].hidden for above in report.hierarchy.lineage(n))

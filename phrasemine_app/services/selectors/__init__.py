@@ -6,6 +6,7 @@ It may import `uploads` and the packages below that.
 
 from phrasemine_app.services.selectors import (
     concepts,
+    editor,
     outline,
     previews,
     resources,
@@ -14,4 +15,4 @@ from phrasemine_app.services.selectors import (
     uploads,
 )
 
-__all__ = ["concepts", "outline", "previews", "resources", "staff", "topics", "uploads"]
+__all__ = ["concepts", "editor", "outline", "previews", "resources", "staff", "topics", "uploads"]

@@ -70,7 +70,7 @@ def compare(viewer: Viewer, reorganisation: Reorganisation) -> Comparison:
         retiring=len(present.keys() - proposed.keys()),
         corrections=[
             Fate(sentence, node(numbers[each.topic_id], []) if each.topic_id in numbers else None)
-            for each, sentence in described(staff.corrections(viewer))
+            for each, sentence, _lapse in described(staff.corrections(viewer))
         ],
         is_behind=mined.exists(),
     )

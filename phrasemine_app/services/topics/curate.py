@@ -4,55 +4,69 @@ A request that makes no sense raises `ValidationError`, with a message fit for a
 repeats a standing correction returns that, so that a double click makes only one.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import msgspec
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from phrasemine_app.engine.contract import corrections
 from phrasemine_app.engine.contract.corrections import (
     Ban,
+    Distinct,
     Hide,
     Merge,
+    Move,
     Pin,
-    Regrain,
     Rename,
     Split,
     Subject,
+    Summarise,
+    applicable,
+    new_numbers,
+    with_members,
 )
 from phrasemine_app.models import Correction, Course, MiningState, Placement, Resource, Topic
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import MIRRORS
-from phrasemine_app.models.topics import PHRASE_LENGTH
-from phrasemine_app.services.jobs import queue
-from phrasemine_app.services.topics import bans, tree
+from phrasemine_app.services.topics import tree
+from phrasemine_app.services.topics.recording import (
+    Kind,
+    in_force,
+    locked,
+    members,
+    next_number,
+    queue_mining,
+    record,
+    reference,
+    store_ranks,
+    words,
+)
 
-Kind = Correction.Kind
+SUMMARY_LENGTH = 1000
 
 
 @transaction.atomic
 def rename(topic: Topic, name: str, author: Any = None) -> Correction:
-    topic, name = _locked(topic), _words(name)
-    last = _in_force(topic.course_id, Kind.RENAME).filter(topic=topic).last()
+    topic, name = locked(topic), words(name)
+    last = in_force(topic.course_id, Kind.RENAME).filter(topic=topic).last()
     if last and last.data["name"] == name:
         return last
-    return _record(topic.course_id, Rename(_reference(topic), name), author, topic)
+    return record(topic.course_id, Rename(reference(topic), name), author, topic)
 
 
 @transaction.atomic
 def hide(topic: Topic, author: Any = None, *, unpublish: bool = False) -> Correction:
     """Keep a topic, and those below it, from learners. Their resources stay readable by default."""
     MiningState.lock(topic.course_id)
-    correction = _in_force(topic.course_id, Kind.HIDE).filter(topic=topic).last()
+    correction = in_force(topic.course_id, Kind.HIDE).filter(topic=topic).last()
     if correction is None:
-        topic = _locked(topic)
-        correction = _record(topic.course_id, Hide(_reference(topic)), author, topic)
+        topic = locked(topic)
+        correction = record(topic.course_id, Hide(reference(topic)), author, topic)
     if unpublish and (live := Topic.objects.filter(pk=topic.pk, retired=False).first()):
-        resources = Resource.objects.filter(pk__in=_members(live).values("pk"))
+        resources = Resource.objects.filter(pk__in=members(live).values("pk"))
         if resources.filter(MIRRORS | Q(part_of__origin__gt="")).exists():
             raise ValidationError(
                 _(
@@ -68,10 +82,10 @@ def hide(topic: Topic, author: Any = None, *, unpublish: bool = False) -> Correc
 def merge(topic: Topic, into: Topic, author: Any = None) -> Correction:
     MiningState.lock(topic.course_id)
     if Topic.objects.filter(pk=topic.pk, retired=True).exists():
-        for made in _in_force(topic.course_id, Kind.MERGE).filter(topic=into):
+        for made in in_force(topic.course_id, Kind.MERGE).filter(topic=into):
             if made.data["topic"]["number"] == topic.number:
                 return made
-    topic, into = _locked(topic), _locked(into)
+    topic, into = locked(topic), locked(into)
     if into.course_id != topic.course_id or into.path.startswith(topic.path):
         raise ValidationError(
             _("Choose another topic of this course, and not one inside this one.")
@@ -80,7 +94,7 @@ def merge(topic: Topic, into: Topic, author: Any = None) -> Correction:
         raise ValidationError(
             _("This topic is hidden, and merging it there would show it. Undo the hiding first.")
         )
-    return _record(topic.course_id, Merge(_reference(topic), _reference(into)), author, into)
+    return record(topic.course_id, Merge(reference(topic), reference(into)), author, into)
 
 
 @transaction.atomic
@@ -88,30 +102,27 @@ def split(topic: Topic, resources: Iterable[Resource], author: Any = None) -> Co
     """Make a new topic beside this one from some of its resources."""
     MiningState.lock(topic.course_id)
     chosen = {resource.pk for resource in resources}
-    last = _in_force(topic.course_id, Kind.SPLIT, Kind.MERGE, Kind.PIN).last()
+    last = in_force(topic.course_id, Kind.SPLIT, Kind.MERGE, Kind.PIN).last()
     same = last and (last.kind, last.topic_id) == (Kind.SPLIT, topic.pk)
     if last and same and set(last.data["part"]["members"]) == chosen:
         return last
-    topic = _locked(topic)
-    whole = _reference(topic)
+    topic = locked(topic)
+    whole = reference(topic)
     if not chosen or not chosen < set(whole.members):
         raise ValidationError(_("Choose some of the topic's resources, but not all of them."))
-    concealed = _members(topic).filter(topic__concealed=True).values_list("pk", flat=True)
+    concealed = members(topic).filter(topic__concealed=True).values_list("pk", flat=True)
     if not (topic.concealed or chosen.isdisjoint(concealed)):
         raise ValidationError(
             _("Some of those are in a hidden topic, and a split would show them. Leave them out.")
         )
-    lowest = Topic.objects.filter(course=topic.course_id).aggregate(n=Min("number"))["n"]
-    splits = Correction.objects.filter(course=topic.course_id, kind=Kind.SPLIT)
-    number = min(0, lowest, *(split.data["part"]["number"] for split in splits)) - 1
-    part = Subject(number, tuple(sorted(chosen)))
-    return _record(topic.course_id, Split(whole, part), author, topic)
+    part = Subject(next_number(topic.course_id), tuple(sorted(chosen)))
+    return record(topic.course_id, Split(whole, part), author, topic)
 
 
 @transaction.atomic
 def pin(resource: Resource, topic: Topic, author: Any = None) -> Correction:
     """Move a resource to a topic, or keep it where it is."""
-    topic = _locked(topic)
+    topic = locked(topic)
     if resource.course_id != topic.course_id:
         raise ValidationError(_("Choose a topic of the resource's own course."))
     concealed = Placement.objects.filter(pk=resource.pk, topic__concealed=True).exists()
@@ -119,73 +130,95 @@ def pin(resource: Resource, topic: Topic, author: Any = None) -> Correction:
         raise ValidationError(
             _("It is in a hidden topic, and moving it there would show it. Undo the hiding first.")
         )
-    moves = _in_force(topic.course_id, Kind.PIN, Kind.SPLIT)
+    moves = in_force(topic.course_id, Kind.PIN, Kind.SPLIT)
     last = moves.filter(Q(resource=resource) | Q(kind=Kind.SPLIT)).last()
     if last and (last.kind, last.topic_id) == (Kind.PIN, topic.pk):
         return last
-    instruction = Pin(resource.pk, _reference(topic), concealed)
-    return _record(topic.course_id, instruction, author, topic, resource)
+    instruction = Pin(resource.pk, reference(topic), concealed)
+    return record(topic.course_id, instruction, author, topic, resource)
 
 
 @transaction.atomic
 def ban(course: Course, phrase: str, author: Any = None) -> Correction:
     MiningState.lock(course.pk)
-    phrase = _words(phrase)
-    for made in _in_force(course.pk, Kind.BAN):
+    phrase = words(phrase)
+    for made in in_force(course.pk, Kind.BAN):
         if made.data["phrase"].casefold() == phrase.casefold():
             return made
-    return _record(course.pk, Ban(phrase), author)
+    return record(course.pk, Ban(phrase), author)
 
 
 @transaction.atomic
-def regrain(
-    course: Course, *, finer: bool, author: Any = None, after: int | None = None
-) -> Correction:
-    """Ask for finer or broader topics throughout the course.
-
-    `after` is the `last_step` that the asker knows of. The same step made since is their repeat.
-    """
-    MiningState.lock(course.pk)
-    instruction, last = Regrain(1 if finer else -1), _in_force(course.pk, Kind.REGRAIN).last()
-    if last and after is not None and last.pk > after and last.instruction == instruction:
+def summarise(topic: Topic, text: str, author: Any = None) -> Correction:
+    """Show the instructor's summary of a topic or, with no text, the mined one again."""
+    topic, text = locked(topic), " ".join(storable(text).split())
+    last = in_force(topic.course_id, Kind.SUMMARISE).filter(topic=topic).last()
+    if last and last.data["text"] == text:
         return last
-    return _record(course.pk, instruction, author)
+    if len(text) > SUMMARY_LENGTH or not (text or last):
+        raise ValidationError(_("Type a summary, in at most %d characters.") % SUMMARY_LENGTH)
+    return record(topic.course_id, Summarise(reference(topic), text), author, topic)
 
 
-def last_step(course: Course, *, mined: bool = False) -> int:
-    """Return the id of the latest request for broader or finer topics (or latest mined), or 0."""
-    steps = _in_force(course.pk, Kind.REGRAIN)
-    return (steps.filter(mined=True) if mined else steps).aggregate(last=Max("pk"))["last"] or 0
+@transaction.atomic
+def distinguish(resource: Resource, author: Any = None) -> Correction:
+    """Say that a resource which is marked as a duplicate is not one."""
+    MiningState.lock(resource.course_id)
+    if made := in_force(resource.course_id, Kind.DISTINCT).filter(resource=resource).last():
+        return made
+    placement = Placement.objects.filter(pk=resource.pk).first()
+    if not (placement and placement.duplicate_of_id):
+        raise ValidationError(_("That resource is not marked as a duplicate."))
+    instruction = Distinct(resource.pk, placement.duplicate_of_id)
+    return record(resource.course_id, instruction, author, resource=resource)
 
 
 @transaction.atomic
 def undo(correction: Correction) -> None:
     course_id = correction.course_id
     MiningState.lock(course_id)
-    if not _in_force(course_id, correction.kind).filter(pk=correction.pk).update(undone=True):
+    if not in_force(course_id, correction.kind).filter(pk=correction.pk).update(undone=True):
         return
     correction.refresh_from_db()
-    topic = Topic.objects.filter(corrections=correction, retired=False)
-    last = _in_force(course_id, correction.kind).filter(topic=correction.topic_id).last()
-    if correction.kind == Kind.RENAME:
-        topic.update(name=last.data["name"] if last else "")
-    elif correction.kind == Kind.HIDE and last is None:
-        _show(course_id, topic)
-    queue.enqueue(course_id, queue.Job.MINE)
+    own = Topic.objects.filter(corrections=correction)
+    topic = own.filter(retired=False)
+    earlier = in_force(course_id, correction.kind).filter(topic=correction.topic_id)
+    later = list(in_force(course_id, *Kind.values).filter(pk__gt=correction.pk))
+    match instruction := correction.instruction:
+        case Rename():
+            named = in_force(course_id, Kind.RENAME, Kind.CREATE).filter(topic=correction.topic_id)
+            topic.update(name=last.data["name"] if (last := named.last()) else "")
+        case Summarise():
+            own.update(written_summary=last.data["text"] if (last := earlier.last()) else "")
+        case Hide() if not earlier.exists():
+            _show(course_id, topic)
+        case Merge(moved) | Move(moved):
+            _release(set(moved.members), later)
+        case Pin(resource):
+            _release({resource}, later)
+    if correction.kind in (Kind.MOVE, Kind.REORDER):
+        store_ranks(course_id)
+    if new_numbers(instruction):
+        _undo_dependants(correction, later)
+    queue_mining(correction)
 
 
 def note_joined(course_id: int, joined: Mapping[int, list[int]]) -> None:
     """Have the corrections that hide these topics hold the resources that have joined them."""
-    for hide in _in_force(course_id, Kind.HIDE) if joined else ():
+    for hide in in_force(course_id, Kind.HIDE) if joined else ():
         if new := joined.get(hide.data["topic"]["number"]):
             hide.joined = sorted({*hide.joined, *new})
             hide.save(update_fields=["joined"])
 
 
 def relink(course_id: int) -> None:
-    """Point pins at the resources that have come back under their old ids."""
+    """Point corrections at the resources that have come back under their old ids."""
     corrections = Correction.objects.filter(course=course_id)
-    pins = list(corrections.filter(kind=Kind.PIN, resource=None).values_list("pk", "data"))
+    pins = list(
+        corrections.filter(kind__in=[Kind.PIN, Kind.DISTINCT], resource=None).values_list(
+            "pk", "data"
+        )
+    )
     wanted = [data["resource"] for _, data in pins]
     back = Resource.objects.filter(course=course_id).only("pk").in_bulk(wanted)
     for pk, data in pins:
@@ -195,59 +228,12 @@ def relink(course_id: int) -> None:
 
 def conceals_unseen(course_id: int, seen: Iterable[int]) -> bool:
     """Whether something has been concealed by a correction that the engine has not had."""
-    unseen = _in_force(course_id, Kind.HIDE, Kind.MERGE).filter(mined=False).exclude(pk__in=seen)
-    return unseen.filter(topic__concealed=True).exists()
-
-
-def show_at_once(correction: Correction) -> None:
-    """Apply a correction to the pages as far as that needs no engine. A commit may repeat it."""
-    course_id = correction.course_id
-    live = Topic.objects.filter(course=course_id, retired=False)
-    match correction.instruction:
-        case Rename(named, name):
-            live.filter(number=named.number).update(name=name)
-        case Hide(named):
-            live.filter(number=named.number).update(hidden=True)
-            tree.recount(course_id)
-        case Merge(named, target):
-            source = Topic.objects.filter(course=course_id, number=named.number).first()
-            into = live.filter(number=target.number).first()
-            if source and into and source.pk not in into.ancestor_ids:
-                Placement.objects.filter(topic=source).update(topic=into)
-                live.filter(parent=source).update(parent=into)
-                tree.retire({source.pk: into.pk})
-                tree.recount(course_id, [into.pk])
-        case Ban(phrase):
-            bans.remove_phrase(course_id, phrase)
-
-
-def _record(
-    course_id: int,
-    instruction: corrections.Correction,
-    author: Any,
-    topic: Topic | None = None,
-    resource: Resource | None = None,
-) -> Correction:
-    correction = Correction.objects.create(
-        course_id=course_id,
-        kind=type(instruction).__name__.lower(),
-        data=msgspec.to_builtins(instruction),
-        topic=topic,
-        resource=resource,
-        author=author,
+    unseen = (
+        in_force(course_id, Kind.HIDE, Kind.MERGE, Kind.MOVE)
+        .filter(mined=False)
+        .exclude(pk__in=seen)
     )
-    show_at_once(correction)
-    queue.enqueue(course_id, queue.Job.MINE)
-    return correction
-
-
-def _locked(topic: Topic) -> Topic:
-    """Lock the course and fetch the topic afresh, since the instructor's page may be old."""
-    MiningState.lock(topic.course_id)
-    current = Topic.objects.filter(pk=topic.pk, retired=False).first()
-    if current is None:
-        raise ValidationError(_("That topic has since been merged or emptied. Reload the page."))
-    return current
+    return unseen.filter(topic__concealed=True).exists()
 
 
 def _show(course_id: int, topic: QuerySet[Topic]) -> None:
@@ -257,28 +243,30 @@ def _show(course_id: int, topic: QuerySet[Topic]) -> None:
     topic.update(hidden=False)
     tree.recount(course_id)
     shown = before.difference(concealed.values_list("pk", flat=True))
-    for hide in _in_force(course_id, Kind.HIDE):
+    for hide in in_force(course_id, Kind.HIDE):
         if not shown.isdisjoint((*hide.data["topic"]["members"], *hide.joined)):
             topic.update(hidden=True)
             tree.recount(course_id)
             return
 
 
-def _reference(topic: Topic) -> Subject:
-    return Subject(topic.number, tuple(_members(topic).order_by("pk").values_list("pk", flat=True)))
+def _undo_dependants(correction: Correction, later: list[Correction]) -> None:
+    """Undo what was done to the topics that an undone correction made."""
+    standing = Correction.objects.filter(course=correction.course_id, undone=False)
+    alive = list(applicable(each.instruction for each in standing))
+    for each in later:
+        if each.kind != Kind.CREATE and each.instruction not in alive:
+            undo(each)
 
 
-def _members(topic: Topic) -> QuerySet[Placement]:
-    below = Topic.objects.filter(course=topic.course_id, path__startswith=topic.path)
-    return Placement.objects.filter(topic__in=below, resource__published=True)
+def _release(moved: Set[int], later: list[Correction]) -> None:
+    """Stop later corrections from holding resources where an undone one had brought them."""
 
+    def without(held: tuple[int, ...]) -> tuple[int, ...]:
+        # A topic with no others is the one that was moved, or lies inside it.
+        return tuple(pk for pk in held if pk not in moved) or held
 
-def _in_force(course_id: int, *kinds: str) -> QuerySet[Correction]:
-    return Correction.objects.filter(course=course_id, kind__in=kinds, undone=False)
-
-
-def _words(text: str) -> str:
-    words = " ".join(storable(text).split())
-    if not any(map(str.isalnum, words)) or len(words) > PHRASE_LENGTH:
-        raise ValidationError(_("Type some words, in at most %d characters.") % PHRASE_LENGTH)
-    return words
+    for each in later:
+        if each.kind not in (Kind.HIDE, Kind.SPLIT, Kind.REGRAIN):
+            each.data = msgspec.to_builtins(with_members(each.instruction, without))
+            each.save(update_fields=["data"])

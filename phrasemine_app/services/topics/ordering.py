@@ -41,12 +41,16 @@ def reorder(course_id: int) -> None:
     homes = Placement.objects.filter(course=course_id, topic__retired=False)
     tree = Hierarchy(dict(live.values_list("pk", "parent")), dict(homes.values_list("pk", "topic")))
     stored = dict(live.values_list("pk", "position"))
-    order = enumerate(as_taught(course_id, tree), 1)
+    ranks = dict(live.exclude(rank=None).values_list("pk", "rank"))
+    order = enumerate(as_taught(course_id, tree, ranks), 1)
     update_rows(Topic, ["position"], [(at, pk) for at, pk in order if at != stored[pk]])
 
 
-def as_taught(course_id: int, tree: Hierarchy) -> Iterator[int]:
-    """Yield the topics of a tree of the course's resources, each before its subtopics."""
+def as_taught(course_id: int, tree: Hierarchy, ranks: Mapping[int, int | None]) -> Iterator[int]:
+    """Yield the topics of a tree of the course's resources, each before its subtopics.
+
+    Siblings that an instructor has given `ranks` come first, and newer ones follow.
+    """
     children, places = tree.children(), defaultdict[int, Places](lambda: defaultdict(list))
     for home, own in _places(course_id, tree.home).items():
         for above in tree.lineage(home):
@@ -54,7 +58,8 @@ def as_taught(course_id: int, tree: Hierarchy) -> Iterator[int]:
                 places[above][folder] += positions
 
     def walk(parent: int | None) -> Iterator[int]:
-        for topic in in_order({child: places[child] for child in children[parent]}):
+        taught = in_order({child: places[child] for child in children[parent]})
+        for topic in sorted(taught, key=lambda topic: (topic not in ranks, ranks.get(topic))):
             yield topic
             yield from walk(topic)
 

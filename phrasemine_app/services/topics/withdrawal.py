@@ -23,7 +23,7 @@ from phrasemine_app.models import (
 )
 from phrasemine_app.models.bulk import chunks, filter_in, insert_rows, update_rows
 from phrasemine_app.services.texts.present import PresentTexts
-from phrasemine_app.services.topics import phrases, tree
+from phrasemine_app.services.topics import history, phrases, tree
 
 MOST_CANDIDATES = 40
 """How many members are searched for a phrase, since a save must not read a whole course."""
@@ -115,6 +115,9 @@ def _reword(finder: _SourceFinder) -> None:
     citations = filter_in(rows, resource_id__in=finder.affected)
     _reword_topics({topic for topic, term in citations if term is None}, finder)
     _reword_terms({term for _, term in citations if term is not None}, finder)
+    for (correction, number), label in history.labels_quoting(finder.affected).items():
+        if finder.with_new_sources(label, (), may_halve=True) != label:
+            history.forget_label(correction, number)
 
 
 def _reword_topics(topic_ids: Collection[int], finder: _SourceFinder) -> None:

@@ -8,11 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from phrasemine_app.models import Correction, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.topics import curate
+from phrasemine_app.services.topics import arranging, curate
 from phrasemine_app.services.topics.descriptions import described
 from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_action, staff_page
 from phrasemine_app.views.paging import paged
@@ -32,22 +33,23 @@ def corrections(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         page=page,
         corrections=described(page.items),
         working=selectors.staff.is_working(viewer),
-        last_step=curate.last_step(viewer.course),
+        last_step=arranging.last_step(viewer.course),
     )
 
 
 @staff_action
 def rename(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     name = request.POST.get("text", "")
-    _made(request, lambda: curate.rename(_topic(viewer, address), name, request.user))
+    make(request, lambda: curate.rename(posted_topic(viewer, address), name, request.user))
     return _back(viewer, address)
 
 
 @staff_action
 def hide(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     unpublish = "unpublish" in request.POST
-    made = _made(
-        request, lambda: curate.hide(_topic(viewer, address), request.user, unpublish=unpublish)
+    made = make(
+        request,
+        lambda: curate.hide(posted_topic(viewer, address), request.user, unpublish=unpublish),
     )
     if made and unpublish:
         messages.success(request, _("Its resources are drafts now."))
@@ -57,7 +59,7 @@ def hide(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
 
 @staff_action
 def ban(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    _made(request, lambda: curate.ban(viewer.course, request.POST.get("text", ""), request.user))
+    make(request, lambda: curate.ban(viewer.course, request.POST.get("text", ""), request.user))
     return _back(viewer, request.POST.get("topic", ""))
 
 
@@ -67,24 +69,25 @@ def regrain(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     course = viewer.course
     after = next(iter(chosen_ids(request, "after")), None)
     if after is None:
-        after = curate.last_step(course, mined=True)
-    _made(request, lambda: curate.regrain(course, finer=finer, author=request.user, after=after))
+        after = arranging.last_step(course, mined=True)
+    make(request, lambda: arranging.regrain(course, finer=finer, author=request.user, after=after))
     return redirect_in(viewer.course, "course")
 
 
 @staff_action
 def undo(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
-    for correction, sentence in described(selectors.staff.corrections(viewer).filter(pk=pk)):
-        curate.undo(correction)
-        messages.success(request, _("Undone: %(correction)s") % {"correction": sentence})
+    take_back(request, viewer, [pk])
     return _back(viewer, request.POST.get("topic", ""))
 
 
 @staff_page
 def merge(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     into = request.POST.get("topic", "")
-    if request.method == "POST" and _made(
-        request, lambda: curate.merge(_topic(viewer, address), _topic(viewer, into), request.user)
+    if request.method == "POST" and make(
+        request,
+        lambda: curate.merge(
+            posted_topic(viewer, address), posted_topic(viewer, into), request.user
+        ),
     ):
         return _back(viewer, into)
     topic = viewer.topics().filter(address=address).first()
@@ -108,8 +111,8 @@ def merge(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
 @staff_page
 def split(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
     chosen = viewer.resources().filter(pk__in=chosen_ids(request, "resource"))
-    if request.method == "POST" and _made(
-        request, lambda: curate.split(_topic(viewer, address), chosen, request.user)
+    if request.method == "POST" and make(
+        request, lambda: curate.split(posted_topic(viewer, address), chosen, request.user)
     ):
         return _back(viewer, address)
     topic = viewer.topics().filter(address=address).first()
@@ -124,8 +127,8 @@ def split(request: HttpRequest, viewer: Viewer, address: str) -> HttpResponse:
 def move(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     placement = get_object_or_404(viewer.placements(), pk=pk)
     resource, into = placement.resource, request.POST.get("topic", "")
-    if request.method == "POST" and _made(
-        request, lambda: curate.pin(resource, _topic(viewer, into), request.user)
+    if request.method == "POST" and make(
+        request, lambda: curate.pin(resource, posted_topic(viewer, into), request.user)
     ):
         return _back(viewer, into)
     home, also = selectors.resources.topics_of(viewer, resource)
@@ -142,21 +145,42 @@ def move(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     )
 
 
-def _made(request: HttpRequest, correct: Callable[[], Correction]) -> bool:
-    """Make a correction, and tell the instructor what was done or why it was not."""
+def make(
+    request: HttpRequest, correct: Callable[[], Correction | list[Correction]]
+) -> list[Correction]:
+    """Make corrections, and tell the instructor what was done or why it was not.
+
+    The message's extra tags are the ids of the corrections, by which a page offers to undo them.
+    """
     asked = timezone.now()
     try:
-        [(correction, sentence)] = described([correct()])
+        result = correct()
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
-        return False
-    if correction.created < asked:
+        return []
+    made = result if isinstance(result, list) else [result]
+    sentence = _summed_up(made)
+    if made[-1].created < asked:
         sentence = _("Already done: %(correction)s") % {"correction": sentence}
-    messages.success(request, sentence)
-    return True
+    messages.success(request, sentence, extra_tags=" ".join(str(each.pk) for each in made))
+    return made
 
 
-def _topic(viewer: Viewer, address: str) -> Topic:
+def take_back(request: HttpRequest, viewer: Viewer, ids: list[int]) -> None:
+    """Undo those of these corrections that are not yet undone, and tell the instructor."""
+    if found := list(selectors.staff.corrections(viewer).filter(pk__in=ids)):
+        messages.success(request, _("Undone: %(correction)s") % {"correction": _summed_up(found)})
+    for correction in found:
+        curate.undo(correction)
+
+
+def _summed_up(made: list[Correction]) -> str:
+    first, others = described(made[:1])[0].sentence, len(made) - 1
+    more = ngettext("%(first)s, and %(count)d other", "%(first)s, and %(count)d others", others)
+    return more % {"first": first, "count": others} if others else first
+
+
+def posted_topic(viewer: Viewer, address: str) -> Topic:
     """Find a topic by address, even a retired one that a repeated request may name."""
     topic = viewer.course.topics.filter(address=address).first() if address.isalnum() else None
     if topic is None:

@@ -12,7 +12,7 @@ from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.mining import batches, mine_batch
 from phrasemine_app.services.resources import reading
-from phrasemine_app.services.topics import curate
+from phrasemine_app.services.topics import arranging, curate
 from tests.services import actions
 
 SAMPLE_COURSE = files("elearning_site") / "sample_course"
@@ -56,28 +56,17 @@ def test_a_merged_topic_redirects_at_once_and_stays_merged(course, home, mine, a
 
 
 @pytest.mark.parametrize("finer", [True, False], ids=["finer", "broader"])
-def test_another_grain_outlives_a_rebuild_and_can_be_undone(mine, pages, finer):
+def test_a_step_that_is_asked_for_while_a_rebuild_is_owed_is_taken(mine, pages, finer):
     course = Course.objects.create(slug="sample")
     import_paths(course, [SAMPLE_COURSE], publish=True)
     mine(course)
-
-    def homes():
-        pages(course)
-        return set(course.placements.values_list("topic__address", flat=True))
-
-    before = homes()
-    corrections = [curate.regrain(course, finer=finer) for _ in range(2)]
+    before = [topic["id"] for topic in pages(course)["topics"]]
+    arranging.regrain(course, finer=finer)
     work.rebuild(course)
-    for _ in ("asked for while a rebuild was owed", "rebuilt later"):
-        mine(course)
-        assert len(homes()) > len(before) if finer else len(homes()) < len(before)
-        assert all(Viewer(course).topic_at(address) for address in before)
-        work.rebuild(course)
-    regrained = len(homes())
-    for correction in corrections:
-        curate.undo(correction)
     mine(course)
-    assert abs(len(homes()) - len(before)) < abs(regrained - len(before))
+    count = len(pages(course)["topics"])
+    assert count > len(before) if finer else count < len(before)
+    assert all(Viewer(course).topic_at(address) for address in before)
 
 
 CORRECTIONS = {

@@ -6,14 +6,14 @@ from contextlib import suppress
 import pytest
 from django.core.exceptions import ValidationError
 
-from phrasemine_app.engine.contract.corrections import Merge
+from phrasemine_app.engine.contract.corrections import Merge, Regrain
 from phrasemine_app.models import Resource
 from phrasemine_app.services import work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.mining import batches, mine_batch
 from phrasemine_app.services.resources import ingest
-from phrasemine_app.services.topics import curate
+from phrasemine_app.services.topics import arranging, curate, recording
 from tests.services import actions
 
 
@@ -97,8 +97,8 @@ def test_a_merge_that_an_earlier_release_allowed_no_longer_shows_it(mined_course
     topic, into = home("cells-0"), home("motion-0")
     curate.hide(topic)
     hidden = concealed(mined_course)
-    curate._record(
-        mined_course.pk, Merge(curate._reference(topic), curate._reference(into)), None, into
+    recording.record(
+        mined_course.pk, Merge(recording.reference(topic), recording.reference(into)), None, into
     )
     work.rebuild(mined_course)
     mine(mined_course)
@@ -138,6 +138,11 @@ def test_a_hidden_part_outlasts_the_undoing_of_its_split(mined_course, home, sta
     stays_hidden(hidden)
 
 
+def cluster_anew(course, finer):
+    """Store the step that an earlier release did, which regroups every resource."""
+    return recording.record(course.pk, Regrain(1 if finer else -1), None)
+
+
 @pytest.mark.parametrize("finer", [False, True], ids=["broader", "finer"])
 @pytest.mark.parametrize("broad", [False, True], ids=["leaf", "subject"])
 def test_another_grain_neither_shows_nor_hides_anything(sample_course, stays_hidden, finer, broad):
@@ -145,9 +150,10 @@ def test_another_grain_neither_shows_nor_hides_anything(sample_course, stays_hid
     curate.hide(leaf.parent if broad else leaf)
     hidden = concealed(sample_course)
     addresses = list(sample_course.topics.filter(concealed=True).values_list("address", flat=True))
-    steps = []
+    steps = [arranging.regrain(sample_course, finer=finer)]
+    stays_hidden(hidden)
     for _ in range(3):
-        steps.append(curate.regrain(sample_course, finer=finer))
+        steps.append(cluster_anew(sample_course, finer))
         stays_hidden(hidden)
         assert not Viewer(sample_course).topics().filter(address__in=addresses)
     for step in steps:
@@ -166,7 +172,7 @@ def test_one_that_joined_later_stays_hidden_too(sample_course, stays_hidden, min
     hidden = concealed(sample_course)
     assert late.pk in hidden
     for finer in (True, True, False, False, False, False):
-        curate.regrain(sample_course, finer=finer)
+        cluster_anew(sample_course, finer)
         stays_hidden(hidden)
 
 
@@ -180,7 +186,7 @@ def test_a_topic_hidden_while_a_worker_regroups_never_shows(sample_course, monke
 
     commit, hidden = batches._commit, set()
     for _ in range(2):
-        curate.regrain(sample_course, finer=False)
+        cluster_anew(sample_course, finer=False)
     monkeypatch.setattr(batches, "_commit", overtaken)
     mine_batch(sample_course.pk)
     assert concealed(sample_course) == hidden
@@ -231,7 +237,9 @@ def test_no_run_of_other_corrections_shows_what_is_hidden(sample_course, mine, c
         lambda: others.append(curate.rename(topic(), f"Week {len(others)}")),
         lambda: others.append(curate.merge(topic(), topic())),
         lambda: others.append(curate.pin(resource(), topic())),
-        lambda: others.append(curate.regrain(course, finer=chance.random() < 0.3)),
+        lambda: others.append(arranging.regrain(course, finer=chance.random() < 0.3)),
+        lambda: others.append(arranging.move(topic(), chance.choice([topic(), None]))),
+        lambda: others.append(arranging.create(course, f"Extra {len(others)}", topic())),
         lambda: others and curate.undo(others.pop(chance.randrange(len(others)))),
         lambda: work.rebuild(course),
         lambda: course.resources.filter(pk=resource().pk).update(title=f"Tides {chance.random()}"),

@@ -43,7 +43,8 @@ def standing(course):
 
 def listed(course):
     return [
-        (c.pk, c.topic_id, c.resource_id, said) for c, said in described(course.corrections.all())
+        (c.pk, c.topic_id, c.resource_id, said)
+        for c, said, _ in described(course.corrections.all())
     ]
 
 
@@ -73,7 +74,7 @@ def test_a_correction_applies_again(mined_course, home, mine, delete_and_purge, 
     mine(course)
     assert standing(course) == before
     assert [each[:3] for each in listed(course)] == [each[:3] for each in corrections]
-    assert not any("Untitled" in each[3] or "Deleted" in each[3] for each in listed(course))
+    assert not any("Untitled" in each[3] or "deleted" in each[3] for each in listed(course))
     assert integrity.faults(course) == []
     if correction:
         curate.undo(correction)

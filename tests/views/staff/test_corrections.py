@@ -2,9 +2,6 @@
 
 import re
 
-import pytest
-
-from phrasemine_app.engine.contract.corrections import Ban, Regrain
 from phrasemine_app.models import Correction, Topic
 from tests.views.filled import address, filled_course
 
@@ -36,7 +33,7 @@ def test_a_merge_offers_near_topics_finds_others_and_ends_on_the_survivor(it, as
     assert as_staff.get(url, {"q": "forces"}).context["choices"] == []
     response = as_staff.post(url, {"topic": it.cells.address}, follow=True)
     assert response.context["topic"] == it.cells
-    assert "Merged a topic of 4 resources into “Cells”" in response.text
+    assert "Merged “Mechanics” into “Cells”" in response.text
 
 
 def test_a_split_takes_some_resources_but_not_all(it, as_staff):
@@ -53,19 +50,20 @@ def test_a_resource_in_no_topic_can_be_moved_to_one(it, as_staff):
     assert (latest().kind, latest().resource, latest().topic) == ("pin", it.stray, it.cells)
 
 
-@pytest.mark.parametrize(
-    ("tool", "given", "instruction", "sentence"),
-    [
-        ("ban", {"text": "net force"}, Ban("net force"), "Banned the phrase “net force”"),
-        ("regrain", {"grain": "finer"}, Regrain(1), "Asked for finer topics"),
-        ("regrain", {"grain": "broader"}, Regrain(-1), "Asked for broader topics"),
-    ],
-)
-def test_course_wide_corrections_are_listed(it, as_staff, tool, given, instruction, sentence):
-    as_staff.post(address(tool, it.course), given)
+def test_course_wide_corrections_are_listed(it, as_staff):
+    as_staff.post(address("ban", it.course), {"text": "net force"})
+    as_staff.post(address("regrain", it.course), {"grain": "broader"})
     listed = as_staff.get(address("corrections", it.course)).context["corrections"]
-    assert listed[0] == (latest(), sentence)
-    assert latest().instruction == instruction
+    assert [each.sentence for each in listed[:2]] == [
+        "Made the topics broader, with 1 fewer",
+        "Banned the phrase “net force”",
+    ]
+
+
+def test_a_step_that_can_change_nothing_says_so(it, as_staff):
+    response = as_staff.post(address("regrain", it.course), {"grain": "finer"}, follow=True)
+    assert "cannot be made finer" in response.text
+    assert latest() == it.correction
 
 
 def test_a_correction_that_cannot_be_made_says_why(it, as_staff):
@@ -97,9 +95,8 @@ def test_a_double_click_on_broader_is_one_step_and_the_next_page_takes_another(i
     steps.update(mined=True)
     assert "Already done" in as_staff.post(url, first, follow=True).text
     assert steps.count() == 1
-    for _ in range(2):
-        as_staff.post(url, form())
-    assert steps.count() == 3
+    as_staff.post(url, form())
+    assert steps.count() == 2
 
 
 def test_a_double_click_on_merge_is_no_error(it, as_staff):
