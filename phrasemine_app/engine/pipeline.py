@@ -40,9 +40,11 @@ from phrasemine_app.engine.fusion import Fusion, Scales
 from phrasemine_app.engine.hiding import Past
 from phrasemine_app.engine.labelling import keyphrases
 from phrasemine_app.engine.labelling.bans import Bans
+from phrasemine_app.engine.labelling.meaning import Embed, Meaning
 from phrasemine_app.engine.labelling.naming import Corpus, Name, Naming
 from phrasemine_app.engine.labelling.phrases import Phrases
 from phrasemine_app.engine.outline.evidence import Outline
+from phrasemine_app.engine.outline.names import read_name
 from phrasemine_app.engine.printed.clustering import SHC
 from phrasemine_app.engine.report import Mined, Report
 from phrasemine_app.engine.structures.arrays import Sparse
@@ -50,7 +52,7 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy, Uncorrected
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 
-ENGINE_VERSION = "7"
+ENGINE_VERSION = "8"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -85,6 +87,8 @@ class Update(msgspec.Struct, frozen=True):
     """Resources that have only moved in the outline."""
     restored: dict[int, str] = {}
     """By topic, labels to inherit, such as those from before a correction that is undone."""
+    phrase_vectors: dict[str, bytes] = {}
+    """The embeddings of candidate labels. `Engine.update` adds those that it has had made."""
 
 
 class Engine(msgspec.Struct):
@@ -163,8 +167,11 @@ class Engine(msgspec.Struct):
             + _BYTES_PER_PAIR * len(self.concepts.ihtc.edges)
         )
 
-    def update(self, update: Update) -> Changes:
-        """Index, cluster, correct and label the course, and return what has changed."""
+    def update(self, update: Update, embed: Embed | None = None) -> Changes:
+        """Index, cluster, correct and label the course, and return what has changed.
+
+        With `embed`, labels are judged by meaning too. A replay of the same update needs none.
+        """
         removed = [r for r in dict.fromkeys(update.removed) if r in self.resources]
         changes = Changes(removed=[r for r in removed if r not in update.entries])
         withdrawn = {*removed, *(update.entries.keys() & self.resources)}
@@ -186,7 +193,7 @@ class Engine(msgspec.Struct):
         changes.joined = curated.joined()
 
         rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
-        corpus, outdated = self._corpus(update), withdrawn.union(found.reread, left)
+        corpus, outdated = self._corpus(update, embed), withdrawn.union(found.reread, left)
         moved = curated.hierarchy.moved_since(self.report.hierarchy)
         disturbed = self.report.disturbed(curated.hierarchy, moved, outdated)
         self.naming.names.update((n, Name(label)) for n, label in update.restored.items())
@@ -324,7 +331,7 @@ class Engine(msgspec.Struct):
             return resource in self.clustering.index.original_of.values()
         return self.phrases.candidates.sizes[resource] > 0
 
-    def _corpus(self, update: Update) -> Corpus:
+    def _corpus(self, update: Update, embed: Embed | None) -> Corpus:
         readings = self.dig.vocabulary.readings
         names = [each.name for each in update.corrections if isinstance(each, Rename | Create)]
         reserved = {frozenset(s) for name in (update.course_title, *names) for s in readings(name)}
@@ -337,7 +344,14 @@ class Engine(msgspec.Struct):
             reserved,
             ranking,
             self._teachers_names(),
+            self._section_subjects,
+            Meaning(self.embeddings.packed, update.phrase_vectors, embed),
+            self.clustering.index.nearest,
         )
+
+    def _section_subjects(self, resource: int) -> list[str]:
+        filing = self.outline.filings.get(resource)
+        return [s for name in (filing.section if filing else ()) if (s := read_name(name).subject)]
 
 
 def _same_text(dig: DIG, corrections: Sequence[Correction]) -> Callable[[int, int], bool]:

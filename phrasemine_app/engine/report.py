@@ -103,7 +103,13 @@ class Report(msgspec.Struct):
             ):
                 name, (leads, first) = mined.names[topic], _leads(topic, old, mined)
                 state = TopicState(
-                    topic, None, name.shown(), name.keyphrases, leads=leads, first_taught=first
+                    topic,
+                    None,
+                    name.shown(),
+                    name.keyphrases,
+                    leads=leads,
+                    first_taught=first,
+                    alternatives=name.alternatives,
                 )
             state = msgspec.structs.replace(
                 state,

@@ -66,7 +66,7 @@ def check(course, saved):
     for phrase in course.phrases():
         assert not any(saved[source].restricted for source in phrase.sources)
         forms = {form.lower() for s in phrase.sources for form in saved[s].analysis.tokens()}
-        assert set(phrase.text.lower().split()) <= forms | {"and"}
+        assert set(phrase.text.lower().replace(",", "").split()) <= forms | {"and"}
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

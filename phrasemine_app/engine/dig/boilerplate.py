@@ -27,7 +27,7 @@ from phrasemine_app.engine.text.analysis import Level
 _SHORT, _LONG = 2, 4
 _RUN, _MARGIN = 3, 25
 # In texts, and in shares of them.
-_FEW, _SEVERAL = 4, 6
+_FEW, _SEVERAL, _SMALL = 4, 6, 15
 _MANY, _NEARLY_ALL = 0.4, 0.8
 # In shares of a document's words.
 _LEAST_OWN = 0.05
@@ -41,7 +41,7 @@ class _Kind(IntEnum):
 
     SHORT_SENTENCE = 0
     LONG_SENTENCE = 1
-    """Or a generic one, such as "Learning objectives"."""
+    """Or a generic one, such as "Learning objectives", or a text's first, such as its author."""
     RUN = 2
     """Three words in a row near either end of a text: part of a header or footer that varies."""
     TITLE_WORD = 3
@@ -153,7 +153,7 @@ class Boilerplate(msgspec.Struct):
     def _limit(keys: Ints, texts: int) -> Floats:
         limits = {
             _Kind.SHORT_SENTENCE: max(min(_FEW, max(3, texts)), _MANY * texts),
-            _Kind.LONG_SENTENCE: min(_FEW, max(2, texts // 2 + 1)),
+            _Kind.LONG_SENTENCE: min(_FEW if texts > _SMALL else 3, max(2, texts // 2 + 1)),
             _Kind.RUN: max(_FEW, _NEARLY_ALL * texts),
             _Kind.TITLE_WORD: max(_SEVERAL, _NEARLY_ALL * texts),
         }
@@ -165,8 +165,10 @@ def _passages(tokens: TokenTable) -> _Passages:
     size = run_sizes(starts, len(tokens.stem))
     generic = 2 * np.add.reduceat(tokens.generic, starts, dtype=np.int32) >= size
     position = np.arange(len(tokens.stem)) - np.repeat(starts, size)
+    body = np.flatnonzero(tokens.level == Level.BODY)
+    is_byline = np.isin(starts, body[run_starts(tokens.row[body])])
     key = np.add.reduceat(mix(position << 32, tokens.stem), starts) & ~3 | (
-        (size >= _LONG) | generic
+        (size >= _LONG) | generic | is_byline
     )
     # A short emphasised stretch is a key term, and those are meant to recur.
     counted = size >= np.where(tokens.level[starts] == Level.EMPHASIS, _LONG, _SHORT)

@@ -135,6 +135,16 @@ class DIG(msgspec.Struct):
         """Return a document's content words, without boilerplate."""
         return self.boilerplate.strip(self._token_table([document]))
 
+    def openings(self, documents: Sequence[int], tokens: int) -> TokenTable:
+        """Return the content words among each document's first `tokens`, without boilerplate."""
+        forms = [self.texts.row(document)[0][:tokens] for document in documents]
+        bounds = bounds_of(np.array([*map(len, forms)]))
+        return self.boilerplate.strip(token_table(bounds, np.concatenate(forms), self.vocabulary))
+
+    def spread(self, stems: Ints) -> Floats:
+        """Count the documents that hold each stem."""
+        return self.features.of(stems.astype(np.int64) << _STEM_BITS | _NO_WORD)
+
     def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
         """Yield those of the documents that have a phrase's words in a row, in any case."""
         wanted, forms = folded(phrase), self.vocabulary.forms

@@ -11,6 +11,7 @@ from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Analysis
 from phrasemine_app.engine.text.generic_words import Use, use_of
 from phrasemine_app.engine.text.languages import ARTICLES, VERB_CUES, describe
+from phrasemine_app.engine.text.masking import NUMERAL_ONE, mask
 from phrasemine_app.engine.text.tokenising import tokenise
 
 # In place of a stem's id, for forms that have none.
@@ -41,7 +42,7 @@ class Vocabulary(msgspec.Struct):
 
     def encode(self, analyses: Sequence[Analysis]) -> tuple[Ints, Ints]:
         """Return the bounds of each text among the tokens, and the id of each token's form."""
-        found = tokenise(analyses)
+        found = tokenise([Analysis(each.language, mask(each.text)) for each in analyses])
         ids = joined([self._ids(*each) for each in found.forms.items()], np.int32)
         return found.bounds, ids.take(found.numbers)
 
@@ -96,7 +97,7 @@ class Vocabulary(msgspec.Struct):
         for common in compress(stem_of, map(str.islower, forms)):
             if common >= 0:
                 self.in_lower_case[common] = 1
-        self.forms += forms
+        self.forms += ["I" if form == NUMERAL_ONE else form for form in forms]
         self.stem_of = np.append(self.stem_of, np.array(stem_of, np.int32))
         self.spelling_of = np.append(self.spelling_of, np.array(spelling_of, np.int32))
         self.use = np.append(self.use, np.array(use, np.int8))

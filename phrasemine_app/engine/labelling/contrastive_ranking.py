@@ -22,7 +22,7 @@ from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.labelling.bans import Bans
-from phrasemine_app.engine.labelling.phrases import Phrases, forms_at, wording
+from phrasemine_app.engine.labelling.phrases import Phrases, forms_at, stems_at, wording
 from phrasemine_app.engine.structures.arrays import (
     Floats,
     Ints,
@@ -75,12 +75,9 @@ class Ranking:
         _, document, span = uses[0] if len(uses) == 1 else _vote(uses, dig)
         return Phrase(wording(dig, document, span), (document,))
 
-    def strengths(self) -> Floats:
-        """Return the (phrases, documents) array of strengths."""
-        sizes = self.ends - self.starts
-        at, strengths = ranges(self.starts, sizes), np.zeros((len(self), len(self.documents)))
-        strengths[row_ids(sizes), self.uses.row[at]] = self.uses.strength[at]
-        return strengths
+    def stems_in_order(self, at: int, dig: DIG) -> tuple[int, ...]:
+        _, document, span = next(self._uses_of(at))
+        return stems_at(dig, document, span)
 
     def _uses_of(self, at: int) -> Iterator[_Use]:
         own = slice(self.starts.item(at), self.ends.item(at))

@@ -1,123 +1,127 @@
-"""A topic's label: a keyphrase, or two joined by "and", with the words a teacher would choose."""
+"""Ranks a topic's possible labels by how well each covers its resources and no others."""
 
-import heapq
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from itertools import combinations
-from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from phrasemine_app.engine.contract.changes import Phrase
-from phrasemine_app.engine.dig.graph import DIG
-from phrasemine_app.engine.labelling.contrastive_ranking import Ranking
+from phrasemine_app.engine.labelling.label_candidates import Candidate
+from phrasemine_app.engine.labelling.meaning import Meaning
+from phrasemine_app.engine.labelling.usage import Usage
 from phrasemine_app.engine.structures.arrays import Floats
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.languages import describe
 
-Number = TypeVar("Number", float, Floats)
-
-_PAIRED = 6
-_MOST_WORDS_IN_A_PAIR = 4
-_USUAL_WORDS = 1.2
+_SHORTLIST = 16
+"""Only so many candidates of a topic are embedded."""
+_BY_LENGTH = (0, 1, 1.3, 1.3, 1.2, 1.1)
+"""A phrase of two or three words says more than its words do on average."""
+_HEADED, _KEYNESS, _WRITTEN = 0.15, 0.03, 0.02
+_MEANING, _OUTSIDERS = 2.0, 0.15
+_BEST_DOCUMENT = 0.7
+_PAIRED, _MOST_WORDS_IN_A_PAIR = 8, 4
+_PAIR_MARGIN, _WRITTEN_PAIR_MARGIN = 0.4, 0.1
+"""The share by which two phrases must beat the best single one, and if a text joins them too."""
 _ROOT = 4
-_WEAK_PAIR = 0.6
-_COVERAGE = 1.5
-_merit = attrgetter("merit")
-
-
-class _Style(NamedTuple):
-    keyness: float
-    """How far a phrase's score in the ranking counts beside its words."""
-    pair_factor: float
-    weakest_partner: float
-    """Against the best single phrase."""
-
-
-_NARROW = _Style(0.2, 0.9, 0.5)
-_BROAD = _Style(0.3, 0.8, 0.1)
-"""A topic with subtopics needs words that much of it uses, and often two of them."""
+_SMALL = "a an and as at by for from in into of on or the to versus vs with"
+_SMALL_WORDS = frozenset(_SMALL.split())
 
 
 class Label(NamedTuple):
+    """A possible label: a phrase, or two joined by "and"."""
+
+    merit: float
     text: str
     parts: tuple[Phrase, ...]
     stems: frozenset[int]
 
 
-class _Single(NamedTuple):
-    rank: int
-    stems: list[int]
-    merit: float
-    hits: float
-    keyness: float
+def rank_labels(
+    candidates: Sequence[Candidate], usage: Usage, meaning: Meaning, outsiders: Sequence[int]
+) -> list[Label]:
+    """Return a topic's labels, best first. `outsiders` are the resources to tell it from."""
+    if not candidates:
+        return []
+    fits = np.array([_fit_by_words(candidate, usage) for candidate in candidates])
+    best = np.argsort(-_coverage(fits), kind="stable")[:_SHORTLIST]
+    candidates, fits = [candidates[at] for at in best], fits[best]
+    languages = [usage.dig.languages[each.phrase.sources[0]] for each in candidates]
+    texts = [write([c.phrase.text], code) for c, code in zip(candidates, languages, strict=True)]
+    fits += _MEANING * _fit_by_meaning(texts, usage.documents, meaning, outsiders)
+    merits = _coverage(fits)
+    labels = [
+        Label(merit, text, (each.phrase,), frozenset(each.stems))
+        for merit, text, each in zip(merits.tolist(), texts, candidates, strict=True)
+    ]
+    pairs = []
+    for a, b in combinations(np.argsort(-merits, kind="stable")[:_PAIRED].tolist(), 2):
+        if languages[a] == languages[b] and _go_together(labels[a], labels[b], languages[a]):
+            # A pair covers each document by the better of its halves there.
+            merit = _coverage(np.maximum(fits[[a]], fits[[b]])).item()
+            if merit > merits.max():
+                pairs.append(_pair(candidates[a], candidates[b], merit, usage))
+    return sorted(labels + pairs, key=lambda label: -label.merit)
 
 
-class Option(NamedTuple):
-    merit: float
-    parts: tuple[int, ...]
-    """By their rank."""
-    stems: frozenset[int]
-
-    def label(self, ranking: Ranking, dig: DIG) -> Label | None:
-        """Word the label, or return None for a bad pair such as "Stress and Stressors"."""
-        parts = tuple(ranking.worded(part, dig) for part in self.parts)
-        texts = [part.text for part in parts]
-        languages = [dig.languages[part.sources[0]] for part in parts]
-        if len(parts) > 1:
-            first, second = ({word[:_ROOT] for word in text.lower().split()} for text in texts)
-            conjunction = describe(languages[0]).conjunction
-            joined = conjunction in first | second or (languages[0] == "zh" and len(self.stems) > 2)
-            if first & second or joined or languages[0] != languages[1]:
-                return None
-        return Label(write(texts, languages[0]), parts, self.stems)
+def _pair(first: Candidate, second: Candidate, coverage: float, usage: Usage) -> Label:
+    """Join two phrases, in the order in which a text does so if any does."""
+    language, margin = usage.dig.languages[first.phrase.sources[0]], _PAIR_MARGIN
+    parts = first.phrase, second.phrase
+    for a, b in ((second, first), (first, second)):
+        if usage.says(write([a.phrase.text, b.phrase.text], language), a.stems + b.stems):
+            parts, margin = (a.phrase, b.phrase), _WRITTEN_PAIR_MARGIN
+    text = write([part.text for part in parts], language)
+    return Label(coverage / (1 + margin), text, parts, frozenset(first.stems + second.stems))
 
 
-def options(ranking: Ranking, chances: Floats, *, broad: bool) -> Iterator[Option]:
-    """Possible labels, by how far their words may be expected to overlap with a teacher's.
-
-    `chances` has that of each of the ranking's stems.
-    """
-    style, stems = _BROAD if broad else _NARROW, ranking.stems
-    distinct = np.ones(stems.shape)
-    distinct[:, 1:] = stems[:, 1:] != stems[:, :-1]
-    hits = (chances * distinct).sum(axis=1)
-    keyness = (ranking.scores / ranking.scores[0]) ** style.keyness
-    merits = _overlap(hits, distinct.sum(axis=1)) * keyness
-    best = (-merits).argsort(kind="stable")[:_PAIRED]
-    columns = (best, stems[best], merits[best], hits[best], keyness[best])
-    pairs = _pairs([*map(_Single, *(column.tolist() for column in columns))], style)
-    if broad:
-        # A label covers each document by the stronger of its parts there.
-        about = ranking.strengths()
-        both = np.array([pair.parts for pair in pairs], int).reshape(-1, 2)
-        covers = np.append(about.sum(axis=1), about[both].max(axis=1).sum(axis=1))
-        covers = (covers / covers.max()) ** _COVERAGE
-        merits, of_pairs = merits * covers[: len(merits)], covers[len(merits) :].tolist()
-        pairs = [p._replace(merit=p.merit * c) for p, c in zip(pairs, of_pairs, strict=True)]
-    singles = (
-        Option(merits.item(at), (at,), frozenset(stems[at].tolist()))
-        for at in (-merits).argsort(kind="stable").tolist()
+def _coverage(fits: Floats) -> Floats:
+    """Average (labels, documents) fits, so that one document's own title does not win by itself."""
+    count = fits.shape[1]
+    discount = _BEST_DOCUMENT * (count > 1)
+    return np.asarray((fits.sum(axis=1) - discount * fits.max(axis=1)) / (count - discount)).round(
+        6
     )
-    pairs.sort(key=_merit, reverse=True)
-    return heapq.merge(singles, pairs, key=_merit, reverse=True)
 
 
-def _pairs(best: list[_Single], style: _Style) -> list[Option]:
-    found = []
-    for (a, a_stems), (b, b_stems) in combinations([(s, frozenset(s.stems)) for s in best], 2):
-        size = len(a_stems) + len(b_stems)
-        if size <= _MOST_WORDS_IN_A_PAIR and a_stems.isdisjoint(b_stems):
-            merit = _overlap(a.hits + b.hits, size) * (a.keyness * b.keyness) ** 0.5
-            weak = b.merit < style.weakest_partner * best[0].merit
-            merit *= style.pair_factor * (_WEAK_PAIR if weak else 1)
-            found.append(Option(merit, (a.rank, b.rank), a_stems | b_stems))
-    return found
+def _fit_by_words(candidate: Candidate, usage: Usage) -> Floats:
+    """Return how far each document is about a candidate, by where its words stand there."""
+    fit = usage.about(candidate.stems).mean(axis=0)
+    fit *= _BY_LENGTH[min(len(candidate.stems), len(_BY_LENGTH) - 1)]
+    fit[list(candidate.headed)] += _HEADED * np.array(list(candidate.headed.values()))
+    written = max(candidate.headed.values(), default=0)
+    return np.asarray(fit + _KEYNESS * candidate.keyness + _WRITTEN * written)
 
 
-def _overlap(hits: Number, words: Number) -> Number:
-    """Equation 13, for so many words of which `hits` are expected to be a teacher's too."""
-    return hits / (_USUAL_WORDS + words - hits)
+def _fit_by_meaning(
+    texts: Sequence[str], documents: Sequence[int], meaning: Meaning, outsiders: Sequence[int]
+) -> Floats:
+    """Return the (texts, documents) cosines, less a share of those with the nearest outsiders."""
+    fits = np.zeros((len(texts), len(documents)))
+    known = [at for at, document in enumerate(documents) if document in meaning.resources]
+    if 2 * len(known) <= len(documents):
+        return fits
+    others = [each for each in outsiders if each in meaning.resources]
+    cosines = meaning.cosines(texts, [*(documents[at] for at in known), *others])
+    if cosines is None:
+        return fits
+    inside, outside = cosines[:, : len(known)], cosines[:, len(known) :]
+    fits[:] = inside.mean(axis=1, keepdims=True)
+    fits[:, known] = inside
+    return np.asarray(fits - _OUTSIDERS * outside.sum(axis=1, keepdims=True) / max(1, len(others)))
+
+
+def _go_together(first: Label, second: Label, language: str) -> bool:
+    """Whether two labels read well as one, which "Stress and Stressors" does not."""
+    said = [label.text.lower().split() for label in (first, second)]
+    a, b = ({word[:_ROOT] for word in each} for each in said)
+    # "Items in a List and Tuples" could be read in two ways.
+    is_plain = all(words.stem(w, language) not in words.NO_CONTENT for each in said for w in each)
+    most = 2 if language == "zh" else _MOST_WORDS_IN_A_PAIR
+    is_short = len(first.stems) + len(second.stems) <= most
+    return is_plain and is_short and a.isdisjoint(b) and first.stems.isdisjoint(second.stems)
 
 
 def write(parts: Sequence[str], language: str) -> str:
@@ -133,15 +137,10 @@ def write(parts: Sequence[str], language: str) -> str:
     if language != "en":
         first, space, rest = text.partition(" ")
         return _capital(first) + space + rest
-    small = (words.STOP, words.JOINER)
-    return " ".join(
-        "-".join(
-            part if words.stem(part, language) in small and at else _capital(part)
-            for at, part in enumerate(word.split("-"))
-        )
-        if words.stem(word, language) != words.JOINER
-        else word
-        for word in text.split(" ")
+    pieces = re.split(r"([ -])", text)
+    return "".join(
+        piece.lower() if at and piece.lower() in _SMALL_WORDS and piece != "A" else _capital(piece)
+        for at, piece in enumerate(pieces)
     )
 
 

@@ -1,8 +1,9 @@
 """Keeps each topic's label and keyphrases: distinct, supported by a source, and seldom changed."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain, filterfalse, takewhile, tee
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache, partial
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 import msgspec
@@ -12,11 +13,28 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.labelling import keyphrases, labels
 from phrasemine_app.engine.labelling.bans import Bans
 from phrasemine_app.engine.labelling.contrastive_ranking import Ranking, rank
+from phrasemine_app.engine.labelling.label_candidates import (
+    Candidate,
+    Sections,
+    gather,
+    is_spelt_out,
+    recased,
+)
+from phrasemine_app.engine.labelling.labels import Label
+from phrasemine_app.engine.labelling.meaning import Meaning
 from phrasemine_app.engine.labelling.phrases import Phrases
+from phrasemine_app.engine.labelling.usage import Usage
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
+from phrasemine_app.engine.text import words
+from phrasemine_app.engine.text.folding import folded
 
 _RENAME_AFTER_GROWTH = 2
-_RENAME_BELOW = 0.5
+_RENAME_BELOW = 0.7
+_ALTERNATIVES, _OUTSIDERS = 5, 12
+_ECHO, _SAYS_NO_MORE = 0.08, 0.2
+"""The share of its merit that a label loses for a sibling's words, or for only its parent's."""
+_RANK_AFTER = 0.3
+"""A topic's alternatives are ranked again when its size has changed by this share."""
 _REVIEW_AFTER = 0.1
 """A topic's keyphrases are reviewed when it has changed by this share of its size."""
 
@@ -33,6 +51,10 @@ class Corpus(NamedTuple):
     ranking: Callable[..., list[Ranking]] = rank
     given: Mapping[int, Phrase] = {}
     """By topic, the teacher's name for the unit that it is, with a resource that is filed there."""
+    sections: Sections = lambda document: ()
+    meaning: Meaning = Meaning({}, {})
+    nearest: Callable[[int], Iterable[int]] = lambda document: ()
+    """Gives a resource's neighbours."""
 
 
 class Name(msgspec.Struct):
@@ -43,15 +65,19 @@ class Name(msgspec.Struct):
     size_when_labelled: int = 0
     before_ban: str = ""
     """The label that a ban took away, which returns if the ban is lifted."""
+    given: Phrase | None = None
+    """The teacher's name, as the corpus had it at the last review."""
+    alternatives: tuple[Phrase, ...] = ()
+    size_when_ranked: int = 0
+    """The topic's size when the alternatives were chosen."""
     keyphrases: tuple[Phrase, ...] = ()
     members: list[int] = []
     """Those that the keyphrases were drawn from."""
     sources: frozenset[int] = frozenset()
-    """Of the label and the keyphrases."""
+    """Of the label, the alternatives and the keyphrases."""
 
     def shown(self) -> Phrase | None:
-        sources = dict.fromkeys(source for part in self.parts for source in part.sources)
-        return Phrase(self.label, tuple(sources)) if self.label else None
+        return _whole(self.label, self.parts) if self.label else None
 
 
 class Naming(msgspec.Struct):
@@ -83,26 +109,18 @@ class Naming(msgspec.Struct):
         self.reserved = frozenset(corpus.reserved)
         usable = [[*filterfalse(corpus.restricted.__contains__, each)] for each in due.values()]
         rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.bans)
-        broad, unnamed = set(hierarchy.parent.values()), []
+        offers = {}
         for topic, public, ranking in zip(due, usable, rankings, strict=True):
             name = self.names[topic]
             name.members, name.keyphrases = due[topic], keyphrases.of_topic(corpus.dig, ranking)
-            _heed_bans(name, corpus)
-            options = partial(_options, ranking, corpus, broad=topic in broad)
-            if (given := corpus.given.get(topic)) and not _is_banned(given.text, corpus):
-                name.label = labels.write([given.text], corpus.dig.languages[given.sources[0]])
-                name.parts = (Phrase(name.label, given.sources),)
-            elif not _support(name, public, withdrawn, corpus) or _outgrown(name, options):
-                name.label, name.parts, name.stems = "", (), frozenset()
-                if ranking:
-                    offered = options()
-                    unnamed.append(_Unnamed(name, ranking, next(offered), offered))
-        if unnamed:
-            taken = {name.stems for name in self.names.values()} | self.reserved
-            for each in sorted(unnamed, key=lambda each: -each.best.merit):
-                taken.add(each.label(taken, corpus.dig))
+            offer = cache(partial(_offer, public, ranking, corpus))
+            _review(name, corpus.given.get(topic), public, withdrawn, corpus, offer)
+            if review_all or not name.label or _alternatives_are_stale(name, withdrawn):
+                offers[topic] = offer()
+        self._choose(offers, hierarchy)
         for name in map(self.names.__getitem__, due):
-            name.sources = frozenset().union(*(p.sources for p in name.parts + name.keyphrases))
+            phrases = name.parts + name.alternatives + name.keyphrases
+            name.sources = frozenset().union(*(phrase.sources for phrase in phrases))
         return [*due]
 
     def _due(
@@ -117,7 +135,9 @@ class Naming(msgspec.Struct):
         unsound = {
             topic
             for topic, name in names.items()
-            if name.stems in clashing or not withdrawn.isdisjoint(name.sources)
+            if name.stems in clashing
+            or name.given != corpus.given.get(topic)
+            or not withdrawn.isdisjoint(name.sources)
         }
         suspects = unsound.union(
             t for t, size in disturbed.items() if _may_have_changed(names[t], size)
@@ -131,22 +151,109 @@ class Naming(msgspec.Struct):
             or not withdrawn.isdisjoint(members[topic])
         }
 
+    def _choose(self, offers: Mapping[int, list[Label]], hierarchy: Hierarchy) -> None:
+        """Give these topics their alternatives, and a label if they have none.
 
-class _Unnamed(NamedTuple):
-    name: Name
-    ranking: Ranking
-    best: labels.Option
-    others: Iterator[labels.Option]
+        Broad topics choose first and then, among siblings, those that have the best offer.
+        """
+        if not offers:
+            return
+        names, children = self.names, hierarchy.children()
+        taken = {name.stems for name in names.values()} | self.reserved
 
-    def label(self, taken: Collection[frozenset[int]], dig: DIG) -> frozenset[int]:
-        """Take the best unused label, or else a repeated one, and return its stems."""
-        name = self.name
-        options, repeats = tee(chain([self.best], self.others))
-        unused = (option for option in options if option.stems not in taken)
-        written = (option.label(self.ranking, dig) for option in chain(unused, repeats))
-        name.label, name.parts, name.stems = next(filter(None, written))
-        name.size_when_labelled = len(name.members)
-        return name.stems
+        def turn(topic: int) -> tuple[int, float]:
+            return len([*hierarchy.lineage(topic)]), -max([0, *(o.merit for o in offers[topic])])
+
+        for topic in sorted(offers, key=turn):
+            name, parent = names[topic], hierarchy.parent[topic]
+            if not name.label and offers[topic]:
+                beside = frozenset().union(*(names[each].stems for each in children[parent]))
+                # Each half of a parent's pair is the right name for one of its subtopics.
+                is_single = parent is not None and len(names[parent].parts) == 1
+                above = names[parent].stems if parent is not None and is_single else frozenset()
+                best = max(offers[topic], key=partial(_standing, taken, above, beside))
+                _, name.label, name.parts, name.stems = best
+                name.size_when_labelled = len(name.members)
+                taken.add(name.stems)
+        for topic, offered in offers.items():
+            free = [each for each in offered if each.stems not in taken]
+            pair = next((each for each in free if len(each.parts) > 1), None)
+            others = (_whole(o.text, o.parts) for o in free if len(o.parts) == 1 or o is pair)
+            names[topic].alternatives = tuple(islice(others, _ALTERNATIVES))
+            names[topic].size_when_ranked = len(names[topic].members)
+
+
+def _standing(
+    taken: Collection[frozenset[int]], above: frozenset[int], beside: frozenset[int], label: Label
+) -> tuple[bool, float]:
+    """Order a topic's labels, given the stems of those in use, its parent's and its siblings'."""
+    echoes = len(label.stems & beside) / len(label.stems)
+    repeats = label.stems <= above or (len(label.parts) > 1 and not label.stems.isdisjoint(above))
+    loss = _ECHO * (echoes > 0) + _ECHO * echoes + _SAYS_NO_MORE * repeats
+    return label.stems not in taken, label.merit - abs(label.merit) * loss
+
+
+def _whole(label: str, parts: Iterable[Phrase]) -> Phrase:
+    return Phrase(label, tuple(dict.fromkeys(source for part in parts for source in part.sources)))
+
+
+def _offer(members: Sequence[int], ranking: Ranking, corpus: Corpus) -> list[Label]:
+    """Rank the labels that a topic's public members can supply."""
+    if not members:
+        return []
+    usage = Usage(corpus.dig, members)
+    candidates = gather(usage, ranking, corpus.sections)
+    candidates = [each for each in candidates if not corpus.bans.cover(each.stems)]
+    if not candidates and ranking:
+        candidates = [
+            Candidate(ranking.worded(0, corpus.dig), ranking.stems_in_order(0, corpus.dig))
+        ]
+    inside = set(members)
+    near = Counter(o for each in usage.documents for o in corpus.nearest(each) if o not in inside)
+    outsiders = [other for other, _ in near.most_common(_OUTSIDERS)]
+    return labels.rank_labels(candidates, usage, corpus.meaning, outsiders)
+
+
+def _review(
+    name: Name,
+    given: Phrase | None,
+    members: Sequence[int],
+    withdrawn: set[int],
+    corpus: Corpus,
+    offer: Callable[[], list[Label]],
+) -> None:
+    """Take the teacher's name, or else keep the label if it may stay, or else clear it."""
+    _heed_bans(name, corpus)
+    if given != name.given:
+        name.given, name.parts = given, ()
+    if given and (label := _teachers_label(given, members, corpus)):
+        name.label, name.parts, name.before_ban = label, (Phrase(label, given.sources),), ""
+        name.stems, name.size_when_labelled = _stems(label, corpus), len(name.members)
+    elif not _support(name, members, withdrawn, corpus) or _outgrown(name, offer):
+        name.label, name.parts, name.stems = "", (), frozenset()
+
+
+def _teachers_label(given: Phrase, members: Sequence[int], corpus: Corpus) -> str:
+    """Return the teacher's name as a label, or a blank if it is banned or is only shorthand."""
+    if _is_banned(given.text, corpus):
+        return ""
+    language = corpus.dig.languages[given.sources[0]]
+    if not (given.text.islower() or given.text.isupper()):
+        return given.text
+    usage, tokens = Usage(corpus.dig, members or given.sources), words.split(given.text, language)
+    if given.text.islower() and not is_spelt_out(tokens, usage, language):
+        return ""
+    return labels.write([" ".join(recased(given.text.split(), usage))], language)
+
+
+def _stems(label: str, corpus: Corpus) -> frozenset[int]:
+    return frozenset(min(corpus.dig.vocabulary.readings(label), default=()))
+
+
+def _alternatives_are_stale(name: Name, withdrawn: set[int]) -> bool:
+    if abs(len(name.members) - name.size_when_ranked) > _RANK_AFTER * name.size_when_ranked:
+        return True
+    return any(not withdrawn.isdisjoint(each.sources) for each in name.alternatives)
 
 
 def _heed_bans(name: Name, corpus: Corpus) -> None:
@@ -175,7 +282,7 @@ def _support(name: Name, members: Sequence[int], withdrawn: set[int], corpus: Co
     else:
         languages = dig.vocabulary.form_ids
         readings = [parts for code in languages for parts in labels.readings(name.label, code)]
-        name.stems = frozenset(min(dig.vocabulary.readings(name.label), default=()))
+        name.stems = _stems(name.label, corpus)
         name.size_when_labelled = len(name.members)
     if name.stems in corpus.reserved:
         return False
@@ -191,28 +298,21 @@ def _support(name: Name, members: Sequence[int], withdrawn: set[int], corpus: Co
 
 
 def _source(text: str, documents: Iterable[int], corpus: Corpus) -> Phrase | None:
-    usable = (document for document in documents if document not in corpus.restricted)
+    usable = [document for document in documents if document not in corpus.restricted]
     readings = corpus.dig.vocabulary.readings(text)
     for document in corpus.dig.holders(text, usable):
         beyond_boilerplate = set(corpus.dig.paths(document).stem.tolist())
         if any(map(beyond_boilerplate.issuperset, readings)):
             return Phrase(text, (document,))
-    return None
+    wanted = folded(text)
+    filed = (d for d in usable if any(wanted in folded(name) for name in corpus.sections(d)))
+    return next((Phrase(text, (document,)) for document in filed), None)
 
 
-def _options(ranking: Ranking, corpus: Corpus, *, broad: bool) -> Iterator[labels.Option]:
-    if not ranking:
-        return iter(())
-    chances = corpus.phrases.prominence.chances(ranking.documents, ranking.stems)
-    return labels.options(ranking, chances, broad=broad)
-
-
-def _outgrown(name: Name, offer: Callable[[], Iterator[labels.Option]]) -> bool:
+def _outgrown(name: Name, offer: Callable[[], list[Label]]) -> bool:
     """Whether a topic has grown into something that its label does not describe."""
-    if len(name.members) <= _RENAME_AFTER_GROWTH * name.size_when_labelled:
+    if len(name.members) <= _RENAME_AFTER_GROWTH * name.size_when_labelled or not offer():
         return False
-    options = offer()
-    if (best := next(options, None)) is None:
-        return False
-    good = takewhile(lambda option: option.merit >= _RENAME_BELOW * best.merit, options)
-    return not any(option.stems <= name.stems for option in chain([best], good))
+    name.size_when_labelled = len(name.members)
+    least = _RENAME_BELOW * offer()[0].merit
+    return not any(label.stems <= name.stems for label in offer() if label.merit >= least)

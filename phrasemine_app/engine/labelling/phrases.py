@@ -14,7 +14,6 @@ import numpy as np
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.labelling.candidates import MOST_WORDS, extract
-from phrasemine_app.engine.labelling.prominence import Prominence
 from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints
 from phrasemine_app.engine.structures.key_counts import KeyCounts
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
@@ -40,11 +39,9 @@ class Phrases(msgspec.Struct):
     must, even when no document offers it any more."""
     stems: Ints = msgspec.field(default_factory=no_ints)
     """The rows of `stems_of`, for all phrases."""
-    prominence: Prominence = msgspec.field(default_factory=Prominence)
 
     def learn(self, dig: DIG, found: Subgraphs) -> None:
         self.forget(found.documents)
-        self.prominence.learn(found)
         new, known = extract(dig, found), self.mass.size
         numbers = self.mass.ids(new.key)
         self.mass.add(numbers, new.strength)
@@ -61,7 +58,6 @@ class Phrases(msgspec.Struct):
 
     def forget(self, documents: Iterable[int]) -> None:
         if known := [document for document in documents if document in self.candidates]:
-            self.prominence.forget(known)
             gone = self.of(known)
             self.mass.add(gone.phrases, -gone.strengths)
             self.candidates.drop(known)

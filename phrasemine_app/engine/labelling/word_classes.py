@@ -1,19 +1,22 @@
-"""Guesses verbs and adjectives from their context, since the engine has no tagger."""
+"""Settles what each word may be in a phrase, from the lexicon's guess and the way texts use it."""
 
 import numpy as np
 
 from phrasemine_app.engine.dig.token_table import TokenTable
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints
+from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 
 _LEAST_EVIDENCE = 3
 _MODIFIER, _LIKELY_MODIFIER = 0.9, 0.5
-_VERB, _NOUN = 0.25, 0.08
+_VERB, _NOUN, _NOUN_AFTER_ALL = 0.25, 0.08, 0.25
+_TITLED_USES, _UNTITLED_USES, _UNTITLED_SHARE = 4, 12, 0.035
+"""How often a text uses a vague word if that is its subject."""
 
 
 def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
-    """What each word of a token table may be in a keyphrase, by the word lists and by this text."""
+    """Return each word's `Use`: `FREE`, `NOT_ALONE`, `NOT_LAST` or `NEVER`."""
     use = vocabulary.use[tokens.form]
     spelling = vocabulary.spelling_of[tokens.form]
     count = np.bincount(spelling)
@@ -23,18 +26,36 @@ def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
         shares = np.bincount(spelling[marked], minlength=len(count)) / count.clip(_LEAST_EVIDENCE)
         return np.asarray(shares, np.float32)[spelling]
 
-    before_a_word = share(np.roll(tokens.follows & (tokens.gap == 0) & (use != Use.NEVER), -1))
+    runs_on = tokens.follows & (tokens.gap == 0)
+    goes_on = np.roll(runs_on & (use < Use.NEVER) & (use != Use.VERB), -1)
+    before_a_word, introduced = share(goes_on), share(tokens.introduced)
     modifier = before_a_word > np.where(use == Use.MAYBE_NOT_LAST, _LIKELY_MODIFIER, _MODIFIER)
-    introduced = share(tokens.introduced)
-    verb = (share(tokens.after_verb_cue) > _VERB) & (introduced < _NOUN)
+    modifier |= (use == Use.ADJECTIVE) & (share(tokens.introduced & ~goes_on) < _NOUN_AFTER_ALL)
     # As in "covalent bonding", where the word before makes it a noun.
-    alone = ~(tokens.follows & (tokens.gap == 0))
     modifier |= (
         (use == Use.MAYBE_A_VERB)
-        & alone
+        & ~runs_on
         & ((introduced < _NOUN) | (before_a_word > _LIKELY_MODIFIER))
     )
+    verb = (share(tokens.after_verb_cue) > _VERB) & (introduced < _NOUN)
+    verb |= (use == Use.VERB) & (introduced < _NOUN_AFTER_ALL) & ~tokens.introduced
+    aside = np.isin(tokens.sentence, tokens.sentence[use == Use.ASIDE])
+
+    vague = np.flatnonzero(use == Use.VAGUE)
+    use[vague] = np.where(_is_subject(tokens, vague), Use.FREE, Use.NOT_ALONE)
     use[use < Use.FREE] = Use.FREE
     use[modifier & (use < Use.NOT_LAST)] = Use.NOT_LAST
-    use[verb] = Use.NEVER
+    use[verb | (use == Use.ASIDE) | (aside & (tokens.level < Level.HEADING))] = Use.NEVER
     return use
+
+
+def _is_subject(tokens: TokenTable, at: Ints) -> Bools:
+    """For some words, whether each one's text is about it, as a lesson on lists is."""
+    rows = tokens.row[at]
+    keys = rows.astype(np.int64) << 32 | tokens.stem[at]
+    _, word, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    in_title = tokens.level == Level.TITLE
+    titled, counts = np.bincount(word, in_title[at])[word] > 0, counts[word]
+    whole_title = np.bincount(tokens.row, in_title)[rows] == 1
+    dominant = counts >= np.maximum(_UNTITLED_USES, _UNTITLED_SHARE * np.bincount(tokens.row)[rows])
+    return np.asarray(titled & (whole_title | (counts >= _TITLED_USES)) | dominant)

@@ -3,39 +3,51 @@
 from enum import IntEnum
 from functools import cache
 
-from phrasemine_app.engine.text.words import content_stems
+from phrasemine_app.engine.text import words
+from phrasemine_app.engine.text.lexicon import usual_tag
 
 
 class Use(IntEnum):
     """What a word may be in a keyphrase."""
 
+    VERB = -4
+    """Such as "learn" and "mean": never in one, unless a text treats it as a noun."""
+    ADJECTIVE = -3
+    """Such as "outer": not last, unless a text treats it as a noun."""
     MAYBE_A_VERB = -2
     """Such as "counting" and "learning": free if a text treats it as a noun."""
     MAYBE_NOT_LAST = -1
     """Such as "electrical" and "metal": free, unless a text mostly puts it before another word."""
     FREE = 0
-    NOT_ALONE = 1
-    """Such as "number": "atomic number" is a keyphrase."""
-    NOT_LAST = 2
+    VAGUE = 1
+    """Such as "list" and "time": free in a text that is about it, and otherwise not alone."""
+    NOT_ALONE = 2
+    """Such as "effect": "Doppler effect" is a keyphrase."""
+    NOT_LAST = 3
     """Such as "first": "first law" is a keyphrase."""
-    NEVER = 3
+    NEVER = 4
+    ASIDE = 5
+    """Such as "click" and "copyright": its whole sentence is about using the material."""
 
 
 # Matched by stem.
+_VAGUE = {
+    "en": """area assignment change class factor form group image information line link list
+        module name number order page period point process sample set solution source strategy
+        system table test text time type value view word""",
+    "es": "clase ecuación estrategia forma número solución tabla tiempo tipo valor",
+}
 _NOT_ALONE = {
-    "en": """amount answer application area article aspect assignment author basics book call case
-        cent change class concept content course day definition detail difference discussion
-        dollar effect end exam exercise fact factor feature figure form goal group homework hour
-        idea image information issue item joule kilogram kind lab learner lecture level line link
-        list member meter metre minute module name note number objective order outcome page part
-        people percent period person place point practice problem process question quiz reading
-        reference resource result review role sample section session set side situation skill
-        slide solution source start step strategy student study subject system table task term
-        test text thing time title topic tutorial type unit value video view way week word
-        year""",
-    "es": """actividad año cantidad caso clase curso ecuación ejercicio estrategia figura forma
-        importancia manera número objetivo página parte pregunta problema punto respuesta
-        resultado sección semana solución tabla tema tipo valor vez""",
+    "en": """activity amount answer application article aspect author basics bit book bottom call
+        case cent concept content course day definition depth detail difference discussion dollar
+        effect end exam exercise fact feature figure goal handout homework hour idea issue item
+        joule kilogram kind lab learner lecture level material member meter metre minute newton note
+        objective outcome part people percent person place practice problem question quiz reading
+        recording reference resource result review role second section session side situation skill
+        slide start step student study stuff subject subunit task term thing title topic transcript
+        tutorial unit video way week worksheet year""",
+    "es": """actividad año cantidad caso curso ejercicio figura importancia manera objetivo página
+        parte pregunta problema punto respuesta resultado sección semana tema vez""",
     "de": """abbildung aufgabe bemerkung beweis definition frage lösung satz seite tabelle teil
         woche""",
     "fr": """cas cours exercice figure objectif page partie question section semaine solution
@@ -63,7 +75,7 @@ _NEVER = {
         gets getting give given gives go goes going gonna got happen happens identify include
         included includes including intro introduce introduced introduces introduction involve
         involves keep keeping keeps know known knows learn lesson lessons look looks lot lots made
-        make makes making mean means meant mr mrs need needed needs objectives occur occurs oh ok
+        make makes making meant mr mrs need needed needs objectives occur occurs oh ok
         okay one overview please provide provided provides put refer referred refers require
         required requires said say says see seem seems seen show showed shown shows similar
         summary suppose sure take taken takes tell thank thanks think told took tried try trying
@@ -79,42 +91,67 @@ _NEVER = {
     "ru": "введение глава например пример урок",
     "zh": "一个 例子 示例 本章 简介 介绍 小结 一种",
 }
-# English nouns that look like participles or adverbs.
+_ASIDES = {
+    "en": "click clicking copyright hyperlink licensed please scroll webpage webpages",
+    "es": "clic",
+}
+_INFLECTION = 2
+"""The most letters that a plural adds."""
+_VERB_TAGS, _ADJECTIVE_TAGS = ("VB", "VBD", "VBP", "VBZ"), ("JJ", "JJR", "JJS", "VBN")
 _ADJECTIVE_ENDINGS = ("al", "ic", "ive", "ous", "ian", "ar", "ary", "ory", "ble", "ful", "ern")
-_NOUN_ENDINGS = ("eed", "supply", "family", "assembly", "poly", "anomaly", "fly", "italy", "bed")
 
 
 def use_of(form: str, stem: str, language: str) -> Use:
-    """Return what a word may be in a keyphrase, judged by word lists and endings.
+    """Return what a word may be in a keyphrase, judged by word lists, a lexicon and endings.
 
-    >>> [use_of(word, word, "en").name for word in ("cell", "number", "first", "example")]
-    ['FREE', 'NOT_ALONE', 'NOT_LAST', 'NEVER']
+    >>> [use_of(word, word, "en").name for word in ("cell", "list", "first", "example", "learn")]
+    ['FREE', 'VAGUE', 'NOT_LAST', 'NEVER', 'VERB']
     """
     word = form.lower()
-    not_alone, not_last, never = _lists(language)
-    if word in never:
-        return Use.NEVER
-    if word in not_last or word.endswith(("'s", "’s")):
+    by_stem, by_word = _lists(language)
+    if word in by_word:
+        return by_word[word]
+    if word.endswith(("'s", "’s")):
         return Use.NOT_LAST
-    participle = language == "en" and word.endswith(("ed", "ly")) and len(word) > 3
-    if participle and not word.endswith(_NOUN_ENDINGS):
-        return Use.NOT_LAST
-    too_short = len(form.encode()) < 3 and not (
-        len(form) == 2 and form.isupper() and form.isalpha()
-    )
-    if too_short or stem in not_alone or form[0].isdigit() or (language == "zh" and len(form) == 1):
+    use = _english_use(word) if language == "en" and not form[1:].isupper() else Use.FREE
+    if use > Use.FREE:
+        return use
+    too_short = len(form.encode()) < 3 and not (len(form) == 2 and form.isalpha() and form[1] < "a")
+    if too_short or form[0].isdigit() or (language == "zh" and len(form) == 1):
         return Use.NOT_ALONE
-    if language == "en" and word.endswith("ing") and len(word) > 6:
+    listed = by_stem.get(stem)
+    # "Personality" and "activation" only share their stems with listed words.
+    return listed[0] if listed and len(word) <= listed[1] + _INFLECTION else use
+
+
+def _english_use(word: str) -> Use:
+    tag = usual_tag(word) or usual_tag(word.rpartition("-")[2]).replace("VB", "NN", word[-1] != "d")
+    if word.endswith("ing") and (tag == "VBG" or len(word) > 6):
         return Use.MAYBE_A_VERB
-    adjective = language == "en" and word.endswith(_ADJECTIVE_ENDINGS)
-    return Use.MAYBE_NOT_LAST if adjective else Use.FREE
+    if tag.startswith("NN"):
+        return Use.FREE
+    if tag.startswith("RB") or tag in ("IN", "UH"):
+        return Use.NOT_LAST if word.endswith("ly") else Use.VERB
+    if word.endswith(("ed", "ly")) and len(word) > 4:
+        return Use.NOT_LAST
+    if tag in _VERB_TAGS:
+        return Use.VERB
+    if tag in _ADJECTIVE_TAGS and usual_tag(word + "s") != "NNS":
+        return Use.ADJECTIVE
+    return Use.MAYBE_NOT_LAST if tag or word.endswith(_ADJECTIVE_ENDINGS) else Use.FREE
 
 
 @cache
-def _lists(language: str) -> tuple[set[str], set[str], set[str]]:
-    not_alone = set(content_stems(_NOT_ALONE.get(language, ""), language))
-    return (
-        not_alone,
-        set(_NOT_LAST.get(language, "").split()),
-        set(_NEVER.get(language, "").split()),
-    )
+def _lists(language: str) -> tuple[dict[str, tuple[Use, int]], dict[str, Use]]:
+    """Return each listed stem's use and the length of its word, and each listed word's use."""
+    by_stem = {
+        words.stem(word, language): (use, len(word))
+        for use, lists in ((Use.VAGUE, _VAGUE), (Use.NOT_ALONE, _NOT_ALONE))
+        for word in lists.get(language, "").split()
+    }
+    by_word = {
+        word: use
+        for use, lists in ((Use.NOT_LAST, _NOT_LAST), (Use.NEVER, _NEVER), (Use.ASIDE, _ASIDES))
+        for word in lists.get(language, "").split()
+    }
+    return by_stem, by_word

@@ -2,10 +2,12 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import partial
 
 from phrasemine_app.engine.contract.changes import Changes, Phrase, ResourceState
 from phrasemine_app.engine.contract.corrections import Correction
 from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.labelling.meaning import Embed
 from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import Course, MiningState, Resource, WithheldLabel
@@ -17,7 +19,7 @@ from phrasemine_app.services.mining.inheriting import Succession, new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
 from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
 from phrasemine_app.services.texts import model
-from phrasemine_app.services.texts.embeddings import load_embeddings
+from phrasemine_app.services.texts.embeddings import embed, load_embeddings
 from phrasemine_app.services.texts.language import language_of
 from phrasemine_app.services.texts.store import Analysed, load_analysed
 from phrasemine_app.services.topics import history, withdrawal
@@ -114,7 +116,7 @@ def _mine(
         )
         update = Update(entries, removed, corrections, course.title, refiled, restored)
         start = time.thread_time()
-        outcome.changes = engine.update(update)
+        outcome.changes = engine.update(update, _embed(outcome))
         seconds = time.thread_time() - start
         outcome.entered = list(entries)
         if succession:
@@ -161,8 +163,13 @@ def _propose(course: Course, outcome: Outcome) -> Preview:
     entries, _ = _entries(course, _load_all(course, outcome), outcome)
     corrections = [each.instruction for each in course.corrections.filter(undone=False)]
     succession = Succession(course, entries.keys())
-    succession.engine.update(Update(entries, [], corrections, course.title))
+    succession.engine.update(Update(entries, [], corrections, course.title), _embed(outcome))
     return succession.preview()
+
+
+def _embed(outcome: Outcome) -> Embed | None:
+    """Return what embeds candidate labels. The engine asks only if it has resources' vectors."""
+    return partial(embed, outcome.embedder) if outcome.embedder else None
 
 
 def _refiled(course: Course, engine: Engine, in_update: set[int]) -> dict[int, Filing]:

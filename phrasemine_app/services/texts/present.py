@@ -35,7 +35,7 @@ class PresentTexts(dict[int, str]):
         rows = Resource.objects.filter(pk=pk).values_list(*names)
         for title, version, file, upload, section in rows:
             if upload and self._has_new_file(upload):
-                return []
+                return list(section)
             stored = ResourceText.objects.filter(pk=pk).values_list("version", "packed_blocks")
             blocks = [
                 block

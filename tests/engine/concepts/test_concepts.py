@@ -201,7 +201,7 @@ def test_a_flourish_in_a_title_is_no_term():
 
 def test_a_footer_stops_being_a_term_once_it_is_seen_to_recur():
     rng, course = random.Random(3), Course()
-    footer = prose("Copyright of the Northfield Academy licensing bureau.", "Northfield Academy")
+    footer = prose("Property of the Northfield Academy licensing bureau.", "Northfield Academy")
     course.update({0: lesson(rng, 0) + footer})
     assert "northfield academy" in course.words
     for key in range(1, 8):

@@ -1,0 +1,130 @@
+"""The phrases that could be a topic's label: its authors' own headings, and its shared phrases."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.engine.labelling.contrastive_ranking import Ranking
+from phrasemine_app.engine.labelling.usage import Usage
+from phrasemine_app.engine.text import words
+from phrasemine_app.engine.text.analysis import MARKS, Level
+from phrasemine_app.engine.text.noun_phrases import noun_phrases
+
+_KEYPHRASES, _PROMINENT_WORDS, _HEADINGS_OF_EACH = 16, 8, 8
+_LONGEST_HEADING = 24
+_SECTION, _TITLE, _HEADING, _PART = 1.0, 1.0, 0.4, 0.5
+"""How far a document is about a phrase that it has in such a place, or as part of one."""
+_LONGEST_ACRONYM = 4
+
+Sections = Callable[[int], Sequence[str]]
+"""Gives the subjects that the names of a document's sections state."""
+
+
+@dataclass
+class Candidate:
+    """A whole noun phrase, with a source that has it in this form."""
+
+    phrase: Phrase
+    stems: tuple[int, ...]
+    headed: dict[int, float] = field(default_factory=dict)
+    """By the row of each document that has it as a heading, how much that says."""
+    keyness: float = 0
+    """Its score as a keyphrase, as a share of the best one's."""
+
+
+def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate]:
+    """List a topic's candidates, with one wording of each."""
+    found: dict[tuple[int, ...], Candidate] = {}
+    wordings: dict[tuple[int, ...], dict[str, float]] = {}
+    whole = set()
+    for row, stems, phrase, weight, is_whole in _in_headings(usage, sections):
+        whole.update([stems] * is_whole)
+        candidate = found.setdefault(stems, Candidate(phrase, stems))
+        candidate.headed[row] = max(weight, candidate.headed.get(row, 0))
+        votes = wordings.setdefault(stems, {})
+        votes[phrase.text] = votes.get(phrase.text, 0) + weight
+        if votes[phrase.text] > votes[candidate.phrase.text]:
+            candidate.phrase = phrase
+    for stems, candidate in found.items():
+        # The "List" of "Items in a List" would be "Lists" by itself.
+        if len(stems) == 1 and stems not in whole:
+            candidate.phrase = usage.written(stems) or candidate.phrase
+    shared: dict[tuple[int, ...], float] = {(s,): 0 for s in usage.most_prominent(_PROMINENT_WORDS)}
+    for at in range(min(len(ranking), _KEYPHRASES)):
+        shared[ranking.stems_in_order(at, usage.dig)] = ranking.scores[at] / ranking.scores[0]
+    for stems, keyness in shared.items():
+        if stems not in found and not usage.is_fragment(stems) and (said := usage.written(stems)):
+            found[stems] = Candidate(said, stems)
+        if stems in found:
+            found[stems].keyness = keyness
+    return list(found.values())
+
+
+def _in_headings(
+    usage: Usage, sections: Sections
+) -> Iterator[tuple[int, tuple[int, ...], Phrase, float, bool]]:
+    """Yield the row, the stems, the wording and the weight of each noun phrase in a heading."""
+    stem_ids = usage.dig.vocabulary.stem_ids
+    for row, document in enumerate(usage.documents):
+        language = usage.dig.languages[document]
+        named = [(tuple(words.split(name, language)), _SECTION) for name in sections(document)]
+        for tokens, weight in (*named, *islice(_headings(usage, row), _HEADINGS_OF_EACH)):
+            for start, end, is_whole in noun_phrases(tokens, language):
+                own = tokens[start:end]
+                stems = (words.stem(token, language) for token in own)
+                ids = tuple(stem_ids.get(s, -1) for s in stems if s not in words.NO_CONTENT)
+                if -1 not in ids:
+                    text = words.join(recased(own, usage), language).replace(" ,", ",")
+                    yield (
+                        row,
+                        ids,
+                        Phrase(text, (document,)),
+                        weight * (1 if is_whole else _PART),
+                        is_whole,
+                    )
+
+
+def _headings(usage: Usage, row: int) -> Iterator[tuple[tuple[str, ...], float]]:
+    """Yield the tokens of a document's title and headings, with a break for any boilerplate."""
+    vocabulary, table = usage.dig.vocabulary, usage.tokens
+    forms = usage.dig.texts.row(usage.documents[row])[0][: usage.tokens_read]
+    own = slice(*table.row.searchsorted([row, row + 1]))
+    kept = set(table.position[own][table.level[own] >= Level.HEADING].tolist())
+    marks = np.flatnonzero(forms < len(MARKS))
+    ends = np.append(marks[1:], len(forms))
+    wanted = (forms[marks] >= Level.HEADING) & (ends - marks <= _LONGEST_HEADING)
+    wanted[-1] &= len(forms) < usage.tokens_read
+    for start, end in zip(marks[wanted].tolist(), ends[wanted].tolist(), strict=True):
+        if not kept.isdisjoint(range(start, end)):
+            tokens = (
+                vocabulary.forms[form] if at in kept or vocabulary.stem_of[form] < 0 else "·"
+                for at, form in enumerate(forms[start + 1 : end].tolist(), start + 1)
+            )
+            yield tuple(tokens), _TITLE if forms[start] == Level.TITLE else _HEADING
+
+
+def is_spelt_out(tokens: Sequence[str], usage: Usage, language: str) -> bool:
+    """Whether a folder's name is a noun phrase of real words, and no shorthand such as `js-oo`."""
+    if not any(at.is_whole for at in noun_phrases(tuple(tokens), language)):
+        return False
+    content = (token for token in tokens if words.stem(token, language) not in words.NO_CONTENT)
+    return all(map(usage.usual_case, content))
+
+
+def recased(tokens: Sequence[str], usage: Usage) -> list[str]:
+    """Give a phrase that is all in one case the capitals that its words have in the texts."""
+    text = "".join(tokens)
+    if not (text.islower() or text.isupper()):
+        return list(tokens)
+    return [
+        usage.usual_case(token) or (token if _may_be_acronym(token, usage) else token.lower())
+        for token in tokens
+    ]
+
+
+def _may_be_acronym(token: str, usage: Usage) -> bool:
+    is_word = any(token.lower() in forms for forms in usage.dig.vocabulary.form_ids.values())
+    return len(token) <= _LONGEST_ACRONYM and not is_word

@@ -1,0 +1,160 @@
+"""How a topic's resources use their words: which they stress, and in what form they write each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.engine.dig.graph import DIG
+from phrasemine_app.engine.dig.span import MOST_TOKENS, Span
+from phrasemine_app.engine.labelling.phrases import wording
+from phrasemine_app.engine.labelling.word_classes import uses
+from phrasemine_app.engine.structures.arrays import Floats, Ints, sample
+from phrasemine_app.engine.text.analysis import Level
+from phrasemine_app.engine.text.generic_words import Use
+from phrasemine_app.engine.text.languages import ARTICLES
+
+_MOST_DOCUMENTS, _MOST_TOKENS = 48, 60_000
+"""Of a topic, only so much is read."""
+_TITLE, _HEADING, _OPENING, _FREQUENT = 0.45, 0.15, 0.25, 0.25
+"""What each kind of stress adds to a word's prominence in a text."""
+_OPENING_WORDS = 60
+"""The credit for a word's first use falls by a factor of e over this many content words."""
+_FREQUENT_SHARE = 0.015
+_COMMON = 0.15
+"""What a word loses if every resource outside the topic has it too."""
+_MOSTLY = 0.7
+_WHOLE_SHARE = 0.08
+_VOTERS = 40
+_PLURAL, _PARTICULAR = 1.5, 0.15
+"""The vote of a plural, and of a singular as in "the cell". One as in "of energy" has 1."""
+_INDEFINITE = frozenset(["a", "an", "another", "each", "every", "one"])
+_DEFINITE = ARTICLES | {"her", "his", "its", "our", "that", "their", "this", "your"}
+
+
+class Usage:
+    """The words of some of a topic's documents, without boilerplate."""
+
+    def __init__(self, dig: DIG, members: Sequence[int]) -> None:
+        self.dig, self.members = dig, members
+        self.documents = list(sample(members, _MOST_DOCUMENTS))
+        self.tokens_read = _MOST_TOKENS // len(self.documents)
+        self.tokens = tokens = dig.openings(self.documents, self.tokens_read)
+        self.use = uses(tokens, dig.vocabulary)
+        self.stems, self._column = np.unique(tokens.stem, return_inverse=True)
+        self._column_of = {stem: at for at, stem in enumerate(self.stems.tolist())}
+        adjacent = tokens.follows & (tokens.gap == 0)
+        self._has_modifier = adjacent & np.roll(self.use != Use.NEVER, 1)
+        self._modifies = np.roll(adjacent & (self.use < Use.NOT_LAST), -1)
+
+    @cached_property
+    def prominence(self) -> Floats:
+        """The (stems, documents) array of how far each text is about each word, from 0 to 1."""
+        tokens, shape = self.tokens, (len(self.stems), len(self.documents))
+        cells = self._column * shape[1] + tokens.row
+
+        def total(weights: Floats) -> Floats:
+            counted = weights * (self.use != Use.NEVER)
+            return np.bincount(cells, counted, shape[0] * shape[1]).astype(float).reshape(shape)
+
+        body = tokens.level == Level.BODY
+        sizes = np.bincount(tokens.row, body, shape[1])
+        depth = body.cumsum() - (sizes.cumsum() - sizes)[tokens.row]
+        counts = total(body * 1.0)
+        stress = (
+            _TITLE * total((tokens.level == Level.TITLE) * 1.0).clip(max=1)
+            + _HEADING * total((tokens.level == Level.HEADING) * 1.0).clip(max=1)
+            + _OPENING * total(body * np.exp(-depth / _OPENING_WORDS)).clip(max=1)
+            + _FREQUENT * counts / (counts + 2 + _FREQUENT_SHARE * sizes)
+        )
+        inside = (stress > 0).mean(axis=1) * len(self.members)
+        others = len(self.dig.languages) - len(self.members)
+        outside = ((self.dig.spread(self.stems) - inside) / (others + 1)).clip(0, 1)
+        return np.asarray(stress * (1 - _COMMON * outside[:, None]))
+
+    def about(self, stems: Sequence[int]) -> Floats:
+        """Return the (stems, documents) prominence of some stems, which may be unknown here."""
+        rows = np.array([self._column_of.get(stem, -1) for stem in stems])
+        return np.asarray(self.prominence[rows] * (rows >= 0)[:, None])
+
+    def most_prominent(self, count: int) -> list[int]:
+        free = np.bincount(self._column, self.use == Use.FREE, len(self.stems)) > 0
+        scores = self.prominence.sum(axis=1) * free
+        best = np.argsort(-scores, kind="stable")[:count]
+        return [*self.stems[best[scores[best] > 0]].tolist()]
+
+    def occurrences(self, stems: Sequence[int]) -> Ints:
+        """Return the places in the token table at which a phrase starts."""
+        tokens = self.tokens
+        at = np.flatnonzero(tokens.stem[: max(0, len(tokens.stem) - len(stems) + 1)] == stems[0])
+        for step, stem in enumerate(stems[1:], 1):
+            at = at[(tokens.stem[at + step] == stem) & tokens.joined[at + step]]
+        return np.asarray(at[tokens.level[at] != Level.CODE])
+
+    def says(self, text: str, stems: Sequence[int]) -> bool:
+        """Whether a text has just these words, as a whole phrase."""
+        first = self.occurrences(stems)
+        last = first + len(stems) - 1
+        short = self.tokens.position[last] - self.tokens.position[first] < MOST_TOKENS
+        whole = first[short & ~self._has_modifier[first] & ~self._modifies[last]].tolist()
+        return any(self._worded(at, len(stems))[0].text.lower() == text.lower() for at in whole)
+
+    def is_fragment(self, stems: Sequence[int]) -> bool:
+        """Whether a phrase is mostly part of one longer phrase, as "Leap Forward" is."""
+        first = self.occurrences(stems)
+        last = first + len(stems) - 1
+        for neighbours in (first[self._has_modifier[first]] - 1, last[self._modifies[last]] + 1):
+            most = np.bincount(self._column[neighbours], minlength=1).max()
+            if most > max(1, _MOSTLY * len(first)):
+                return True
+        return False
+
+    def written(self, stems: Sequence[int]) -> Phrase | None:
+        """Return a phrase as a heading would have it, or None if it is no whole noun phrase."""
+        tokens, use, first = self.tokens, self.use, self.occurrences(stems)
+        last, count = first + len(stems) - 1, len(first)
+        is_head = ~self._modifies[last] & (use[last] < Use.NOT_LAST) & (use[first] != Use.NEVER)
+        is_head &= tokens.position[last] - tokens.position[first] < MOST_TOKENS
+        if len(stems) == 1:
+            is_head &= use[first] == Use.FREE
+        if (is_head & ~self._has_modifier[first]).sum() <= _WHOLE_SHARE * count:
+            return None
+        wordings: dict[str, Phrase] = {}
+        votes: dict[str, float] = defaultdict(float)
+        indefinite = 0.0
+        # Running text comes first, since its capitals mean something.
+        for at in sorted(sample(first[is_head].tolist(), _VOTERS), key=self._is_capitalised):
+            phrase, before = self._worded(at, len(stems))
+            key = phrase.text.lower()
+            wordings.setdefault(key, phrase)
+            if key.endswith("s"):
+                votes[key] += _PLURAL
+            elif before in _INDEFINITE:
+                indefinite += 1
+                votes[key] += _PARTICULAR / 2
+            else:
+                is_bare = before not in _DEFINITE and not self._has_modifier[at]
+                votes[key] += 1 if is_bare else _PARTICULAR
+        # What texts call "a gene" is named "genes", but "energy" and "the heart" have no plural.
+        return wordings[max(votes, key=lambda key: votes[key] + indefinite * key.endswith("s"))]
+
+    def _worded(self, at: int, length: int) -> tuple[Phrase, str]:
+        """Return the phrase at a place in the token table, and the token before it."""
+        tokens = self.tokens
+        document, start = self.documents[tokens.row[at]], tokens.position.item(at)
+        size = tokens.position.item(at + length - 1) - start + 1
+        text = wording(self.dig, document, Span.pack(start, size, self._is_capitalised(at)))
+        before = self.dig.vocabulary.forms[self.dig.texts.row(document)[0][start - 1]]
+        return Phrase(text, (document,)), before.lower()
+
+    def _is_capitalised(self, at: int) -> bool:
+        return bool(self.tokens.opens[at] or self.tokens.level[at] >= Level.HEADING)
+
+    def usual_case(self, word: str) -> str | None:
+        """Return a word with its usual capitals inside a sentence, or None if it is in none."""
+        tokens, vocabulary = self.tokens, self.dig.vocabulary
+        same = vocabulary.spelling_of[tokens.form] == vocabulary.spelling_ids.get(word.lower(), -2)
+        forms = Counter(tokens.form[same & ~tokens.opens & (tokens.level == Level.BODY)].tolist())
+        return vocabulary.forms[forms.most_common(1)[0][0]] if forms else None

@@ -1,0 +1,69 @@
+r"""Blanks out what stands in a text without being its words: markup, speakers and file names.
+
+>>> mask(r"The slope $\frac{dy}{dx}$ is steep")
+'The slope  ·  is steep'
+"""
+
+from collections import Counter
+
+import regex
+
+from phrasemine_app.engine.text.analysis import MARKS, Level
+
+NUMERAL_ONE = "I_"
+"""Stands for the "I" of "World War I", which would otherwise be taken for the pronoun."""
+
+_GAP = " · "
+_LATEX = regex.compile(
+    r"\$\$?[^$\\\x01-\x05]{0,80}\\[^$\x01-\x05]{1,800}\$\$?"
+    r"|\\(?:begin|end|label|ref|cite|usepackage)\{[^{}]{0,60}\}|\\[A-Za-z]+"
+)
+_SPEAKER = regex.compile(r": (?<=\b((?:\p{Lu}[\p{L}.'’-]{1,20} ){0,2}\p{Lu}[\p{L}'’-]{1,20}): )")
+_TURNS = 4
+"""A name before a colon is a speaker's if a text has it so this often."""
+_NAME = r"\p{Lu}\p{Ll}+"
+_NUMERAL = regex.compile(
+    rf" I\b(?![.'’/-]\w)(?:(?<={_NAME} {_NAME} I)|(?<=\p{{L}}{{3}} I)(?=[.,:;)]| and | is )"
+    rf"|(?<={_NAME} I)(?=$| [\x01-\x05]| {_NAME}))"
+)
+_STAMP = regex.compile(r"\w*\d{6}[\w.-]*|\.(?:docx?|html?|mp[34]|pdf|pptx?|srt|txt|vtt)\b")
+_TITLE_PARTS = regex.compile(r"(: | [|–—-] |[()])")
+_PUBLISHER = regex.compile(
+    r"\b(?:Academy|Boundless|College|Coursera|Institute|LibreTexts|OpenCourseWare|OpenStax|TEDx?"
+    r"|Universi(?:dad|dade|tät|té|ty)|Wiki(?:books|pedia|versity)|YouTube)\b"
+)
+_NUMBER = regex.compile(r"\d+(?:\.\d+)*")
+_WORD = regex.compile(r"\p{L}+")
+_BRIEF = 500
+
+
+def mask(text: str) -> str:
+    """Return the text of an `Analysis` with a break in place of all that may name nothing."""
+    if text.startswith(MARKS[Level.TITLE]):
+        end = min((at for mark in MARKS if (at := text.find(mark, 1)) > 0), default=len(text))
+        text = text[0] + _mask_title(text[1:end], text[end:]) + text[end:]
+    if "\\" in text:
+        text = _LATEX.sub(_GAP, text)
+    for name, turns in Counter(_SPEAKER.findall(text)).most_common():
+        if turns >= _TURNS:
+            text = text.replace(f" {name}: ", _GAP)
+    return _NUMERAL.sub(f" {NUMERAL_ONE}", text) if " I" in text else text
+
+
+def _mask_title(title: str, rest: str) -> str:
+    parts = _TITLE_PARTS.split(title)
+    if len(parts) > 1:
+        title = "".join(_GAP if _PUBLISHER.search(part) else part for part in parts)
+    is_file_name = len(_NUMBER.findall(title)) > 1 or title.islower()
+    title = _STAMP.sub(_GAP, title)
+    if is_file_name and len(rest) > _BRIEF:
+        # A file's name is full of codes, which the text itself does not use.
+        said = rest.lower()
+        title = _WORD.sub(lambda word: word[0] if _is_said(word[0], said) else _GAP, title)
+    return title
+
+
+def _is_said(word: str, text: str) -> bool:
+    """Whether a text has a word, in any inflection unless it is short."""
+    word = word.lower()
+    return f" {word[:-2]}" in text if len(word) > 5 else f" {word} " in text or f" {word}s " in text
