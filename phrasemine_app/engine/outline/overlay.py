@@ -19,9 +19,9 @@ _RANK_OFFSET = 3
 """A neighbour's weight is the reciprocal of this plus its rank."""
 _STAYS = 1.4
 """How much its present unit is favoured, so that an item does not go back and forth."""
-_DIVIDED_ABOVE, _SMALLEST_SUBTOPIC = 18, 3
-_KEPT_FROM = 0.7
-"""A unit that is already divided, and a subtopic that exists, need only this share of the size."""
+_DIVIDED_ABOVE, _SMALLEST_SUBTOPIC = 12, 3
+_GROUPED_ABOVE = 9
+"""A unit with no more subtopics needs no level of broader ones above them."""
 
 
 class Overlay(msgspec.Struct):
@@ -112,7 +112,7 @@ class Overlay(msgspec.Struct):
             for child in unit.children:
                 add(child, own)
             if not unit.children:
-                known = {c for c in mined.parent if f"{unit.key}#{c}" in before} if before else None
+                known = {c for c in mined.parent if f"{unit.key}#{c}" in before}
                 below = _subtopics(members[unit.key], mined, known, grain)
                 nodes: dict[int | None, int] = {None: own}
                 for cluster in below.top_down():
@@ -175,26 +175,25 @@ def _total(votes: Mapping[str, float], key: str) -> float:
 
 
 def _subtopics(
-    members: list[int], mined: Hierarchy, known: Collection[int] | None, grain: float
+    members: list[int], mined: Hierarchy, known: Collection[int], grain: float
 ) -> Hierarchy:
     """Return the part of the mined tree that divides a unit, which may be empty.
 
-    `known` has the clusters that were its subtopics before, or is None if that cannot be told.
+    `known` has the clusters that were its subtopics before, which may have one member fewer.
     """
-    if len(members) * grain <= _DIVIDED_ABOVE * (_KEPT_FROM if known is None or known else 1):
+    if len(members) * grain <= _DIVIDED_ABOVE:
         return Hierarchy()
     sizes = Counter(mined.home.get(item) for item in members)
     large = {
         cluster
         for cluster, size in sizes.items()
-        if cluster is not None and size >= _SMALLEST_SUBTOPIC - (cluster in (known or ()))
+        if cluster is not None and size >= _SMALLEST_SUBTOPIC - (cluster in known)
     }
     if len(large) < 2:
         return Hierarchy()
-    # A few subtopics need no level of broader ones above them.
     parents = (
         {c: mined.parent[c] for cluster in large for c in mined.lineage(cluster)}
-        if len(large) > _DIVIDED_ABOVE / 2
+        if len(large) > _GROUPED_ABOVE
         else dict.fromkeys(large)
     )
     below = Hierarchy(
