@@ -101,14 +101,14 @@ class Report(msgspec.Struct):
                 or not withdrawn.isdisjoint(state.leads)
                 or not all(_holds(hierarchy, topic, lead) for lead in state.leads)
             ):
-                name, (leads, first) = mined.names[topic], _leads(topic, old, mined)
+                name, (leads, earliest) = mined.names[topic], _leads(topic, old, mined)
                 state = TopicState(
                     topic,
                     None,
                     name.shown(),
                     name.keyphrases,
                     leads=leads,
-                    first_taught=first,
+                    earliest=earliest,
                     alternatives=name.alternatives,
                 )
             state = msgspec.structs.replace(
@@ -174,8 +174,8 @@ def _resource_state(resource: int, mined: Mined) -> ResourceState:
     )
 
 
-def _leads(topic: int, old: TopicState | None, mined: Mined) -> tuple[tuple[int, ...], int | None]:
-    """Return the most central and the earliest members, and the one that is taught first.
+def _leads(topic: int, old: TopicState | None, mined: Mined) -> tuple[tuple[int, ...], ...]:
+    """Return a topic's most central and earliest members, and then the earliest alone.
 
     A central member has most link weight to the others. Those chosen last time are favoured.
     """
@@ -202,4 +202,4 @@ def _leads(topic: int, old: TopicState | None, mined: Mined) -> tuple[tuple[int,
         [*filter(inside.__contains__, former), *sample(members, _LEAD_SAMPLE)]
     )
     central = nlargest(_CENTRAL_LEADS, candidates, key=centrality)
-    return tuple(dict.fromkeys([*central, *early])), next(iter(early), None)
+    return tuple(dict.fromkeys([*central, *early])), tuple(early)

@@ -30,8 +30,8 @@ class TopicState(msgspec.Struct, frozen=True):
     hidden: bool = False
     leads: tuple[int, ...] = ()
     """Unrestricted resources that its summary may quote, the most central first."""
-    first_taught: int | None = None
-    """The lead that comes first in the course's order, which may be the topic's introduction."""
+    earliest: tuple[int, ...] = ()
+    """The leads that come first in the course's order, of which one may be its introduction."""
     histogram: tuple[int, ...] = ()
     """Members by admission ratio, where 1 admits. Empty unless the topic is a flat cluster."""
     alternatives: tuple[Phrase, ...] = ()

@@ -16,7 +16,7 @@ import regex
 from phrasemine_app.engine.text import words
 
 _FEWEST_WORDS, _FEWEST_SPOKEN, _EARLY_WORDS = 4, 10, 6
-_WHOLE = regex.compile(r"[\"“«„]?(?:\p{Lu}|\p{Lo}|\p{Ll}\p{Lu}).*(?:[^.\d]|\w)[.。।][\"”»]?")
+_WHOLE = regex.compile(r"[\"“«„]?(?:\p{Lu}|\p{Lo}|\p{Ll}\p{Lu}).*(?:[^.\d]|\w)[.。।][\"'’”»]?")
 _DEBRIS = regex.compile(
     r"""[\\{}<>|=_`*#@©\[\]~^…?!？！]|://|www\.|::|\.\.|\w\(\)  # markup, code, questions
     |\s[,.)]|\(\s*[,)]|\(\s  # the gap that a formula or a cross-reference has left

@@ -76,6 +76,8 @@ def _passages(blocks: Sequence[Block], language: str, spoken: bool) -> Iterator[
         for at, text in enumerate(sentences):
             if roles[at] not in _WEIGHTS or len(text) > _LONGEST:
                 continue
+            if at and sentences[at - 1].endswith(("?", "？")) and roles[at] is Role.STATEMENT:
+                continue  # An answer needs its question.
             weight = (_MID_PARAGRAPH if at else 1) / (1 + found / 5 + position / 10)
             weight *= _WEIGHTS[roles[at]] * (_WITH_FIGURES if _FIGURES.search(text) else 1)
             weight *= 1 if block.kind == "paragraph" else _LIST_ITEM

@@ -19,7 +19,7 @@ HEAD = 3
 """A topic's summary stands while its label, its source and this many of its keyphrases do."""
 WEIGHTS: dict[str, float] = {Resource.Kind.SLIDES: 0.4, Resource.Kind.CAPTIONS: 0.25}
 """Prose, which has the weight 1, reads better than these."""
-FIRST_TAUGHT, INTRODUCTION = 1.5, 4.0
+FIRST_TAUGHT, INTRODUCTION = 1.5, 3.0
 NAMED, NAMED_IF_BROAD = 0.5, 0.75
 """The share of a label's words that a passage must hold, unless it is from the introduction."""
 LEAST_SCORE = 0.4
@@ -35,6 +35,15 @@ class Source(NamedTuple):
     @property
     def spoken(self) -> bool:
         return self.kind == Resource.Kind.CAPTIONS
+
+
+class Lead(NamedTuple):
+    """What a resource has to offer a topic's summary."""
+
+    title: str
+    kind: str
+    language: str
+    passages: list[Passage]
 
 
 def summarise_resources(changes: Changes, languages: Mapping[int, str]) -> dict[int, str]:
@@ -58,25 +67,17 @@ def summarise_topics(
     if not due:
         return {}
     languages = engine.dig.languages
-    read = {
-        pk: (
-            source._replace(blocks=[]),
-            passages(source.blocks, languages[pk], spoken=source.spoken),
+    leads = {
+        pk: Lead(
+            it.title, it.kind, languages[pk], passages(it.blocks, languages[pk], spoken=it.spoken)
         )
-        for pk, source in _sources({lead for topic in due for lead in topic.leads})
+        for pk, it in _sources({pk for topic in due for pk in topic.leads})
     }
     broad = {topic.parent for topic in engine.report.topics.values()}
     offers = [
-        (score, topic.number, Phrase(passage.text, (lead,)))
+        (score, topic.number, summary)
         for topic in due
-        for lead in filter(read.__contains__, topic.leads)
-        for score, passage in _scored(
-            topic,
-            lead,
-            *read[lead],
-            languages[lead],
-            NAMED_IF_BROAD if topic.number in broad else NAMED,
-        )
+        for score, summary in _scored(topic, leads, is_broad=topic.number in broad)
     ]
     # With nothing to quote, a topic still names the resource that stands for it.
     summaries = {topic.number: Phrase("", topic.leads[:1]) for topic in due}
@@ -108,35 +109,32 @@ def _outdated(
 
 
 def _scored(
-    topic: TopicState,
-    lead: int,
-    source: Source,
-    found: list[Passage],
-    language: str,
-    least_named: float,
-) -> Iterator[tuple[float, Passage]]:
-    """Score those of a lead's passages that are about a topic as a whole."""
-    label, title = (content_stems(text, language) for text in (_label(topic), source.title))
-    phrases = [content_stems(phrase.text, language) for phrase in topic.keyphrases]
-    weight, in_title = WEIGHTS.get(source.kind, 1), _share(label, title)
-    if lead == topic.first_taught:
-        # An introduction's title is the label, with at most such words as "Introduction to".
-        others = [
-            word for word in source.title.split() if set(content_stems(word, language)) - {*label}
-        ]
-        if in_title == 1 and not read_name(" ".join(others)).subject:
-            for at, passage in enumerate(found, 1):
-                yield (
-                    INTRODUCTION * weight * passage.weight * (2 + passage.naming(label)) / at,
-                    passage,
-                )
-            return
-        weight *= FIRST_TAUGHT
-    for passage in found:
-        about = passage.naming(label) + passage.mentions(phrases) / 2
-        score = weight * (1 + in_title / 2) * passage.weight * about
-        if _share(label, passage.stems) >= least_named and score >= LEAST_SCORE:
-            yield score, passage
+    topic: TopicState, leads: Mapping[int, Lead], *, is_broad: bool
+) -> Iterator[tuple[float, Phrase]]:
+    """Score those of the leads' passages that are about a topic as a whole."""
+    earliest = filter(leads.__contains__, topic.earliest)
+    introduction = next((pk for pk in earliest if _introduces(leads[pk], _label(topic))), None)
+    for pk in filter(leads.__contains__, topic.leads):
+        lead = leads[pk]
+        texts = (_label(topic), lead.title, *(phrase.text for phrase in topic.keyphrases))
+        label, title, *phrases = (content_stems(text, lead.language) for text in texts)
+        weight = WEIGHTS.get(lead.kind, 1) * (1 + _share(label, title) / 2)
+        weight *= FIRST_TAUGHT if pk in topic.earliest[:1] else 1
+        for at, passage in enumerate(lead.passages, 1):
+            score, naming = weight * passage.weight, passage.naming(label)
+            if pk == introduction:
+                yield score * INTRODUCTION * (2 + naming) / at, Phrase(passage.text, (pk,))
+            elif _share(label, passage.stems) >= (NAMED_IF_BROAD if is_broad else NAMED):
+                score *= naming + passage.mentions(phrases) / 2
+                if score >= LEAST_SCORE:
+                    yield score, Phrase(passage.text, (pk,))
+
+
+def _introduces(lead: Lead, label: str) -> bool:
+    """Whether a resource's title is the label, with at most such words as "Introduction to"."""
+    wanted, title = (content_stems(text, lead.language) for text in (label, lead.title))
+    others = [w for w in lead.title.split() if set(content_stems(w, lead.language)) - {*wanted}]
+    return _share(wanted, title) == 1 and not read_name(" ".join(others)).subject
 
 
 def _share(wanted: Sequence[str], stems: Sequence[str]) -> float:

@@ -37,6 +37,8 @@ def test_instructions_notices_and_debris_are_unfit(sentence):
     "sentence",
     [
         "Work is force times distance.",
+        "Law, in its simplest form, protects one party from another.",
+        "The simplest kind is called 'naive set theory.'",
         "List comprehensions are a short way to build lists.",
         "Copyright protects original works for a limited time.",
         "The outbreak of World War I ended a century of peace.",

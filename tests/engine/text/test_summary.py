@@ -25,6 +25,7 @@ def test_the_summary_is_whole_sentences_about_the_keyphrases():
         [Block("Read this page on osmosis. It moves water across a membrane.")],
         [Block("Objectives", "heading"), Block("Osmosis in plants and in animals.", "item")],
         [Block("The weather was fine that spring.")],
+        [Block("Who studies it? Only a few experts in osmosis.")],
         [Block(" ")],
     ],
 )

@@ -49,6 +49,11 @@ def test_a_units_introduction_comes_first(build, title):
     assert build({"title": title, "body": body}, DEFINITION)() == OPENING
 
 
+def test_the_introduction_need_not_be_the_very_first(build, add_lesson):
+    add_lesson("cells", 8, section=["Unit 1: Cell Biology"], body="Read about the ribosome.")
+    assert build({"title": "Cell Biology", "body": OPENING}, DEFINITION)() == OPENING
+
+
 def test_a_first_resource_on_something_else_is_no_introduction(build):
     assert build({"title": "Ribosome", "body": OPENING}, DEFINITION)() == DEFINITION
 
