@@ -1,4 +1,4 @@
-"""Adds meaning and order to the similarity of two resources' words.
+"""Blends sentence embeddings and closeness in the outline into resources' lexical similarity.
 
 Each kind of evidence brings its own candidates for a resource's neighbours, and all are scored on
 the scale of the lexical similarity, so that the rest of clustering need not know of them.

@@ -35,7 +35,7 @@ from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.curation import Curated, anchors, uncorrected
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.dig.same_text import SameText
-from phrasemine_app.engine.dig.similarity import words_only
+from phrasemine_app.engine.dig.similarity import word_features
 from phrasemine_app.engine.fusion import Fusion, Scales
 from phrasemine_app.engine.hiding import Past
 from phrasemine_app.engine.labelling import keyphrases
@@ -157,7 +157,7 @@ class Engine(msgspec.Struct):
         return self.dig.languages.keys()
 
     @property
-    def weight(self) -> int:
+    def size_in_bytes(self) -> int:
         """Roughly how many bytes of memory the engine takes."""
         return (
             _BYTES_PER_FEATURE * int(self.dig.features.counts.sum())
@@ -291,7 +291,7 @@ class Engine(msgspec.Struct):
             measure=measure,
             duplicates=DuplicateTest(0, cache(_same_text(self.dig, update.corrections))),
             grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
-            broad=partial(words_only, self.dig),
+            broad=partial(word_features, self.dig),
             stands_alone=self._stands_alone,
             anchors=anchors(update.corrections),
             more_links=self.outline.links_between,
@@ -323,7 +323,7 @@ class Engine(msgspec.Struct):
         return resource in self.report.kept_out or (was != now and resource not in update.entries)
 
     def _words(self, resources: list[int]) -> Sparse:
-        return words_only(self.dig, self.clustering.index.vectors.matrix(resources))
+        return word_features(self.dig, self.clustering.index.vectors.matrix(resources))
 
     def _stands_alone(self, resource: int) -> bool:
         """Whether a resource could give a label to a topic of its own."""

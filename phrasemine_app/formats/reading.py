@@ -36,8 +36,8 @@ READERS = {
     ".epub": "epub",
     ".ipynb": "notebook",
 }
-_WITHOUT_SOURCE_TEXT = ("pdf", "docx", "pptx", "odt")
-"""The other readers cut solution regions from their source, where a comment can delimit one."""
+_CUT_OWN_SOLUTIONS = ("text", "rst", "markdown", "webpage", "captions", "epub", "notebook")
+"""These cut solution regions from their source, where a comment can delimit one."""
 _ALL_WITHHELD = (
     "All of its text is hidden, commented out or marked as a solution. "
     "Remove those marks from what learners may read."
@@ -63,7 +63,7 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
     check_file(name, len(data), limits)
     reader = import_module(f"{__package__}.readers.{READERS[extension(name)]}")
     document: Document = reader.read(data, limits)
-    if READERS[extension(name)] in _WITHOUT_SOURCE_TEXT:
+    if READERS[extension(name)] not in _CUT_OWN_SOLUTIONS:
         document = without_solution_blocks(document)
     if not document.blocks and document.withheld:
         raise ReadError(_ALL_WITHHELD)

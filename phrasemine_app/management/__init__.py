@@ -1,1 +1,1 @@
-"""The management commands, and the options that they share."""
+"""The management commands, and the options that they share. They may import `services`."""

@@ -42,7 +42,7 @@ def blended(dig: DIG, found: Subgraphs, blend: float) -> Sparse:
     return sparse.csr_matrix(vectors, counts.shape)
 
 
-def words_only(dig: DIG, vectors: Sparse) -> Sparse:
+def word_features(dig: DIG, vectors: Sparse) -> Sparse:
     """Unit rows over the words that documents share, which compare broad topics best."""
     words = vectors.copy()
     words.data[dig.is_edge[words.indices] | (dig.features.at(words.indices) < 2)] = 0

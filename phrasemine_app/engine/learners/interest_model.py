@@ -13,7 +13,7 @@ from scipy import sparse
 
 from phrasemine_app.engine.clustering.agglomeration import ClusterSums, divide
 from phrasemine_app.engine.dig.graph import DIG
-from phrasemine_app.engine.dig.similarity import blended, words_only
+from phrasemine_app.engine.dig.similarity import blended, word_features
 from phrasemine_app.engine.learners import co_reading
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, sample
@@ -48,7 +48,7 @@ class Resources(NamedTuple):
         found = dig.learn(analyses, afresh=True)
         vectors = blended(dig, found, blend)
         topics = np.array([homes[pk] or -pk for pk in found.documents])
-        return cls(found.documents, vectors, words_only(dig, vectors), topics)
+        return cls(found.documents, vectors, word_features(dig, vectors), topics)
 
 
 class InterestModel(msgspec.Struct):

@@ -1,1 +1,1 @@
-"""One module for each command. Arguments go in, services are called, and a report is printed."""
+"""One module for each command. Arguments go in, and a report comes out. They may import `services`."""

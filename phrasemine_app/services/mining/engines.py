@@ -42,7 +42,7 @@ store = snapshots.Store(
     update_type=Update,
     stamp=current_stamp,
     fingerprint=Engine.fingerprint,
-    weight=lambda engine: engine.weight,
+    weight=lambda engine: engine.size_in_bytes,
     capacity=lambda: options().engine_cache_bytes,
     kept_seconds=3600,
 )

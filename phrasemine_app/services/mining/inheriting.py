@@ -1,4 +1,4 @@
-"""Build a new engine that takes over a course's topics from the rows, or only their numbers."""
+"""Make the empty engine for a rebuild, which inherits the course's stored topics and addresses."""
 
 from collections import defaultdict
 from collections.abc import Container

@@ -1,4 +1,4 @@
-"""Write the phrases that topics and concepts show, with the citations that can withdraw them."""
+"""Store labels, keyphrases and terms, each with a record of the resources that supply its words."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
