@@ -221,6 +221,11 @@ class Scenarios:
             "move": other,
             "ban": {"text": self.topic.label},
             "regrain": {"grain": "finer"},
+            "editor_change": {
+                "do": "move",
+                "topic": self.topic.address,
+                "other": self.other.address,
+            },
         }
         found = {
             "Correct: rename, API": self.ask(

@@ -110,6 +110,8 @@ class Reorder(msgspec.Struct, frozen=True, tag=True):
     number: int
     order: tuple[int, ...]
     """The topic and all its siblings."""
+    followed: int | None = None
+    """The sibling that it came just after, if it was not the first."""
 
 
 class Summarise(msgspec.Struct, frozen=True, tag=True):

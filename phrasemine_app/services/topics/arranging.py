@@ -76,11 +76,12 @@ def reorder(topic: Topic, before: Topic | None, author: Any = None) -> Correctio
         raise ValidationError(_("Choose another topic that has the same parent."))
     order = [number for number in numbers.values() if number != topic.number]
     order.insert(order.index(before.number) if before else len(order), topic.number)
-    if order == [*numbers.values()]:
+    if order == (was := [*numbers.values()]):
         if made := in_force(topic.course_id, Kind.REORDER).filter(topic=topic).last():
             return made
         raise ValidationError(_("The topic is already there."))
-    return record(topic.course_id, Reorder(topic.number, tuple(order)), author, topic)
+    followed = [None, *was][was.index(topic.number)]
+    return record(topic.course_id, Reorder(topic.number, tuple(order), followed), author, topic)
 
 
 @transaction.atomic

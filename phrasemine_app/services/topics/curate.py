@@ -21,6 +21,7 @@ from phrasemine_app.engine.contract.corrections import (
     Move,
     Pin,
     Rename,
+    Reorder,
     Split,
     Subject,
     Summarise,
@@ -31,7 +32,7 @@ from phrasemine_app.engine.contract.corrections import (
 from phrasemine_app.models import Correction, Course, MiningState, Placement, Resource, Topic
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import MIRRORS
-from phrasemine_app.services.topics import tree
+from phrasemine_app.services.topics import history, tree
 from phrasemine_app.services.topics.recording import (
     Kind,
     in_force,
@@ -196,8 +197,11 @@ def undo(correction: Correction) -> None:
             _release(set(moved.members), later)
         case Pin(resource):
             _release({resource}, later)
+        case Reorder():
+            _put_back(instruction, later)
     if correction.kind in (Kind.MOVE, Kind.REORDER):
         store_ranks(course_id)
+    history.pass_on_labels(correction)
     if new_numbers(instruction):
         _undo_dependants(correction, later)
     queue_mining(correction)
@@ -269,4 +273,16 @@ def _release(moved: Set[int], later: list[Correction]) -> None:
     for each in later:
         if each.kind not in (Kind.HIDE, Kind.SPLIT, Kind.REGRAIN):
             each.data = msgspec.to_builtins(with_members(each.instruction, without))
+            each.save(update_fields=["data"])
+
+
+def _put_back(undone: Reorder, later: list[Correction]) -> None:
+    """Return a topic to its former place in the later orders of its siblings."""
+    for each in later:
+        if isinstance(step := each.instruction, Reorder) and undone.number in step.order:
+            if step.number == undone.number:
+                return
+            order = [number for number in step.order if number != undone.number]
+            at = order.index(undone.followed) + 1 if undone.followed in order else 0
+            each.data["order"] = [*order[:at], undone.number, *order[at:]]
             each.save(update_fields=["data"])

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from phrasemine_app.engine.contract import corrections as said
-from phrasemine_app.models import Correction, Placement
+from phrasemine_app.models import Correction, Placement, Topic
 from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.topics import history
 from phrasemine_app.services.topics.recording import Kind, in_force
@@ -42,6 +42,8 @@ def described(corrections: Iterable[Correction]) -> list[Described]:
             return _("What it applied to is no longer published.")
         if gone and correction.kind in {Kind.CREATE, *_REPLACEABLE} - {Kind.PIN}:
             return _("Its topic has since been merged or emptied.")
+        if correction.mined and _has_no_topic_left(correction):
+            return _("The topics that it made have since been merged or emptied.")
         return ""
 
     return [Described(each, _sentence(each, titles), lapse(each)) for each in listed]
@@ -57,14 +59,25 @@ def _resources(instruction: said.Correction) -> tuple[int, ...]:
     return ()
 
 
+def _has_no_topic_left(correction: Correction) -> bool:
+    if not isinstance(step := correction.instruction, said.Regroup):
+        return False
+    live = Topic.objects.filter(course=correction.course_id, retired=False)
+    made = {*said.new_numbers(step), *(group.number for group in step.groups)}
+    return made.isdisjoint(live.values_list("number", flat=True))
+
+
 def _replaced(listed: list[Correction]) -> set[int]:
-    """Return the ids of those corrections that a later one of the same kind overrides."""
+    """Return the ids of those corrections that a later one overrides."""
 
     def key(kind: str, topic: int | None, resource: int | None) -> tuple[str, int | None]:
         return kind, resource if kind == Kind.PIN else topic
 
     rows = in_force(listed[0].course_id, *_REPLACEABLE).values_list("kind", "topic", "resource")
     latest = {key(*row): pk for *row, pk in rows.annotate(last=Max("pk")).order_by("last")}
+    for (kind, topic), pk in list(latest.items()):
+        if kind == Kind.MOVE:  # it leaves the siblings among which it had its place
+            latest[Kind.REORDER, topic] = max(pk, latest.get((Kind.REORDER, topic), 0))
     keys = {each.pk: key(each.kind, each.topic_id, each.resource_id) for each in listed}
     return {pk for pk, own in keys.items() if own[1] and latest.get(own, pk) > pk}
 

@@ -9,7 +9,7 @@ from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.structures.hierarchy import Hierarchy, Uncorrected
 from phrasemine_app.models import Correction, FormerLabel, Placement, Topic, UncorrectedTree
-from phrasemine_app.models.bulk import filter_in, insert_rows
+from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows
 
 _FIELDS = ["correction", "number", "name", "label", "source"]
 
@@ -52,6 +52,24 @@ def former_labels(correction_ids: Collection[int]) -> dict[int, str]:
     rows = FormerLabel.objects.exclude(label="").values_list("correction", "number", "label")
     found = sorted(filter_in(rows, correction__in=correction_ids), reverse=True)
     return {number: label for _, number, label in found}
+
+
+def pass_on_labels(undone: Correction) -> None:
+    """Have later corrections remember the labels that come back, not those that `undone` caused."""
+    own = defaultdict(list)
+    for number, *label in undone.former_labels.exclude(label="").values_list(
+        "number", *_FIELDS[3:]
+    ):
+        own[number].append(label)
+    later = FormerLabel.objects.filter(
+        correction__course=undone.course_id, correction__gt=undone.pk
+    ).values_list("pk", *_FIELDS[:4])
+    differing = [row for row in filter_in(later, number__in=own) if row[4] != own[row[2]][0][0]]
+    delete_rows(FormerLabel, pk__in=[row[0] for row in differing])
+    topics = dict.fromkeys(row[1:4] for row in differing)
+    insert_rows(
+        FormerLabel, _FIELDS, [(*each, *label) for each in topics for label in own[each[1]]]
+    )
 
 
 def former_titles(correction_ids: Iterable[int]) -> dict[tuple[int, int], str]:

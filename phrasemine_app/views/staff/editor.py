@@ -54,7 +54,8 @@ def editor(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Do what a button of the editor asks. Its `do` is an action, and perhaps an argument."""
     action, _space, argument = request.POST.get("do", "").partition(" ")
-    opened, shown = request.GET.get("topic", ""), request.POST.get("topic", "")
+    query = {name: request.GET[name] for name in ("topic", "q") if request.GET.get(name)}
+    shown = request.POST.get("topic", "")
     if action == "undo":
         ids = [int(pk) for pk in argument.split() if pk.isdecimal() and len(pk) < 18]
         take_back(request, viewer, ids)
@@ -65,9 +66,10 @@ def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     else:
         made = make(request, lambda: _correct(request, viewer, action, argument))
         if made and made[0].topic and action in ("create", "merge"):
-            opened = shown = made[0].topic.address
+            shown = made[0].topic.address
+            query = {"topic": shown}
     response = redirect_in(viewer.course, "editor")
-    response["Location"] += f"?{urlencode({'topic': opened})}" if opened else ""
+    response["Location"] += f"?{urlencode(query)}" if query else ""
     response["Location"] += f"#t-{shown}" if shown.isascii() and shown.isalnum() else ""
     return response
 

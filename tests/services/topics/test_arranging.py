@@ -1,6 +1,8 @@
 """Arranging the tree, and that undoing any correction restores what was there."""
 
 import json
+import random
+from contextlib import suppress
 from importlib.resources import files
 
 import pytest
@@ -93,6 +95,40 @@ def test_a_correction_outlasts_a_rebuild_and_a_copy_and_undo_restores_all(
     assert not UncorrectedTree.objects.exists()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_undoing_a_run_of_corrections_in_any_order_restores_the_tree(sample_course, mine, seed):
+    course, chance, before = sample_course, random.Random(seed), tree(sample_course)
+
+    def topic():
+        return chance.choice(list(course.topics.filter(retired=False).order_by("number")))
+
+    actions = [
+        lambda: arranging.create(course, f"Extra {chance.random()}", topic()),
+        lambda: arranging.move(topic(), chance.choice([topic(), None])),
+        lambda: arranging.reorder(topic(), None),
+        lambda: arranging.regrain(course, finer=chance.random() < 0.5),
+        lambda: curate.rename(topic(), f"Week {chance.random()}"),
+        lambda: curate.merge(topic(), topic()),
+        lambda: curate.hide(topic()),
+        lambda: curate.ban(course, topic().label),
+        lambda: curate.pin(chance.choice(list(course.resources.order_by("pk"))), topic()),
+    ]
+    for action in chance.choices(actions, k=10):
+        with suppress(ValidationError):
+            action()
+        if chance.random() < 0.6:
+            mine(course)
+    mine(course)
+    corrected = tree(course)
+    rebuild(course)
+    assert tree(course) == corrected
+    for correction in chance.sample(list(course.corrections.all()), course.corrections.count()):
+        curate.undo(correction)
+        mine(course)
+    assert tree(course) == before
+    assert integrity.faults(course) == []
+
+
 def test_finer_never_gives_fewer_topics_nor_broader_more_and_the_last_step_says_so(
     sample_course, mine
 ):
@@ -139,6 +175,15 @@ def test_an_upload_after_a_step_has_its_place_once_that_is_undone(sample_course,
     mine(course)
     assert sorted(row[:3] for row in tree(course)) == sorted(before)
     assert home_of(course, "kinetic-energy") == home_of(course, "potential-energy")
+
+
+def test_a_finer_step_that_a_broader_one_has_taken_back_has_lapsed(sample_course, mine):
+    finer = arranging.regrain(sample_course, finer=True)
+    for standing in (True, False):
+        mine(sample_course)
+        finer.refresh_from_db()
+        assert (not described([finer])[0].lapse) == standing
+        arranging.regrain(sample_course, finer=False)
 
 
 def test_corrections_apply_again_after_delete_and_upload(sample_course, mine):
@@ -194,6 +239,14 @@ class TestInASmallCourse:
         mine(course)
         assert (home("cells-0"), home("cells-0").parent) == (cells, None)
         assert (home("markets-0").parent, home("motion-0").parent) == (None, group)
+
+    def test_an_earlier_change_of_order_is_undone_by_itself(self, course):
+        a, b, c = Viewer(course).topics()
+        first = arranging.reorder(c, a)
+        arranging.reorder(a, None)
+        assert list(Viewer(course).topics()) == [c, b, a]
+        curate.undo(first)
+        assert list(Viewer(course).topics()) == [b, c, a]
 
     def test_nothing_moves_out_of_hiding(self, course, home, mine, pages):
         shelf = arranging.create(course, "Later").topic
