@@ -1,1 +1,4 @@
-"""One module for each command. Arguments go in, and a report comes out. They may import `services`."""
+"""One module for each command. Arguments go in, and a report comes out.
+
+They may import `services` and the layers below it.
+"""
