@@ -52,7 +52,7 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy, Uncorrected
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 
-ENGINE_VERSION = "8"
+ENGINE_VERSION = "9"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -304,7 +304,7 @@ class Engine(msgspec.Struct):
 
     def _with_units(self, mined: Hierarchy, batch: Batch) -> Hierarchy:
         originals, new_id = self.clustering.index.original_of, self.clustering.flat.new_id
-        inherited = batch.mode is Mode.INHERIT
+        inherited = self.clustering.hierarchy if batch.mode is Mode.INHERIT else None
         return self.outline.arrange(
             mined, originals, new_id, grain=batch.grain, inherited=inherited
         )

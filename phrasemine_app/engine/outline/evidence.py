@@ -1,5 +1,6 @@
 """Keeps what the outline says of a course's resources, and how far the texts bear it out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
@@ -11,8 +12,8 @@ from phrasemine_app.engine.clustering.vectors import Nearest
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.outline import timeline
 from phrasemine_app.engine.outline.formats import Mentions, format_folders
-from phrasemine_app.engine.outline.overlay import Overlay
-from phrasemine_app.engine.outline.units import UnitFinder, all_units
+from phrasemine_app.engine.outline.overlay import Overlay, share_of_topic
+from phrasemine_app.engine.outline.units import Unit, UnitFinder, all_units
 from phrasemine_app.engine.structures.arrays import Floats
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
@@ -76,9 +77,8 @@ class Outline(msgspec.Struct):
             for source, changes in self.changes_since_judged.items()
         ):
             self._judge(mentions)
-        else:
-            for item in new:
-                self._put_on_a_line(item)
+        elif self.lines:
+            self._put_on_lines(new)
 
     def with_order(
         self, found: Mapping[int, Nearest], usual: float, floor: float, present: Collection[int]
@@ -123,26 +123,38 @@ class Outline(msgspec.Struct):
         new_id: Callable[[], int],
         *,
         grain: int,
-        inherited: bool,
+        inherited: Hierarchy | None,
     ) -> Hierarchy:
         """Return the mined tree with the units laid over it.
 
-        If that tree is `inherited`, every loose item stays with the unit that it was shown in.
+        In a rebuild, `inherited` is the tree that was shown, which is to stay as it was.
         """
         due, self.unjoined = self.unjoined, []
         scale, overlay = _GRAIN_STEP**grain, self.overlay
-        units = UnitFinder(self.filings, self.neighbours, self.formats, overlay.ids, scale).find()
+        for copy in originals:  # an edit may have made it one
+            self.neighbours.pop(copy, None)
+        find = partial(UnitFinder, self.filings, self.neighbours, self.formats, grain=scale)
+        units = self._inherited_units(find, inherited) if inherited else find(overlay.has).find()
         if not units:
             self.overlay, self.unit_names = Overlay(), {}
             return mined
         if inherited:
-            overlay.inherit(units, mined)
+            overlay.inherit(units, inherited, mined, new_id)
         else:
-            has_new_unit = any(unit.key not in overlay.ids for unit in units)
+            has_new_unit = not all(map(overlay.has, units))
             overlay.join(units, self.neighbours, self.neighbours if has_new_unit else due, mined)
         tree = overlay.apply(units, mined, originals, new_id, scale)
         self.unit_names = {overlay.ids[unit.key]: unit.names for unit in all_units(units)}
         return tree
+
+    def _inherited_units(self, finder: Callable[..., UnitFinder], shown: Hierarchy) -> list[Unit]:
+        """Find the units, asking less evidence of them if they are just those that a tree shows."""
+        share = share_of_topic(shown, {item for item, f in self.filings.items() if f.section})
+        units = finder(lambda section: share(section) > 1 / 2).find()
+        exact = share_of_topic(shown, {item for unit in units for item in unit.names})
+        if all(exact(unit) == 1 for unit in all_units(units)):
+            return units
+        return finder(lambda section: False).find()
 
     def _judge(self, mentions: Mentions) -> None:
         trusted = {item for line in self.lines for item in line}
@@ -152,19 +164,24 @@ class Outline(msgspec.Struct):
         for filing in self.filings.values():
             self.sizes_when_judged[filing.source] = self.sizes_when_judged.get(filing.source, 0) + 1
 
-    def _put_on_a_line(self, item: int) -> None:
-        """Put a new item after the one before it in its source, if that one is on a line."""
-        if not self.lines or any(item in line for line in self.lines):
-            return
-        own = self.filings[item]
-        before = [
-            (filing.position, other)
-            for other, filing in self.filings.items()
-            if (filing.position, other) < (own.position, item)
-            and (filing.source, bool(filing.section)) == (own.source, bool(own.section))
-            and other in self.neighbours
+    def _put_on_lines(self, items: list[int]) -> None:
+        """Put each new item after the one before it in its source, if that one is on a line."""
+        waiting = set(items).difference(*self.lines)
+        sources = {self.filings[item].source for item in waiting}
+        order = sorted(
+            (filing.position, item)
+            for item, filing in self.filings.items()
+            if filing.source in sources and item in self.neighbours
+        )
+        latest: dict[tuple[str, bool], int] = {}
+        following = defaultdict(list)
+        for _, item in order:
+            track = self.filings[item].source, bool(self.filings[item].section)
+            if item not in waiting:
+                latest[track] = item
+            elif track in latest:
+                following[latest[track]].append(item)
+        self.lines = [
+            [each for item in line for each in (item, *following.get(item, ()))]
+            for line in self.lines
         ]
-        _, previous = max(before, default=(0, None))
-        for line in self.lines:
-            if previous in line:
-                line.insert(line.index(previous) + 1, item)

@@ -6,6 +6,7 @@ by the clusters that its resources fall in. What fits no unit stays in the mined
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
 
 import msgspec
 
@@ -31,6 +32,15 @@ class Overlay(msgspec.Struct):
     """The node of each unit, by its key, and of each subtopic, by that and its cluster."""
     joined: dict[int, str] = {}
     """For each loose item that is in a unit, that unit's key."""
+    leftovers: dict[int, int] = {}
+    """The size of each inherited cluster that is only what a unit had outside its subtopics."""
+    unshown: set[int] = set()
+    """The branches that were put above inherited topics because units made their level wide."""
+    displaced: dict[int, int] = {}
+    """The inherited home of each duplicate that was shown apart from its original."""
+
+    def has(self, unit: Unit) -> bool:
+        return unit.key in self.ids
 
     def join(
         self,
@@ -69,17 +79,35 @@ class Overlay(msgspec.Struct):
             if key and remnant:
                 self.joined.setdefault(item, key)
 
-    def inherit(self, units: list[Unit], shown: Hierarchy) -> None:
-        """Keep each loose item with the unit whose filed items it was shown with."""
-        home = _homes(units)
-        # For each topic, the units of the filed items in it, or else at or below its parent.
-        filed: dict[int, Counter[str]] = defaultdict(Counter)
-        for item in home.keys() & shown.home.keys():
-            filed[shown.home[item]][home[item]] += 1
-        for item in shown.home.keys() - home.keys():
-            if topic := next((t for t in shown.lineage(shown.home[item]) if t in filed), None):
-                self.joined[item] = filed[topic].most_common(1)[0][0]
-        self.joined = dict(sorted(self.joined.items()))
+    def inherit(
+        self, units: list[Unit], shown: Hierarchy, mined: Hierarchy, new_id: Callable[[], int]
+    ) -> None:
+        """Take on the state under which `apply` gives the tree that was `shown`.
+
+        `mined` is that tree as clustering has taken it over, with a cluster for each home.
+        """
+        home, branches = _homes(units), set(shown.parent.values())
+        # For each topic, how many of the filed items at or below it are in or below each unit.
+        held: dict[int, Counter[str]] = defaultdict(Counter)
+        sizes = _sizes(shown, home)
+        for unit in reversed([*all_units(units)]):  # the narrowest wins a tie
+            for item in unit.names:
+                for topic in shown.lineage(shown.home.get(item)):
+                    held[topic][unit.key] += 1
+        for item, cluster in sorted((mined.home | shown.home).items()):
+            lineage = shown.lineage(cluster) if cluster in shown.parent else ()
+            if item not in home and (above := next((t for t in lineage if t in held), None)):
+                [(key, count)] = held[above].most_common(1)
+                if above == cluster or count == sizes[above]:
+                    self.joined[item] = key
+        self.displaced = {i: t for i, t in shown.home.items() if mined.home.get(i, t) != t}
+        counts = Counter((mined.home | self.displaced).values())
+        self.leftovers = {c: size for c, size in counts.items() if c in branches}
+        self.unshown = mined.parent.keys() - shown.parent.keys() - counts.keys()
+        for item, key in (home | self.joined).items():
+            if item in shown.home and shown.home[item] not in branches:
+                subtopic = f"{key}#{shown.home[item]}"
+                self.ids[subtopic] = self.ids.get(subtopic) or new_id()
 
     def apply(
         self,
@@ -93,6 +121,8 @@ class Overlay(msgspec.Struct):
         homes = _homes(units)
         homes |= {i: key for i, key in self.joined.items() if i not in homes}
         homes |= {c: homes[o] for c, o in originals.items() if o in homes and c not in homes}
+        self.displaced = {i: t for i, t in self.displaced.items() if i in originals and i in homes}
+        mined = self._as_inherited(mined)
         tree = Hierarchy(
             mined.parent.copy(), {i: c for i, c in mined.home.items() if i not in homes}
         )
@@ -106,14 +136,19 @@ class Overlay(msgspec.Struct):
             tree.parent[self.ids[key]] = parent
             return self.ids[key]
 
+        def fewest(unit: Unit, cluster: int) -> int:
+            # What is already a subtopic may have one member fewer.
+            if f"{unit.key}#{cluster}" in before and cluster not in self.leftovers:
+                return _SMALLEST_SUBTOPIC - 1
+            return _SMALLEST_SUBTOPIC + self.leftovers.get(cluster, 0)
+
         def add(unit: Unit, parent: int | None) -> None:
             own = node(unit.key, parent)
             tree.home.update(dict.fromkeys(members[unit.key], own))
             for child in unit.children:
                 add(child, own)
             if not unit.children:
-                known = {c for c in mined.parent if f"{unit.key}#{c}" in before}
-                below = _subtopics(members[unit.key], mined, known, grain)
+                below = _subtopics(members[unit.key], mined, partial(fewest, unit), grain)
                 nodes: dict[int | None, int] = {None: own}
                 for cluster in below.top_down():
                     nodes[cluster] = node(f"{unit.key}#{cluster}", nodes[below.parent[cluster]])
@@ -123,6 +158,16 @@ class Overlay(msgspec.Struct):
             add(unit, None)
         tree.prune()
         return tree
+
+    def _as_inherited(self, mined: Hierarchy) -> Hierarchy:
+        """Return the mined tree without what clustering did to it merely by taking it over."""
+        parents = {
+            node: next((n for n in mined.lineage(parent) if n not in self.unshown), None)
+            for node, parent in mined.parent.items()
+            if node not in self.unshown
+        }
+        homes = {item: topic for item, topic in self.displaced.items() if topic in parents}
+        return Hierarchy(parents, mined.home | homes)
 
     def _choose(
         self, item: int, units: list[Unit], votes: Mapping[str, float], sizes: Mapping[str, int]
@@ -143,6 +188,23 @@ class Overlay(msgspec.Struct):
                 break
             chosen, support, units = best.key, support or totals[best.key], best.children
         return chosen, support
+
+
+def share_of_topic(shown: Hierarchy, items: Collection[int]) -> Callable[[Unit], float]:
+    """Return what gives a section's share of these items in the narrowest topic that holds it."""
+    sizes = _sizes(shown, items)
+
+    def share(section: Unit) -> float:
+        homes = [shown.home[item] for item in section.names if item in shown.home]
+        held = Counter(topic for home in homes for topic in shown.lineage(home))
+        return max((n / sizes[topic] for topic, n in held.items() if n == len(homes)), default=0)
+
+    return share
+
+
+def _sizes(tree: Hierarchy, items: Collection[int]) -> Counter[int]:
+    """Count those of some items that are at or below each topic."""
+    return Hierarchy(tree.parent, {i: t for i, t in tree.home.items() if i in items}).sizes()
 
 
 class _Votes:
@@ -175,11 +237,11 @@ def _total(votes: Mapping[str, float], key: str) -> float:
 
 
 def _subtopics(
-    members: list[int], mined: Hierarchy, known: Collection[int], grain: float
+    members: list[int], mined: Hierarchy, fewest: Callable[[int], int], grain: float
 ) -> Hierarchy:
     """Return the part of the mined tree that divides a unit, which may be empty.
 
-    `known` has the clusters that were its subtopics before, which may have one member fewer.
+    `fewest` gives the number of its members that a cluster needs to be a subtopic.
     """
     if len(members) * grain <= _DIVIDED_ABOVE:
         return Hierarchy()
@@ -187,7 +249,7 @@ def _subtopics(
     large = {
         cluster
         for cluster, size in sizes.items()
-        if cluster is not None and size >= _SMALLEST_SUBTOPIC - (cluster in known)
+        if cluster is not None and size >= fewest(cluster)
     }
     if len(large) < 2:
         return Hierarchy()

@@ -6,7 +6,7 @@ result is a *line*, and resources that are close on a trusted line are likely to
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import chain, takewhile
 from statistics import median
@@ -81,15 +81,27 @@ def find_lines(
     """
     lines: list[list[int]] = []
     interleaved: set[int] = set()
+    line_of: dict[int, int] = {}
+    linked: dict[int, list[int]] = defaultdict(list)
+    for item, nearest in neighbours.items():
+        linked[item] += nearest
+        for other in nearest:
+            linked[other].append(item)
     for track in sorted(_tracks(filings, neighbours, formats), key=len, reverse=True):
-        for at, line in enumerate(lines):
-            links = _links(track, line, neighbours)
+        # Trying every line would cost the square of the number of tracks.
+        reach = Counter(
+            at for item in track for at in {line_of[o] for o in linked[item] if o in line_of}
+        )
+        for at in sorted(at for at, count in reach.items() if _are_enough(count, len(track))):
+            links = _links(track, lines[at], neighbours)
             if _runs_alongside(links):
-                lines[at] = _interleave(track, line, links)
+                lines[at] = _interleave(track, lines[at], links)
                 interleaved.add(at)
                 break
         else:
+            at = len(lines)
             lines.append(track)
+        line_of.update(dict.fromkeys(track, at))
     return [
         line
         for at, line in enumerate(lines)
@@ -182,11 +194,14 @@ def _links(track: list[int], line: list[int], neighbours: Neighbours) -> sparse.
     return weights.tocsr()
 
 
+def _are_enough(linked: int, size: int) -> bool:
+    """Whether enough of a track's items have links to a line for it to run alongside that."""
+    return linked >= max(_SHORTEST_PARALLEL, _LEAST_COVERAGE * size)
+
+
 def _runs_alongside(links: sparse.csr_matrix) -> bool:
     """Whether the later an item is on a track, the later its neighbours are on a line."""
     linked = np.flatnonzero(np.diff(links.indptr))
-    if len(linked) < max(_SHORTEST_PARALLEL, _LEAST_COVERAGE * links.shape[0]):
-        return False
     places = [median(links.indices[links.indptr[at] : links.indptr[at + 1]]) for at in linked]
     if np.ptp(places) < _LEAST_COVERAGE * links.shape[1]:
         return False

@@ -5,7 +5,7 @@ meant the rest as units too. A section that is no unit, such as `slides`, is loo
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -25,6 +25,8 @@ _BOUNDARY_DROP = 0.4
 _NEARLY_ALL = 0.8
 _DIVIDED_ABOVE = 10
 """A unit of no more resources is shown without its own subsections."""
+_STILL_DIVIDED_ABOVE = 0.75 * _DIVIDED_ABOVE
+"""The same for a unit that already shows them."""
 _ONE_SUBJECT = 0.6
 """Two folders' sections are one unit if they have this many links across for each link inside."""
 
@@ -70,8 +72,8 @@ class UnitFinder:
     neighbours: Neighbours
     formats: Collection[str]
     """The names of format folders."""
-    were_units: Collection[str]
-    """The keys of the units that were found last time."""
+    was_unit: Callable[[Unit], bool]
+    """Whether a section was a unit before this update."""
     grain: float
     """Above 1, smaller units show their subsections too."""
 
@@ -104,12 +106,13 @@ class UnitFinder:
 
     def _divide(self, unit: Unit, depths: Mapping[int, int]) -> None:
         """Give a large unit the subsections that name subjects, if it has two or more of them."""
-        had_children = any(key.startswith(f"{unit.key}/") for key in self.were_units)
-        if len(unit.names) * self.grain <= _DIVIDED_ABOVE * (0.75 if had_children else 1):
+        size = len(unit.names) * self.grain
+        if size <= _STILL_DIVIDED_ABOVE:
             return
         sections, below = self._among({item: depths[item] + 1 for item in unit.names}, unit.key)
         children = [each for each in sections if len(each.names) > 1 and any(each.names.values())]
-        unit.children = children if len(children) > 1 else []
+        if len(children) > 1 and (size > _DIVIDED_ABOVE or any(map(self.was_unit, children))):
+            unit.children = children
         for child in unit.children:
             self._divide(child, below)
 
@@ -139,7 +142,7 @@ class UnitFinder:
         named = 2 * sum(map(bool, (n for each in sections for n in each.names.values()))) > size
         if named and nested:
             return True
-        known = 2 * sum(each.key in self.were_units for each in sections) > len(sections)
+        known = 2 * sum(map(self.was_unit, sections)) > len(sections)
         leniency = _KEPT_FROM if known else 1
         score = cohesion((each.names for each in sections), self.neighbours)
         if named:

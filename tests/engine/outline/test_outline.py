@@ -175,3 +175,18 @@ def test_a_restored_engine_goes_on_as_the_live_one_does():
         update = Update({item: entry}, [item - 1] if item % 7 == 0 else [])
         restored = codec.load(codec.dump(restored), Engine)
         assert restored.update(update) == live.update(update)
+
+
+def test_a_loose_resource_that_is_edited_into_a_duplicate_follows_its_original():
+    given = half_filed()
+    engine = mined(given)
+    engine.update(Update({105: replace(given[105], analysis=given[800].analysis)}))
+    assert engine.report.hierarchy.home[105] == engine.report.hierarchy.home[800]
+
+
+def test_resources_that_arrive_together_join_the_line_in_their_order():
+    given = entries(lessons(), own=0.5)
+    late = {item: given.pop(item) for item in (303, 302)}
+    engine = mined(given)
+    engine.update(Update(late))
+    assert engine.outline.lines == [sorted(given | late)]
