@@ -60,6 +60,7 @@ _NEAR_COPY = 0.75
 _BYTES_PER_FEATURE, _BYTES_PER_FORM, _BYTES_PER_PHRASE, _BYTES_PER_PAIR = 48, 400, 35, 600
 _BYTES_PER_RESOURCE = 8_500
 """Fitted to what tracemalloc counts in courses of 88 to 18,281 resources, to within a tenth."""
+_BYTES_PER_EMBEDDING = 2_700
 
 
 class Entry(msgspec.Struct, frozen=True, array_like=True):
@@ -165,6 +166,7 @@ class Engine(msgspec.Struct):
             + _BYTES_PER_FORM * len(self.dig.vocabulary.forms)
             + _BYTES_PER_PHRASE * self.phrases.mass.size
             + _BYTES_PER_PAIR * len(self.concepts.ihtc.edges)
+            + _BYTES_PER_EMBEDDING * len(self.embeddings.packed)
         )
 
     def update(self, update: Update, embed: Embed | None = None) -> Changes:

@@ -92,13 +92,21 @@ def read_name(name: str) -> SectionName:
         rest = rest.replace("_", " ").replace("-", " " if rest.islower() else "-")
     subject = rest.strip(" _.:|–—-")
     content = words.content_stems(" ".join(_LETTERS.findall(subject)), "en")
-    if _NO_SUBJECT.issuperset(content) and not _YEAR_AND_WORDS.fullmatch(subject):
-        numbers = [str(int(number)) for number in regex.findall(r"[0-9]{1,9}", whole)]
-        return SectionName("", is_numbered, " ".join([*content, *numbers]) or whole.casefold())
-    # Numbers and numerals tell "World War I" from "World War II".
-    numerals = regex.findall(r"\b(?:\d+s?|[IVX]+)\b", subject)
-    return SectionName(
-        subject, is_numbered, " ".join([*words.content_stems(subject, "en"), *numerals])
+    is_acronym = not content and subject.isupper() and len(subject) > 1
+    if is_acronym or _YEAR_AND_WORDS.fullmatch(subject) or not _NO_SUBJECT.issuperset(content):
+        return SectionName(subject, is_numbered, _key(subject))
+    months = [month[:3] for month in regex.findall(rf"\b(?:{_any_of(_MONTHS)})\b", whole.lower())]
+    numbers = [str(int(number)) for number in regex.findall(r"[0-9]{1,9}", whole)]
+    return SectionName("", is_numbered, " ".join([*content, *months, *numbers]) or whole.casefold())
+
+
+def _key(subject: str) -> str:
+    """Return a subject's stems, with the small words that tell "For Loops" from "While Loops"."""
+    tokens = regex.findall(r"[\p{L}\p{M}\d]+[+#]*", subject.casefold())
+    return " ".join(
+        next(iter(words.content_stems(token, "en")), token) if token.isalpha() else token
+        for token in tokens
+        if token not in ("the", "and")
     )
 
 

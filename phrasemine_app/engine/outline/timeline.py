@@ -214,7 +214,7 @@ def _interleave(track: Sequence[int], line: Sequence[int], links: sparse.csr_mat
 
     It is dynamic time warping: the monotone alignment with the most link weight.
     """
-    columns = np.arange(len(line))
+    columns = np.arange(len(line), dtype=np.min_scalar_type(len(line)))  # small, as `steps` is big
     totals, steps = np.zeros(len(line)), []
     for at in range(len(track)):
         best_before = np.maximum.accumulate(totals)

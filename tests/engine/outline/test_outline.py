@@ -44,6 +44,7 @@ def unfiled(given):
         ("3-D Geometry", "3-D Geometry", False),
         ("1848 and After", "1848 and After", False),
         ("Part-Time Work", "Part-Time Work", False),
+        ("Unit 5: I/O", "I/O", True),
         ("Week 3", "", True),
         ("3 March - 9 March", "", True),
         ("Unit 8 Activities", "", True),
@@ -57,6 +58,8 @@ def test_a_name_gives_its_subject_without_its_number(name, subject, is_numbered)
 
 def test_names_have_one_key_only_if_they_have_one_subject():
     names = ["Unit 3: For Loops", "03-for-loops", "World War I", "World War II", "Week 1", "Week 2"]
+    names += ["Unit 4: While Loops", "Before the War", "After the War", "Classes in C++"]
+    names += ["Classes in C#", "3 March - 9 March", "3 April - 9 April"]
     assert len({read_name(name).key for name in names}) == len(names) - 1
 
 

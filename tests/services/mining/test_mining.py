@@ -195,10 +195,10 @@ def test_a_resource_that_breaks_the_engine_fails_alone(mined_course, add_lesson,
     added = [add_lesson("cells", number) for number in range(5, 9)]
     update = Engine.update
 
-    def breaking(engine, change):
+    def breaking(engine, change, embed):
         if added[1].pk in change.entries:
             raise RuntimeError
-        return update(engine, change)
+        return update(engine, change, embed)
 
     monkeypatch.setattr(Engine, "update", breaking)
     mine(mined_course)
