@@ -11,6 +11,7 @@ from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Analysis
 from phrasemine_app.engine.text.generic_words import Use, use_of
 from phrasemine_app.engine.text.languages import ARTICLES, VERB_CUES, describe
+from phrasemine_app.engine.text.lexicon import usual_tag
 from phrasemine_app.engine.text.masking import NUMERAL_ONE, mask
 from phrasemine_app.engine.text.tokenising import tokenise
 
@@ -53,7 +54,8 @@ class Vocabulary(msgspec.Struct):
             known = any(text.lower() in forms for forms in self.form_ids.values())
             return text.lower() if known else text
         acronym = len(text) <= _LONGEST_ACRONYM and text.removesuffix("s").isupper()
-        return text.lower() if stem < 0 or (self.in_lower_case[stem] and not acronym) else text
+        is_common = stem < 0 or self.in_lower_case[stem] or usual_tag(text.lower()) == "NNS"
+        return text.lower() if is_common and (stem < 0 or not acronym) else text
 
     def readings(self, text: str) -> set[tuple[int, ...]]:
         """Return a text's stem ids in each language of the course that knows all its words."""

@@ -8,16 +8,18 @@ import numpy as np
 
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.labelling.contrastive_ranking import Ranking
-from phrasemine_app.engine.labelling.usage import Usage
+from phrasemine_app.engine.labelling.usage import Usage, is_plural
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Level
+from phrasemine_app.engine.text.lexicon import usual_tag
+from phrasemine_app.engine.text.masking import NUMERAL_ONE
 from phrasemine_app.engine.text.noun_phrases import noun_phrases
 
 _KEYPHRASES, _PROMINENT_WORDS, _HEADINGS_OF_EACH = 16, 8, 8
 _LONGEST_HEADING = 24
 _SECTION, _TITLE, _HEADING, _PART = 1.0, 1.0, 0.4, 0.5
 """How far a document is about a phrase that it has in such a place, or as part of one."""
-_LONGEST_ACRONYM = 4
+_LONGEST_ACRONYM, _LONGEST_SHORTHAND = 4, 6
 
 Sections = Callable[[int], Sequence[str]]
 """Gives the subjects that the names of a document's sections state."""
@@ -48,10 +50,15 @@ def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate
         votes[phrase.text] = votes.get(phrase.text, 0) + weight
         if votes[phrase.text] > votes[candidate.phrase.text]:
             candidate.phrase = phrase
-    for stems, candidate in found.items():
-        # The "List" of "Items in a List" would be "Lists" by itself.
-        if len(stems) == 1 and stems not in whole:
-            candidate.phrase = usage.written(stems) or candidate.phrase
+    for stems, candidate in list(found.items()):
+        if stems not in whole and usage.is_fragment(stems):
+            del found[stems]
+        elif (stems not in whole or len(stems) == 1) and (said := usage.written(stems)):
+            # The "List" of "Items in a List" and the "Cell" of "The Cell" are plural by themselves.
+            language, headed = usage.dig.languages[said.sources[0]], candidate.phrase.text
+            is_inflected = 0 < len(said.text) - len(headed) <= 2
+            if is_inflected and is_plural(said.text, language) > is_plural(headed, language):
+                candidate.phrase = said
     shared: dict[tuple[int, ...], float] = {(s,): 0 for s in usage.most_prominent(_PROMINENT_WORDS)}
     for at in range(min(len(ranking), _KEYPHRASES)):
         shared[ranking.stems_in_order(at, usage.dig)] = ranking.scores[at] / ranking.scores[0]
@@ -74,10 +81,13 @@ def _in_headings(
         for tokens, weight in (*named, *islice(_headings(usage, row), _HEADINGS_OF_EACH)):
             for start, end, is_whole in noun_phrases(tokens, language):
                 own = tokens[start:end]
-                stems = (words.stem(token, language) for token in own)
+                stems = (words.stem(NUMERAL_ONE if t == "I" else t, language) for t in own)
                 ids = tuple(stem_ids.get(s, -1) for s in stems if s not in words.NO_CONTENT)
                 if -1 not in ids:
-                    text = words.join(recased(own, usage), language).replace(" ,", ",")
+                    first, *rest = recased(own, usage)
+                    if language != "en":  # which may follow an "and", where it has no capital
+                        first = usage.usual_case(first) or first
+                    text = words.join([first, *rest], language).replace(" ,", ",")
                     yield (
                         row,
                         ids,
@@ -111,13 +121,17 @@ def is_spelt_out(tokens: Sequence[str], usage: Usage, language: str) -> bool:
     if not any(at.is_whole for at in noun_phrases(tuple(tokens), language)):
         return False
     content = (token for token in tokens if words.stem(token, language) not in words.NO_CONTENT)
-    return all(map(usage.usual_case, content))
+    return all(len(t) > _LONGEST_SHORTHAND or usual_tag(t) or usage.usual_case(t) for t in content)
+
+
+def in_one_case(text: str) -> bool:
+    letters = [*filter(str.isalpha, text)]
+    return all(map(str.islower, letters)) or all(map(str.isupper, letters))
 
 
 def recased(tokens: Sequence[str], usage: Usage) -> list[str]:
     """Give a phrase that is all in one case the capitals that its words have in the texts."""
-    text = "".join(tokens)
-    if not (text.islower() or text.isupper()):
+    if not in_one_case("".join(tokens)):
         return list(tokens)
     return [
         usage.usual_case(token) or (token if _may_be_acronym(token, usage) else token.lower())

@@ -13,18 +13,27 @@ from phrasemine_app.engine.labelling.meaning import Meaning
 from phrasemine_app.engine.labelling.usage import Usage
 from phrasemine_app.engine.structures.arrays import Floats
 from phrasemine_app.engine.text import words
+from phrasemine_app.engine.text.generic_words import Use, use_of
 from phrasemine_app.engine.text.languages import describe
+from phrasemine_app.engine.text.lexicon import usual_tag
 
 _SHORTLIST = 16
 """Only so many candidates of a topic are embedded."""
-_BY_LENGTH = (0, 1, 1.3, 1.3, 1.2, 1.1)
-"""A phrase of two or three words says more than its words do on average."""
-_HEADED, _KEYNESS, _WRITTEN = 0.15, 0.03, 0.02
+_UNSHARED, _SHARED = 0.8, 1.25
+"""What a phrase of several words counts for, against their mean, if no text has it and if all do."""
+_EACH_WORD = 0.06
+"""What a phrase that few texts have loses for each word after its first."""
+_VAGUE = 0.88
+"""What one counts for that is only a word such as "laws", or starts with one such as "higher"."""
+_HEADED, _KEYNESS, _WRITTEN = 0.2, 0.03, 0.03
 _MEANING, _OUTSIDERS = 2.0, 0.15
-_BEST_DOCUMENT = 0.7
+_BEST_FITTED = 0.6
+"""The share of the documents that count for less, the better a label fits them."""
 _PAIRED, _MOST_WORDS_IN_A_PAIR = 8, 4
-_PAIR_MARGIN, _WRITTEN_PAIR_MARGIN = 0.4, 0.1
-"""The share by which two phrases must beat the best single one, and if a text joins them too."""
+_PAIR_MARGINS = (0.5, 0.3, 0.1)
+"""The share by which two phrases must beat the best single one, by how often texts join them."""
+_BROAD_PAIR = 1.15
+"""A topic with subtopics more often has no one name."""
 _ROOT = 4
 _SMALL = "a an and as at by for from in into of on or the to versus vs with"
 _SMALL_WORDS = frozenset(_SMALL.split())
@@ -40,7 +49,12 @@ class Label(NamedTuple):
 
 
 def rank_labels(
-    candidates: Sequence[Candidate], usage: Usage, meaning: Meaning, outsiders: Sequence[int]
+    candidates: Sequence[Candidate],
+    usage: Usage,
+    meaning: Meaning,
+    outsiders: Sequence[int],
+    *,
+    broad: bool,
 ) -> list[Label]:
     """Return a topic's labels, best first. `outsiders` are the resources to tell it from."""
     if not candidates:
@@ -51,6 +65,7 @@ def rank_labels(
     languages = [usage.dig.languages[each.phrase.sources[0]] for each in candidates]
     texts = [write([c.phrase.text], code) for c, code in zip(candidates, languages, strict=True)]
     fits += _MEANING * _fit_by_meaning(texts, usage.documents, meaning, outsiders)
+    fits *= np.array([[_form(each, usage)] for each in candidates])
     merits = _coverage(fits)
     labels = [
         Label(merit, text, (each.phrase,), frozenset(each.stems))
@@ -62,37 +77,63 @@ def rank_labels(
             # A pair covers each document by the better of its halves there.
             merit = _coverage(np.maximum(fits[[a]], fits[[b]])).item()
             if merit > merits.max():
-                pairs.append(_pair(candidates[a], candidates[b], merit, usage))
+                pairs.append(
+                    _pair(
+                        candidates[a], candidates[b], merit * (_BROAD_PAIR if broad else 1), usage
+                    )
+                )
     return sorted(labels + pairs, key=lambda label: -label.merit)
 
 
 def _pair(first: Candidate, second: Candidate, coverage: float, usage: Usage) -> Label:
     """Join two phrases, in the order in which a text does so if any does."""
-    language, margin = usage.dig.languages[first.phrase.sources[0]], _PAIR_MARGIN
+    language, most = usage.dig.languages[first.phrase.sources[0]], 0
     parts = first.phrase, second.phrase
     for a, b in ((second, first), (first, second)):
-        if usage.says(write([a.phrase.text, b.phrase.text], language), a.stems + b.stems):
-            parts, margin = (a.phrase, b.phrase), _WRITTEN_PAIR_MARGIN
+        times = usage.times_said(write([a.phrase.text, b.phrase.text], language), a.stems + b.stems)
+        if times and times >= most:
+            parts, most = (a.phrase, b.phrase), times
+    margin = _PAIR_MARGINS[min(most, len(_PAIR_MARGINS) - 1)]
     text = write([part.text for part in parts], language)
     return Label(coverage / (1 + margin), text, parts, frozenset(first.stems + second.stems))
 
 
 def _coverage(fits: Floats) -> Floats:
-    """Average (labels, documents) fits, so that one document's own title does not win by itself."""
+    """Average (labels, documents) fits, discounting the best, since a label must suit all."""
     count = fits.shape[1]
-    discount = _BEST_DOCUMENT * (count > 1)
-    return np.asarray((fits.sum(axis=1) - discount * fits.max(axis=1)) / (count - discount)).round(
-        6
-    )
+    weights = ((np.arange(count, 0, -1) - 0.5) / (_BEST_FITTED * count)).clip(max=1)
+    return np.asarray((np.sort(fits) * weights).sum(axis=1) / weights.sum()).round(6)
 
 
 def _fit_by_words(candidate: Candidate, usage: Usage) -> Floats:
     """Return how far each document is about a candidate, by where its words stand there."""
     fit = usage.about(candidate.stems).mean(axis=0)
-    fit *= _BY_LENGTH[min(len(candidate.stems), len(_BY_LENGTH) - 1)]
+    if len(candidate.stems) > 1:
+        fit *= _UNSHARED + (_SHARED - _UNSHARED) * _shared(candidate, usage)
     fit[list(candidate.headed)] += _HEADED * np.array(list(candidate.headed.values()))
     written = max(candidate.headed.values(), default=0)
     return np.asarray(fit + _KEYNESS * candidate.keyness + _WRITTEN * written)
+
+
+def _form(candidate: Candidate, usage: Usage) -> float:
+    """Return what a phrase counts for, which is less if it is vague, or long and seldom said."""
+    language = usage.dig.languages[candidate.phrase.sources[0]]
+    tokens = words.split(candidate.phrase.text, language)
+    factor = (1 - _EACH_WORD * (1 - _shared(candidate, usage))) ** (len(tokens) - 1)
+    first, last = (use_of(t, words.stem(t, language), language) for t in (tokens[0], tokens[-1]))
+    if len(tokens) == 1:
+        is_vague = first is Use.VAGUE
+    else:
+        is_vague = (first is Use.NOT_LAST and tokens[0].islower()) or last > Use.VAGUE
+    is_usual = 2 * sum(candidate.headed.values()) > len(usage.documents)
+    return factor * (_VAGUE if is_vague and not is_usual else 1)
+
+
+def _shared(candidate: Candidate, usage: Usage) -> float:
+    """Return the share of the documents that have a phrase, or are filed under it."""
+    holds = usage.holds(candidate.stems)
+    holds[list(candidate.headed)] = True
+    return float(holds.mean())
 
 
 def _fit_by_meaning(
@@ -119,6 +160,7 @@ def _go_together(first: Label, second: Label, language: str) -> bool:
     a, b = ({word[:_ROOT] for word in each} for each in said)
     # "Items in a List and Tuples" could be read in two ways.
     is_plain = all(words.stem(w, language) not in words.NO_CONTENT for each in said for w in each)
+    is_plain &= not any(len(each) > 1 and usual_tag(each[0]) == "VBG" for each in said)
     most = 2 if language == "zh" else _MOST_WORDS_IN_A_PAIR
     is_short = len(first.stems) + len(second.stems) <= most
     return is_plain and is_short and a.isdisjoint(b) and first.stems.isdisjoint(second.stems)

@@ -17,6 +17,7 @@ from phrasemine_app.engine.labelling.label_candidates import (
     Candidate,
     Sections,
     gather,
+    in_one_case,
     is_spelt_out,
     recased,
 )
@@ -33,6 +34,7 @@ _RENAME_BELOW = 0.7
 _ALTERNATIVES, _OUTSIDERS = 5, 12
 _ECHO, _SAYS_NO_MORE = 0.08, 0.2
 """The share of its merit that a label loses for a sibling's words, or for only its parent's."""
+_TOO_NARROW, _SUITED = 0.15, 12
 _RANK_AFTER = 0.3
 """A topic's alternatives are ranked again when its size has changed by this share."""
 _REVIEW_AFTER = 0.1
@@ -109,15 +111,15 @@ class Naming(msgspec.Struct):
         self.reserved = frozenset(corpus.reserved)
         usable = [[*filterfalse(corpus.restricted.__contains__, each)] for each in due.values()]
         rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.bans)
-        offers = {}
+        broad, offers = set(hierarchy.parent.values()), {}
         for topic, public, ranking in zip(due, usable, rankings, strict=True):
             name = self.names[topic]
             name.members, name.keyphrases = due[topic], keyphrases.of_topic(corpus.dig, ranking)
-            offer = cache(partial(_offer, public, ranking, corpus))
+            offer = cache(partial(_offer, public, ranking, corpus, broad=topic in broad))
             _review(name, corpus.given.get(topic), public, withdrawn, corpus, offer)
             if review_all or not name.label or _alternatives_are_stale(name, withdrawn):
                 offers[topic] = offer()
-        self._choose(offers, hierarchy)
+        self._choose(offers, hierarchy, frozenset().union(*corpus.dig.boilerplate.course_title))
         for name in map(self.names.__getitem__, due):
             phrases = name.parts + name.alternatives + name.keyphrases
             name.sources = frozenset().union(*(phrase.sources for phrase in phrases))
@@ -151,7 +153,9 @@ class Naming(msgspec.Struct):
             or not withdrawn.isdisjoint(members[topic])
         }
 
-    def _choose(self, offers: Mapping[int, list[Label]], hierarchy: Hierarchy) -> None:
+    def _choose(
+        self, offers: Mapping[int, list[Label]], hierarchy: Hierarchy, title: frozenset[int]
+    ) -> None:
         """Give these topics their alternatives, and a label if they have none.
 
         Broad topics choose first and then, among siblings, those that have the best offer.
@@ -169,9 +173,10 @@ class Naming(msgspec.Struct):
             if not name.label and offers[topic]:
                 beside = frozenset().union(*(names[each].stems for each in children[parent]))
                 # Each half of a parent's pair is the right name for one of its subtopics.
-                is_single = parent is not None and len(names[parent].parts) == 1
-                above = names[parent].stems if parent is not None and is_single else frozenset()
-                best = max(offers[topic], key=partial(_standing, taken, above, beside))
+                broader = (names[each] for each in hierarchy.lineage(parent))
+                above = title.union(*(each.stems for each in broader if len(each.parts) == 1))
+                below = _of_one_subtopic([offers.get(each, []) for each in children[topic]])
+                best = max(offers[topic], key=partial(_standing, taken, above, beside, below))
                 _, name.label, name.parts, name.stems = best
                 name.size_when_labelled = len(name.members)
                 taken.add(name.stems)
@@ -184,20 +189,33 @@ class Naming(msgspec.Struct):
 
 
 def _standing(
-    taken: Collection[frozenset[int]], above: frozenset[int], beside: frozenset[int], label: Label
+    taken: Collection[frozenset[int]],
+    above: frozenset[int],
+    beside: frozenset[int],
+    below: Collection[frozenset[int]],
+    label: Label,
 ) -> tuple[bool, float]:
     """Order a topic's labels, given the stems of those in use, its parent's and its siblings'."""
     echoes = len(label.stems & beside) / len(label.stems)
     repeats = label.stems <= above or (len(label.parts) > 1 and not label.stems.isdisjoint(above))
     loss = _ECHO * (echoes > 0) + _ECHO * echoes + _SAYS_NO_MORE * repeats
+    loss += _TOO_NARROW * (label.stems in below)
     return label.stems not in taken, label.merit - abs(label.merit) * loss
+
+
+def _of_one_subtopic(offers: Sequence[list[Label]]) -> set[frozenset[int]]:
+    """Return the labels that suit one subtopic best, and that another has no use for."""
+    offered = [{label.stems for label in each[:_SUITED]} for each in offers if each]
+    return {
+        each[0].stems for each in offers if each and not all(each[0].stems in o for o in offered)
+    }
 
 
 def _whole(label: str, parts: Iterable[Phrase]) -> Phrase:
     return Phrase(label, tuple(dict.fromkeys(source for part in parts for source in part.sources)))
 
 
-def _offer(members: Sequence[int], ranking: Ranking, corpus: Corpus) -> list[Label]:
+def _offer(members: Sequence[int], ranking: Ranking, corpus: Corpus, *, broad: bool) -> list[Label]:
     """Rank the labels that a topic's public members can supply."""
     if not members:
         return []
@@ -211,7 +229,7 @@ def _offer(members: Sequence[int], ranking: Ranking, corpus: Corpus) -> list[Lab
     inside = set(members)
     near = Counter(o for each in usage.documents for o in corpus.nearest(each) if o not in inside)
     outsiders = [other for other, _ in near.most_common(_OUTSIDERS)]
-    return labels.rank_labels(candidates, usage, corpus.meaning, outsiders)
+    return labels.rank_labels(candidates, usage, corpus.meaning, outsiders, broad=broad)
 
 
 def _review(
@@ -238,7 +256,7 @@ def _teachers_label(given: Phrase, members: Sequence[int], corpus: Corpus) -> st
     if _is_banned(given.text, corpus):
         return ""
     language = corpus.dig.languages[given.sources[0]]
-    if not (given.text.islower() or given.text.isupper()):
+    if not in_one_case(given.text):
         return given.text
     usage, tokens = Usage(corpus.dig, members or given.sources), words.split(given.text, language)
     if given.text.islower() and not is_spelt_out(tokens, usage, language):

@@ -13,11 +13,17 @@ import numpy as np
 
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
 from phrasemine_app.engine.dig.span import Span
+from phrasemine_app.engine.dig.token_table import levels
+from phrasemine_app.engine.dig.vocabulary import END
 from phrasemine_app.engine.labelling.candidates import MOST_WORDS, extract
 from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints
 from phrasemine_app.engine.structures.key_counts import KeyCounts
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
 from phrasemine_app.engine.text import words
+from phrasemine_app.engine.text.analysis import Level
+
+_READ_FOR_CASE = 3000
+"""In tokens."""
 
 
 class Candidates(NamedTuple):
@@ -85,6 +91,28 @@ def stems_at(dig: DIG, document: int, span: int) -> tuple[int, ...]:
 
 def wording(dig: DIG, document: int, span: int) -> str:
     """A candidate as it would be written in the middle of a sentence."""
-    vocabulary = dig.vocabulary
-    spell = vocabulary.in_running_text if Span(span).capitalised else vocabulary.forms.__getitem__
-    return words.join([*map(spell, forms_at(dig, document, span))], dig.languages[document])
+    forms = forms_at(dig, document, span)
+    spelt = [dig.vocabulary.forms[form] for form in forms]
+    if Span(span).capitalised:
+        plain = [_in_running_text(dig, document, form) for form in forms]
+        # With a name in it, it may all be one, such as "Dutch East Indies Company".
+        if len(forms) == 1 or not any(
+            word.istitle() and word.isalpha() and word[1:] for word in plain
+        ):
+            spelt = plain
+    return words.join(spelt, dig.languages[document])
+
+
+def _in_running_text(dig: DIG, document: int, form: int) -> str:
+    """Return a word without the capital that a title or the start of a sentence gave it."""
+    vocabulary, forms = dig.vocabulary, dig.texts.row(document)[0][:_READ_FOR_CASE]
+    text, plain = vocabulary.forms[form], vocabulary.in_running_text(form)
+    if plain == text or vocabulary.stem_of[form] < 0:
+        return plain
+    # "Python" is a name in a text that mostly writes it so, although some command has "python".
+    at = np.flatnonzero(vocabulary.spelling_of[forms] == vocabulary.spelling_of[form])
+    at = at[vocabulary.stem_of[forms[at - 1]] != END]
+    if form not in forms[at]:
+        return plain
+    inside = forms[at[levels(forms)[at] == Level.BODY]]
+    return text if 2 * (inside == form).sum() > len(inside) else plain

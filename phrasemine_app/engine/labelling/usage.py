@@ -1,5 +1,6 @@
 """How a topic's resources use their words: which they stress, and in what form they write each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,14 +12,14 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.span import MOST_TOKENS, Span
 from phrasemine_app.engine.labelling.phrases import wording
 from phrasemine_app.engine.labelling.word_classes import uses
-from phrasemine_app.engine.structures.arrays import Floats, Ints, sample
+from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, sample
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 from phrasemine_app.engine.text.languages import ARTICLES
 
 _MOST_DOCUMENTS, _MOST_TOKENS = 48, 60_000
 """Of a topic, only so much is read."""
-_TITLE, _HEADING, _OPENING, _FREQUENT = 0.45, 0.15, 0.25, 0.25
+_TITLE, _HEADING, _OPENING, _FREQUENT = 0.55, 0.18, 0.3, 0.3
 """What each kind of stress adds to a word's prominence in a text."""
 _OPENING_WORDS = 60
 """The credit for a word's first use falls by a factor of e over this many content words."""
@@ -28,10 +29,30 @@ _COMMON = 0.15
 _MOSTLY = 0.7
 _WHOLE_SHARE = 0.08
 _VOTERS = 40
-_PLURAL, _PARTICULAR = 1.5, 0.15
-"""The vote of a plural, and of a singular as in "the cell". One as in "of energy" has 1."""
-_INDEFINITE = frozenset(["a", "an", "another", "each", "every", "one"])
-_DEFINITE = ARTICLES | {"her", "his", "its", "our", "that", "their", "this", "your"}
+_PARTICULAR, _AGENT, _IN_HEADING = 0.25, 0.5, 3
+"""The votes of "the cell", of "researchers" and of a heading, where "cells" and "energy" have 1."""
+_COUNTED = 0.7
+"""The vote of "a cell" for "cells"."""
+_OWNED = re.compile(r"\b(?!women|children)[a-z]+['’]s\b")
+"""As in "object's data", which needs an article before it."""
+_INDEFINITE = frozenset(["a", "an", "another", "each", "every", "one", "un", "una", "une"])
+_DETERMINERS = (
+    ARTICLES
+    | _INDEFINITE
+    | {
+        "al",
+        "del",
+        "du",
+        "her",
+        "his",
+        "its",
+        "our",
+        "that",
+        "their",
+        "this",
+        "your",
+    }
+)
 
 
 class Usage:
@@ -93,13 +114,18 @@ class Usage:
             at = at[(tokens.stem[at + step] == stem) & tokens.joined[at + step]]
         return np.asarray(at[tokens.level[at] != Level.CODE])
 
-    def says(self, text: str, stems: Sequence[int]) -> bool:
-        """Whether a text has just these words, as a whole phrase."""
+    def holds(self, stems: Sequence[int]) -> Bools:
+        """Mark the documents that have a phrase."""
+        return np.bincount(self.tokens.row[self.occurrences(stems)], None, len(self.documents)) > 0
+
+    def times_said(self, text: str, stems: Sequence[int]) -> int:
+        """Count the uses of just these words as a whole phrase. One in a heading counts twice."""
         first = self.occurrences(stems)
         last = first + len(stems) - 1
         short = self.tokens.position[last] - self.tokens.position[first] < MOST_TOKENS
         whole = first[short & ~self._has_modifier[first] & ~self._modifies[last]].tolist()
-        return any(self._worded(at, len(stems))[0].text.lower() == text.lower() for at in whole)
+        same = [at for at in whole if self._worded(at, len(stems))[0].text.lower() == text.lower()]
+        return len(same) + int((self.tokens.level[same] >= Level.HEADING).sum())
 
     def is_fragment(self, stems: Sequence[int]) -> bool:
         """Whether a phrase is mostly part of one longer phrase, as "Leap Forward" is."""
@@ -119,26 +145,27 @@ class Usage:
         is_head &= tokens.position[last] - tokens.position[first] < MOST_TOKENS
         if len(stems) == 1:
             is_head &= use[first] == Use.FREE
-        if (is_head & ~self._has_modifier[first]).sum() <= _WHOLE_SHARE * count:
+        in_compound = self._has_modifier[first] & (use[first - 1] != Use.NOT_LAST)
+        if (is_head & ~in_compound).sum() <= _WHOLE_SHARE * count:
             return None
         wordings: dict[str, Phrase] = {}
         votes: dict[str, float] = defaultdict(float)
-        indefinite = 0.0
+        indefinite, language = 0.0, self.dig.languages[self.documents[tokens.row[first[0]]]]
         # Running text comes first, since its capitals mean something.
         for at in sorted(sample(first[is_head].tolist(), _VOTERS), key=self._is_capitalised):
             phrase, before = self._worded(at, len(stems))
             key = phrase.text.lower()
             wordings.setdefault(key, phrase)
-            if key.endswith("s"):
-                votes[key] += _PLURAL
-            elif before in _INDEFINITE:
-                indefinite += 1
-                votes[key] += _PARTICULAR / 2
-            else:
-                is_bare = before not in _DEFINITE and not self._has_modifier[at]
-                votes[key] += 1 if is_bare else _PARTICULAR
+            is_bare = before not in _DETERMINERS and not self._has_modifier[at]
+            weight = 1 if is_bare or is_plural(key, language) else _PARTICULAR
+            weight *= _AGENT if key.endswith(("ers", "ists")) else 1
+            votes[key] += weight * (_IN_HEADING if tokens.level[at] >= Level.HEADING else 1)
+            indefinite += _COUNTED * (before in _INDEFINITE)
         # What texts call "a gene" is named "genes", but "energy" and "the heart" have no plural.
-        return wordings[max(votes, key=lambda key: votes[key] + indefinite * key.endswith("s"))]
+        best = wordings[
+            max(votes, key=lambda key: votes[key] + indefinite * is_plural(key, language))
+        ]
+        return None if _OWNED.search(best.text) else best
 
     def _worded(self, at: int, length: int) -> tuple[Phrase, str]:
         """Return the phrase at a place in the token table, and the token before it."""
@@ -158,3 +185,10 @@ class Usage:
         same = vocabulary.spelling_of[tokens.form] == vocabulary.spelling_ids.get(word.lower(), -2)
         forms = Counter(tokens.form[same & ~tokens.opens & (tokens.level == Level.BODY)].tolist())
         return vocabulary.forms[forms.most_common(1)[0][0]] if forms else None
+
+
+def is_plural(phrase: str, language: str) -> bool:
+    """Guess whether a phrase is plural, in a language that shows it with an "s"."""
+    said = phrase.lower().partition(" of ")[0].split()
+    head = said[-1 if language == "en" else 0]
+    return head.endswith("s") and not head.endswith(("ss", "is", "us"))

@@ -11,6 +11,8 @@ from phrasemine_app.engine.text.generic_words import Use
 _LEAST_EVIDENCE = 3
 _MODIFIER, _LIKELY_MODIFIER = 0.9, 0.5
 _VERB, _NOUN, _NOUN_AFTER_ALL = 0.25, 0.08, 0.25
+_BRIEF = 80
+"""In content words."""
 _TITLED_USES, _UNTITLED_USES, _UNTITLED_SHARE = 4, 12, 0.035
 """How often a text uses a vague word if that is its subject."""
 
@@ -38,15 +40,33 @@ def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
         & ((introduced < _NOUN) | (before_a_word > _LIKELY_MODIFIER))
     )
     verb = (share(tokens.after_verb_cue) > _VERB) & (introduced < _NOUN)
+    # An article straight after a word opens its object.
+    has_object = np.roll(
+        tokens.follows & ~tokens.joined & tokens.introduced & (tokens.gap == 1), -1
+    )
+    verb |= (share(has_object) > _VERB) & (introduced < _NOUN)
     verb |= (use == Use.VERB) & (introduced < _NOUN_AFTER_ALL) & ~tokens.introduced
     aside = np.isin(tokens.sentence, tokens.sentence[use == Use.ASIDE])
 
+    aside |= _instructions(tokens, (use == Use.MATERIAL) | (use == Use.PACKAGING))
+
+    use[use == Use.MATERIAL] = Use.NOT_ALONE
     vague = np.flatnonzero(use == Use.VAGUE)
     use[vague] = np.where(_is_subject(tokens, vague), Use.FREE, Use.NOT_ALONE)
     use[use < Use.FREE] = Use.FREE
     use[modifier & (use < Use.NOT_LAST)] = Use.NOT_LAST
-    use[verb | (use == Use.ASIDE) | (aside & (tokens.level < Level.HEADING))] = Use.NEVER
+    use[verb | (use > Use.NEVER) | (aside & (tokens.level < Level.HEADING))] = Use.NEVER
     return use
+
+
+def _instructions(tokens: TokenTable, names_material: Bools) -> Bools:
+    """Mark what leads up to the material in a brief text, as in "Watch the rest of this video"."""
+    is_brief = np.bincount(tokens.row)[tokens.row] < _BRIEF
+    at, ends = np.arange(len(is_brief)), np.flatnonzero(names_material & is_brief)
+    if not len(ends):
+        return np.zeros(len(at), bool)
+    following = ends.take(ends.searchsorted(at), mode="clip")
+    return np.asarray((at <= following) & (tokens.sentence == tokens.sentence[following]))
 
 
 def _is_subject(tokens: TokenTable, at: Ints) -> Bools:

@@ -27,14 +27,10 @@ _PREPOSITIONS = frozenset(_LINKS.split())
 _GENITIVES = frozenset(["of", "de", "del", "des", "du", "di", "van", "von", "do", "da"])
 _KEYWORDS, _CONSTRUCTS = ("for", "if", "while"), ("loop", "statement")
 """In "For Loops", a stop word is the subject."""
-_PACKAGING = """activity activities appendix article assignment basics chapter conclusion continued
-    demo discussion essentials example examples exercise exercises fundamentals handout homework
-    intro introducing introduction lab lecture lectures lesson module more notes overview part
-    quiz reading readings recap recording review section slides summary topic transcript tutorial
-    understanding unit using video videos walkthrough week welcome worksheet
-    capítulo clase ejemplo ejemplos ejercicio ejercicios introducción lección resumen tema unidad"""
-_AROUND_A_SUBJECT = frozenset(_PACKAGING.split())
-"""What a heading calls its material, before or after the subject."""
+_FRAMES = """appendix basics capítulo conclusion continued demo ejemplo ejemplos ejercicios
+    essentials example examples fundamentals intro introducción introducing introduction lección
+    more notes overview part recap resumen review summary understanding using welcome"""
+_AROUND_A_SUBJECT = frozenset(_FRAMES.split())
 _ORDERS = "check click complete download install list load open print run start submit use view"
 _IMPERATIVES = frozenset(_ORDERS.split())
 """Those that the lexicon takes for nouns."""
@@ -109,6 +105,8 @@ class _Heading:
 
     def parts(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Yield the runs between a phrase's prepositions, and the members of their lists."""
+        if end - start > 2 and self._use(start) is Use.NOT_LAST and self.lower[start].isalpha():
+            yield self.unwrapped(start + 1, end)  # without its "First" or "Simple"
         for first, last in self._between(start, end, _Kind.PREPOSITION):
             if last < end and self.lower[last] in _GENITIVES:
                 continue  # "Causes" says nothing without its "of"
@@ -123,7 +121,11 @@ class _Heading:
         """Whether a run is short, ends in a noun and has a word that can be a subject."""
         content = [at for at in range(start, end) if self.kinds[at] is _Kind.WORD]
         uses, kinds = [*map(self._use, content)], self.kinds[start:end]
-        if len(content) > MOST_WORDS or len(kinds) > _MOST_TOKENS or max(uses) >= Use.NEVER:
+        if (
+            not 0 < len(content) <= MOST_WORDS
+            or len(kinds) > _MOST_TOKENS
+            or max(uses) >= Use.NEVER
+        ):
             return False
         if _Kind.COMMA in kinds and _Kind.CONJUNCTION not in kinds:
             return False
@@ -146,8 +148,13 @@ class _Heading:
         return at > 0 and self.kinds[at - 1] is _Kind.ARTICLE
 
     def _is_wrapping(self, at: int) -> bool:
-        is_content = self.kinds[at] in (_Kind.WORD, _Kind.CLAUSAL)
-        return not is_content or self.lower[at] in _AROUND_A_SUBJECT
+        if self.kinds[at] not in (_Kind.WORD, _Kind.CLAUSAL):
+            return True
+        # "Video on Tides" is about tides, but "Video Compression" is about video.
+        use = self._use(at)
+        in_compound = _Kind.WORD in (*self.kinds[at - 1 : at], *self.kinds[at + 1 : at + 2])
+        is_material = use is Use.PACKAGING or (use is Use.MATERIAL and not in_compound)
+        return is_material or self.lower[at] in _AROUND_A_SUBJECT
 
     def _use(self, at: int) -> Use:
         if self.stems[at] in words.NO_CONTENT:
@@ -159,7 +166,7 @@ class _Heading:
         before, after = self.lower[at - 1] if at else "", "".join(self.stems[at + 1 : at + 2])
         follows_a_word = bool(at) and self.stems[at - 1] not in words.NO_CONTENT
         if token in ("I", "II", "III", "IV") or (token == "A" and after in ("", words.BREAK)):
-            numbers = follows_a_word and before not in _AROUND_A_SUBJECT
+            numbers = follows_a_word and before != "part" and self._use(at - 1) <= Use.VAGUE
             return _Kind.WORD if numbers else _Kind.BREAK if at or after else _Kind.CLAUSAL
         if word in (describe(self.language).conjunction, "&"):
             return _Kind.CONJUNCTION
