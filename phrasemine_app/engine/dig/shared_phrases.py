@@ -69,7 +69,7 @@ class _Phrasing:
             use_of(self.tokens[self.positions[at]], self.stems[at], self.language)
             for at in range(start, start + length)
         ]
-        return min(uses) <= Use.FREE and Use.NEVER not in uses and uses[-1] != Use.NOT_LAST
+        return min(uses) <= Use.FREE and max(uses) < Use.NEVER and uses[-1] != Use.NOT_LAST
 
 
 def shared_phrases(a: Analysis, b: Analysis, limit: int) -> list[str]:

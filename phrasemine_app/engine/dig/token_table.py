@@ -82,7 +82,7 @@ def token_table(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable
         form=form,
         stem=stems.take(at),
         level=levels(forms).take(at),
-        generic=vocabulary.use.take(form) > Use.FREE,
+        generic=vocabulary.use.take(form) > Use.VAGUE,
         sentence=count_before(stems == END),
         follows=none_since_last_word(stems <= BREAK),
         gap=gap,

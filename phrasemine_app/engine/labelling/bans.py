@@ -1,6 +1,7 @@
 """Phrases that an instructor has banned, as the stems by which they are known in any inflection."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import product
 
 import msgspec
 import numpy as np
@@ -9,6 +10,7 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
 from phrasemine_app.engine.labelling.phrases import stems_at
 from phrasemine_app.engine.structures.arrays import Bools, Ints
+from phrasemine_app.engine.text.words import content_stems
 
 
 class Bans(msgspec.Struct):
@@ -32,6 +34,15 @@ class Bans(msgspec.Struct):
         """Whether a phrase is, or holds, a banned one."""
         ends = range(len(stems) + 1)
         return any(stems[start:end] in self.stems for end in ends for start in range(end))
+
+    def forbid(self, text: str, languages: Collection[str]) -> bool:
+        """Whether a text holds a banned phrase, even in words that no resource has."""
+
+        def stemmed(phrase: str, language: str) -> str:
+            return f" {' '.join(content_stems(phrase.replace('-', ' '), language))} "
+
+        pairs = product(self.phrases, languages)
+        return any(stemmed(ban, code) in stemmed(text, code) for ban, code in pairs)
 
     def allow(self, dig: DIG, stems: Ints, documents: Ints, spans: Ints) -> Bools:
         """Mark the candidates that hold no banned phrase. `stems` is from `Phrases.stems_of`."""

@@ -51,14 +51,13 @@ def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate
         if votes[phrase.text] > votes[candidate.phrase.text]:
             candidate.phrase = phrase
     for stems, candidate in list(found.items()):
-        if stems not in whole and usage.is_fragment(stems):
+        is_part = stems not in whole
+        said = usage.written(stems) if is_part or len(stems) == 1 else None
+        if is_part and (usage.is_fragment(stems) or _is_lone_gerund(candidate, said)):
             del found[stems]
-        elif (stems not in whole or len(stems) == 1) and (said := usage.written(stems)):
+        elif said and _is_plural_of(said, candidate.phrase, usage):
             # The "List" of "Items in a List" and the "Cell" of "The Cell" are plural by themselves.
-            language, headed = usage.dig.languages[said.sources[0]], candidate.phrase.text
-            is_inflected = 0 < len(said.text) - len(headed) <= 2
-            if is_inflected and is_plural(said.text, language) > is_plural(headed, language):
-                candidate.phrase = said
+            candidate.phrase = said
     shared: dict[tuple[int, ...], float] = {(s,): 0 for s in usage.most_prominent(_PROMINENT_WORDS)}
     for at in range(min(len(ranking), _KEYPHRASES)):
         shared[ranking.stems_in_order(at, usage.dig)] = ranking.scores[at] / ranking.scores[0]
@@ -68,6 +67,17 @@ def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate
         if stems in found:
             found[stems].keyness = keyness
     return list(found.values())
+
+
+def _is_lone_gerund(candidate: Candidate, said: Phrase | None) -> bool:
+    """Whether it is a word such as "solving", which the texts do not use as a noun."""
+    return not said and usual_tag(candidate.phrase.text.lower()) == "VBG"
+
+
+def _is_plural_of(phrase: Phrase, other: Phrase, usage: Usage) -> bool:
+    language = usage.dig.languages[phrase.sources[0]]
+    is_inflected = 0 < len(phrase.text) - len(other.text) <= 2
+    return is_inflected and is_plural(phrase.text, language) > is_plural(other.text, language)
 
 
 def _in_headings(

@@ -286,8 +286,7 @@ def _may_have_changed(name: Name, size: int) -> bool:
 
 
 def _is_banned(label: str, corpus: Corpus) -> bool:
-    readings = corpus.dig.vocabulary.readings(label) if corpus.bans.stems else ()
-    return any(map(corpus.bans.cover, readings))
+    return corpus.bans.forbid(label, corpus.dig.vocabulary.form_ids)
 
 
 def _support(name: Name, members: Sequence[int], withdrawn: set[int], corpus: Corpus) -> bool:

@@ -19,20 +19,18 @@ from phrasemine_app.engine.text.languages import ARTICLES
 
 _MOST_DOCUMENTS, _MOST_TOKENS = 48, 60_000
 """Of a topic, only so much is read."""
-_TITLE, _HEADING, _OPENING, _FREQUENT = 0.55, 0.18, 0.3, 0.3
+_TITLE, _HEADING, _OPENING, _FREQUENT = 0.65, 0.18, 0.3, 0.3
 """What each kind of stress adds to a word's prominence in a text."""
 _OPENING_WORDS = 60
 """The credit for a word's first use falls by a factor of e over this many content words."""
 _FREQUENT_SHARE = 0.015
-_COMMON = 0.15
+_COMMON = 0.1
 """What a word loses if every resource outside the topic has it too."""
 _MOSTLY = 0.7
 _WHOLE_SHARE = 0.08
 _VOTERS = 40
 _PARTICULAR, _AGENT, _IN_HEADING = 0.25, 0.5, 3
 """The votes of "the cell", of "researchers" and of a heading, where "cells" and "energy" have 1."""
-_COUNTED = 0.7
-"""The vote of "a cell" for "cells"."""
 _OWNED = re.compile(r"\b(?!women|children)[a-z]+['’]s\b")
 """As in "object's data", which needs an article before it."""
 _INDEFINITE = frozenset(["a", "an", "another", "each", "every", "one", "un", "una", "une"])
@@ -160,7 +158,7 @@ class Usage:
             weight = 1 if is_bare or is_plural(key, language) else _PARTICULAR
             weight *= _AGENT if key.endswith(("ers", "ists")) else 1
             votes[key] += weight * (_IN_HEADING if tokens.level[at] >= Level.HEADING else 1)
-            indefinite += _COUNTED * (before in _INDEFINITE)
+            indefinite += before in _INDEFINITE
         # What texts call "a gene" is named "genes", but "energy" and "the heart" have no plural.
         best = wordings[
             max(votes, key=lambda key: votes[key] + indefinite * is_plural(key, language))

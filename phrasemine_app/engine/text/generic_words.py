@@ -37,9 +37,10 @@ class Use(IntEnum):
 
 # Matched by stem.
 _VAGUE = {
-    "en": """area assignment change class code factor form group image information law line link
-        list module name number order period point process sample set solution source strategy
-        system table test text time type value view word""",
+    "en": """approach area assignment cause change class code data factor form group history image
+        impact information line link list method module name number operation order origin period
+        point principle process property rise sample set solution source strategy structure system
+        table test text theory time type value view word""",
     "es": "clase ley ecuación estrategia forma número solución tabla tiempo tipo valor",
 }
 _NOT_ALONE = {

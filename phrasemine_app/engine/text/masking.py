@@ -18,7 +18,7 @@ _LATEX = regex.compile(
     r"\$\$?[^$\\\x01-\x05]{0,80}\\[^$\x01-\x05]{1,800}\$\$?"
     r"|\\(?:begin|end|label|ref|cite|usepackage)\{[^{}]{0,60}\}|\\[A-Za-z]+"
 )
-_SPEAKER = regex.compile(r": (?<=\b((?:\p{Lu}[\p{L}.'’-]{1,20} ){0,2}\p{Lu}[\p{L}'’-]{1,20}): )")
+_SPEAKER = regex.compile(r": (?<=\b((?:\p{Lu}[\p{L}'’-]{1,20} ){0,2}\p{Lu}[\p{L}'’-]{1,20}): )")
 _TURNS = 4
 """A name before a colon is a speaker's if a text has it so this often."""
 _NAME = r"\p{Lu}\p{Ll}+"

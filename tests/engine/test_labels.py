@@ -1,0 +1,134 @@
+"""What a topic is called: whole noun phrases, as their authors wrote them."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.corrections import Ban
+from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.pipeline import Engine, Update
+from tests.engine.lessons import UNRELATED, Course, entry, lesson, sample_course
+
+
+def label_of(*texts):
+    (label,) = Course(enumerate(entry(*pair) for pair in texts)).labels().values()
+    return label
+
+
+def filed(*names):
+    """The sample course, with each of its four subjects in a section."""
+    return {n: replace(lesson(n), filing=Filing(n, (names[n // 15],))) for n in range(60)}
+
+
+def top_label(course, resource):
+    return course.labels()[[*course.lineage(course.home(resource))][-1]]
+
+
+def test_world_war_i_keeps_its_numeral():
+    assert (
+        label_of(
+            ("Causes of World War I", "Alliances led to World War I, and trenches followed."),
+            ("World War I at Sea", "Blockades in World War I starved the trenches of supplies."),
+            ("After World War I", "I think that the treaty after World War I broke the alliances."),
+        )
+        == "World War I"
+    )
+
+
+def test_lessons_on_the_mean_are_called_that():
+    assert (
+        label_of(
+            (
+                "The mean",
+                "The mean of a population is its total over its size. Outliers move the mean.",
+            ),
+            (
+                "Estimating the mean",
+                "A survey estimates the mean of a population. The mean varies.",
+            ),
+        )
+        == "Mean"
+    )
+
+
+def test_lessons_on_lists_are_called_that():
+    assert (
+        label_of(
+            ("Lists", "A list holds items in order. Lists grow, and an index picks from a list."),
+            (
+                "Nested lists",
+                "An outer list holds inner lists. Index the outer list, then the list.",
+            ),
+        )
+        == "Lists"
+    )
+
+
+def test_a_heading_in_capitals_gets_those_of_a_heading():
+    assert (
+        label_of(
+            ("DNA REPAIR", "Enzymes find damage in DNA, and repair follows within minutes."),
+            ("DNA REPAIR", "Without repair, damage to DNA builds up until enzymes fail."),
+        )
+        == "DNA Repair"
+    )
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "unwanted"),
+    [
+        ("{title} | Riverside Academy", "{text}", "riverside"),
+        ("GMT20240301-09000{n} Recording", "{text}", "gmt"),
+        ("{title}", "Ann Lee: Yes. Ann Lee: {text} Ann Lee: So. Ann Lee: Right.", "lee"),
+        ("{title}", r"{text} Then $\frac{{\mathbf{{a}}}}{{b}} \cdot c$ holds.", "mathbf"),
+        ("{title}", "{text} Click the banner{n}x at the bottom of the webpage.", "banner"),
+        ("{title}", "{text} Watch the closing segment{n}x of this video.", "segment"),
+    ],
+)
+def test_what_is_not_the_subject_is_in_no_label_or_keyphrase(title, text, unwanted):
+    # Two resources are too few for it to be found out as boilerplate.
+    pairs = [*enumerate(UNRELATED.items())]
+    entries = {n: entry(*pair) for n, pair in pairs[2:]} | {
+        n: entry(title.format(n=n, title=name), text.format(n=n, text=own))
+        for n, (name, own) in pairs[:2]
+    }
+    course = Course(entries)
+    assert course.keyphrases[0]
+    assert unwanted not in course.words() + str(course.keyphrases).lower()
+
+
+def test_alternatives_are_other_labels_from_the_topics_own_resources():
+    course = sample_course()
+    for number, topic in course.topics.items():
+        texts = [each.text for each in topic.alternatives]
+        assert len(set(texts) - set(course.labels().values())) == len(texts) == 5
+        assert {s for each in topic.alternatives for s in each.sources} <= {*course.members(number)}
+
+
+def test_a_teachers_name_is_used_as_written_and_follows_its_section():
+    course = Course(filed("Unit 1: Life, up close", "02-economics", "03-phys", "Unit 4: Python"))
+    assert [top_label(course, n) for n in (0, 15)] == ["Life, up close", "Economics"]
+    assert top_label(course, 30) != "Phys"
+    course.update({n: each for n, each in filed("Unit 1: Biology", *"bcd").items() if n < 15})
+    assert top_label(course, 0) == "Biology"
+
+
+def test_a_teachers_name_gives_way_to_a_ban_and_returns():
+    course = Course(filed("Life Science", "Economics", "Mechanics", "Python"))
+    course.correct(Ban("life science"))
+    assert top_label(course, 0) not in ("", None, "Life Science")
+    course.undo()
+    assert top_label(course, 0) == "Life Science"
+
+
+def test_meaning_picks_among_the_candidates_and_a_replay_needs_no_model():
+    near, far = (row.tobytes() for row in np.eye(2, dtype="<f2"))
+    entries = {n: replace(lesson(n), embedding=near) for n in range(4)}
+    update, engine = Update(entries), Engine()
+    changes = engine.update(
+        update, lambda texts: [near if t == "Organelles" else far for t in texts]
+    )
+    assert "Organelles" in [topic.label.text for topic in changes.topics]
+    assert "Organelles" not in [t.label.text for t in Engine().update(Update(entries)).topics]
+    assert Engine().update(codec.load(codec.dump(update), Update)) == changes
