@@ -19,18 +19,18 @@ from phrasemine_app.engine.text.lexicon import usual_tag
 
 _SHORTLIST = 16
 """Only so many candidates of a topic are embedded."""
-_UNSHARED, _SHARED = 0.9, 1.25
+_UNSHARED, _SHARED = 0.85, 1.25
 """What a phrase counts for, against the mean of its words, if no text has it and if all do."""
 _EACH_WORD = 0.06
 """What a phrase that few texts have loses for each word after its first."""
 _VAGUE = 0.88
 """What one counts for that is only a word such as "laws", or starts with one such as "higher"."""
 _HEADED, _KEYNESS, _WRITTEN = 0.2, 0.03, 0.03
-_MEANING, _OUTSIDERS = 2.0, 0.3
-_BEST_FITTED = 0.35
+_MEANING, _OUTSIDERS = 2.7, 0.25
+_BEST_FITTED = 0.6
 """The share of the documents that count for less, the better a label fits them."""
 _PAIRED, _MOST_WORDS_IN_A_PAIR = 8, 4
-_PAIR_MARGINS = (0.6, 0.3, 0.1)
+_PAIR_MARGINS = (0.55, 0.3, 0.1)
 """The share by which two phrases must beat the best single one, by how often texts join them."""
 _BROAD_PAIR = 1.15
 """A topic with subtopics more often has no one name."""
