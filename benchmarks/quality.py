@@ -11,6 +11,7 @@ import argparse
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -22,6 +23,7 @@ from benchmarks import corpus
 from benchmarks.baselines import grouped
 from benchmarks.measures import f_measure, overlap
 from phrasemine_app.engine.contract.changes import Changes
+from phrasemine_app.engine.labelling.meaning import Embed
 from phrasemine_app.engine.pipeline import Engine, Update
 from phrasemine_app.engine.report import Report
 from phrasemine_app.engine.text.words import content_stems
@@ -29,12 +31,12 @@ from phrasemine_app.engine.text.words import content_stems
 SETTLED_FROM = 100
 
 
-def save_each(texts: corpus.Corpus, engine: Engine) -> dict[str, float]:
+def save_each(texts: corpus.Corpus, engine: Engine, embed: Embed | None = None) -> dict[str, float]:
     """What a save does to the resources and topics that were there before it."""
     disturbed = []
     for key, entry in texts.entries.items():
         before = Report(hierarchy=engine.report.hierarchy, topics=dict(engine.report.topics))
-        changes = engine.update(Update({key: entry}))
+        changes = engine.update(Update({key: entry}), embed)
         if key >= SETTLED_FROM:
             disturbed.append(dict(_disturbance(before, changes, key)))
     return {name: fmean(each[name] for each in disturbed) for name in next(iter(disturbed), ())}
@@ -68,7 +70,8 @@ def label_overlap(texts: corpus.Corpus, report: Report) -> float:
     )
 
 
-def add_embeddings(texts: corpus.Corpus) -> None:
+def add_embeddings(texts: corpus.Corpus) -> Embed:
+    """Give the entries their embeddings, and return what embeds candidate labels."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "elearning_site.settings")
     django.setup()
     from phrasemine_app.services.texts import embeddings, model
@@ -80,13 +83,14 @@ def add_embeddings(texts: corpus.Corpus) -> None:
         openings = [embeddings.opening(each.title, blocks, "") for each, blocks in pages]
         for key, embedding in enumerate(embeddings.embed(embedder, openings)):
             texts.entries[key] = msgspec.structs.replace(texts.entries[key], embedding=embedding)
+    return partial(embeddings.embed, embedder)
 
 
-def measure(texts: corpus.Corpus, *, one_by_one: bool) -> dict[str, float]:
-    engine = Engine()
-    stability = save_each(texts, engine) if one_by_one else {}
+def measure(texts: corpus.Corpus, *, one_by_one: bool, model: bool = False) -> dict[str, float]:
+    engine, embed = Engine(), add_embeddings(texts) if model else None
+    stability = save_each(texts, engine, embed) if one_by_one else {}
     if not one_by_one:
-        engine.update(Update(texts.entries))
+        engine.update(Update(texts.entries), embed)
     outline = engine.report.hierarchy
     homes = grouped(outline.home.get(key, (key,)) for key in texts.entries)
     figures = {
@@ -119,9 +123,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for seed in [None] if options.ordered else range(1, options.seeds + 1):
         corpora = [corpus.read(path, seed) for path in options.paths]
         for texts in [pooled(corpora, seed)] if options.pool else corpora:
-            if options.model:
-                add_embeddings(texts)
-            for name, value in measure(texts, one_by_one=options.one_by_one).items():
+            measured = measure(texts, one_by_one=options.one_by_one, model=options.model)
+            for name, value in measured.items():
                 results[texts.name][name].append(value)
     for figures in list(results.values()):
         for name, values in figures.items():

@@ -1,8 +1,8 @@
 """How a topic's resources use their words: which they stress, and in what form they write each."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.span import MOST_TOKENS, Span
 from phrasemine_app.engine.labelling.phrases import wording
 from phrasemine_app.engine.labelling.word_classes import uses
-from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, sample
+from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, mix, sample
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 from phrasemine_app.engine.text.languages import ARTICLES
@@ -28,7 +28,7 @@ _COMMON = 0.1
 """What a word loses if every resource outside the topic has it too."""
 _MOSTLY = 0.7
 _WHOLE_SHARE = 0.08
-_VOTERS = 40
+_READ_AT_MOST = 6
 _PARTICULAR, _AGENT, _IN_HEADING = 0.25, 0.5, 3
 """The votes of "the cell", of "researchers" and of a heading, where "cells" and "energy" have 1."""
 _OWNED = re.compile(r"\b(?!women|children)[a-z]+['’]s\b")
@@ -66,6 +66,8 @@ class Usage:
         self._column_of = {stem: at for at, stem in enumerate(self.stems.tolist())}
         adjacent = tokens.follows & (tokens.gap == 0)
         self._has_modifier = adjacent & np.roll(self.use != Use.NEVER, 1)
+        self._is_capitalised = tokens.opens | (tokens.level >= Level.HEADING)
+        self._found: dict[tuple[int, ...], Ints] = {}
         self._modifies = np.roll(adjacent & (self.use < Use.NOT_LAST), -1)
 
     @cached_property
@@ -93,7 +95,7 @@ class Usage:
         outside = ((self.dig.spread(self.stems) - inside) / (others + 1)).clip(0, 1)
         return np.asarray(stress * (1 - _COMMON * outside[:, None]))
 
-    def about(self, stems: Sequence[int]) -> Floats:
+    def about(self, stems: tuple[int, ...]) -> Floats:
         """Return the (stems, documents) prominence of some stems, which may be unknown here."""
         rows = np.array([self._column_of.get(stem, -1) for stem in stems])
         return np.asarray(self.prominence[rows] * (rows >= 0)[:, None])
@@ -104,28 +106,37 @@ class Usage:
         best = np.argsort(-scores, kind="stable")[:count]
         return [*self.stems[best[scores[best] > 0]].tolist()]
 
-    def occurrences(self, stems: Sequence[int]) -> Ints:
+    def occurrences(self, stems: tuple[int, ...]) -> Ints:
         """Return the places in the token table at which a phrase starts."""
+        if stems not in self._found:
+            self._found[stems] = self._find(stems)
+        return self._found[stems]
+
+    def _find(self, stems: tuple[int, ...]) -> Ints:
         tokens = self.tokens
         at = np.flatnonzero(tokens.stem[: max(0, len(tokens.stem) - len(stems) + 1)] == stems[0])
         for step, stem in enumerate(stems[1:], 1):
             at = at[(tokens.stem[at + step] == stem) & tokens.joined[at + step]]
         return np.asarray(at[tokens.level[at] != Level.CODE])
 
-    def holds(self, stems: Sequence[int]) -> Bools:
+    def holds(self, stems: tuple[int, ...]) -> Bools:
         """Mark the documents that have a phrase."""
         return np.bincount(self.tokens.row[self.occurrences(stems)], None, len(self.documents)) > 0
 
-    def times_said(self, text: str, stems: Sequence[int]) -> int:
+    def times_said(self, text: str, stems: tuple[int, ...]) -> int:
         """Count the uses of just these words as a whole phrase. One in a heading counts twice."""
         first = self.occurrences(stems)
         last = first + len(stems) - 1
         short = self.tokens.position[last] - self.tokens.position[first] < MOST_TOKENS
         whole = first[short & ~self._has_modifier[first] & ~self._modifies[last]].tolist()
-        same = [at for at in whole if self._worded(at, len(stems))[0].text.lower() == text.lower()]
+        same = [
+            at
+            for at in whole[:_READ_AT_MOST]
+            if self._worded(at, len(stems)).text.lower() == text.lower()
+        ]
         return len(same) + int((self.tokens.level[same] >= Level.HEADING).sum())
 
-    def is_fragment(self, stems: Sequence[int]) -> bool:
+    def is_fragment(self, stems: tuple[int, ...]) -> bool:
         """Whether a phrase is mostly part of one longer phrase, as "Leap Forward" is."""
         first = self.occurrences(stems)
         last = first + len(stems) - 1
@@ -135,7 +146,7 @@ class Usage:
                 return True
         return False
 
-    def written(self, stems: Sequence[int]) -> Phrase | None:
+    def written(self, stems: tuple[int, ...]) -> Phrase | None:
         """Return a phrase as a heading would have it, or None if it is no whole noun phrase."""
         tokens, use, first = self.tokens, self.use, self.occurrences(stems)
         last, count = first + len(stems) - 1, len(first)
@@ -146,36 +157,49 @@ class Usage:
         in_compound = self._has_modifier[first] & (use[first - 1] != Use.NOT_LAST)
         if (is_head & ~in_compound).sum() <= _WHOLE_SHARE * count:
             return None
-        wordings: dict[str, Phrase] = {}
-        votes: dict[str, float] = defaultdict(float)
-        indefinite, language = 0.0, self.dig.languages[self.documents[tokens.row[first[0]]]]
-        # Running text comes first, since its capitals mean something.
-        for at in sorted(sample(first[is_head].tolist(), _VOTERS), key=self._is_capitalised):
-            phrase, before = self._worded(at, len(stems))
-            key = phrase.text.lower()
-            wordings.setdefault(key, phrase)
-            is_bare = before not in _DETERMINERS and not self._has_modifier[at]
-            weight = 1 if is_bare or is_plural(key, language) else _PARTICULAR
-            weight *= _AGENT if key.endswith(("ers", "ists")) else 1
-            votes[key] += weight * (_IN_HEADING if tokens.level[at] >= Level.HEADING else 1)
-            indefinite += before in _INDEFINITE
-        # What texts call "a gene" is named "genes", but "energy" and "the heart" have no plural.
-        best = wordings[
-            max(votes, key=lambda key: votes[key] + indefinite * is_plural(key, language))
-        ]
+        best = self._usual_wording(first[is_head], len(stems))
         return None if _OWNED.search(best.text) else best
 
-    def _worded(self, at: int, length: int) -> tuple[Phrase, str]:
-        """Return the phrase at a place in the token table, and the token before it."""
-        tokens = self.tokens
-        document, start = self.documents[tokens.row[at]], tokens.position.item(at)
-        size = tokens.position.item(at + length - 1) - start + 1
-        text = wording(self.dig, document, Span.pack(start, size, self._is_capitalised(at)))
-        before = self.dig.vocabulary.forms[self.dig.texts.row(document)[0][start - 1]]
-        return Phrase(text, (document,)), before.lower()
+    def _usual_wording(self, first: Ints, length: int) -> Phrase:
+        """Choose among the wordings of a phrase's occurrences, as between singular and plural."""
+        tokens, spelling_of = self.tokens, self.dig.vocabulary.spelling_of
+        # Running text comes first, since its capitals mean something.
+        first = first[np.argsort(self._is_capitalised[first], kind="stable")]
+        keys = tokens.position[first + length - 1].astype(np.int64) - tokens.position[first]
+        for step in range(length):
+            keys = mix(keys, spelling_of[tokens.form[first + step]])
+        _, examples, which = np.unique(keys, return_index=True, return_inverse=True)
+        wordings = [self._worded(at, length) for at in first[examples].tolist()]
+        if len(wordings) == 1:
+            return wordings[0]
+        language = self.dig.languages[wordings[0].sources[0]]
+        plural = np.array([is_plural(each.text, language) for each in wordings])
+        agent = np.array([each.text.endswith(("ers", "ists")) for each in wordings])
+        is_bare = ~(self._follows(_DETERMINERS, first) | self._has_modifier[first])
+        weights = np.where(is_bare | plural[which], 1, _PARTICULAR)
+        weights *= np.where(tokens.level[first] >= Level.HEADING, _IN_HEADING, 1)
+        votes = np.bincount(which, weights) * np.where(agent, _AGENT, 1)
+        # What texts call "a gene" is named "genes", but "energy" and "the heart" have no plural.
+        return wordings[np.argmax(votes + plural * self._follows(_INDEFINITE, first).sum())]
 
-    def _is_capitalised(self, at: int) -> bool:
-        return bool(self.tokens.opens[at] or self.tokens.level[at] >= Level.HEADING)
+    def _follows(self, words: Iterable[str], at: Ints) -> Bools:
+        """Mark the places in the token table that come straight after any of these words."""
+        spellings = [self.dig.vocabulary.spelling_ids.get(word, -2) for word in words]
+        return np.asarray((self._spelling_before[at, None] == spellings).any(axis=1))
+
+    @cached_property
+    def _spelling_before(self) -> Ints:
+        bounds = self.tokens.row.searchsorted(np.arange(1, len(self.documents)))
+        places = zip(self.documents, np.split(self.tokens.position, bounds), strict=True)
+        forms = np.concatenate([self.dig.texts.row(each)[0][at - 1] for each, at in places])
+        return np.asarray(self.dig.vocabulary.spelling_of[forms])
+
+    def _worded(self, at: int, length: int) -> Phrase:
+        """Return the phrase at a place in the token table."""
+        document, start = self.documents[self.tokens.row[at]], self.tokens.position.item(at)
+        size = self.tokens.position.item(at + length - 1) - start + 1
+        span = Span.pack(start, size, int(self._is_capitalised[at]))
+        return Phrase(wording(self.dig, document, span), (document,))
 
     def usual_case(self, word: str) -> str | None:
         """Return a word with its usual capitals inside a sentence, or None if it is in none."""
