@@ -132,3 +132,14 @@ def test_meaning_picks_among_the_candidates_and_a_replay_needs_no_model():
     assert "Organelles" in [topic.label.text for topic in changes.topics]
     assert "Organelles" not in [t.label.text for t in Engine().update(Update(entries)).topics]
     assert Engine().update(codec.load(codec.dump(update), Update)) == changes
+
+
+def test_a_spanish_adjective_is_not_offered_without_its_noun():
+    texts = {
+        "Momento lineal y angular": "Se conserva el momento lineal y angular de un cuerpo.",
+        "Giro de un cuerpo": "El momento angular de un cuerpo crece con la velocidad angular.",
+    }
+    (topic,) = Course(enumerate(entry(*p, language="es") for p in texts.items())).topics.values()
+    offered = {each.text for each in (topic.label, *topic.alternatives)}
+    assert "Momento angular" in offered
+    assert "Angular" not in offered

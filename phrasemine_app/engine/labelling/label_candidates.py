@@ -53,7 +53,7 @@ def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate
     for stems, candidate in list(found.items()):
         is_part = stems not in whole
         said = usage.written(stems) if is_part or len(stems) == 1 else None
-        if is_part and (usage.is_fragment(stems) or _is_lone_gerund(candidate, said)):
+        if is_part and (usage.is_fragment(stems) or (not said and _needs_a_noun(candidate, usage))):
             del found[stems]
         elif said and _is_plural_of(said, candidate.phrase, usage):
             # The "List" of "Items in a List" and the "Cell" of "The Cell" are plural by themselves.
@@ -69,9 +69,11 @@ def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate
     return list(found.values())
 
 
-def _is_lone_gerund(candidate: Candidate, said: Phrase | None) -> bool:
-    """Whether it is a word such as "solving", which the texts do not use as a noun."""
-    return not said and usual_tag(candidate.phrase.text.lower()) == "VBG"
+def _needs_a_noun(candidate: Candidate, usage: Usage) -> bool:
+    """Whether it is one word that may be no noun: an English gerund, or any with no lexicon."""
+    if usage.dig.languages[candidate.phrase.sources[0]] == "en":
+        return usual_tag(candidate.phrase.text.lower()) == "VBG"
+    return len(candidate.stems) == 1
 
 
 def _is_plural_of(phrase: Phrase, other: Phrase, usage: Usage) -> bool:

@@ -28,6 +28,8 @@ _COMMON = 0.1
 """What a word loses if every resource outside the topic has it too."""
 _MOSTLY = 0.7
 _WHOLE_SHARE = 0.08
+_NOUN_FIRST, _NOUN = ("es", "fr", "it", "pt"), 0.15
+"""Where adjectives follow nouns, a noun has an article or a preposition at least this often."""
 _READ_AT_MOST = 6
 _PARTICULAR, _AGENT, _IN_HEADING = 0.25, 0.5, 3
 """The votes of "the cell", of "researchers" and of a heading, where "cells" and "energy" have 1."""
@@ -158,6 +160,9 @@ class Usage:
         if (is_head & ~in_compound).sum() <= _WHOLE_SHARE * count:
             return None
         best = self._usual_wording(first[is_head], len(stems))
+        starts_a_phrase = tokens.introduced[first] | tokens.opens[first]
+        if self.dig.languages[best.sources[0]] in _NOUN_FIRST and starts_a_phrase.mean() < _NOUN:
+            return None  # such as the "angular" of "momento lineal y angular"
         return None if _OWNED.search(best.text) else best
 
     def _usual_wording(self, first: Ints, length: int) -> Phrase:
@@ -165,7 +170,7 @@ class Usage:
         tokens, spelling_of = self.tokens, self.dig.vocabulary.spelling_of
         # Running text comes first, since its capitals mean something.
         first = first[np.argsort(self._is_capitalised[first], kind="stable")]
-        keys = tokens.position[first + length - 1].astype(np.int64) - tokens.position[first]
+        keys: Ints = tokens.position[first + length - 1].astype(np.int64) - tokens.position[first]
         for step in range(length):
             keys = mix(keys, spelling_of[tokens.form[first + step]])
         _, examples, which = np.unique(keys, return_index=True, return_inverse=True)
