@@ -53,7 +53,7 @@ def topic_maps(branches: Sequence[Branch]) -> list[Map]:
     """Lay out the map for each width of page that needs its own. More topics make it taller."""
     count = len(branches)
     heights = (
-        {"wide": max(31, 16 + count), "narrow": 10 + 2 * count} if count > FEW else {"any": 28}
+        {"wide": max(31, 16 + count), "narrow": 10 + 2 * count} if count > FEW else {"any": 33}
     )
     maps = []
     for width, height in heights.items():
