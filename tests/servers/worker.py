@@ -80,7 +80,7 @@ def unpacking(*_):
 
 
 @before(reading, "_analyse")
-def analysing(item, language):
+def analysing(item, *_):
     hold("reading")
     if item.document and item.title == "Kills its reader":
         os.kill(os.getpid(), signal.SIGKILL)
