@@ -8,14 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
-from phrasemine_app.models import Correction, Topic
+from phrasemine_app.models import Correction, MiningState, Topic
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.services.topics import arranging, curate
 from tests.conftest import SUBJECTS, lesson_text
 
 CORRECTIONS = ("rename", "hide", "merge", "split", "pin", "ban", "regrain")
 CORRECTIONS += ("create", "move", "reorder", "summarise")
+MAKE_TOPICS = ("split", "create", "regrain")
 _LETTERS = str.maketrans("0123456789", "bfghkpqvwx")
 
 
@@ -98,17 +100,28 @@ class Editor:
             "reorder": lambda: arranging.reorder(topic, None),
             "summarise": lambda: curate.summarise(topic, f"Summary {number}"),
         }
-        with suppress(ValidationError):
+        with suppress(ValidationError), transaction.atomic():
             made = make[kind]()
             # A repeated request returns the same correction, which stays its first editor's.
             if self._owners.setdefault((made.pk, made.created), self) is self:
                 self.corrections.add(made.pk)
 
+    @transaction.atomic
     def undo(self, number):
+        """Later corrections to a topic that the undone one made go with it, whoever made them."""
+        MiningState.lock(self.course.pk)
         if self.corrections:
             pk = sorted(self.corrections)[number % len(self.corrections)]
             self.corrections.remove(pk)
-            curate.undo(Correction.objects.get(pk=pk))
+            owners = {c.pk: self._owners.get((c.pk, c.created)) for c in self._standing()}
+            curate.undo(correction := self._standing().get(pk=pk))
+            gone = owners.keys() - {pk, *self._standing().values_list("pk", flat=True)}
+            assert not gone or (min(gone) > pk and correction.kind in MAKE_TOPICS)
+            for other in filter(owners.get, gone):
+                owners[other].corrections.discard(other)
+
+    def _standing(self):
+        return self.course.corrections.filter(undone=False)
 
     def assert_nothing_lost(self):
         rows = self.course.resources.filter(pk__in=[*self.saved, *self.deleted])
