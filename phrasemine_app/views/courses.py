@@ -23,11 +23,11 @@ from phrasemine_app.views.page import (
     staff_page,
 )
 from phrasemine_app.views.paging import paged
-from phrasemine_app.views.treemap import tiles
+from phrasemine_app.views.treemap import Size, tiles
 
 COURSES_SHOWN = 24
 PEOPLE_SHOWN = 50
-COVER_ASPECT = 2.4
+COVER = Size(20.4, 8.5)
 
 
 @signed_in
@@ -35,8 +35,7 @@ def courses(request: HttpRequest) -> HttpResponse:
     page = paged(request, access.courses_for(request.user), COURSES_SHOWN)
     subjects = selectors.topics.top_topics(page.items)
     cards = [
-        (course, tiles(subjects[course.pk], attrgetter("size"), COVER_ASPECT))
-        for course in page.items
+        (course, tiles(subjects[course.pk], attrgetter("size"), COVER)) for course in page.items
     ]
     may_create = access.may_create_course(request.user)
     return render_page(request, None, "courses.html", page=page, cards=cards, may_create=may_create)

@@ -32,7 +32,7 @@ def test_a_hidden_topic_is_marked_and_its_resources_can_be_unpublished(
     assert leaf.corrections.count() == 1
 
     page.goto(course.get_absolute_url())
-    expect(page.locator(".pm-map-cell .pm-badge")).to_have_count(1)
+    expect(page.locator(".pm-map-cell .pm-badge:visible")).to_have_count(1)
     assert violations(page) == []
     page.goto(leaf.get_absolute_url() + "merge/")
     expect(page.get_by_role("button", name="Merge here").first).to_be_disabled()

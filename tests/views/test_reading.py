@@ -17,10 +17,10 @@ def texts(response, selector):
 def test_the_map_shows_two_levels_and_zooms(it, as_learner):
     home = address("course", it.course)
     top = as_learner.get(home)
-    assert texts(top, ".pm-map-label") == ["Physics", "Mechanics", "Energy", "Cells"]
+    assert texts(top, ".pm-map-wide .pm-map-label") == ["Physics", "Mechanics", "Energy", "Cells"]
     assert texts(top, ".pm-outline a") == ["Physics", "Mechanics", "Energy", "Cells"]
     zoomed = as_learner.get(home, {"zoom": it.physics.address})
-    assert texts(zoomed, ".pm-map-label") == ["Mechanics", "Forces", "Energy"]
+    assert texts(zoomed, ".pm-map-wide .pm-map-label") == ["Mechanics", "Forces", "Energy"]
 
 
 def test_the_home_page_lists_what_is_new_and_what_is_in_no_topic(it, as_learner):
@@ -32,7 +32,7 @@ def test_the_home_page_lists_what_is_new_and_what_is_in_no_topic(it, as_learner)
 
 def test_the_map_is_drawn_alike_where_decimals_take_a_comma(it, as_learner):
     response = as_learner.get(address("course", it.course), headers={"Accept-Language": "de"})
-    assert 'width="75.00%"' in response.text
+    assert 'width="100.00%"' in response.text
 
 
 def test_a_topic_shows_where_it_stands_and_what_is_near(it, as_learner):
