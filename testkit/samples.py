@@ -95,6 +95,7 @@ def pptx(slides, notes=None, hidden=(), extra=None):
     names = {n: f"slide{len(slides) - n}.xml" for n in range(len(slides))}
     order = "".join(f'<sldId id="{256 + n}" r:id="s{n}"/>' for n in names)
     files = {
+        "[Content_Types].xml": "<Types/>",
         "_rels/.rels": relations(a=("officeDocument", "/ppt/presentation.xml")),
         "ppt/presentation.xml": (
             f'<presentation xmlns:r="{RELATIONS}"><sldIdLst>{order}</sldIdLst>'
@@ -119,6 +120,31 @@ def odt(body, manifest="", styles=""):
         f"<document-content>{style}{styles}<body><text>{body}</text></body></document-content>"
     )
     return zipped({"content.xml": content, "META-INF/manifest.xml": f"<m>{manifest}</m>"})
+
+
+def odp(*pages, styles=""):
+    """A presentation that LibreOffice opens. A page is its attributes and its shapes."""
+    kind, urn = "application/vnd.oasis.opendocument.presentation", "urn:oasis:names:tc:opendocument"
+    spaces = {name: name for name in ("office", "text", "style", "presentation", "manifest")}
+    spaces |= {"draw": "drawing", "svg": "svg-compatible"}
+    declared = " ".join(f'xmlns:{key}="{urn}:xmlns:{name}:1.0"' for key, name in spaces.items())
+    body = "".join(f"<draw:page {attributes}>{held}</draw:page>" for attributes, held in pages)
+    return zipped(
+        {
+            "mimetype": kind,
+            "META-INF/manifest.xml": (
+                f'<manifest:manifest {declared}><manifest:file-entry manifest:full-path="/" '
+                f'manifest:media-type="{kind}"/><manifest:file-entry '
+                'manifest:media-type="text/xml" manifest:full-path="content.xml"/></manifest:manifest>'
+            ),
+            "content.xml": (
+                f'<office:document-content {declared} xmlns:xlink="http://www.w3.org/1999/xlink">'
+                f"<office:automatic-styles>{styles}</office:automatic-styles><office:body>"
+                f"<office:presentation>{body}</office:presentation></office:body>"
+                "</office:document-content>"
+            ),
+        }
+    )
 
 
 def epub(pages, contents=None, extra=None):

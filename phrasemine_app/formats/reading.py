@@ -30,9 +30,11 @@ TEXT_READERS = {
 READERS = {
     **TEXT_READERS,
     ".pdf": "pdf",
-    ".docx": "docx",
-    **dict.fromkeys((".pptx", ".ppsx"), "pptx"),
-    ".odt": "odt",
+    ".docx": "office.docx",
+    **dict.fromkeys((".doc", ".rtf"), "office.doc"),
+    **dict.fromkeys((".pptx", ".ppsx"), "office.pptx"),
+    **dict.fromkeys((".ppt", ".pps", ".odp"), "office.ppt"),
+    ".odt": "office.odt",
     ".epub": "epub",
     ".ipynb": "notebook",
 }

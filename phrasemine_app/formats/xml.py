@@ -45,6 +45,10 @@ def stream(data: bytes, name: str, tag: str) -> Iterator[Element]:
         raise _damaged(name, error) from None
 
 
+def serialised(root: Element) -> bytes:
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True)
+
+
 def local(element: Element) -> str:
     """The tag without its namespace, which differs between versions of most formats."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
@@ -56,6 +60,18 @@ def attribute(element: Element | None, name: str) -> str:
         if str(key).rpartition("}")[2] == name:
             return str(value)
     return ""
+
+
+def number(element: Element | None, name: str) -> int:
+    """The value of an attribute as a whole number, or 0 if it is not one."""
+    given = attribute(element, name)[:18]
+    return int(given) if given.removeprefix("-").isdecimal() else 0
+
+
+def remove(element: Element) -> None:
+    """Take an element out of its tree, with the text that follows it."""
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
 
 
 def text(element: Element | None, path: str) -> str:

@@ -1,4 +1,4 @@
-"""Takes hidden and deleted content out of the XML of an OpenDocument text."""
+"""Takes hidden and deleted content out of the XML of an OpenDocument text or presentation."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ _FAMILIES = {
     **{name: name for name in ("section", "table", "table-row", "table-cell")},
 }
 _DRAWINGS = {"frame", "custom-shape", "g", "rect", "ellipse"}
+_UNSEEN = ("none", "printer")
 _BLANK = ("", "transparent", "#ffffff")
 _LONGEST_CHAIN = 100
 
@@ -37,6 +38,27 @@ def remove_hidden(body: xml.Element, styles: list[xml.Element]) -> set[Withheld]
     for page in (page for root in styles for page in root.iter("{*}master-page")):
         pruner.prune(page, _Appearance(shaded=True))
     return pruner.withheld
+
+
+def remove_hidden_shapes(roots: list[xml.Element]) -> bool:
+    """Remove the shapes and layers that a presentation hides, and say whether there were any."""
+    layers = {
+        xml.attribute(layer, "name")
+        for root in roots
+        for layer in root.iter("{*}layer")
+        if xml.attribute(layer, "display") in _UNSEEN
+    }
+    hidden = [
+        shape
+        for root in roots
+        for page in root.iter("{*}page", "{*}master-page")
+        for shape in page.iterdescendants()
+        if xml.local(shape) != "layer"
+        and (xml.attribute(shape, "display") in _UNSEEN or xml.attribute(shape, "layer") in layers)
+    ]
+    for shape in hidden:
+        xml.remove(shape)
+    return bool(hidden)
 
 
 class _Pruner:
@@ -136,7 +158,7 @@ def _is_hidden(element: xml.Element, tag: str) -> bool:
     display = xml.attribute(element, "display")
     if display == "condition":
         return _holds(element)
-    return display in ("none", "printer") or xml.attribute(element, "visibility") == "collapse"
+    return display in _UNSEEN or xml.attribute(element, "visibility") == "collapse"
 
 
 def _holds(field: xml.Element) -> bool:

@@ -4,11 +4,13 @@ import re
 
 from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
+from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Document, Limits, ReadError
 from phrasemine_app.formats.headings import with_bold_headings
 from phrasemine_app.formats.readers.hiding.odt import remove_hidden
 from phrasemine_app.formats.readers.writer import BlockWriter
 
+MANIFEST = "META-INF/manifest.xml"
 _UNREAD = {
     *("tracked-changes", "table-of-content", "alphabetical-index", "note-citation"),
     *("illustration-index", "table-index", "binary-data", "title", "desc", "ruby-text"),
@@ -18,9 +20,7 @@ _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 
 def read(data: bytes, limits: Limits) -> Document:
     archive = office.open_container(data, limits)
-    manifest = "META-INF/manifest.xml"
-    if manifest in archive.members and b"encryption-data" in archive.read(manifest):
-        raise ReadError("The file is protected by a password. Save it again without one.")
+    refuse_encrypted(archive)
     content = archive.xml("content.xml")
     body = content.find("{*}body/{*}text")
     if body is None:
@@ -33,6 +33,11 @@ def read(data: bytes, limits: Limits) -> Document:
     reader.read(body, "paragraph")
     blocks = with_bold_headings(reader.writer.blocks)
     return Document(reader.title, blocks, withheld=withheld)
+
+
+def refuse_encrypted(archive: Archive) -> None:
+    if MANIFEST in archive.members and b"encryption-data" in archive.read(MANIFEST):
+        raise ReadError("The file is protected by a password. Save it again without one.")
 
 
 class _Reader:
