@@ -1,5 +1,6 @@
 """What every reader returns, the error that it raises, and the limits that it keeps to."""
 
+from hashlib import sha256
 from typing import Literal
 
 import msgspec
@@ -10,6 +11,14 @@ Kind = Literal["page", "document", "slides", "captions", "notebook", "link"]
 TextFormat = Literal["text", "markdown", "html"]
 Withheld = Literal["notes", "comments", "hidden", "solutions"]
 """Speaker's notes, reviewers' comments, hidden or deleted content, and marked solutions."""
+NoticeKind = Literal[
+    "picture",  # damaged, missing from its file, or in a format that browsers do not show
+    "formula",  # shown as its source, or not at all
+    "drawing",  # a chart or diagram that is drawn from shapes
+    "media",  # a video or a sound that cannot be played
+    "interactive",  # something that needs a script, a plug-in or another program
+    "scan",  # a page that is a picture, whose words were not read
+]
 
 MB = 1024 * 1024
 
@@ -46,6 +55,26 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 DEFAULT_LIMITS = Limits()
 
 
+class Asset(msgspec.Struct, frozen=True):
+    """A picture that a file holds. `markup.pictures.picture` makes one that is safe to serve."""
+
+    media_type: str
+    data: bytes
+
+    @property
+    def name(self) -> str:
+        """A digest of its bytes, by which a document's HTML refers to it as `asset:NAME`."""
+        return sha256(self.data).hexdigest()[:32]
+
+
+class Notice(msgspec.Struct, frozen=True):
+    """Something in a file that could not be read or shown. The page puts it into words."""
+
+    kind: NoticeKind
+    count: int = 1
+    place: str = ""
+
+
 class Part(msgspec.Struct, frozen=True):
     """A chapter or section of a long book."""
 
@@ -57,10 +86,12 @@ class Part(msgspec.Struct, frozen=True):
     """Where the part starts, as a URL fragment such as `page=12`, if the format has places."""
     section: tuple[str, ...] = ()
     """The heading of its chapter, after that of the book's part or unit if it has those."""
+    html: str = ""
+    """Its share of the book's HTML. Its pictures are among the book's assets."""
 
 
 class Document(msgspec.Struct, frozen=True):
-    """One file or typed text. A book with `parts` has in `blocks` only what is in none of them."""
+    """One file or typed text. A book's own `blocks` and `html` are what is in none of its parts."""
 
     title: str
     blocks: list[Block]
@@ -68,6 +99,11 @@ class Document(msgspec.Struct, frozen=True):
     parts: list[Part] = []
     withheld: frozenset[Withheld] = frozenset()
     """What the file holds that is not for learners. Of these, only notes are in `blocks`."""
+    html: str = ""
+    """Safe HTML in the form that `formats.markup` describes. The blocks are taken from it."""
+    assets: dict[str, Asset] = {}
+    """The pictures that its HTML and its parts' HTML show, by name."""
+    notices: tuple[Notice, ...] = ()
 
 
 def check_size(size: int, limit: int, what: str = "The file") -> None:

@@ -16,6 +16,12 @@ from phrasemine_app.formats.document import (
     TextFormat,
     check_size,
 )
+from phrasemine_app.formats.markup import passages
+from phrasemine_app.formats.markup.documents import (
+    blocks_from_tree,
+    document_from_blocks,
+    document_from_tree,
+)
 from phrasemine_app.formats.readers import books
 from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 
@@ -49,10 +55,13 @@ _ALL_WITHHELD = (
 def read_text(
     body: str, format: TextFormat, title: str = "", limits: Limits = DEFAULT_LIMITS
 ) -> Document:
-    """Read a typed text or a catalogue row, whole. With a title, the body may be empty."""
+    """Read the blocks of a typed text or a catalogue row. With a title, the body may be empty.
+
+    It makes no HTML, which `show_text` makes when it is wanted.
+    """
     check_size(len(body), limits.text_size, "The text")
-    shown: Document = import_module(f"{__package__}.readers.{format}").read_document(body)
-    document = _titled(replace(shown, title=tidy(title)))
+    root, withheld = import_module(f"{__package__}.readers.{format}").parse_text(body)
+    document = titled(Document(tidy(title), blocks_from_tree(root), "page", withheld=withheld))
     if not (document.title or document.blocks):
         if document.withheld:
             raise ReadError(_ALL_WITHHELD)
@@ -60,11 +69,20 @@ def read_text(
     return document
 
 
+def show_text(body: str, format: TextFormat, title: str = "") -> Document:
+    """Read a typed text with its HTML and notices. Its pictures stay as `data:` URLs."""
+    root, withheld = import_module(f"{__package__}.readers.{format}").parse_text(body)
+    document = document_from_tree(root, kind="page", title=title, withheld=withheld, inline=True)
+    return titled(document)
+
+
 def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Document:
     """Read a file in this process. `isolation.read_isolated` adds the time and memory limits."""
     check_file(name, len(data), limits)
     reader = import_module(f"{__package__}.readers.{READERS[extension(name)]}")
     document: Document = reader.read(data, limits)
+    if not document.html:
+        document = document_from_blocks(document)
     if READERS[extension(name)] not in _CUT_OWN_SOLUTIONS:
         document = without_solution_blocks(document)
     if not document.blocks and document.withheld:
@@ -72,7 +90,9 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
     if not document.blocks:
         raise ReadError("The file has no text. Upload a version with its words as text.")
     check_size(sum(len(block.text) for block in document.blocks), limits.text_size, "The text")
-    document = _titled(document)
+    held = sum(len(asset.data) for asset in document.assets.values())
+    check_size(held + len(document.html), limits.file_size, "The text with its pictures")
+    document = titled(document)
     document = replace(document, title=document.title or title_from_name(name))
     return books.split(document) if document.kind in ("page", "document") else document
 
@@ -116,7 +136,7 @@ def title_from_name(name: str) -> str:
     return tidy(stem if " " in stem else stem.replace("-", " ")) or name
 
 
-def _titled(document: Document) -> Document:
+def titled(document: Document) -> Document:
     """Take an opening heading as the title, or drop it if it only repeats the title."""
     if document.blocks and (first := document.blocks[0]).kind == "heading":
         if document.title:
@@ -124,7 +144,9 @@ def _titled(document: Document) -> Document:
         else:
             is_title = _heads_all(first, document.blocks[1:])
         if is_title:
-            return replace(document, title=document.title or first.text, blocks=document.blocks[1:])
+            html = document.html and passages.without_first_block(document.html)
+            title = document.title or first.text
+            return replace(document, title=title, blocks=document.blocks[1:], html=html)
     return document
 
 

@@ -35,15 +35,15 @@ def test_a_file_is_shown_without_its_navigation_or_its_title_again():
     ],
 )
 def test_media_on_another_site_becomes_a_link(markup, address, words):
-    link = f'<a href="https://example.org{address}" rel="noopener noreferrer">{words}</a>'
+    link = f'<a class="media" href="https://example.org{address}" rel="noopener noreferrer">{words}</a>'
     assert display_html(markup, "html") == link
 
 
 def test_a_picture_is_shown_only_if_the_text_holds_it_and_it_cannot_run():
-    held = '<img src="data:image/png;base64,AAAA" alt="A cell">'
+    held = '<img src="data:image/png;base64,iVBORw0KGgo=" alt="A cell">'
     assert display_html(held, "html") == held
-    assert display_html(held.replace("png", "svg+xml"), "html") == "<i>A cell</i>"
-    assert display_html("![A cell](cell.png)", "markdown") == "<p><i>A cell</i></p>\n"
+    assert display_html(held.replace("iVB", "AAA"), "html") == '<i class="media">A cell</i>'
+    assert display_html("![A cell](cell.png)", "markdown") == "<p><i>A cell</i></p>"
     assert "data:" not in display_html('<a href="data:text/html,x">a</a>', "html")
 
 

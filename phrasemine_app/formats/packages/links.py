@@ -12,7 +12,7 @@ from phrasemine_app.formats.readers import html
 def urls(markup: str) -> list[str]:
     """Return the URLs that a page visibly links to or embeds."""
     try:
-        tree, _ = html.parse_shown(markup)
+        tree, _ = html.parse_text(markup)
     except ReadError:
         return []  # the page will fail by itself
     nodes = filter(_is_visible, tree.css("[href], [src], object[data]"))

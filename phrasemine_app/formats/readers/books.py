@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.formats.document import Document, Part
 from phrasemine_app.formats.headings import LABEL, Keys, slug, unnumbered
+from phrasemine_app.formats.markup import passages
 
 # Lengths are bytes of UTF-8: about six to an English word, and about as many to a Chinese one.
 _WORD = 6
@@ -21,6 +23,7 @@ _SECTION = 250 * _WORD
 _UNBROKEN = 6_000 * _WORD
 """A longer text without headings is cut between paragraphs."""
 
+_LINK = re.compile(r' href="#([^"<>]*)"(?=[^<>]*>)')
 _VOLUME = re.compile(r"(?:part|unit|book|volume|teil|parte|partie|unidad) ", re.IGNORECASE)
 _STATEMENT = re.compile(
     r"(?:theorem|lemma|proposition|corollary|definition|remark|example|figure|table|satz|korollar|"
@@ -56,7 +59,8 @@ def split(document: Document) -> Document:
     """Return a book with its `parts`, and a shorter document as it is."""
     if _length(document.blocks) < BOOK:
         return document
-    blocks = _without_navigation(_without_labels(document.blocks))
+    whole = _without_labels(passages.divide(document.html))
+    blocks = _without_navigation([passage.block for passage in whole if passage.block])
     pieces = list(_divide(_Section((), blocks, _length(blocks))))
     if len(pieces) < 2:
         return document
@@ -78,7 +82,39 @@ def split(document: Document) -> Document:
         text = rest if own_heading and rest else piece.blocks
         chapter = piece.headings[: 2 if volumes.intersection(piece.headings[:1]) else 1]
         parts.append(Part(key, title, text, first.place, chapter))
-    return replace(document, blocks=front, parts=parts)
+    front_html, *shares = _shares(whole, front, pieces, parts)
+    parts = [replace(part, html=html) for part, html in zip(parts, shares, strict=True)]
+    return replace(document, blocks=front, html=front_html, parts=parts)
+
+
+def _shares(
+    whole: list[passages.Passage], front: list[Block], pieces: list[_Section], parts: list[Part]
+) -> list[str]:
+    """Return the HTML of a book's front and of each part, with the links between them."""
+    # Blocks are told apart by identity, since two may have the same text.
+    openers = {id(piece.blocks[0]) for piece in pieces}
+    kept = {id(block) for blocks in (front, *(part.blocks for part in parts)) for block in blocks}
+    shares: list[list[passages.Passage]] = [[]]
+    homes: dict[str, int] = {}
+    for passage in whole:
+        if id(passage.block) in openers:
+            shares.append([])
+        if passage.block is None or id(passage.block) in kept:
+            shares[-1].append(passage)
+        homes.update(dict.fromkeys(passage.anchors, len(shares) - 1))
+
+    keys = ["", *(quote(part.key, safe="") for part in parts)]
+
+    def linked(number: int, share: list[passages.Passage]) -> str:
+        def link(found: re.Match[str]) -> str:
+            home = homes.get(found[1], number)
+            if home == number:
+                return found[0]
+            return f' href="part:{keys[home]}#{found[1]}"' if home else ""
+
+        return _LINK.sub(link, passages.join(share))
+
+    return [linked(number, share) for number, share in enumerate(shares)]
 
 
 def _divide(whole: _Section) -> Iterator[_Section]:
@@ -162,19 +198,23 @@ def _cut(whole: _Section) -> Iterator[_Section]:
     yield from pieces
 
 
-def _without_labels(blocks: list[Block]) -> list[Block]:
+def _without_labels(whole: list[passages.Passage]) -> list[passages.Passage]:
     """Make one heading of "Chapter 6" and the "Strings" below it, and of a heading said twice."""
-    kept: list[Block] = []
-    for block in blocks:
-        last = kept[-1] if kept else None
+    kept: list[passages.Passage] = []
+    at = 0
+    for passage in whole:
+        last, block = kept[at].block if kept else None, passage.block
         if (
             last
+            and block
             and last.kind == block.kind == "heading"
             and (LABEL.fullmatch(last.text.rstrip(".:")) or last.text == unnumbered(block.text))
         ):
-            kept[-1] = replace(block, depth=min(last.depth, block.depth))
+            heading = replace(block, depth=min(last.depth, block.depth))
+            kept[at] = replace(passage, block=heading, anchors=kept[at].anchors + passage.anchors)
         else:
-            kept.append(block)
+            at = len(kept) if block else at
+            kept.append(passage)
     return kept
 
 

@@ -6,7 +6,7 @@ from html import unescape
 
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
-from phrasemine_app.formats.readers.writer import BlockWriter
+from phrasemine_app.formats.markup.writer import BlockWriter
 
 _TIMING = re.compile(r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:]\d+)?\s*-->")
 _MARKUP = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt|\d+:\d+)\b[^<>]*>|\{\\[^{}]*\}", re.I)

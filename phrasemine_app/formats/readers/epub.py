@@ -12,7 +12,8 @@ from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
 from phrasemine_app.formats.headings import slug, unnumbered
-from phrasemine_app.formats.readers import html
+from phrasemine_app.formats.markup.documents import blocks_from_tree
+from phrasemine_app.formats.markup.parsing import body_of, parse, remove
 from phrasemine_app.formats.readers.hiding.css import with_imports
 from phrasemine_app.formats.readers.hiding.html import SheetLoader, remove_hidden
 
@@ -53,8 +54,8 @@ def _read_page(
     data: bytes, title: str, load_sheet: SheetLoader
 ) -> tuple[list[Block], frozenset[Withheld]]:
     # To an HTML parser, XHTML's `<title/>` or `<script/>` would stay open and swallow the page.
-    tree = html.parse(_EMPTY_TAG.sub(r"<\1\2></\1>", decode(data)))
-    html.remove(tree.css(_UNREAD))  # first, for a hidden page number is nothing withheld
+    tree = parse(_EMPTY_TAG.sub(r"<\1\2></\1>", decode(data)))
+    remove(tree.css(_UNREAD))  # first, for a hidden page number is nothing withheld
     # Publishers hide an opening heading that the contents, or the next heading, shows anyway.
     headings = tree.css("h1, h2")[:2]
     said = [tidy(heading.text()) for heading in headings]
@@ -62,7 +63,7 @@ def _read_page(
         heading = headings[0]
         heading.attrs["class"], heading.attrs["style"] = "", "display: block !important"
     withheld = remove_hidden(tree, load_sheet)
-    return html.blocks_under(tree.body), frozenset(withheld)
+    return blocks_from_tree(body_of(tree)), frozenset(withheld)
 
 
 def _style_sheet(archive: Archive, folder: str, url: str, depth: int = 0) -> str:
@@ -98,7 +99,7 @@ def _chapter_titles(archive: Archive, entries: list[xml.Element], folder: str) -
                 for point in archive.xml(name).iterfind("{*}navMap/{*}navPoint")
             ]
         else:
-            contents = html.parse(decode(archive.read(name))).css(
+            contents = parse(decode(archive.read(name))).css(
                 r'nav[epub\:type~="toc"] > ol > li > a'
             )
             links = [(link.attributes.get("href") or "", link.text()) for link in contents]

@@ -1,32 +1,34 @@
 """Reads Markdown, by rendering it as HTML."""
 
-from msgspec.structs import replace
-
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.formats.markup.documents import document_from_tree
 from phrasemine_app.formats.readers import front_matter, html
 from phrasemine_app.formats.readers.hiding.markdown import PARSER, remove_hidden
 
 
 def read(data: bytes, limits: Limits) -> Document:
-    return read_document(decode(data))
+    front, body = front_matter.split(decode(data))
+    root, withheld = parse_body(body)
+    withheld |= front.withheld
+    return document_from_tree(root, kind="page", title=front.title, withheld=withheld)
 
 
-def read_document(text: str) -> Document:
+def parse_text(text: str) -> html.Shown:
     front, body = front_matter.split(text)
-    document = read_body(body)
-    return replace(document, title=front.title, withheld=document.withheld | front.withheld)
+    root, withheld = parse_body(body)
+    return root, withheld | front.withheld
 
 
-def read_body(body: str) -> Document:
-    """Read Markdown that has no front matter."""
-    shown, withheld = remove_hidden(body)
-    document = html.read_document(PARSER.render(shown))
-    return replace(document, withheld=document.withheld | withheld)
+def parse_body(body: str) -> html.Shown:
+    """Parse Markdown that has no front matter."""
+    source, withheld = remove_hidden(body)
+    root, hidden = html.parse_text(PARSER.render(source))
+    return root, hidden | withheld
 
 
 def to_html(text: str) -> str:
     """Render a whole text. Raw HTML passes through, neither sanitised nor rid of what it hides."""
-    shown, _ = remove_hidden(front_matter.split(text)[1])
-    markup: str = PARSER.render(shown)
+    source, _ = remove_hidden(front_matter.split(text)[1])
+    markup: str = PARSER.render(source)
     return markup

@@ -7,9 +7,10 @@ import msgspec
 from phrasemine_app.blocks import Block
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import Document, Limits, ReadError
+from phrasemine_app.formats.markup.documents import blocks_from_tree
+from phrasemine_app.formats.markup.writer import BlockWriter
 from phrasemine_app.formats.readers import front_matter, markdown
 from phrasemine_app.formats.readers.hiding.cells import CellFilter, slide_type
-from phrasemine_app.formats.readers.writer import BlockWriter
 
 
 class _Cell(msgspec.Struct):
@@ -33,9 +34,9 @@ def read(data: bytes, limits: Limits) -> Document:
         shown = cells.shown(cell.cell_type, source, cell.metadata)
         start = len(writer.blocks)
         if cell.cell_type == "markdown":
-            prose = markdown.read_body(shown)
-            writer.blocks += prose.blocks
-            withheld |= prose.withheld
+            root, hidden = markdown.parse_body(shown)
+            writer.blocks += blocks_from_tree(root)
+            withheld |= hidden
         elif cell.cell_type == "code":
             writer.add(shown, "code")
         if slide_type(cell.metadata) == "notes" and (notes := writer.blocks[start:]):

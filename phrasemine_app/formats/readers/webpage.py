@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from phrasemine_app.formats.characters import decode, tidy
-from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.formats.document import Document, Limits, Withheld
+from phrasemine_app.formats.markup.documents import document_from_tree
+from phrasemine_app.formats.markup.parsing import parse, remove
 from phrasemine_app.formats.readers import front_matter, html
 
 _UNSEEN = "script, style, noscript, template"
@@ -36,35 +38,32 @@ _MOST_NESTED_TESTS = 20
 
 
 def read(data: bytes, limits: Limits) -> Document:
-    front, markup = front_matter.split(decode(data))
-    tree, withheld = html.parse_shown(markup)
-    title, content = _content(tree)
-    blocks = html.blocks_under(content)
-    return Document(title or front.title, blocks, "page", withheld=withheld | front.withheld)
+    title, content, withheld = extract(decode(data))
+    return document_from_tree(content, kind="page", title=title, withheld=withheld)
 
 
-def extract(markup: str) -> tuple[str, LexborNode | None]:
-    """The page's title, and the element with its content, less its boilerplate and hidden text."""
-    tree, _ = html.parse_shown(front_matter.split(markup)[1])
-    return _content(tree)
+def extract(text: str) -> tuple[str, LexborNode, frozenset[Withheld]]:
+    """Return a page's title, the element with its content, and the kinds of thing that it hid."""
+    front, markup = front_matter.split(text)
+    tree = parse(markup)
+    named = tree.css_first("title:not(svg *)")
+    title = (tidy(named.text()) if named else "") or front.title
+    body, withheld = html.shown(tree)
+    return title, _content(body), withheld | front.withheld
 
 
-def _content(tree: LexborHTMLParser) -> tuple[str, LexborNode | None]:
-    title = tree.css_first("title")
-    name = tidy(title.text()) if title else ""
-    content = tree.body
-    if content is None:
-        return name, None
-    html.remove(content.css(_UNSEEN))
-    html.remove(content.css(_NAVIGATION))
+def _content(content: LexborNode) -> LexborNode:
+    """Return the element with a page's content, less its boilerplate."""
+    remove(content.css(_UNSEEN))
+    remove(content.css(_NAVIGATION))
     whole = _length(content)
     for selector in _CONTENT:
         found = content.css(selector)
         if len(found) == 1 and _length(found[0]) > whole / 2:
             content = found[0]
             break
-    html.remove(list(_boilerplate(content)))
-    return name, content
+    remove(list(_boilerplate(content)))
+    return content
 
 
 def _boilerplate(content: LexborNode) -> Iterator[LexborNode]:

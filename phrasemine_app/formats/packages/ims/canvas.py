@@ -12,10 +12,10 @@ from urllib.parse import unquote
 from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import CLOSED, OPEN, Access, all_of, closed_if, period
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.markup.parsing import parse
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.ims.manifest import DESCRIBED, Manifest, Resource
 from phrasemine_app.formats.packages.source import Source, is_page, is_set
-from phrasemine_app.formats.readers import html
 
 _COURSE = "course_settings/course_settings.xml"
 _MARKER = "course_settings/canvas_export.txt"
@@ -198,7 +198,7 @@ class Canvas:
         head = re.split(r"(?i)<body\b", markup[:100_000], maxsplit=1)[0]
         fields = {
             meta.attributes.get("name") or "": meta.attributes.get("content") or ""
-            for meta in html.parse(head).css("meta[name]")
+            for meta in parse(head).css("meta[name]")
         }
         found = links.urls(markup) if self._hidden_tabs else []
         return _Content(_access(fields), fields, tuple(found))

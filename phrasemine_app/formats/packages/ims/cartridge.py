@@ -145,8 +145,8 @@ def _as_shown(page: Item) -> Item:
     """Turn a page that is only a video or a picture into an item known by its title."""
     if page.error or len(page.data) > 20_000:
         return page
-    title, content = webpage.extract(decode(page.data))
-    if (page.title or title) and not (content and content.text(strip=True)):
-        body = (content.inner_html or "").strip() if content else ""
+    title, content, _ = webpage.extract(decode(page.data))
+    if (page.title or title) and not content.text(strip=True):
+        body = (content.inner_html or "").strip()
         return Item(page.key, page.title or title, body=body, format="html").within(page.access)
     return page

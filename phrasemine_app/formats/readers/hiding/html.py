@@ -10,6 +10,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.markup.parsing import is_note, notes_under
 from phrasemine_app.formats.readers.hiding import css, marks
 from phrasemine_app.formats.readers.hiding.disclosure import Disclosures, is_panel
 from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
@@ -17,7 +18,8 @@ from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 SheetLoader = Callable[[str], str]
 """Gives the text of the style sheet at a URL."""
 
-_UNRENDERED = {"script", "style", "template", "noscript", "title", "svg"}
+_UNRENDERED = {"script", "style", "template", "noscript", "title"}
+_MEDIA = {"img", "svg", "iframe", "video", "audio", "embed", "object", "canvas"}
 _FOR_SCREEN_READERS = {
     *("sr-only", "visually-hidden", "visuallyhidden", "screenreader-only", "screen-reader-text"),
     *("accesshide", "sr"),
@@ -80,20 +82,6 @@ def remove_hidden(tree: LexborHTMLParser, load_sheet: SheetLoader | None = None)
     return _Pruner(tree, load_sheet).prune()
 
 
-def is_note(node: LexborNode) -> bool:
-    """Whether an element holds a slide's speaker's notes."""
-    if node.tag not in ("aside", "div"):
-        return False
-    given = node.attributes
-    names = (given.get("class") or "").split()
-    aside = node.tag == "aside" or given.get("role") == "note"
-    return "speaker-notes" in names or (aside and "notes" in names)
-
-
-def notes_under(root: LexborHTMLParser | LexborNode) -> list[LexborNode]:
-    return list(filter(is_note, root.css("[class*=notes]")))
-
-
 def is_authored(comment: str) -> bool:
     """Whether an HTML comment holds an author's words, and not a tool's instruction."""
     is_layout = _LAYOUT_COMMENT.match(comment) and not marks.mentions_solution(comment)
@@ -135,7 +123,10 @@ class _Pruner:
             elif node.is_comment_node:
                 self._comment(node, context)
             elif node.is_element_node and (inner := self._element(node, context)):
-                waiting.append((node.child, inner))
+                if node.tag in _MEDIA and inner.invisible:
+                    self._drop(node, "hidden")
+                elif node.tag != "svg":  # its own style sheets and comments are not the page's
+                    waiting.append((node.child, inner))
         for node in reversed(self._unwanted):
             node.decompose(recursive=False)
         if self._regions.found:
@@ -171,9 +162,7 @@ class _Pruner:
             return None
         if node.mem_id in self._comments:
             return self._drop(node, "comments")
-        if tag in ("img", "iframe", "video", "audio", "embed", "object") and (
-            self._regions.inside or context.invisible
-        ):
+        if tag in _MEDIA and (self._regions.inside or context.invisible):
             return self._drop(node, "hidden" if context.invisible else None)
         style = self._cascade.style(node, given.get("style"))
         if not (given or style or tag in ("details", "dialog", "nav", "pre")):

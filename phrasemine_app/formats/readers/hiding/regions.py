@@ -6,6 +6,8 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from phrasemine_app.formats.document import Document, Withheld
+from phrasemine_app.formats.markup import passages
+from phrasemine_app.formats.markup.documents import with_html
 
 _REGION = r"(?:SOLUTIONS?|ANSWERS?|HIDDEN[ _-]TESTS?|MARK[ _-]SCHEME|INSTRUCTOR(?:[ _-]\w+)?)"
 _DELIMITER = re.compile(
@@ -95,15 +97,20 @@ def without_solutions(text: str) -> tuple[str, set[Withheld]]:
 
 
 def without_solution_blocks(document: Document) -> Document:
-    """Cut the solution regions from blocks, for a format that has no source text to cut."""
-    regions = SolutionRegions("\n".join(block.text for block in document.blocks))
-    blocks = []
-    for block in document.blocks:
-        if (text := regions.outside(block.text)) == block.text:
-            blocks.append(block)
+    """Cut the solution regions from a document of a format that has no source text to cut."""
+    whole = "\n".join(block.text for block in document.blocks)
+    if not _MAY_DELIMIT.search(whole.lower()):
+        return document
+    regions = SolutionRegions(whole)
+    kept = []
+    for passage in passages.divide(document.html):
+        if passage.block is None:
+            kept += [] if regions.inside else [passage]
+        elif (text := regions.outside(passage.block.text)) == passage.block.text:
+            kept.append(passage)
         elif text := text.rstrip():
-            emphasis = tuple(stretch for stretch in block.emphasis if stretch in text)
-            blocks.append(replace(block, text=text, emphasis=emphasis))
+            kept.append(passage.reworded(text))
     if not regions.found:
         return document
-    return replace(document, blocks=blocks, withheld=document.withheld | {"solutions"})
+    cut = with_html(document, passages.join(kept))
+    return replace(cut, withheld=document.withheld | {"solutions"})

@@ -7,8 +7,8 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Document, Limits
 from phrasemine_app.formats.headings import with_bold_headings
+from phrasemine_app.formats.markup.writer import BlockWriter
 from phrasemine_app.formats.readers.hiding.word import remove_hidden, switch, value
-from phrasemine_app.formats.readers.writer import BlockWriter
 
 # `Fallback` repeats the drawing beside it for older programs.
 _UNREAD = {"Fallback", "pPr", "rPr", "sectPr", "sdtPr", "tblPr", "tcPr", "rt"}

@@ -7,8 +7,8 @@ from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Document, Limits, ReadError
 from phrasemine_app.formats.headings import with_bold_headings
+from phrasemine_app.formats.markup.writer import BlockWriter
 from phrasemine_app.formats.readers.hiding.odt import remove_hidden
-from phrasemine_app.formats.readers.writer import BlockWriter
 
 MANIFEST = "META-INF/manifest.xml"
 _UNREAD = {

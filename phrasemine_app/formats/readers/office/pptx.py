@@ -6,8 +6,8 @@ from phrasemine_app.blocks import BlockKind
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Document, Limits, Withheld
+from phrasemine_app.formats.markup.writer import BlockWriter
 from phrasemine_app.formats.readers.hiding.slides import remove_hidden
-from phrasemine_app.formats.readers.writer import BlockWriter
 
 _BOILERPLATE = {"sldNum", "ftr", "hdr", "dt", "sldImg"}
 _ON = ("1", "true")

@@ -1,6 +1,6 @@
 import random
 
-from phrasemine_app.formats.readers import html
+from phrasemine_app.formats.markup.parsing import parse
 from phrasemine_app.formats.readers.hiding.selectors import select
 
 
@@ -18,7 +18,7 @@ def test_combinators_select_what_their_definitions_say():
     compounds = ["div", ".a", "b", "*", "div.a", ":not(.a)", "[class~='a']", ":nth-child(2n + 1)"]
     matched = 0
     for _ in range(300):
-        tree = html.parse("".join(chance.choices(pieces, k=25)))
+        tree = parse("".join(chance.choices(pieces, k=25)))
         selector = chance.choice(compounds)
         expected = {node.mem_id for node in tree.css(selector)}
         for combinator in chance.choices([" ", ">", " > ", "+", " ~ "], k=chance.randrange(4)):
@@ -32,5 +32,5 @@ def test_combinators_select_what_their_definitions_say():
 
 
 def test_a_chain_of_siblings_is_matched_on_a_long_page():
-    tree = html.parse("<p>a" * 3000 + "<h1>b</h1>" + "<p>c" * 5)
+    tree = parse("<p>a" * 3000 + "<h1>b</h1>" + "<p>c" * 5)
     assert [node.text() for node in select(tree, "h1 ~ p ~ p ~ p")] == ["c"] * 3

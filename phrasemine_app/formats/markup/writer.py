@@ -20,6 +20,14 @@ class BlockWriter:
             self._stretches[-1].append(text)
         self._emphasising = emphasised
 
+    def ends_in_word(self, signs: str = "") -> bool:
+        """Whether the text so far ends in a letter, a digit or one of `signs`."""
+        last = self._runs[-1][-1:] if self._runs else ""
+        return bool(last) and (last.isalnum() or last in signs)
+
+    def ends_in_digit(self) -> bool:
+        return bool(self._runs) and self._runs[-1][-1:].isdecimal()
+
     def end(self, kind: BlockKind = "paragraph", depth: int = 0) -> None:
         """Close the block being written, if it has any text."""
         if not self._runs:

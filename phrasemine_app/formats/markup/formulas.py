@@ -1,0 +1,140 @@
+"""Converts TeX to MathML, and MathML to a line of text such as `3/4` or `10^8`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from html import escape, unescape
+from xml.etree.ElementTree import tostring
+
+from selectolax.lexbor import LexborNode
+
+_LONGEST_TEX = 10_000
+_DEEPEST = 40
+_NOT_TYPESET = re.compile(r"\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b")
+_TEX_COMMENT = re.compile(r"(?<![\\\d])%.*")
+_WRAPPER = re.compile(r"\\(?:begin|end)\{(?:equation|displaymath|math)\*?\}")
+_ALIGNED = re.compile(
+    r"(?<=\\begin\{|..\\end\{)(?:aligned|align|eqnarray|gather(?:ed)?|multline)\*?"
+)
+_COMMAND = re.compile(r"\\[a-zA-Z]+")
+
+_TOKENS = {"mi", "mn", "mo", "mtext", "ms"}
+_UNSPOKEN = {"annotation", "annotation-xml", "mphantom", "none", "mprescripts"}
+_SCRIPTS = {
+    **dict.fromkeys(("msub", "munder"), "_"),
+    **dict.fromkeys(("msup", "mover"), "^"),
+    **dict.fromkeys(("msubsup", "munderover"), "_^"),
+}
+_ACCENTS = {
+    **dict.fromkeys("^ˆ\u0302", "\u0302"),
+    **dict.fromkeys("¯‾―_\u0304\u0305", "\u0304"),
+    **dict.fromkeys("~˜\u0303", "\u0303"),
+    **dict.fromkeys("˙\u0307", "\u0307"),
+    **dict.fromkeys("¨\u0308", "\u0308"),
+    **dict.fromkeys("→\u20d7⏞⏟︷︸", ""),
+}
+_RAISED_ALREADY = re.compile(r"[′″‴'*°†‡+−®™©-]+")
+_ATOM = re.compile(r"[\d.]+|[^\W\d_]+|.\W?(?<![!-/])|.|\([^()]*\)")
+_POWER = re.compile(r"√?\w+(?:\^\w+|!|\([^()]*\))?")
+_STYLED_LETTER = re.compile("[\U0001d400-\U0001d7ff\u210e]")
+_SIGNS = str.maketrans({"∗": "*", "∘": "°", **dict.fromkeys("\u2061\u2062\u2063\u2064", "")})
+
+
+def mathml(tex: str, display: bool = False) -> str:
+    """Return a TeX formula as MathML, or else as `<code class="tex">` with its source."""
+    source = _TEX_COMMENT.sub("", tex).strip()
+    converted = _converted(source, display) if len(source) <= _LONGEST_TEX else None
+    return converted or (f'<code class="tex">{escape(source)}</code>' if source else "")
+
+
+@lru_cache(maxsize=2048)  # a text names the same few variables again and again
+def _converted(tex: str, display: bool) -> str | None:
+    from latex2mathml.converter import convert_to_element
+
+    tex = _ALIGNED.sub("align*", _WRAPPER.sub("", _NOT_TYPESET.sub("", tex)))
+    try:
+        root = convert_to_element(tex, display="block" if display else "inline")
+        for element in root.iter():
+            # It writes characters as references, and passes unknown commands through.
+            element.text = unescape(element.text or "")
+            if _COMMAND.match(element.text):
+                return None
+        return tostring(root, encoding="unicode", short_empty_elements=False)
+    except MemoryError:
+        raise
+    except Exception:  # it has a dozen errors with no common base, and raises built-in ones too
+        return None
+
+
+def linear(node: LexborNode, depth: int = 0) -> str:
+    """Return a MathML element as one line of text."""
+    tag = node.tag or ""
+    if tag in _UNSPOKEN:
+        return ""
+    if tag in _TOKENS or depth > _DEEPEST:
+        text = _STYLED_LETTER.sub(lambda m: unicodedata.normalize("NFKC", m[0]), node.text())
+        return text if tag == "mtext" else text.strip().replace("∗", "*")
+    children = [child for child in node.iter() if child.is_element_node]
+    if not children:
+        return " " if tag == "mspace" else node.text()
+    parts = [linear(child, depth + 1) for child in children]
+    if tag in _SCRIPTS and len(parts) == len(_SCRIPTS[tag]) + 1:
+        return _scripted(tag, [part.strip() for part in parts])
+    if tag == "mfrac" and len(parts) == 2:
+        if re.fullmatch(r"0[a-z]*", node.attributes.get("linethickness") or ""):
+            return ", ".join(parts)  # a binomial coefficient
+        return "/".join(_grouped(part, _POWER) for part in parts)
+    if tag == "mroot" and len(parts) == 2:
+        return f"{_grouped(parts[0])}^(1/{_grouped(parts[1])})"
+    if tag in ("mtable", "mtr", "mlabeledtr"):
+        return ("; " if tag == "mtable" else " ").join(filter(str.strip, parts))
+    row = _row(zip(children, parts, strict=True))
+    return f"√{_grouped(row)}" if tag == "msqrt" else row
+
+
+def raised(text: str) -> str:
+    """Return a superscript as it is written on the line: `^8`, `^(n+1)` or `′`."""
+    text = text.strip().translate(_SIGNS)
+    if not text or _RAISED_ALREADY.fullmatch(text):
+        return text
+    return f"^{text}" if re.fullmatch(r"[-−+]?[\d.]+|\d[-−+]", text) else f"^{_grouped(text)}"
+
+
+def lowered(text: str) -> str:
+    """Return a subscript as it is written on the line: the `2` of `H2O`, or `_i`."""
+    text = text.strip()
+    return text if not text or text.isdecimal() else f"_{_grouped(text)}"
+
+
+def _scripted(tag: str, parts: list[str]) -> str:
+    base, *scripts = parts
+    if tag in ("mover", "munder") and scripts[0] in _ACCENTS:
+        return base + (_ACCENTS[scripts[0]] if len(base) == 1 else "")
+    text = base if base[-1:] in ")]}|" else _grouped(base, _POWER)
+    for sign, script in zip(_SCRIPTS[tag], scripts, strict=True):
+        if sign == "^":
+            text += raised(script)
+        else:  # a number's base must not be taken for its last digit
+            text += lowered(script) if base[-1:].isalpha() else f"_{_grouped(script)}"
+    return text
+
+
+def _row(parts: Iterable[tuple[LexborNode, str]]) -> str:
+    """Join a row, with a space only where two of its parts would run into one word or number."""
+    pieces: list[str] = []
+    was_plain = True
+    for node, text in parts:
+        if not (text := text.translate({0x2061: " ", 0x2062: "", 0x2063: "", 0x2064: " "})):
+            continue
+        is_word = node.tag != "mn" and len(text) > 1 and text[:2].isalpha()
+        starts_plain = not (is_word or (text[0].isdecimal() and node.tag != "mn"))
+        touching = pieces and pieces[-1][-1].isalnum() and text[0].isalnum()
+        pieces.append(f" {text}" if touching and not (was_plain and starts_plain) else text)
+        was_plain = not is_word and (node.tag in _TOKENS or text.isalnum())
+    return "".join(pieces)
+
+
+def _grouped(text: str, also: re.Pattern[str] = _ATOM) -> str:
+    text = text.strip()
+    return text if not text or _ATOM.fullmatch(text) or also.fullmatch(text) else f"({text})"

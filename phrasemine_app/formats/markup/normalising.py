@@ -1,0 +1,70 @@
+"""Rewrites the many ways to mark up notes, footnote marks and formulas as the form has them."""
+
+import re
+from html import escape
+
+from selectolax.lexbor import LexborNode
+
+from phrasemine_app.formats.markup.parsing import classes, is_note, substitute
+
+SELECTOR = "sup, a[name], mfenced, semantics, button, div[class*=notes]"
+
+_MARK = re.compile(r"\[[^\[\]]{1,20}\]|[*†‡§]+")
+_NUMBERS = re.compile(r"\d{1,3}(?:\s?[,–-]\s?\d{1,3})*")
+_BEFORE_MARK = re.compile(r"(?:[^\W\d_]{4}|[^\W\d_][.,;:!?][\"'”’)]?|[\"”。，]|\d{4}[.,;])$")
+"""A word or the end of a clause. An exponent follows a number, a bracket or a short symbol."""
+_POWERED = re.compile(
+    r"(?i:met(?:er|re)s?|miles?|inch(?:es)?|feet|yards?|seconds?|radius|side|length|height|speed|"
+    r"velocity|distance|time|\b(?:sinh|cosh|tanh|kcal|mmol))$"
+)
+
+
+def normalise(node: LexborNode) -> None:
+    match node.tag:
+        case "sup" if _is_mark(node):
+            node.attrs["class"] = "mark"
+        case "a" if not node.id:
+            node.attrs["id"] = node.attributes["name"] or ""
+        case "mfenced":
+            _fence(node)
+        case "semantics":  # all but its first child annotate that
+            for child in list(node.iter())[1:]:
+                child.decompose(recursive=False)
+        case "button" if not _opens_panel(node):
+            substitute(node, " ")
+        case "div" if is_note(node):
+            substitute(node, f'<aside class="notes">{node.inner_html}</aside>')
+
+
+def _is_mark(raised: LexborNode) -> bool:
+    """Whether a superscript refers to a footnote or a source."""
+    text, parent = raised.text().strip(), raised.parent
+    if len(text) > 30:
+        return False
+    linked = raised.css_first("a[href]") or (parent and parent.tag == "a" and parent.text() == text)
+    if linked or _MARK.fullmatch(text) or any("note" in name for name in classes(raised)):
+        return True
+    before = raised.prev.text()[-20:] if raised.prev else ""
+    if text in ("2", "3") and _POWERED.search(before):
+        return False
+    return bool(_NUMBERS.fullmatch(text) and _BEFORE_MARK.search(before))
+
+
+def _fence(fenced: LexborNode) -> None:
+    """Write out the brackets and commas of `mfenced`, which browsers no longer draw."""
+    given = fenced.attributes
+    opening, closing, commas = (
+        (given.get(name, default) or "").strip()
+        for name, default in (("open", "("), ("close", ")"), ("separators", ","))
+    )
+    comma = f"<mo>{escape(commas[0])}</mo>" if commas else ""
+    inner = comma.join(child.html or "" for child in fenced.iter())
+    row = f"<mrow><mo>{escape(opening)}</mo>{inner}<mo>{escape(closing)}</mo></mrow>"
+    substitute(fenced, f"<math>{row}</math>", inside=True)
+
+
+def _opens_panel(button: LexborNode) -> bool:
+    """Whether a button is the heading of an accordion's panel, and not a mere control."""
+    parent = button.parent
+    named = any("accordion" in name or "collapsible" in name for name in classes(button))
+    return named or bool(parent and re.fullmatch(r"h\d|dt|summary", parent.tag or ""))
