@@ -35,7 +35,8 @@ def test_a_file_is_shown_without_its_navigation_or_its_title_again():
     ],
 )
 def test_media_on_another_site_becomes_a_link(markup, address, words):
-    link = f'<a class="media" href="https://example.org{address}" rel="noopener noreferrer">{words}</a>'
+    url = f"https://example.org{address}"
+    link = f'<a class="media" href="{url}" rel="noopener noreferrer">{words}</a>'
     assert display_html(markup, "html") == link
 
 

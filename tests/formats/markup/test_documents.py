@@ -52,7 +52,9 @@ def test_a_script_keeps_its_meaning_and_a_footnote_mark_is_no_word(markup, text)
 
 
 def test_only_pictures_that_are_shown_are_kept_and_a_lost_one_is_told():
-    markup = f'<img src="asset:{ONE.name}"><section data-place="page=2"><img alt="A cell"></section>'
+    markup = (
+        f'<img src="asset:{ONE.name}"><section data-place="page=2"><img alt="A cell"></section>'
+    )
     document = made(markup, assets=ASSETS, notices=[Notice("picture", 2, "page=2")])
     assert document.assets == {ONE.name: ONE}
     assert document.notices == (Notice("picture", 3, "page=2"),)
