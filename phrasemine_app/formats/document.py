@@ -6,8 +6,11 @@ from typing import Literal
 import msgspec
 
 from phrasemine_app.blocks import Block
+from phrasemine_app.formats.attachments import AttachmentKind
 
-Kind = Literal["page", "document", "slides", "captions", "notebook", "link"]
+Kind = (
+    Literal["page", "document", "slides", "captions", "notebook", "link", "code"] | AttachmentKind
+)
 TextFormat = Literal["text", "markdown", "html"]
 Withheld = Literal["notes", "comments", "hidden", "solutions"]
 """Speaker's notes, reviewers' comments, hidden or deleted content, and marked solutions."""

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from phrasemine_app.blocks import Block
+from phrasemine_app.formats import attachments
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import (
     DEFAULT_LIMITS,
@@ -79,6 +80,8 @@ def show_text(body: str, format: TextFormat, title: str = "") -> Document:
 def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Document:
     """Read a file in this process. `isolation.read_isolated` adds the time and memory limits."""
     check_file(name, len(data), limits)
+    if is_attachment(name):
+        return Document(title_from_name(name), [], attachments.kind_of(extension(name)))
     reader = import_module(f"{__package__}.readers.{READERS[extension(name)]}")
     document: Document = reader.read(data, limits)
     if not document.html:
@@ -100,11 +103,7 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
 def check_file(name: str, size: int, limits: Limits) -> None:
     """Refuse a file that its name or size rules out, before any of it is read."""
     suffix = extension(name)
-    if suffix in (".json", ".xls", ".ods"):
-        raise ReadError(
-            f"Files of type {suffix} cannot be read. Save a catalogue as CSV, XLSX or JSON Lines."
-        )
-    if suffix not in READERS:
+    if not suffix or suffix in attachments.PROGRAMS:
         what = f"Files of type {suffix}" if suffix else "Files with no extension"
         raise ReadError(f"{what} cannot be read. Save it as PDF, DOCX, PPTX, HTML or text.")
     if not size:
@@ -124,6 +123,11 @@ def is_draft(name: str, data: bytes, limits: Limits) -> bool:
         return reader in ("markdown", "webpage") and front_matter.split(decode(data))[0].is_draft
     except ReadError:
         return False  # it will fail when it is read
+
+
+def is_attachment(name: str) -> bool:
+    """Whether a file is offered as it is, since no reader takes its text."""
+    return extension(name) not in READERS
 
 
 def extension(name: str) -> str:

@@ -5,6 +5,7 @@ from phrasemine_app.models.concepts import Concept, Mention, Term
 from phrasemine_app.models.corrections import Correction, FormerLabel, UncorrectedTree
 from phrasemine_app.models.courses import Course, Membership, Role
 from phrasemine_app.models.groups import Group, GroupingState, TeamMember, TeamSet
+from phrasemine_app.models.illustrations import Illustration
 from phrasemine_app.models.learners import Activity, Alias, Interest, Learner
 from phrasemine_app.models.lti import (
     CourseLink,

@@ -17,6 +17,9 @@ class Provenance(models.Model):
     """A digest that is the same for every export of the course that it came from."""
     source_key = models.CharField(max_length=KEY_LENGTH, blank=True, editable=False)
     """Its id or path in its source. Its `key` differs where another resource had that first."""
+    source_path = models.CharField(max_length=KEY_LENGTH, blank=True, editable=False)
+    """Where it is among the files of its `source`. `formats.references.resolve` turns this and a
+    relative URL in its text into the `source_path` of what the URL leads to."""
     source_title = models.CharField(max_length=TITLE_LENGTH, blank=True, editable=False)
     """The title that its source or its file gave it. Any other title was typed by staff."""
     source_url = models.CharField(max_length=URL_LENGTH, blank=True, editable=False)

@@ -67,6 +67,11 @@ class Resource(Provenance):
         CAPTIONS = "captions", _("Captions")
         NOTEBOOK = "notebook", _("Notebook")
         LINK = "link", _("Link")
+        CODE = "code", _("Program")
+        PICTURE = "picture", _("Picture")
+        VIDEO = "video", _("Video")
+        AUDIO = "audio", _("Audio")
+        ATTACHMENT = "attachment", _("Attachment")
 
     class State(models.TextChoices):
         PENDING = "pending", _("Pending")

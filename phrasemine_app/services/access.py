@@ -20,6 +20,7 @@ from django.db.models import (
     QuerySet,
     When,
 )
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from phrasemine_app.conf import options
@@ -29,6 +30,7 @@ from phrasemine_app.models import (
     Correction,
     Course,
     Group,
+    Illustration,
     Learner,
     Membership,
     Overlap,
@@ -139,6 +141,15 @@ class Viewer:
         """The resources that the viewer may see, with their typed bodies deferred."""
         resources = Resource.objects.filter(course=self.course).defer("body")
         return resources.filter(self._visible())
+
+    def illustrations(self) -> QuerySet[Illustration]:
+        """The pictures of the visible resources, less those that their source locks."""
+        rows = Illustration.objects.filter(resource__course=self.course, waiting=False)
+        if self.is_staff:
+            return rows
+        now = timezone.now()
+        opened = rows.filter(Q(held=False) | Q(opens__lte=now)).exclude(closes__lte=now)
+        return opened.filter(self._visible("resource__"))
 
     def placements(self) -> QuerySet[Placement]:
         """The placements of visible, published resources, each with its resource."""

@@ -13,6 +13,7 @@ from phrasemine_app.models import (
     Alias,
     Correction,
     Course,
+    Illustration,
     Membership,
     MiningState,
     Placement,
@@ -48,6 +49,7 @@ def copy_course(course: Course, slug: str, title: str) -> Course:
     insert_rows(Membership, ["user", "role"], instructors, course=copy.pk)
     resources = _copy_resources(course, copy)
     _copy_history(course, copy, resources)
+    _copy_illustrations(course, resources)
     aliases = course.aliases.values_list("resource", "key", "name")
     named = [(resources[pk], *rest) for pk, *rest in aliases]
     insert_rows(Alias, ["resource", "key", "name"], named, course=copy.pk)
@@ -87,6 +89,12 @@ def _copy_resources(course: Course, copy: Course) -> Ids:
         texts = ResourceText.objects.filter(pk__in=some).values_list(*fields)
         insert_rows(ResourceText, fields, [(ids[pk], *rest) for pk, *rest in texts])
     return ids
+
+
+def _copy_illustrations(course: Course, resources: Ids) -> None:
+    fields = ["reference", "file", "digest", "held", "opens", "closes", "waiting"]
+    rows = Illustration.objects.filter(resource__course=course).values_list("resource", *fields)
+    insert_rows(Illustration, ["resource", *fields], [(resources[pk], *rest) for pk, *rest in rows])
 
 
 def _copy_history(course: Course, copy: Course, resources: Ids) -> None:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from phrasemine_app.conf import options
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError, check_size
-from phrasemine_app.formats.packages import is_package, size_limit
+from phrasemine_app.formats.packages import size_limit
 from phrasemine_app.models import Course, MiningState, Pending, Upload
 from phrasemine_app.models.uploads import NAME_LENGTH
 from phrasemine_app.services import importing
@@ -58,10 +58,6 @@ def receive(
         upload.save()
         queue.enqueue(course.pk, queue.Job.UNPACK)
     return upload
-
-
-def holds_many(upload: Upload) -> bool:
-    return upload.is_folder or is_package(upload.name)
 
 
 @transaction.atomic
@@ -150,7 +146,7 @@ def _import(upload: Upload) -> dict[str, Any]:
         discard(upload.course.uploads.filter(source=report.source))
     if report.has_learner_data:
         return outcome | {"file": "", "remarks": [*report.remarks(), str(PRIVATE)]}
-    if holds_many(upload):
+    if report.source:
         # The original would bring back the words of what staff deleted.
         return outcome | {"file": ""} if report.has_deleted_words else outcome
     if refusals:

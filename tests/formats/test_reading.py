@@ -121,8 +121,8 @@ def test_every_reader_refuses_what_is_not_its_format(extension, data):
 
 
 def test_an_unsupported_type_is_named():
-    with pytest.raises(ReadError, match=r"\.pages cannot be read"):
-        read_file("old.pages", b"text")
+    with pytest.raises(ReadError, match=r"\.exe cannot be read"):
+        read_file("setup.exe", b"text")
 
 
 def test_text_past_a_limit_is_refused():

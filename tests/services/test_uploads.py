@@ -44,7 +44,7 @@ def test_a_draft_passes_each_stage_and_shows_the_topic_it_would_join(mined_cours
 
 
 def test_a_package_waits_unopened_for_the_sweep_and_its_original_is_kept(course, mine):
-    package = zipped("week.zip", {"a.md": "Tides.", "b.md": "Glaciers.", "c.doc": "Old."})
+    package = zipped("week.zip", {"a.md": "Tides.", "b.md": "Glaciers.", "c.pdf": "Cut."})
     upload = uploads.receive(course, package, publish=True)
     assert not course.resources.exists()
     assert work.courses_owed_work() == [course.pk]

@@ -12,8 +12,9 @@ from typing import IO, Any
 import msgspec
 from msgspec.structs import asdict, replace
 
+from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.document import MB, Document, Limits, ReadError
-from phrasemine_app.formats.packages import Item, open_package
+from phrasemine_app.formats.packages import Item, open_package, spreadsheets
 from phrasemine_app.formats.reading import read_file
 
 
@@ -38,6 +39,7 @@ class Unpacked(msgspec.Struct):
     title: str
     count: int
     has_learner_data: bool
+    passed_over: list[str]
     partial: set[str]
     """The paths of the listings that turned out to be partial."""
 
@@ -75,6 +77,8 @@ def _answer(request: Read | Unpack) -> Document | Unpacked | str:
     try:
         if isinstance(request, Unpack):
             return _unpack(request)
+        if is_table(request.name):
+            return spreadsheets.read(request.name, request.data, request.limits)
         return read_file(request.name, request.data, request.limits)
     except ReadError as error:
         return str(error)
@@ -100,7 +104,9 @@ def _unpack(request: Unpack) -> Unpacked:
             count += 1
             if item.listing and item.listing.partial:
                 partial.add(item.listing.path)
-        return Unpacked(package.title, count, package.has_learner_data, partial)
+        return Unpacked(
+            package.title, count, package.has_learner_data, package.passed_over, partial
+        )
 
 
 def _packed(item: Item) -> bytes:

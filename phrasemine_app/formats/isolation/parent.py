@@ -49,7 +49,8 @@ def open_isolated(path: Path, name: str, limits: Limits = DEFAULT_LIMITS) -> Ite
         spool = Path(folder, "items")
         request = child.Unpack(name, bytes(path.absolute()), bytes(spool), limits)
         unpacked = _ask(request, child.Unpacked, path.stat().st_size)
-        yield Package(unpacked.title, _Spool(spool, unpacked), unpacked.has_learner_data)
+        items = _Spool(spool, unpacked)
+        yield Package(unpacked.title, items, unpacked.has_learner_data, unpacked.passed_over)
 
 
 @dataclass(frozen=True)

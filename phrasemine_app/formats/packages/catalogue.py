@@ -6,12 +6,13 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from msgspec.structs import replace
 
 from phrasemine_app.formats import publication
 from phrasemine_app.formats.access import Access
+from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.characters import decoded_lines, tidy
 from phrasemine_app.formats.document import Limits, ReadError, TextFormat, check_size
 from phrasemine_app.formats.headings import Keys, slug
@@ -52,6 +53,9 @@ _NAMES = {
 }
 _FORMATS: tuple[TextFormat, ...] = ("html", "markdown", "text")
 _CLOSING_TAG = re.compile(r"</(?:p|div|li|h[1-6])>")
+_NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*(?:[eE][-+]?\d+|%)?")
+_SAMPLE = 50
+"""The rows by which a table is told from a data set."""
 
 _Layout = tuple[dict[str, int], dict[int, str]]
 """The column of each field, and the columns that give the section."""
@@ -65,17 +69,60 @@ def read(name: str, data: bytes, limits: Limits) -> Iterator[Item]:
     return listed(in_given_order(_items(name, data, limits)), Listing("catalogue"))
 
 
-def _items(name: str, data: bytes, limits: Limits) -> Iterator[tuple[Item, float | None]]:
-    """Yield each row's item, with the number in its column for the order."""
-    lower = name.lower()
-    if lower.endswith(".xlsx"):
+def is_catalogue(name: str, data: bytes, limits: Limits) -> bool:
+    """Whether a file lists resources, unlike a data set or a worksheet."""
+    if not is_table(name):
+        return True
+    headed = map(_under_header, sheets(name, data, limits, _known_columns))
+    return any(header and not _is_data(header, rows) for header, rows in headed)
+
+
+def sheets(
+    name: str, data: bytes, limits: Limits, is_header: tables.HeaderTest
+) -> Iterator[tables.Table]:
+    """Yield the visible sheets of a workbook, or the one table of a CSV file."""
+    if name.lower().endswith(".xlsx"):
         from phrasemine_app.formats.packages import xlsx  # openpyxl is slow to import
 
-        rows = _table_rows(xlsx.read(data, limits))
-    elif lower.endswith((".csv", ".tsv")):
-        rows = _table_rows([tables.read_delimited(data, lambda cells: len(_columns(cells)))])
+        yield from xlsx.read(data, limits)
     else:
-        rows = _json_rows(_unzipped(data, limits) if lower.endswith(".gz") else data)
+        yield tables.read_delimited(data, is_header)
+
+
+def _known_columns(cells: list[str]) -> int:
+    return len(_columns(cells))
+
+
+def _is_data(header: list[str], rows: tables.Table) -> bool:
+    """Whether a table that names things has measurements of them, and no texts or links."""
+    columns, outline = _layout(header)
+    sample = [cells for _, cells in islice(rows, _SAMPLE) if isinstance(cells, list)]
+    if not sample or columns.keys() & _FORMATS:
+        return False
+    if any(isinstance(cell, tables.Linked) for cells in sample for cell in cells):
+        return False
+    filled = [
+        [cell for cell in column if cell.strip()] for column in zip_longest(*sample, fillvalue="")
+    ]
+    if any(web_url(cell) for cell in dict(enumerate(filled)).get(columns.get("url", -1), ())):
+        return False
+    measurements = sum(
+        2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+        and not set(cells) <= {"0", "1"}
+        for at, cells in enumerate(filled)
+        if at not in outline and at not in columns.values()
+    )
+    if "description" in columns:
+        return measurements >= 3
+    return measurements >= 2 or ("url" in columns and slug(header[columns["url"]]) == "address")
+
+
+def _items(name: str, data: bytes, limits: Limits) -> Iterator[tuple[Item, float | None]]:
+    """Yield each row's item, with the number in its column for the order."""
+    if is_table(name):
+        rows = _table_rows(sheets(name, data, limits, _known_columns))
+    else:
+        rows = _json_rows(_unzipped(data, limits) if name.lower().endswith(".gz") else data)
     keys = Keys()
     count = length = 0
     for count, (where, record) in enumerate(rows, 1):
@@ -143,12 +190,10 @@ def _record(
 
 
 def _table_rows(sheets: Iterable[tables.Table]) -> Iterator[_Row]:
-    found = False
     for sheet in sheets:
         header, rows = _under_header(sheet)
         if header is None:
             continue
-        found = True
         columns, outline = _layout(header)
         for where, cells in rows:
             if isinstance(cells, str):
@@ -156,10 +201,6 @@ def _table_rows(sheets: Iterable[tables.Table]) -> Iterator[_Row]:
             elif cells != header and any(map(str.strip, cells)):
                 fields = _table_fields({f: cells[n] for f, n in columns.items() if n < len(cells)})
                 yield where, _record(fields, header, cells, outline)
-    if not found:
-        raise ReadError(
-            "The table has no header row. Name its columns: title, text (or html or url), and id."
-        )
 
 
 def _under_header(sheet: tables.Table) -> tuple[list[str] | None, tables.Table]:

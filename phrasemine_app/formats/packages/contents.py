@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from html import unescape
 from io import BytesIO
 from pathlib import Path
@@ -11,10 +11,11 @@ from typing import IO
 
 from msgspec.structs import replace
 
+from phrasemine_app.formats.access import closed_if
 from phrasemine_app.formats.archives import Archive, Budget, Member, open_archive, open_folder
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
-from phrasemine_app.formats.packages import catalogue, olx
+from phrasemine_app.formats.packages import catalogue, olx, tooling
 from phrasemine_app.formats.packages.folder_order import in_order
 from phrasemine_app.formats.packages.ims import cartridge
 from phrasemine_app.formats.packages.item import (
@@ -28,6 +29,8 @@ from phrasemine_app.formats.packages.item import (
 from phrasemine_app.formats.packages.learner_data import holds_learner_data
 from phrasemine_app.formats.packages.listings import as_partial, listed, under_path
 from phrasemine_app.formats.packages.moodle import backup
+from phrasemine_app.formats.packages.pictures import Pictures, is_markup
+from phrasemine_app.formats.packages.precautions import needs_review
 from phrasemine_app.formats.packages.source import Source
 from phrasemine_app.formats.packages.unread import REFUSED
 from phrasemine_app.formats.sections import shortened
@@ -45,19 +48,19 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 _PAGE_ASSETS = re.compile(r"(.*?)[_-](?:files|Dateien|archivos|fichiers)/")
 
 
-def of_folder(folder: Path, limits: Limits) -> Package:
+def of_folder(folder: Path, name: str, limits: Limits) -> Package:
     budget = Budget(limits)
-    return _package(open_folder(folder, budget), budget, 0)
+    return _package(open_folder(folder, budget), name, budget, 0)
 
 
 @contextmanager
-def of_archive(file: IO[bytes], size: int, limits: Limits) -> Iterator[Package]:
+def of_archive(file: IO[bytes], name: str, size: int, limits: Limits) -> Iterator[Package]:
     budget = Budget(limits, size)
     with open_archive(file, budget) as archive:
-        yield _package(archive, budget, 1)
+        yield _package(archive, name, budget, 1)
 
 
-def _package(archive: Archive, budget: Budget, depth: int) -> Package:
+def _package(archive: Archive, name: str, budget: Budget, depth: int) -> Package:
     def checked(items: Iterable[Item]) -> Iterator[Item]:
         keys = Keys()
         item = None
@@ -70,7 +73,7 @@ def _package(archive: Archive, budget: Budget, depth: int) -> Package:
             raise ReadError("It holds no documents, pages or links. Check what was exported.")
 
     package = Package("", ())
-    package.title, items = _ArchiveReader(archive, budget, depth, package).read()
+    package.title, items = _ArchiveReader(archive, name, budget, depth, package).read()
     package.items = checked(items)
     return package
 
@@ -92,7 +95,11 @@ def _until_error(items: Iterator[Item], failed: Item) -> Iterator[Item]:
 class _ArchiveReader:
     """Reads the items of one archive, which lies `depth` archives deep in an upload."""
 
-    def __init__(self, archive: Archive, budget: Budget, depth: int, upload: Package) -> None:
+    def __init__(
+        self, archive: Archive, location: str, budget: Budget, depth: int, upload: Package
+    ) -> None:
+        self.location = location
+        """The names of the upload and of the archives that lead to this one, as a path."""
         self.archive, self.budget, self.depth, self.upload = archive, budget, depth, upload
         self.exports: dict[str, dict[str, Member]] = {}
         self.loose: list[str] = []
@@ -138,15 +145,32 @@ class _ArchiveReader:
 
     def _items(self) -> Iterator[Item]:
         source = Source(self.archive, self._unpack_loose)
+        pictures = Pictures(self.archive, {name: name for name in self.loose})
+        material = self._material(pictures)
         for name in in_order(self.archive, [*self.exports, *self.loose]):
             folder = posixpath.dirname(name)
             if name in self.exports:
                 items = _until_error(self._export_in_folder(name), Item(folder, folder))
-            elif self._is_page_asset(name):
-                continue
+            elif name in material:
+                found = source.file(name, name)
+                items = (pictures.illustrated(i) if i.path == name else i for i in found)
             else:
-                items = source.file(name, name)
+                continue
             yield from (item.under(*folder.split("/")) for item in items)
+
+    def _material(self, pictures: Pictures) -> set[str]:
+        """The loose files that are resources: not tooling, and not there only for some page."""
+        tools = tooling.tooling_among(self.loose)
+        names = {name for name in self.loose if name not in tools and not self._is_page_asset(name)}
+        shown: set[str] = set()
+        for name in filter(is_markup, names if pictures else ()):
+            with suppress(ReadError):
+                data = self.archive.read(name, self.archive.limits.file_size)
+                shown.update(pictures.shown_by(Item(name, "", name, data, path=name)).values())
+        spare = tooling.spare_pictures(names, shown)
+        within = "".join(f"{step}/" for step in self.location.split("/")[1:])
+        self.upload.passed_over += (within + name for name in sorted((tools - shown) | spare))
+        return names - shown - spare
 
     def _is_page_asset(self, name: str) -> bool:
         page = _PAGE_ASSETS.match(name)
@@ -155,12 +179,17 @@ class _ArchiveReader:
         )
 
     def _unpack_loose(self, file: Item) -> Iterator[Item]:
-        """Unpack a file outside any export, where a table is a catalogue and not data."""
-        if not file.filename.lower().endswith(CATALOGUES):
-            yield from self._unpack(file, is_loose=True)
-            return
-        rows = catalogue.read(file.filename, file.data, self.budget.limits)
-        yield from _until_error((under_path(row, file.key) for row in rows), file)
+        """Unpack a file outside any export, where a table may be a catalogue."""
+        if file.filename.lower().endswith(ARCHIVES):
+            return self._unpack(file, is_loose=True)
+        return _until_error(self._rows_or_file(file), file)
+
+    def _rows_or_file(self, file: Item) -> Iterator[Item]:
+        table = file.filename, file.data, self.budget.limits
+        if file.filename.lower().endswith(CATALOGUES) and catalogue.is_catalogue(*table):
+            yield from (under_path(row, file.key) for row in catalogue.read(*table))
+        else:
+            yield file.within(closed_if(needs_review(f"{self.location}/{file.path}", file.data)))
 
     def _unpack(self, file: Item, *, is_loose: bool = False) -> Iterator[Item]:
         """Yield what an archive holds, under its title in its export, or a loose export's own."""
@@ -177,7 +206,9 @@ class _ArchiveReader:
                     "Unpack this one and upload what it holds."
                 )
             with open_archive(BytesIO(file.data), budget) as archive:
-                title, items = _ArchiveReader(archive, budget, self.depth + 1, self.upload).read()
+                location = f"{self.location}/{file.path}"
+                reader = _ArchiveReader(archive, location, budget, self.depth + 1, self.upload)
+                title, items = reader.read()
                 for item in items:
                     item = under_path(replace(item, key=f"{file.key}/{item.key}"), file.key)
                     if item.listing and item.listing.path == file.key:

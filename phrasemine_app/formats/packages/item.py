@@ -1,7 +1,7 @@
 """The types that a package is read into: `Package`, `Item` and `Listing`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
 from typing import Literal
@@ -10,11 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from phrasemine_app.formats.access import CLOSED, OPEN, Access, between
+from phrasemine_app.formats.attachments import TABLES
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.sections import Section, shortened
 
 ARCHIVES = (".zip", ".imscc", ".mbz", ".tar.gz", ".tgz", ".tar")
-CATALOGUES = (".jsonl", ".ndjson", ".jsonl.gz", ".csv", ".tsv", ".xlsx")
+CATALOGUES = (".jsonl", ".ndjson", ".jsonl.gz", *TABLES)
 
 
 class Listing(msgspec.Struct, frozen=True):
@@ -31,6 +32,18 @@ class Listing(msgspec.Struct, frozen=True):
     `open_package` can say the latter only from the item that failed onwards. `open_isolated` has
     read them all, and says it in every item.
     """
+
+
+class Picture(msgspec.Struct, frozen=True):
+    """A file that a page shows. Its locks are its own, apart from those of the page."""
+
+    reference: str
+    """The page's URL for it, as `references.normalised` gives that."""
+    filename: str
+    data: bytes
+    hidden: bool = False
+    opens: datetime | None = None
+    closes: datetime | None = None
 
 
 class Item(msgspec.Struct, frozen=True):
@@ -61,6 +74,9 @@ class Item(msgspec.Struct, frozen=True):
     """Why the item cannot be read. `data` holds the original, unless too large or an archive."""
     former_heading: str = ""
     """The HTML that a site may have stored before this `body`, from before it kept sections."""
+    path: str = ""
+    """Where it is in its package. Its relative URLs start there, and others' lead there."""
+    pictures: tuple[Picture, ...] = ()
 
     def digest(self) -> str:
         """A digest of its content. Resources store it, so it must not change between releases."""
@@ -106,3 +122,5 @@ class Package:
 
     `open_package` finds the archives inside as their items are read, so ask after the last one.
     """
+    passed_over: list[str] = field(default_factory=list)
+    """The paths of a folder's tooling and spare pictures. Ask after the last item."""

@@ -5,18 +5,20 @@ import posixpath
 import unicodedata
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
 from phrasemine_app.formats.document import DEFAULT_LIMITS, Limits, ReadError, check_size
 from phrasemine_app.formats.packages.item import ARCHIVES, CATALOGUES, Item, Package
+from phrasemine_app.formats.packages.precautions import needs_review
 from phrasemine_app.formats.reading import is_draft
 
 EXTENSIONS = ARCHIVES + CATALOGUES
 
 
 def is_package(name: str | Path) -> bool:
-    """Whether a path or an upload's name stands for many resources."""
+    """Whether a path or an upload's name stands for many resources, or as a table may do."""
     return str(name).lower().endswith(EXTENSIONS) or (isinstance(name, Path) and name.is_dir())
 
 
@@ -33,7 +35,7 @@ def open_package(
 
     with ExitStack() as stack:
         if isinstance(source, Path) and source.is_dir():
-            yield contents.of_folder(source, limits)
+            yield contents.of_folder(source, source.resolve().name, limits)
             return
         if isinstance(source, Path):
             try:
@@ -46,10 +48,13 @@ def open_package(
         source.seek(0)
         if name.lower().endswith(ARCHIVES):
             check_size(size, limits.package_size)
-            yield stack.enter_context(contents.of_archive(source, size, limits))
+            yield stack.enter_context(contents.of_archive(source, name, size, limits))
         elif name.lower().endswith(CATALOGUES):
             check_size(size, limits.file_size)
-            yield Package("", catalogue.read(name, source.read(), limits))
+            if catalogue.is_catalogue(name, data := source.read(), limits):
+                yield Package("", catalogue.read(name, data, limits))
+            else:
+                yield Package("", _document(BytesIO(data), name, size, limits))
         else:
             yield Package("", _document(source, name, size, limits))
 
@@ -61,4 +66,5 @@ def _document(file: IO[bytes], name: str, size: int, limits: Limits) -> Iterator
         yield Item(name, filename=name, error=str(error))
     else:
         data = file.read()
-        yield Item(name, filename=name, data=data, hidden=is_draft(name, data, limits))
+        hidden = is_draft(name, data, limits) or needs_review(name, data)
+        yield Item(name, filename=name, data=data, hidden=hidden, path=name)

@@ -8,21 +8,19 @@ from html import escape
 
 from msgspec.structs import replace
 
+from phrasemine_app.formats import attachments
 from phrasemine_app.formats.access import OPEN, Access
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.headings import unnumbered
 from phrasemine_app.formats.packages.item import Item
+from phrasemine_app.formats.packages.tooling import is_tooling
 from phrasemine_app.formats.reading import READERS, extension, is_draft
 from phrasemine_app.formats.xml import Element, parse
 
 _BRIEF = 500
 """Characters of text, below which an item says too little about itself."""
-_DECORATION = {
-    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp", ".ico", ".tif", ".tiff", ".avif"),
-    *(".css", ".scss", ".js", ".map", ".woff", ".woff2", ".ttf", ".otf", ".eot", ".xsd", ".dtd"),
-}
 
 
 @dataclass(frozen=True)
@@ -41,27 +39,29 @@ class Source:
         return decode(self.archive.read(name, self.archive.limits.text_size))
 
     def file(
-        self, member: str, key: str, title: str = "", access: Access = OPEN, filename: str = ""
+        self, member: str, key: str, title: str = "", access: Access = OPEN, path: str = ""
     ) -> Iterator[Item]:
-        """The items that a file gives: none for a picture or a script, several for a zip."""
-        filename = filename or posixpath.basename(member)
-        if is_decoration(filename):
-            return
+        """The items that a file gives: one, or several for a zip. `path` is its name for links."""
+        path = path or member
+        item = Item(key, title, posixpath.basename(path), path=path)
         try:
             data = self.archive.read(member)
         except ReadError as error:
-            yield Item(key, title, filename, error=str(error)).within(access)
+            yield replace(item, error=str(error)).within(access)
         else:
-            hidden = is_draft(filename, data, self.archive.limits)
-            yield from self.unpack(Item(key, title, filename, data, hidden=hidden).within(access))
+            hidden = is_draft(item.filename, data, self.archive.limits)
+            yield from self.unpack(replace(item, data=data, hidden=hidden).within(access))
 
 
 def is_document(name: str) -> bool:
-    return extension(name) in READERS
+    """Whether a file has prose to read, unlike an attachment or a program."""
+    return READERS.get(extension(name), "code") != "code"
 
 
 def is_decoration(name: str) -> bool:
-    return extension(name) in _DECORATION
+    """Whether a file of an export is, unless it is offered by itself, only a part of some page."""
+    suffix = extension(name)
+    return attachments.is_picture(suffix) or suffix in (".js", ".mjs") or is_tooling(name)
 
 
 def is_page(name: str) -> bool:

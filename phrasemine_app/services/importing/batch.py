@@ -16,6 +16,7 @@ from phrasemine_app.models.bulk import (
     update_rows,
 )
 from phrasemine_app.models.watching import FILING
+from phrasemine_app.services.importing.illustrations import Illustrations, Row
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.report import Report
 from phrasemine_app.services.importing.stored import Stored
@@ -32,6 +33,7 @@ class Filing(NamedTuple):
     source_listing: str
     source_course: str
     source_key: str
+    source_path: str
     source_section: Section
     position: int
     held: bool
@@ -58,6 +60,10 @@ class Batch:
         self._confirmed: dict[int, str] = {}
         """By resource, the title that its source gives it."""
         self._stored_files: list[str] = []
+        self._illustrations = Illustrations(course)
+        self._new_pictures: dict[str, list[Row]] = {}
+        """By the key of a new resource."""
+        self._pictures: dict[int, list[Row]] = {}
 
     def add(
         self,
@@ -90,6 +96,8 @@ class Batch:
             "error": item.error,
         }
         self._new.append((row, tombstone))
+        if item.pictures:
+            self._new_pictures[key] = self._illustrations.rows_for(item)
         self.report.added.append(key)
 
     def refile(self, resource: Stored, filing: Filing) -> None:
@@ -98,6 +106,13 @@ class Batch:
             self._filings[resource.id] = filing
         self._matched[resource.id] = resource
         self.size += _ROW_BYTES
+
+    def illustrate(self, resource: Stored, arrival: Arrival) -> bool:
+        """Record the pictures that came with an item. Returns whether any of them is new."""
+        if not arrival.item.pictures:
+            return False
+        self._pictures[resource.id] = rows = self._illustrations.rows_for(arrival.item)
+        return bool(self._illustrations.changed(resource.id, rows))
 
     def note_digest(self, resource: Stored, arrival: Arrival) -> None:
         """Record that the resource's source now holds this item."""
@@ -128,12 +143,15 @@ class Batch:
                 present = set(filter_in(self._ids, pk__in=self._matched))
                 self._matched = {pk: each for pk, each in self._matched.items() if pk in present}
                 self._write_filings()
+                self._write_pictures()
                 replaced, outdated = self._write_revisions()
                 self._keep_closed(outdated)
                 self._write_publishing(replaced, outdated)
         except BaseException:
             files.discard(self._stored_files)
             raise
+        finally:
+            files.discard(self._illustrations.stored_files)  # any that no row has taken
 
     def _content(self, arrival: Arrival, file: str = "") -> tuple[str, ...]:
         """The item's values for `revisions.FIELDS`. Its file is stored, unless it already is."""
@@ -169,6 +187,19 @@ class Batch:
         ]
         publishing.hold_back(closed)
         self.report.closed += [self._matched[pk].key for pk in closed]
+
+    def _write_pictures(self) -> None:
+        """Store a new resource's pictures. Any other's changed ones wait with its revision."""
+        keys = self.course.resources.values_list("pk", "key")
+        new = {
+            pk: self._new_pictures[key] for pk, key in filter_in(keys, key__in=self._new_pictures)
+        }
+        self._illustrations.add(new, waiting=False)
+        pictures = {pk: rows for pk, rows in self._pictures.items() if pk in self._matched}
+        self._illustrations.follow_locks(pictures)
+        offered = self._offered.keys() & self._matched.keys()
+        changed = {pk: self._illustrations.changed(pk, pictures.get(pk, ())) for pk in offered}
+        self._illustrations.add(changed, waiting=True)
 
     def _write_revisions(self) -> tuple[set[int], set[int]]:
         """Put in place the waiting revisions that need no review.

@@ -8,7 +8,7 @@ from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.packages import Item
-from phrasemine_app.formats.reading import read_text
+from phrasemine_app.formats.reading import is_attachment, read_text
 from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH, fitted, storable
 from phrasemine_app.services.importing import likeness
 
@@ -21,6 +21,8 @@ class Arrival:
         self.key = fitted(item.key)
         """The key that it would like its resource to have."""
         self.source_key = fitted(item.id) if item.listing else self.key
+        self.path = fitted(item.path)
+        self.is_attachment = bool(item.filename) and is_attachment(item.filename)
         self.title = storable(item.title)[:TITLE_LENGTH]
         self.body = storable(item.body)
         self.url = storable(item.url) if len(item.url) <= URL_LENGTH else ""

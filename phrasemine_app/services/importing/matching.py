@@ -171,6 +171,8 @@ def _score(
     least = ALIKE if same_package and title and title in namesake.titles else 0
     if arrival.url and namesake.source_url and arrival.url != namesake.source_url:
         return least  # links to different things are often described alike: "Read this page."
+    if arrival.is_attachment:  # it has no words, and each week's folder may have a `data.csv`
+        return ALIKE if same_package else 0
     ours, theirs = arrival.words, stored.words_of(namesake)
     if ours is None or theirs is None:
         return least if ours is theirs else ALIKE  # a damaged file, and a sound one of its name

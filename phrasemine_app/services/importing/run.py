@@ -10,6 +10,7 @@ from typing import IO
 from django.db import transaction
 
 from phrasemine_app.conf import options
+from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import on_disk, open_isolated
 from phrasemine_app.formats.packages import Item, Package, is_package, open_package
@@ -123,7 +124,11 @@ class _Import:
         limits = options().limits
         if is_folder or is_package(name):
             with open_isolated(path, f"{name}.tar" if is_folder else name, limits) as package:
-                self._add_package(package, fitted(name)[:SOURCE_LENGTH], is_folder=is_folder)
+                first = next(iter(package.items))
+                if is_table(name) and not (is_folder or first.listing):
+                    self.add_document(first, storable(folder))
+                else:
+                    self._add_package(package, fitted(name)[:SOURCE_LENGTH], is_folder=is_folder)
         else:
             with open_package(path, name, limits) as document:
                 self.add_document(next(iter(document.items)), storable(folder))
@@ -196,6 +201,7 @@ class _Import:
         self.report.source = matching.source
         self.report.superseded |= {each.source for each in earlier.values() if whole}
         self.report.has_learner_data |= package.has_learner_data
+        self.report.passed_over += package.passed_over
         self._settle_missing(matching)
         self._stored = None
 
@@ -208,8 +214,8 @@ class _Import:
     def _filing(self, arrival: Arrival, origin: Origin, position: int) -> Filing:
         item = arrival.item
         self.next_position = max(self.next_position, position + POSITION_STEP)
-        place = arrival.source_key, item.section, position
-        return Filing(*origin, *place, item.hidden, item.opens, item.closes, gone=False)
+        place = *origin, arrival.source_key, arrival.path, item.section, position
+        return Filing(*place, item.hidden, item.opens, item.closes, gone=False)
 
     def _insert(
         self,
@@ -227,12 +233,13 @@ class _Import:
         kept_back = tombstone.approved is False if tombstone else resembles_unpublished(namesakes)
         self.batch.add(key, arrival, filing, tombstone, kept_back=kept_back)
         self.report.held += [key] if filing.held else []
+        self.report.attached += [key] if arrival.is_attachment and not arrival.item.error else []
         shares_name = any(each.same_key or not filing.source for each in namesakes)
         if tombstone:
             self.report.restored.append(key)
         elif shares_name or (key != arrival.key and not filing.source):
             self.report.beside.append(key)
-        if arrival.item.listing and (tombstone or namesakes):
+        if arrival.item.listing and (tombstone or namesakes or arrival.is_attachment):
             self.report.titles[key] = arrival.title
 
     def _update(
@@ -262,11 +269,12 @@ class _Import:
             in_place = resource.has_content_of(arrival)
         else:
             in_place = not source_changed
+        has_new_pictures = self.batch.illustrate(resource, arrival)
         if self.stored.waiting_digests.get(resource.id) == arrival.digest:
             self.batch.offer_again(resource, over_edits=overrules)
-        elif in_place:
+        elif in_place and not has_new_pictures:
             self.batch.confirm(resource, arrival)
-        elif not (source_changed or overrules):
+        elif not (in_place or source_changed or overrules):
             self.report.edited.append(resource.key)
         elif fault := arrival.item.error or (resource.is_sound and arrival.fault):
             return fault

@@ -50,6 +50,7 @@ class Stored(NamedTuple):
     source_listing: str
     source_course: str
     source_key: str
+    source_path: str
     source_title: str
     source_url: str
     source_section: Section

@@ -17,10 +17,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from phrasemine_app.conf import options
+from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.document import ReadError
-from phrasemine_app.formats.isolation.parent import read_isolated
-from phrasemine_app.formats.packages import Item, is_package, open_package
-from phrasemine_app.formats.reading import check_file
+from phrasemine_app.formats.isolation.parent import on_disk, open_isolated, read_isolated
+from phrasemine_app.formats.packages import Item, is_package
+from phrasemine_app.formats.reading import check_file, is_draft
 from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.resources import MIRRORS, POSITION_STEP
@@ -98,9 +99,9 @@ def _save(resource: Resource, fields: dict[str, Any]) -> Resource:
     if is_new or fields.keys() & {"body", "file", "url"}:
         check_content(resource.body, resource.file, resource.url)
     if file := fields.get("file"):
-        is_draft = _is_draft(file)
-        resource.held = is_draft or (resource.held and bool(resource.source))
-        resource.published &= not is_draft or "published" in fields
+        unready = _is_draft(file)
+        resource.held = unready or (resource.held and bool(resource.source))
+        resource.published &= not unready or "published" in fields
     resource.tidy()
     if resource.section != section and "position" not in fields:
         resource.position = _position_in_section(resource)
@@ -124,10 +125,7 @@ def _digest(fields: Mapping[str, Any]) -> str:
 
 def _is_draft(file: "File[Any]") -> bool:
     """Whether a file says of itself that it is not to be published."""
-    if is_package(file.name or ""):
-        return False
-    with open_package(BytesIO(_bytes(file)), file.name or "", options().limits) as document:
-        return next(iter(document.items)).hidden
+    return is_draft(file.name or "", _bytes(file), options().limits)
 
 
 def _bytes(file: "File[Any]") -> bytes:
@@ -143,13 +141,22 @@ def check_content(body: str, file: object, url: str) -> None:
 
 
 def check_new_file(file: "File[Any]") -> None:
-    """Raise `ValidationError` for a file whose name or size shows that it is not one document."""
-    if is_package(file.name or ""):
-        raise ValidationError(_("This holds many resources. Use the upload page."))
+    """Raise `ValidationError` for a file that is not one resource, or is too large."""
+    name = file.name or ""
     try:
-        check_file(file.name or "", file.size, options().limits)
+        if is_package(name) and not (is_table(name) and _is_one_resource(file)):
+            raise ValidationError(_("This holds many resources. Use the upload page."))
+        check_file(name, file.size, options().limits)
     except ReadError as error:
         raise ValidationError(str(error)) from None
+
+
+def _is_one_resource(table: "File[Any]") -> bool:
+    with (
+        on_disk(BytesIO(_bytes(table))) as path,
+        open_isolated(path, table.name or "", options().limits) as package,
+    ):
+        return next(iter(package.items)).listing is None
 
 
 def check_replacement(resource: Resource, file: "File[Any] | None") -> None:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from phrasemine_app.formats.document import ReadError
-from phrasemine_app.models import MiningState, Resource, Revision
+from phrasemine_app.models import Illustration, MiningState, Resource, Revision
 from phrasemine_app.models.bulk import (
     chunks,
     delete_rows,
@@ -93,6 +93,7 @@ def delete(revisions: QuerySet[Revision]) -> int:
     # To turn down its source's version is to keep a resource as staff would have it.
     refused = list(revisions.filter(waiting=True).values_list("resource", flat=True))
     set_rows(Resource, {"edited": True}, pk__in=refused)
+    _delete_pictures(filter_in(Illustration.objects.all(), waiting=True, resource__in=refused))
     return revisions.delete()[0]
 
 
@@ -112,6 +113,26 @@ def _accept(revision_ids: Collection[int]) -> None:
         update_rows(Resource, [*FIELDS, "source_title", "source_url"], updates)
     set_rows(Resource, {"edited": False}, pk__in=ids)
     delete_rows(Revision, pk__in=revision_ids)
+    _accept_pictures(ids)
+
+
+def _accept_pictures(resource_ids: Collection[int]) -> None:
+    """Show the waiting pictures. Others stay, since an earlier revision may be restored."""
+    pictures = filter_in(Illustration.objects.all(), resource__in=resource_ids)
+    new = {(each.resource_id, each.reference): each.pk for each in pictures if each.waiting}
+    _delete_pictures(
+        [
+            each
+            for each in pictures
+            if new.get((each.resource_id, each.reference), each.pk) != each.pk
+        ]
+    )
+    set_rows(Illustration, {"waiting": False}, pk__in=new.values())
+
+
+def _delete_pictures(pictures: Collection[Illustration]) -> None:
+    files.discard(each.file.name or "" for each in pictures)
+    delete_rows(Illustration, pk__in=[each.pk for each in pictures])
 
 
 def _material(content: Content) -> tuple[str, ...]:

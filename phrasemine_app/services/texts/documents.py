@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.conf import options
+from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.document import Document, ReadError, TextFormat
 from phrasemine_app.formats.isolation.parent import on_disk, open_isolated, read_isolated
 from phrasemine_app.formats.packages import is_package
@@ -19,7 +20,7 @@ def read_stored(title: str, body: str, format: str, file: str) -> Document:
     limits, storage = options().limits, upload_storage()
     if not file:
         return read_text(body, cast(TextFormat, format), title, limits)
-    if is_package(file):
+    if is_package(file) and not is_table(file):
         _refuse_package(file)
     check_file(file, storage.size(file), limits)
     with storage.open(file) as opened:

@@ -73,12 +73,11 @@ def test_links_must_be_web_urles_and_drafts_stay_hidden():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"name,email\nA learner,a@example.org\n", "no header row"),
         (b"title,text\n", "no rows"),
         (b"title\na\nb\nc\n", "limit of 2 rows"),
     ],
 )
-def test_a_table_that_is_no_catalogue_is_refused(data, cause):
+def test_an_empty_or_overlong_catalogue_is_refused(data, cause):
     with pytest.raises(ReadError, match=cause):
         items("a.csv", data, limits=Limits(rows=2))
 

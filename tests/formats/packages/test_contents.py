@@ -16,7 +16,7 @@ FILES = {
     "__MACOSX/week 2/._a.txt": "fork",
     ".DS_Store": "litter",
 }
-KEYS = ["week 2/Café.TXT", "week 2/page.html", "week 10/b.txt"]
+KEYS = ["week 2/Café.TXT", "week 2/page.html", "week 2/photo.png", "week 10/b.txt"]
 
 
 @pytest.mark.parametrize(("name", "pack"), [("a.ZIP", zipped), ("a.tar.gz", tarred)])

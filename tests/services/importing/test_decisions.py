@@ -281,7 +281,7 @@ def test_a_sources_dates_open_and_close_a_resource(course, send, seen, monkeypat
     assert [seen_after(days) for days in (1, 3, 5)] == [False, publish, False]
 
 
-@pytest.mark.parametrize("name", ["gradebook.xls", "marks.pdf"])
+@pytest.mark.parametrize("name", ["gradebook.xlsx", "marks.pdf"])
 def test_what_failed_is_never_published(course, send, seen, name):
     send("term", {name: "not what its name says", "tides.md": TIDES}, publish=True)
     failed = course.resources.filter(state="failed")

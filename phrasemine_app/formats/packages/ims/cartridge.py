@@ -99,7 +99,7 @@ class _Cartridge:
         elif kind == "webcontent" or (kind.startswith("associatedcontent") and is_page(files[0])):
             for name in files:
                 opens = name == files[0]
-                if name in self.seen or not (opens or is_document(name)):
+                if name in self.seen or is_decoration(name) or name.endswith("_settings.xml"):
                     continue
                 self.seen.add(name)
                 if kind != "webcontent" and name not in self.source.archive.members:

@@ -1,0 +1,36 @@
+"""The files that stay drafts until staff have looked at them, where no export gives their locks."""
+
+import re
+
+from phrasemine_app.formats import attachments
+from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.reading import extension, is_attachment
+
+_LESSONS = attachments.suffixes("""
+    .pdf .docx .pptx .ppsx .odt .epub .html .htm .xhtml .md .markdown .txt .text .rst .ipynb .srt
+    .vtt
+""")
+"""The usual forms of a lesson, in whose name "Solutions" is as likely to be a subject."""
+_PRIVATE = re.compile(
+    r"\b(?:solns|sols|keys?|rubrics?|instructors?|teachers?|staff|private|hidden|secrets?"
+    r"|credentials?|passwords?|tokens?|config|(?:auto)?grader|grading|gradebook|grades(?! \d)|marks"
+    r"|scores|roster|class ?list|students|participants|attendance|enrol+ments?|submissions?)\b"
+    r"|solution|answer|secret"
+)
+_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+|\d+")
+_EMAIL = re.compile(rb"\w@[\w-]{1,60}\.[a-z]{2}")
+_SEARCHED = 200_000
+_SEVERAL = 3
+
+
+def needs_review(path: str, data: bytes) -> bool:
+    """Whether a file may hold solutions, secrets or learners' data, or cannot be checked."""
+    suffix = extension(path)
+    if suffix in _LESSONS:
+        return False
+    steps = (" ".join(_WORD.findall(step)).lower() for step in path.removesuffix(suffix).split("/"))
+    if any(_PRIVATE.search(step) or marks.mentions_solution(step) for step in steps):
+        return True
+    if not is_attachment(path) or attachments.kind_of(suffix) != "attachment":
+        return False
+    return not attachments.is_known(suffix) or len(_EMAIL.findall(data[:_SEARCHED])) >= _SEVERAL

@@ -1,0 +1,90 @@
+"""Tables that are data and not catalogues. They are attachments, unless they are about learners."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from phrasemine_app.formats import office
+from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
+from phrasemine_app.formats.headings import slug
+from phrasemine_app.formats.packages import catalogue, tables
+from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.reading import extension, read_file
+
+_LEARNER = r"(?:student|learner|pupil|candidate|participant|user|alumno|aluno|étudiant|élève)s?"
+_NAME = re.compile(
+    rf"(?:(?:{_LEARNER}|first|last|full|given|family|sur|vor|nach|user)-?)?names?|{_LEARNER}"
+    r"|nombre|apellidos?|nom|prénom|nome|cognome|naam"
+)
+_IDENTIFIER = re.compile(
+    rf"e-?mail(?:-ad+ress?e?)?|correo(?:-electrónico)?|courriel|{_LEARNER}-?(?:id|number|no|e-?mail)"
+    r"|sis-(?:user|login)-id|id-number|matrikelnummer|matrícula"
+)
+_RESULT = re.compile(
+    r"(?:^|-)(?:grades?|marks?|scores?|points|attendance|quiz|exam|test|midterm|final|homework|hw"
+    r"|assignment|essay|feedback|note|notas?|punkte|calificación|voto|cijfer)\d*(?:-|$)"
+)
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_HIDDEN = re.compile(
+    rb"""<(?:\w+:)?(?:sheet|row|col)\s[^<>]*?\b(?:state=.(?:veryH|h)idden|hidden=.(?:1|true))"""
+)
+_SHEET_NAME = re.compile(r'<(?:\w+:)?sheet\s[^<>]*?\bname="([^"]*)"')
+_ABOUT_LEARNERS = (
+    "It looks like a class list or a gradebook, and learners' data is not imported. "
+    "If it is teaching data, take out the names and addresses."
+)
+
+
+def read(name: str, data: bytes, limits: Limits) -> Document:
+    """Read a table as an attachment, noting what it hides. One about learners is refused."""
+    document = read_file(name, data, limits)
+    if any(_is_about_learners(rows) for rows in _openings(name, data, limits)):
+        raise ReadError(_ABOUT_LEARNERS)
+    withheld = _withheld(data, limits) if extension(name) == ".xlsx" else set()
+    if catalogue.is_catalogue(name, data, limits) and any(
+        row.hidden for row in catalogue.read(name, data, limits)
+    ):
+        withheld.add("hidden")
+    return replace(document, withheld=frozenset(withheld))
+
+
+def _openings(name: str, data: bytes, limits: Limits) -> Iterator[list[list[str]]]:
+    for sheet in catalogue.sheets(name, data, limits, len):
+        yield [cells for _, cells in islice(sheet, tables.HEADER_WITHIN) if isinstance(cells, list)]
+
+
+def _is_about_learners(rows: list[list[str]]) -> bool:
+    """Whether a table has e-mail addresses, or names with identifiers, results or nothing else."""
+    if sum(any(map(_EMAIL.fullmatch, map(str.strip, cells))) for cells in rows) > 1:
+        return True
+    for cells in rows[:-1]:
+        columns = [slug(cell) for cell in cells if cell.strip()]
+        others = [column for column in columns if not _NAME.fullmatch(column)]
+        identified = any(map(_IDENTIFIER.fullmatch, others))
+        has_results = any(map(_RESULT.search, others))
+        if len(others) < len(columns):
+            only_names = set(others) <= {"id", "group", "class", "team"}
+            if identified or has_results or (only_names and cells is rows[0]):
+                return True
+        elif identified and has_results:
+            return True
+    return False
+
+
+def _withheld(data: bytes, limits: Limits) -> set[Withheld]:
+    """What a workbook holds that its reader would not see at first."""
+    archive = office.open_container(data, limits)
+    found: set[Withheld] = set()
+    for name in archive.members:
+        if re.search(r"(?i)comments?\d*\.xml$", name):
+            found.add("comments")
+        elif re.search(r"(?:workbook|worksheets/[^/]+)\.xml$", name):
+            part = archive.read(name)
+            sheets = _SHEET_NAME.findall(part.decode(errors="replace")) if "book" in name else []
+            if _HIDDEN.search(part):
+                found.add("hidden")
+            if any(map(marks.is_solution_label, sheets)):
+                found.add("solutions")
+    return found

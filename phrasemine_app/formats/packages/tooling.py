@@ -1,0 +1,66 @@
+"""The files in a folder that build, style or license its material, and are not material."""
+
+import posixpath
+import re
+from collections.abc import Collection
+
+from phrasemine_app.formats import attachments
+from phrasemine_app.formats.reading import READERS, extension
+
+_EXTENSIONS = attachments.PROGRAMS | attachments.suffixes("""
+    .css .scss .sass .less .map .ico .woff .woff2 .ttf .otf .eot .xsd .dtd .xsl .webmanifest .yml
+    .yaml .toml .ini .cfg .conf .properties .lock .in .mk .cmake .gradle .gemspec .rproj .iml .sln
+    .csproj .liquid .j2 .jinja .njk .tpl .po .pot .mo .typed .csl .pem .crt .enc .sty .cls .bst
+    .latex .aux .bbl .blg .toc .lof .lot .idx .ilg .ind .nav .snm .vrb .fls .out .fdb_latexmk .dvi
+    .log .bak .old .orig .tmp .swp .pyc .pyo .class .o .so .dylib .whl
+""")
+_NAMES = re.compile(
+    r"(?:package(?:-lock)?|npm-shrinkwrap|composer|[tj]sconfig|manifest|codemeta|bower)\.json"
+    r"|(?:sitemap|pom|feed|browserconfig)\.xml|(?:[\w-]*requirements|constraints)[\w-]*\.txt"
+    r"|(?:robots|runtime|apt|cmakelists)\.txt|(?:setup|conf|conftest|noxfile|manage|__\w+__)\.py"
+    r"|(?:gulpfile|gruntfile|[\w.-]+\.config)\.[cm]?[jt]s|.+[.-](?:min|bundle)\.js|.+\.synctex\.gz"
+    r"|(?:favicon|apple-touch-icon)[\w.-]*|.+~"
+    r"|.+\.cff"
+    # In lower case these may be lessons.
+    r"|(?-i:LICEN[CS]E|COPYING|CODE.OF.CONDUCT|CONTRIBUTING|CITATION|AUTHORS)\.(?:md|rst|txt)",
+    re.IGNORECASE,
+)
+_FOLDERS = re.compile(
+    r"(?:^|/)(?:node_modules|bower_components|__pycache__|site-packages|venv|renv|site_libs"
+    r"|[^/]+\.(?:egg|dist)-info|_(?:layouts|includes|sass|plugins|templates|extensions|freeze)"
+    r"|themes/[^/]+/(?:layouts|static|assets|archetypes|exampleSite))/"
+)
+_BUILT = re.compile(r"(?:^|/)_(?:site|build|book)/")
+
+
+def is_tooling(path: str) -> bool:
+    """Whether a file's path is enough to tell that it is no course material."""
+    name, suffix = posixpath.basename(path), extension(path)
+    return bool(
+        not suffix or suffix in _EXTENSIONS or _NAMES.fullmatch(name) or _FOLDERS.search(path)
+    )
+
+
+def tooling_among(paths: Collection[str]) -> set[str]:
+    """The tooling in a folder, with a site that was built from the rest of it."""
+    found = set(filter(is_tooling, paths))
+    built = set(filter(_BUILT.search, paths))
+    if any(extension(path) in READERS for path in set(paths) - built - found):
+        found |= built
+    return found
+
+
+def spare_pictures(paths: Collection[str], shown: Collection[str]) -> set[str]:
+    """The pictures that are kept among those that pages show, and that no page shows itself.
+
+    They are other versions of a shown picture, or lie in a folder of little but pages' pictures.
+    """
+    pictures = {path for path in paths if attachments.is_picture(extension(path))}
+    stems = {posixpath.splitext(path)[0] for path in shown}
+    others = (path for path in paths if path not in pictures and "readme" not in path.lower())
+    folders = set(map(posixpath.dirname, shown)) - set(map(posixpath.dirname, others))
+    return {
+        path
+        for path in pictures.difference(shown)
+        if posixpath.splitext(path)[0] in stems or posixpath.dirname(path) in folders
+    }
