@@ -135,7 +135,8 @@ def odp(*pages, styles=""):
             "META-INF/manifest.xml": (
                 f'<manifest:manifest {declared}><manifest:file-entry manifest:full-path="/" '
                 f'manifest:media-type="{kind}"/><manifest:file-entry '
-                'manifest:media-type="text/xml" manifest:full-path="content.xml"/></manifest:manifest>'
+                'manifest:media-type="text/xml" manifest:full-path="content.xml"/>'
+                "</manifest:manifest>"
             ),
             "content.xml": (
                 f'<office:document-content {declared} xmlns:xlink="http://www.w3.org/1999/xlink">'
