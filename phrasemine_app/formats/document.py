@@ -78,6 +78,23 @@ class Notice(msgspec.Struct, frozen=True):
     place: str = ""
 
 
+class Page(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
+    """A page of a PDF, or a slide, that can be drawn as a picture."""
+
+    number: int
+    """As in its place, `page=12` or `slide=3`."""
+    width: int
+    height: int
+    withheld: Withheld | Literal[""] = ""
+    """What is on it that is not for learners. Any annotation counts as a comment."""
+    text_from: int = 0
+    """The number of the page on which its first paragraph starts, or 0 if it has no text."""
+    repeated: bool = False
+    """Whether some of its text is read only from the next page, which has it too."""
+    holders: int = 1
+    """How many of a book and its parts have it among their pages."""
+
+
 class Part(msgspec.Struct, frozen=True):
     """A chapter or section of a long book."""
 
@@ -91,6 +108,7 @@ class Part(msgspec.Struct, frozen=True):
     """The heading of its chapter, after that of the book's part or unit if it has those."""
     html: str = ""
     """Its share of the book's HTML. Its pictures are among the book's assets."""
+    pages: tuple[Page, ...] = ()
 
 
 class Document(msgspec.Struct, frozen=True):
@@ -107,6 +125,8 @@ class Document(msgspec.Struct, frozen=True):
     assets: dict[str, Asset] = {}
     """The pictures that its HTML and its parts' HTML show, by name."""
     notices: tuple[Notice, ...] = ()
+    pages: tuple[Page, ...] = ()
+    """The pages that show it as it was laid out, if its format has those."""
 
 
 def check_size(size: int, limit: int, what: str = "The file") -> None:

@@ -23,6 +23,7 @@ from phrasemine_app.formats.markup.documents import (
     document_from_blocks,
     document_from_tree,
 )
+from phrasemine_app.formats.pages import with_pages_divided
 from phrasemine_app.formats.readers import books
 from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
 
@@ -90,14 +91,16 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
         document = without_solution_blocks(document)
     if not document.blocks and document.withheld:
         raise ReadError(_ALL_WITHHELD)
-    if not document.blocks:
+    if not (document.blocks or (document.pages and document.notices)):  # a scan can be shown
         raise ReadError("The file has no text. Upload a version with its words as text.")
     check_size(sum(len(block.text) for block in document.blocks), limits.text_size, "The text")
     held = sum(len(asset.data) for asset in document.assets.values())
     check_size(held + len(document.html), limits.file_size, "The text with its pictures")
     document = titled(document)
     document = replace(document, title=document.title or title_from_name(name))
-    return books.split(document) if document.kind in ("page", "document") else document
+    if document.kind not in ("page", "document"):
+        return document
+    return with_pages_divided(books.split(document), document.blocks)
 
 
 def check_file(name: str, size: int, limits: Limits) -> None:

@@ -15,6 +15,7 @@ ordinary text, lists and tables, its HTML holds the following.
 - What a notebook's cell printed or drew is in `<div class="output">`, which gives no blocks.
 - A page, slide or cue is `<section data-place="page=12">`, `slide=3` or `t=83`.
 - Speaker's notes are `<aside class="notes">`, which `documents.without_notes` removes.
+- The name of who speaks in captions is `<cite class="speaker">`, which is left out of the blocks.
 - A footnote's mark is `<sup class="mark">`, which is left out of the blocks.
 - What stands for media that is not shown has the class `media`, and gives no text. It is a link or
   else an `i`. An embedded player is such a link, with `data-embed="youtube"` or `vimeo`.

@@ -26,7 +26,7 @@ _SHAPES: dict[str, tuple[BlockKind, int]] = {
 }
 _EMPHASISING = {"b", "strong", "i", "em", "dfn", "mark"}
 _SPACING = {"br": "\n", "td": " ", "th": " "}
-_UNMINED = {"code": "tex", "div": "output", "a": "media", "i": "media"}
+_UNMINED = {"code": "tex", "div": "output", "a": "media", "i": "media", "cite": "speaker"}
 """The class with which each of these elements is shown, but gives no text."""
 _WHOLE = {"img", "math", "sup", "sub", *_UNMINED}
 """The elements that may be read as a whole, and not by their children."""

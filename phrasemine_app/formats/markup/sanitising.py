@@ -46,12 +46,13 @@ _ATTRIBUTES = {
     "pre": {"data-language"},
     "section": {"data-place"},
     "details": {"open"},
-    **{tag: {"class"} for tag in ("aside", "div", "sup", "code", "span", "i")},
+    **{tag: {"class"} for tag in ("aside", "div", "sup", "code", "span", "i", "cite")},
 }
 _CLASSES = {
     "aside": {"notes"},
     "div": {"output"},
     "sup": {"mark"},
+    "cite": {"speaker"},
     "code": {"tex"},
     "a": {"media"},
     "i": {"media"},

@@ -1,10 +1,11 @@
 import io
+import re
 import shutil
 
 import pypdfium2
 import pytest
 
-from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.document import Notice, ReadError
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import drawn, pdf, prose, shapes, texts
 
@@ -137,10 +138,106 @@ def test_a_scan_is_read_by_tesseract(scan):
     assert texts(read_file("scan.pdf", scan)) == ["Roots take up water"]
 
 
-def test_a_scan_says_that_it_needs_tesseract(scan, monkeypatch):
+@pytest.mark.parametrize("stamp", ["", "Copied under licence for the students of this course."])
+def test_a_scan_that_cannot_be_read_is_kept_with_a_notice(stamp, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(ReadError, match="needs Tesseract"):
-        read_file("scan.pdf", scan)
+    document = read(["q 612 0 0 792 0 0 cm /scan Do Q " + drawn(stamp, 20)])
+    assert document.notices == (Notice("scan", place="page=1"),)
+    assert (texts(document), len(document.pages)) == ([stamp] if stamp else [], 1)
+
+
+def test_code_keeps_its_indentation_and_empty_lines_even_across_pages():
+    def code(*lines):
+        return "".join(drawn(text, y, 72 + 6 * indent, font="mono") for text, y, indent in lines)
+
+    first = code(("if x:", 700, 0), ("y  = 1", 688, 4), ("else:", 664, 0))
+    second = code(("y = 2", 700, 4)) + drawn("That is the whole of the program.", 670)
+    assert texts(read([first, second]))[:2] == ["if x:\n    y  = 1\n\nelse:", "    y = 2"]
+
+
+def cells(document):
+    rows = re.findall(r"<tr>(.*?)</tr>", document.html)
+    return [re.findall(r"<t[dh].*?>(.*?)</t[dh]>", row) for row in rows]
+
+
+def test_a_table_keeps_its_rows_and_columns_with_empty_and_wrapped_cells():
+    placed = [("Metal", 0, 0), ("Use", 0, 1), ("Mass", 0, 2)]
+    placed += [("Iron", 20, 0), ("Girders and", 20, 1), ("nails", 32, 1), ("56", 20, 2)]
+    placed += [("Tin", 52, 0), ("119", 52, 2), ("Gold", 72, 0), ("Rings", 72, 1), ("197", 72, 2)]
+    page = "".join(drawn(text, 650 - down, 72 + 100 * at) for text, down, at in placed)
+    document = read([drawn(prose(14), 680) + page + drawn(prose(14, 1), 550)])
+    assert cells(document) == [
+        ["Metal", "Use", "Mass"],
+        ["Iron", "Girders and nails", "56"],
+        ["Tin", "", "119"],
+        ["Gold", "Rings", "197"],
+    ]
+    assert (texts(document)[0], texts(document)[-1]) == (prose(14), prose(14, 1))
+    assert "<th>Metal</th>" in document.html
+
+
+def test_a_numbered_list_is_no_table_and_a_drawn_bullet_starts_an_item():
+    numbered = [
+        drawn(f"{n}.", 700 - 14 * n) + drawn("Cut it", 700 - 14 * n, 100) for n in (1, 2, 3)
+    ]
+    dotted = [f"62 {y + 1} 4 4 re f " + drawn("Water it", y) for y in (600, 588)]
+    document = read(["".join(numbered + dotted)])
+    assert shapes(document) == [
+        ("item", text) for text in ("1. Cut it", "2. Cut it", "3. Cut it", "Water it", "Water it")
+    ]
+
+
+def test_superscripts_and_subscripts_are_kept_and_a_footnote_mark_joins_no_word():
+    def script(text, rise):
+        return f"/plain 7 Tf {rise} Ts ({text}) Tj /plain 10 Tf 0 Ts "
+
+    line = f"(At 10) Tj {script(8, 4)} ( m, H) Tj {script(2, -2)} (O bends light) Tj {script(1, 4)}"
+    document = read([f"BT /plain 10 Tf 72 700 Td {line} ( a little.) Tj ET"])
+    assert "10<sup>8</sup> m, H<sub>2</sub>O" in document.html
+    assert re.fullmatch(r"At 10(\^8|⁸) m, H[_2₂]+O bends light a little.", texts(document)[0])
+
+
+def test_an_accent_joins_only_the_letter_that_it_is_drawn_over():
+    line = r"[(Voil) -110 (`) 445 (a `ls` et l') -170 (\264) 500 (Etat)] TJ"
+    assert texts(read([f"BT /plain 10 Tf 72 700 Td {line} ET"])) == ["Voilà `ls` et l'État"]
+
+
+def slide(title, *points, figure=""):
+    lines = (drawn(f"- {point}", 400 - 40 * n, size=18) for n, point in enumerate(points))
+    return drawn(title, 500, size=32) + "".join(lines) + figure
+
+
+def test_a_slide_that_is_built_up_is_read_once_and_a_step_with_its_own_figure_is_still_drawn():
+    pages = [slide("Stacks", "Push"), slide("Stacks", "Push", figure="300 99 50 50 re f")]
+    pages += [slide("Stacks", "Push", "Pop"), slide("Stacks", "Peek")]
+    document = read(pages, size=(960, 540), bookmarks=[("Stacks", 0)])
+    assert texts(document) == ["Stacks", "Push", "Pop", "Stacks", "Peek"]
+    assert [page.number for page in document.pages] == [2, 3, 4]
+
+
+def test_every_page_that_shows_some_of_a_solution_is_withheld():
+    def closed(pages, **options):
+        return [page.number for page in read(pages, **options).pages if page.withheld]
+
+    ask, figure = drawn("What is the sum of these?", 700), "99 99 50 50 re f"
+    opens, ends = ask + drawn("BEGIN SOLUTION", 600), drawn("END SOLUTION", 700)
+    pages = [drawn(prose(9), 500), opens, figure, ends, figure, drawn(prose(9, 1), 500)]
+    assert closed(pages) == [2, 3, 4]
+    answer = ("Sum?", "BEGIN SOLUTION 42 END SOLUTION")
+    steps = [slide("Sums", *answer, figure=figure), slide("Sums", *answer), slide("Next", "Go on")]
+    assert closed(steps, size=(960, 540)) == [1, 2]
+
+
+def test_a_part_has_the_pages_of_its_text_and_knows_which_it_shares():
+    pages = [page_of_prose(n) for n in range(24)]
+    pages[0] = drawn("Roots", 740, size=18) + pages[0]
+    pages[8] = "".join(column([prose(14, n)[:-1].lower() for n in range(45)]))
+    pages[9] = drawn("and so it ends.", 700) + drawn("Stems", 600, size=18) + drawn(prose(14), 570)
+    pages[15], pages[16] = "99 99 50 50 re f", drawn("Leaves", 740, size=18) + pages[16]
+    document = read(pages)
+    numbers = [[page.number for page in part.pages] for part in document.parts]
+    assert numbers == [[*range(1, 11)], [*range(10, 17)], [*range(17, 25)]]
+    assert [page.number for page in document.parts[0].pages if page.holders > 1] == [1, 10]
 
 
 def test_a_locked_or_truncated_file_is_refused_with_its_cause():

@@ -5,9 +5,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from phrasemine_app.blocks import Block
 from phrasemine_app.formats.document import Document, Withheld
 from phrasemine_app.formats.markup import passages
 from phrasemine_app.formats.markup.documents import with_html
+from phrasemine_app.formats.pages import without_solution_pages
 
 _REGION = r"(?:SOLUTIONS?|ANSWERS?|HIDDEN[ _-]TESTS?|MARK[ _-]SCHEME|INSTRUCTOR(?:[ _-]\w+)?)"
 _DELIMITER = re.compile(
@@ -26,6 +28,11 @@ _SURE = re.compile(r"BEGIN[ _-](?!ANSWER)")
 
 def _is_end(delimiter: re.Match[str]) -> bool:
     return delimiter[delimiter.lastindex or 0].lower() == "end"
+
+
+def is_delimiter(line: str) -> bool:
+    """Whether a line only opens or closes a region, and so must not be joined to another."""
+    return len(line) < 40 and bool(_DELIMITER.fullmatch(line.strip(f" {_COMMENT_SIGNS}")))
 
 
 class SolutionRegions:
@@ -99,18 +106,24 @@ def without_solutions(text: str) -> tuple[str, set[Withheld]]:
 def without_solution_blocks(document: Document) -> Document:
     """Cut the solution regions from a document of a format that has no source text to cut."""
     whole = "\n".join(block.text for block in document.blocks)
-    if not _MAY_DELIMIT.search(whole.lower()):
+    lines = (line for line in whole.splitlines() if _MAY_DELIMIT.search(line.lower()))
+    if not any(map(_DELIMITER.search, lines)):
         return document
     regions = SolutionRegions(whole)
-    kept = []
+    kept, changed = [], {}
+    blocks: list[Block] = []
     for passage in passages.divide(document.html):
         if passage.block is None:
             kept += [] if regions.inside else [passage]
-        elif (text := regions.outside(passage.block.text)) == passage.block.text:
+            continue
+        if (text := regions.outside(passage.block.text)) == passage.block.text:
             kept.append(passage)
-        elif text := text.rstrip():
-            kept.append(passage.reworded(text))
+        else:
+            changed[len(blocks)] = regions.inside
+            kept += [passage.reworded(text.rstrip())] if text.strip() else []
+        blocks.append(passage.block)
     if not regions.found:
         return document
     cut = with_html(document, passages.join(kept))
-    return replace(cut, withheld=document.withheld | {"solutions"})
+    pages = without_solution_pages(document.pages, blocks, changed)
+    return replace(cut, withheld=document.withheld | {"solutions"}, pages=pages)

@@ -84,6 +84,7 @@ def mark_slide_titles(pages: list[list[Line]], bookmarks: list[Bookmark]) -> Non
 
 def largest_lines(lines: list[Line]) -> list[Line]:
     """The first run of lines in the page's largest type."""
+    lines = [line for line in lines if not line.table]
     size = max((line.size for line in lines if _WORD.search(line.text)), default=0)
     run: list[Line] = []
     for line in lines:
@@ -103,7 +104,7 @@ def _mark(lines: list[Line], bookmark: Bookmark) -> Line:
     wanted = letters(unnumbered(bookmark.title))
     matches = []
     for start, line in enumerate(lines):
-        if line.depth:
+        if line.depth or line.table:
             continue
         printed, end = letters(unnumbered(line.text)), start + 1
         while printed and printed != wanted and wanted.startswith(printed) and end < len(lines):
@@ -133,7 +134,7 @@ def _set_as_headings(lines: list[Line], body: float) -> list[list[Line]]:
     previous = None
     for position, line in enumerate(lines):
         bold = line.face == "bold" and line.size >= body * 0.95
-        if line.depth or not (bold or line.size >= body * _LARGER):
+        if line.depth or line.table or not (bold or line.size >= body * _LARGER):
             continue
         above = lines[position - 1] if position else None
         drop = above.y - line.y if above else -1

@@ -1,6 +1,7 @@
 """Finds the text that a PDF holds but does not show, and the comments that are attached to it."""
 
 import ctypes
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -10,11 +11,9 @@ import pypdfium2
 from pypdfium2 import raw
 
 from phrasemine_app.formats.document import Withheld
+from phrasemine_app.formats.readers.pdf.glyphs import Box
 from phrasemine_app.formats.readers.pdf.headings import letters
 from phrasemine_app.formats.readers.pdf.lines import Line
-
-_Box = tuple[float, float, float, float]
-"""Left, bottom, right and top."""
 
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _NO_COMMENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
@@ -34,7 +33,7 @@ class _Object(NamedTuple):
     """The forms and optional-content marks around it, any of which may be switched off."""
 
     @property
-    def box(self) -> _Box:
+    def box(self) -> Box:
         left, bottom, right, top = (ctypes.c_float() for _ in range(4))
         raw.FPDFPageObj_GetBounds(self.handle, left, bottom, right, top)
         box = (left.value, bottom.value, right.value, top.value)
@@ -49,14 +48,17 @@ class _Object(NamedTuple):
 
 
 class HiddenText:
-    """Switches off each page's hidden text before it is read, and notes what there was."""
+    """Switches off each page's hidden text and comments, and notes what there was."""
 
     def __init__(self, pdf: pypdfium2.PdfDocument) -> None:
-        self._withheld: set[Withheld] = {"hidden"} if pdf.count_attachments() else set()
-        self._off_page: set[str] = set()
+        self._attached: set[Withheld] = {"hidden"} if pdf.count_attachments() else set()
+        self._withheld: defaultdict[int, set[Withheld]] = defaultdict(set)
+        self._off_page: defaultdict[int, set[str]] = defaultdict(set)
+        self._annotated: set[int] = set()
 
-    def remove(self, page: pypdfium2.PdfPage) -> None:
-        self._withheld.update(_annotations(page))
+    def remove(self, page: pypdfium2.PdfPage, index: int) -> list[Box]:
+        """Switch off what a page hides, and return the boxes of its pictures and shapes."""
+        self._remove_comments(page, index)
         objects = list(_objects(page.raw, None, ()))
         bounds = page.get_bbox()
         texts = [text for text in objects if text.kind == raw.FPDF_PAGEOBJ_TEXT]
@@ -67,36 +69,62 @@ class HiddenText:
         unseen = _unseen(page, objects, on_page)
         if off_page or unseen:
             with closing(page.get_textpage()) as text_page:
-                self._off_page.update(letters(_text(text, text_page)) for text in off_page)
+                self._off_page[index].update(letters(_text(text, text_page)) for text in off_page)
                 if any(letters(_text(text, text_page)) for text in unseen):
-                    self._withheld.add("hidden")
+                    self._withheld[index].add("hidden")
             _set_active(off_page + unseen, False)
+        return [each.box for each in objects if each.kind != raw.FPDF_PAGEOBJ_TEXT]
 
-    def withheld(self, pages: list[list[Line]]) -> frozenset[Withheld]:
-        """What the file holds beyond these pages' lines."""
+    def withheld(self, pages: list[list[Line]]) -> tuple[set[Withheld], list[set[Withheld]]]:
+        """What the file holds beyond these pages' lines, and what each page does.
+
+        Ink or a highlight says nothing that can be read, but on its page it counts as a comment.
+        """
         if self._off_page:
             # Beamer moves a slide's later steps off its earlier pages, which hides nothing.
             shown = "".join(letters(line.text) for lines in pages for line in lines)
-            if any(text not in shown for text in self._off_page):
-                self._withheld.add("hidden")
-        return frozenset(self._withheld)
+            for index, texts in self._off_page.items():
+                if any(text not in shown for text in texts):
+                    self._withheld[index].add("hidden")
+        whole = self._attached.union(*self._withheld.values())
+        for index in self._annotated:
+            self._withheld[index].add("comments")
+        return whole, [self._withheld[index] for index in range(len(pages))]
+
+    def _remove_comments(self, page: pypdfium2.PdfPage, index: int) -> None:
+        for position in range(raw.FPDFPage_GetAnnotCount(page)):
+            annotation = raw.FPDFPage_GetAnnot(page, position)
+            kind, flags = raw.FPDFAnnot_GetSubtype(annotation), raw.FPDFAnnot_GetFlags(annotation)
+            # The length is in bytes of UTF-16, with the terminator.
+            said, rich, filled = (
+                raw.FPDFAnnot_GetStringValue(annotation, key, None, 0) > 2
+                for key in (b"Contents", b"RC", b"V")
+            )
+            if kind in _ATTACHMENTS or ((said or rich) and kind not in _NO_COMMENT):
+                self._withheld[index].add("comments")
+                raw.FPDFAnnot_SetFlags(annotation, flags | raw.FPDF_ANNOT_FLAG_HIDDEN)
+            elif flags & raw.FPDF_ANNOT_FLAG_HIDDEN:
+                self._withheld[index].update(["hidden"] if filled else [])
+            elif filled or kind not in _NO_COMMENT:
+                self._annotated.add(index)
+            raw.FPDFPage_CloseAnnot(annotation)
 
 
-def _annotations(page: pypdfium2.PdfPage) -> Iterator[Withheld]:
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        kind = raw.FPDFAnnot_GetSubtype(annotation)
-        invisible = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
-        # The length is in bytes of UTF-16, with the terminator.
-        said, rich, filled = (
-            raw.FPDFAnnot_GetStringValue(annotation, key, None, 0) > 2
-            for key in (b"Contents", b"RC", b"V")
-        )
-        raw.FPDFPage_CloseAnnot(annotation)
-        if kind in _ATTACHMENTS or ((said or rich) and kind not in _NO_COMMENT):
-            yield "comments"
-        elif invisible and filled:
-            yield "hidden"
+def figures(page: pypdfium2.PdfPage) -> set[tuple[float, ...]]:
+    """Tell the pictures and shapes on a page apart, by their places and by a picture's length."""
+    bounds = page.get_bbox()
+    return {
+        (*map(round, box), _picture_length(each))
+        for each in _objects(page.raw, None, ())
+        if each.kind != raw.FPDF_PAGEOBJ_TEXT and _overlap(box := each.box, bounds)
+        if all(map(math.isfinite, box))
+    }
+
+
+def _picture_length(drawing: _Object) -> int:
+    if drawing.kind != raw.FPDF_PAGEOBJ_IMAGE:
+        return 0
+    return int(raw.FPDFImageObj_GetImageDataRaw(drawing.handle, None, 0))
 
 
 def _objects(
@@ -173,7 +201,7 @@ def _is_stroked(path: _Object) -> bool:
     return bool(stroked.value)
 
 
-def _clear_of(texts: list[_Object], boxes: list[_Box]) -> list[_Object]:
+def _clear_of(texts: list[_Object], boxes: list[Box]) -> list[_Object]:
     """The texts whose middle lies in none of the boxes."""
     clear = []
     for text in texts:
@@ -220,7 +248,7 @@ def _text(text: _Object, text_page: pypdfium2.PdfTextPage) -> str:
     return bytes(units).decode("utf-16-le", "replace")
 
 
-def _overlap(one: _Box, other: _Box) -> bool:
+def _overlap(one: Box, other: Box) -> bool:
     return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
 
 

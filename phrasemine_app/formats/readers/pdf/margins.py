@@ -30,10 +30,11 @@ def without_running_heads(pages: list[list[Line]], body: float, slides: bool) ->
     if _length(found) * 2 > sum(map(_length, pages)):  # sparse pages, whose text is all at an edge
         found = [line for line in found if _PAGE_NUMBER.fullmatch(line.text)]
     running = set(map(id, found))
-    return [
-        [line for line in lines if id(line) not in running and not _LEADER.search(line.text)]
-        for lines in pages
-    ]
+    return [[line for line in lines if id(line) not in running] for lines in pages]
+
+
+def without_contents(lines: list[Line]) -> list[Line]:
+    return [line for line in lines if not _LEADER.search(line.text)]
 
 
 def _outermost(lines: list[Line]) -> list[Line]:

@@ -1,41 +1,61 @@
-"""Joins lines into blocks, across columns and pages, and mends the words that were broken."""
+"""Joins lines into paragraphs, across columns and pages."""
 
 import re
-import unicodedata
+from bisect import bisect_left
 from itertools import pairwise
+from typing import NamedTuple
 
-from phrasemine_app.blocks import Block, BlockKind
-from phrasemine_app.formats.characters import mend, tidy
-from phrasemine_app.formats.readers.hyphens import BREAK, Hyphens
-from phrasemine_app.formats.readers.pdf.lines import Line
+from phrasemine_app.formats.readers.hiding.regions import is_delimiter
+from phrasemine_app.formats.readers.hyphens import BREAK
+from phrasemine_app.formats.readers.pdf.glyphs import Box
+from phrasemine_app.formats.readers.pdf.lines import RAISED, Line, Word
 
-_BULLET = re.compile(r"[•◦▪▫■□●○‣∙►➢➤✓\uf000-\uf8ff] ?|[-–*·] ")
-_NUMBERED = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)] ")
-_HAN = r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]"
-_WRAPPED_HAN = re.compile(rf"(?<={_HAN}) (?={_HAN})")
-# Old TeX fonts draw an accent and then its letter.
-_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "¸": "\u0327"}
-_LOOSE_ACCENT = re.compile("([¨´ˆ])([aeiouıAEIOU])|(˜)([anoN])|(¸)(c)")
+BULLET = re.compile(r"[•◦▪▫■□●○‣∙►▶➢➤✓\uf000-\uf8ff] ?|[-–*·] ")
+NUMBERED = re.compile(r"\(?([0-9]{1,2}|[a-z])[.)] ")
+_WORDS = re.compile(r"[^\W\d]{3}")
 _ENDINGS = tuple(".:!?。")
 
 
-def to_blocks(pages: list[list[Line]]) -> list[Block]:
-    groups: list[tuple[int, list[Line]]] = []
+class Paragraph(NamedTuple):
+    """The lines of a paragraph, a heading, an item, a listing or a table."""
+
+    lines: list[Line]
+    pages: list[int]
+    """The number of each line's page."""
+
+
+def paragraphs_of(pages: list[list[Line]]) -> list[Paragraph]:
+    found: list[Paragraph] = []
     for number, lines in enumerate(pages, 1):
         leading = _leading(lines)
         for position, line in enumerate(lines):
             if re.search(r"[^\W\d][-\xad‐]$", line.text[-2:]) and line.face != "mono":
                 line.text = line.text[:-1] + BREAK
-            if groups and _continues(groups[-1][1], line, leading, new_page=not position):
-                groups[-1][1].append(line)
-            elif interrupted := _interrupted(groups, line):
-                groups.append(groups.pop(interrupted))
-                groups[-1][1].append(line)
-            else:
-                groups.append((number, [line]))
-    hyphens = Hyphens(" ".join(line.text for lines in pages for line in lines))
-    blocks = (_block(lines, f"page={number}", hyphens) for number, lines in groups)
-    return [block for block in blocks if block.text]
+            if not (found and _continues(found[-1].lines, line, leading, new_page=not position)):
+                interrupted = _interrupted(found, line)
+                found.append(found.pop(interrupted) if interrupted else Paragraph([], []))
+            found[-1].lines.append(line)
+            found[-1].pages.append(number)
+    return found
+
+
+def mark_drawn_bullets(lines: list[Line], shapes: list[Box]) -> None:
+    """Put a bullet in each line that a small round or square shape stands just before."""
+    dots = sorted(
+        ((bottom + top) / 2, right, top - bottom)
+        for left, bottom, right, top in shapes
+        if 0.8 * (top - bottom) < right - left < 1.25 * (top - bottom)
+    )
+    for line in lines if dots else ():
+        start, end = (bisect_left(dots, (line.y + rise * line.size,)) for rise in (0.1, 0.55))
+        beside = [
+            right
+            for _, right, height in dots[start:end]
+            if 0.2 < height / line.size < 0.6 and 0 < line.left - right < 1.5 * line.size
+        ]
+        if len(beside) == 1 and line.face != "mono" and _WORDS.search(line.text):
+            line.text = f"• {line.text}"
+            line.words = line.words and [Word("•", line.left, line.left, "plain"), *line.words]
 
 
 def _leading(lines: list[Line]) -> float:
@@ -52,11 +72,19 @@ def _leading(lines: list[Line]) -> float:
 def _continues(group: list[Line], line: Line, leading: float, new_page: bool) -> bool:
     last = group[-1]
     drop = last.y - line.y
+    if last.table or line.table:
+        return False
+    if "mono" not in (last.face, line.face) and (
+        is_delimiter(last.text) or is_delimiter(line.text)
+    ):
+        return False
     if last.depth or line.depth:
         alike = (last.depth, last.size) == (line.depth, line.size)
         return alike and not new_page and 0 <= drop < 1.6 * line.size
-    if _BULLET.match(line.text):
-        return False
+    if last.face == line.face == group[0].face == "mono" and not new_page:
+        return last.size == line.size and -0.5 < drop < 3.2 * line.size  # past an empty line too
+    if BULLET.match(line.text) or line.text[0] == group[0].text[0] == RAISED:
+        return False  # the next item, or the next footnote
     if last.text.endswith(BREAK) and (last.size == line.size or 0 < drop < 1.5 * last.size):
         return True
     if not new_page and abs(drop) < 0.7 * max(last.size, line.size):
@@ -71,22 +99,24 @@ def _continues(group: list[Line], line: Line, leading: float, new_page: bool) ->
         return group[0].face == line.face or len(line.text) < 20 < len(last.text) - 30
     if last.text.endswith(_ENDINGS):
         indented = len(group) > 1 and line.left > last.left + 0.7 * line.size
-        return not (indented or _NUMBERED.match(line.text) or _ended_early(group, line))
-    return line.text[0].islower() or not (_NUMBERED.match(line.text) or _ended_early(group, line))
+        return not (indented or NUMBERED.match(line.text) or _ended_early(group, line))
+    return line.text[0].islower() or not (NUMBERED.match(line.text) or _ended_early(group, line))
 
 
 def _resumes(last: Line, line: Line) -> bool:
     """Whether a line in the next column or on the next page takes up an unfinished sentence."""
+    if last.table or line.table:
+        return False
     unfinished = not last.text.endswith(_ENDINGS) and len(last.text) > 30 and not last.depth
     mid_sentence = last.text[-1].islower() and len(line.text) > 30 and line.face == last.face
-    follows = line.text[0].islower() or (mid_sentence and not _NUMBERED.match(line.text))
+    follows = line.text[0].islower() or (mid_sentence and not NUMBERED.match(line.text))
     return unfinished and follows and not line.depth and "mono" not in (last.face, line.face)
 
 
-def _interrupted(groups: list[tuple[int, list[Line]]], line: Line) -> int:
+def _interrupted(found: list[Paragraph], line: Line) -> int:
     """How far back (as a negative index) is the paragraph that footnotes cut off from `line`."""
-    for back in range(1, min(len(groups), 10) + 1):
-        last = groups[-back][1][-1]
+    for back in range(1, min(len(found), 10) + 1):
+        last = found[-back].lines[-1]
         if last.size >= line.size:
             return -back if back > 1 and last.size == line.size and _resumes(last, line) else 0
     return 0
@@ -97,38 +127,3 @@ def _ended_early(group: list[Line], line: Line) -> bool:
     margin = max(line.right, *(above.right for above in group[-3:]))
     word = len(line.text.partition(" ")[0][:12])
     return margin - group[-1].right > (word + 4) * 0.55 * line.size
-
-
-def _block(lines: list[Line], fragment: str, hyphens: Hyphens) -> Block:
-    if not lines[0].depth and all(line.face == "mono" for line in lines):
-        code = "\n".join(line.text for line in lines).replace(BREAK, "-")
-        return Block(mend(code).strip(), "code", place=fragment)
-    text = " ".join(line.text for line in lines)
-    if lines[0].depth:
-        return Block(_joined(text, hyphens), "heading", place=fragment, depth=lines[0].depth)
-    bullet = _BULLET.match(text)
-    kind: BlockKind = "item" if bullet or _NUMBERED.match(text) else "paragraph"
-    text = _joined(text[bullet.end() :] if bullet else text, hyphens)
-    stretches: list[str] = []
-    running = False
-    for line in lines:
-        for stretch in line.emphasis:
-            if running and line.text.startswith(stretch):
-                stretches[-1] += f" {stretch}"
-            else:
-                stretches.append(stretch)
-            running = False
-        running = bool(line.emphasis) and line.text.endswith(line.emphasis[-1])
-    emphasis = (_joined(stretch, hyphens).strip(".,;:()“”") for stretch in stretches)
-    return Block(text, kind, tuple(e for e in emphasis if len(e) > 1 and e in text), fragment)
-
-
-def _joined(text: str, hyphens: Hyphens) -> str:
-    if not text.isascii():
-        text = _LOOSE_ACCENT.sub(_composed, _WRAPPED_HAN.sub("", text)).replace(" ¨", "")
-    return tidy(hyphens.mend(text))
-
-
-def _composed(loose: re.Match[str]) -> str:
-    accent, letter = loose[0][0], loose[0][1]
-    return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])

@@ -28,6 +28,7 @@ LESSON = drawn("It is a lesson.", 500)
 def test_text_that_the_page_does_not_show_is_left_out(hidden):
     document = read_file("a.pdf", pdf([ASKED + hidden]))
     assert (texts(document), document.withheld) == ([QUESTION], {"hidden"})
+    assert document.pages[0].withheld == "hidden"
 
 
 @pytest.mark.parametrize(
@@ -62,6 +63,7 @@ def test_a_step_that_a_later_page_shows_is_not_withheld():
 def test_annotations_that_say_something_are_reported(annotation, withheld):
     document = read_file("a.pdf", pdf([ASKED], annotations=f"<<{annotation}/Rect[0 0 9 9]>>"))
     assert (texts(document), document.withheld) == ([QUESTION], withheld)
+    assert document.pages[0].withheld == ("" if "Link" in annotation else "comments")
 
 
 def test_an_attached_file_is_reported():

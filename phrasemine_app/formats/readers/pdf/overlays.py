@@ -1,0 +1,68 @@
+"""Reads once a slide that is built up over several pages, as Beamer's overlays are."""
+
+import re
+from contextlib import closing, suppress
+
+import pypdfium2
+
+from phrasemine_app.formats.readers.pdf.headings import Bookmark
+from phrasemine_app.formats.readers.pdf.hidden import figures
+from phrasemine_app.formats.readers.pdf.lines import Line
+
+_COUNTER = re.compile(r"(?:^| )\d+(?: ?/ ?\d+)?$")
+_FOOT = 4
+"""In ems: how near the bottom of a slide its number stands."""
+
+
+def remove_repeats(
+    pdf: pypdfium2.PdfDocument, pages: list[list[Line]]
+) -> tuple[set[int], set[int]]:
+    """Take from each step of a slide the lines that its next step has too.
+
+    Returns the indexes of the pages that lost lines. Then returns those of the steps among them
+    that show nothing, not even a figure, that the next does not.
+    """
+    repeated, steps = set(), set()
+    for index in range(len(pages) - 1):
+        lines, following = pages[index], pages[index + 1]
+        if not (lines and following):
+            continue
+        own = _not_in(lines, following)
+        # Beamer gives a frame's pages one label, even if a later step replaces some of its text.
+        label = _label(pdf, index)
+        if not own or (label and label == _label(pdf, index + 1) and lines[0] not in own):
+            pages[index] = own
+            repeated.add(index)
+            if not own and _figures(pdf, index) <= _figures(pdf, index + 1):
+                steps.add(index)
+    return repeated, steps
+
+
+def past_steps(bookmarks: list[Bookmark], steps: set[int]) -> list[Bookmark]:
+    """Move each bookmark of a slide's first step to its last, and keep one of those alike."""
+    last: dict[int, int] = {}
+    for index in sorted(steps, reverse=True):
+        last[index] = last.get(index + 1, index + 1)
+    moved = (mark._replace(page=last.get(mark.page, mark.page)) for mark in bookmarks)
+    return list({(mark.title, mark.page): mark for mark in moved}.values())
+
+
+def _not_in(lines: list[Line], following: list[Line]) -> list[Line]:
+    """The lines that the next page neither repeats nor lengthens, but for the page's number."""
+    later = "".join(f"\n{line.text} " for line in following)
+    foot = min(lines, key=lambda line: line.y)
+    counts_pages = foot.size <= min(line.size for line in lines) < max(line.size for line in lines)
+    if counts_pages and _COUNTER.search(foot.text) and foot.y < _FOOT * foot.size:
+        lines = [line for line in lines if line is not foot]
+    return [line for line in lines if f"\n{line.text} " not in later]
+
+
+def _label(pdf: pypdfium2.PdfDocument, index: int) -> str:
+    with suppress(UnicodeError):
+        return str(pdf.get_page_label(index))
+    return ""
+
+
+def _figures(pdf: pypdfium2.PdfDocument, index: int) -> set[tuple[float, ...]]:
+    with closing(pdf[index]) as page:
+        return figures(page)
