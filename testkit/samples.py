@@ -1,6 +1,7 @@
 """Builds small files of each format, for the tests and for benchmarks/readers.py."""
 
 import io
+import json
 import random
 import tarfile
 import zipfile
@@ -175,6 +176,11 @@ def epub(pages, contents=None, extra=None):
         }
         | (extra or {})
     )
+
+
+def h5p(library, parameters):
+    about = {"title": "Osmosis", "mainLibrary": library}
+    return zipped({"h5p.json": json.dumps(about), "content/content.json": json.dumps(parameters)})
 
 
 def xlsx(rows, hidden=(), **links):

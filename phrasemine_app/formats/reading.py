@@ -44,6 +44,7 @@ READERS = {
     **dict.fromkeys((".ppt", ".pps", ".odp"), "office.ppt"),
     ".odt": "office.odt",
     ".epub": "epub",
+    ".h5p": "h5p",
     ".ipynb": "notebook",
 }
 _CUT_OWN_SOLUTIONS = ("text", "rst", "markdown", "webpage", "captions", "epub", "notebook")

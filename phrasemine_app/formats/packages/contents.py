@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from html import unescape
 from io import BytesIO
 from pathlib import Path
@@ -15,7 +15,7 @@ from phrasemine_app.formats.access import closed_if
 from phrasemine_app.formats.archives import Archive, Budget, Member, open_archive, open_folder
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
-from phrasemine_app.formats.packages import catalogue, olx, tooling
+from phrasemine_app.formats.packages import catalogue, tooling
 from phrasemine_app.formats.packages.folder_order import in_order
 from phrasemine_app.formats.packages.ims import cartridge
 from phrasemine_app.formats.packages.item import (
@@ -29,7 +29,8 @@ from phrasemine_app.formats.packages.item import (
 from phrasemine_app.formats.packages.learner_data import holds_learner_data
 from phrasemine_app.formats.packages.listings import as_partial, listed, under_path
 from phrasemine_app.formats.packages.moodle import backup
-from phrasemine_app.formats.packages.pictures import Pictures, is_markup
+from phrasemine_app.formats.packages.openedx import olx
+from phrasemine_app.formats.packages.pictures import Pictures
 from phrasemine_app.formats.packages.precautions import needs_review
 from phrasemine_app.formats.packages.source import Source
 from phrasemine_app.formats.packages.unread import REFUSED
@@ -162,11 +163,7 @@ class _ArchiveReader:
         """The loose files that are resources: not tooling, and not there only for some page."""
         tools = tooling.tooling_among(self.loose)
         names = {name for name in self.loose if name not in tools and not self._is_page_asset(name)}
-        shown: set[str] = set()
-        for name in filter(is_markup, names if pictures else ()):
-            with suppress(ReadError):
-                data = self.archive.read(name, self.archive.limits.file_size)
-                shown.update(pictures.shown_by(Item(name, "", name, data, path=name)).values())
+        shown = pictures.shown_among(names)
         spare = tooling.spare_pictures(names, shown)
         within = "".join(f"{step}/" for step in self.location.split("/")[1:])
         self.upload.passed_over += (within + name for name in sorted((tools - shown) | spare))

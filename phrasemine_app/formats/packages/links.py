@@ -1,12 +1,29 @@
-"""What learners can reach by following links, where a course shows no list of its files."""
+"""The links in an export's pages: where they lead, and what learners can reach by them."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 from selectolax.lexbor import LexborNode
 
+from phrasemine_app.formats import references
 from phrasemine_app.formats.access import CLOSED, OPEN, Access
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.packages.item import Item
+from phrasemine_app.formats.packages.source import reworded
 from phrasemine_app.formats.readers import html
+
+
+def rewritten(page: Item, link: re.Pattern[str], target: Callable[[re.Match[str]], str]) -> Item:
+    """Return a page with relative URLs in place of the links in its export's own syntax.
+
+    `target` gives the path that a link means. If that is "", the link is left empty.
+    """
+
+    def url(found: re.Match[str]) -> str:
+        path = target(found)
+        return path and references.relative(page.path, path)
+
+    return reworded(page, lambda markup: link.sub(url, markup))
 
 
 def urls(markup: str) -> list[str]:

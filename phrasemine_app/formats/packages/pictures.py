@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from html import unescape
 
@@ -50,19 +50,25 @@ class Pictures:
                 if path.lower().endswith(suffix):
                     self._by_stem[_stem(posixpath.basename(path))].append(path)
 
-    def __bool__(self) -> bool:
-        return bool(self._by_stem)
+    def shown_among(self, paths: Iterable[str]) -> set[str]:
+        """The paths of the pictures that any of these files refers to."""
+        shown: set[str] = set()
+        for path in filter(_is_markup, paths if self._by_stem else ()):
+            with suppress(ReadError):
+                data = self._archive.read(self._members[path])
+                shown.update(self._shown_by(Item(path, "", path, data, path=path)).values())
+        return shown
 
-    def shown_by(self, page: Item) -> dict[str, str]:
+    def _shown_by(self, page: Item) -> dict[str, str]:
         """The path of each picture that a page refers to, by its reference."""
-        urls = _urls(page) if self and not page.error else ()
+        urls = _urls(page) if self._by_stem and not page.error else ()
         found = {references.normalised(url): self._find(page.path, url) for url in urls}
         return {reference: path for reference, path in found.items() if path}
 
     def illustrated(self, page: Item) -> Item:
         """Return the item with the pictures that it refers to. An unreadable one is left out."""
         pictures = []
-        for reference, path in self.shown_by(page).items():
+        for reference, path in self._shown_by(page).items():
             with suppress(ReadError):
                 data = self._archive.read(member := self._members[path])
                 state = self._access(member).at_present()
@@ -91,14 +97,14 @@ class Pictures:
         return next(path for path in namesakes if likeness[_stem(path)] == best)
 
 
-def is_markup(name: str) -> bool:
+def _is_markup(name: str) -> bool:
     return READERS.get(extension(name)) in _MARKUP
 
 
 def _urls(page: Item) -> Iterator[str]:
     """Whatever a page may refer to, even in hidden text. Only what is shown is ever served."""
     text = "" if page.format == "text" else page.body
-    if is_markup(page.filename):
+    if _is_markup(page.filename):
         with suppress(ReadError):
             text = decode(page.data)
     for found in _REFERENCE.finditer(text):

@@ -98,6 +98,18 @@ def as_page(item: Item, section: str) -> Item:
     return replace(item, former_heading=heading)
 
 
+def reworded(page: Item, change: Callable[[str], str]) -> Item:
+    """Return an item with its markup changed, whether that is its body or its file."""
+    if not is_page(page.filename):
+        return page if page.format == "text" else replace(page, body=change(page.body))
+    try:
+        markup = decode(page.data)
+    except ReadError:
+        return page  # it will fail by itself
+    changed = change(markup)
+    return page if changed == markup else replace(page, data=changed.encode(errors="replace"))
+
+
 def visible(markup: str) -> str:
     """Roughly the text of some HTML, for telling whether there is much of it."""
     return re.sub(r"<[^<>]*>|&\w+;", "", markup).strip()

@@ -1,6 +1,7 @@
 """When learners may see each resource and file of a Common Cartridge or a SCORM package."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import CLOSED, OPEN, Access, all_of, any_of, closed_if, inherited
@@ -14,7 +15,7 @@ _Rules = defaultdict[str, list[Access]]
 
 class CartridgeAccess:
     def __init__(self, source: Source, manifest: Manifest) -> None:
-        self._manifest = manifest
+        self._source, self._manifest = source, manifest
         self._listed = {entry.resource for entry in manifest.entries}
         rules: _Rules = defaultdict(list)
         for identifier, resource in manifest.resources.items():
@@ -41,6 +42,24 @@ class CartridgeAccess:
         # SCORM's lessons share pages as a matter of course. Elsewhere, a second listing is a doubt.
         combined = any_of if manifest.is_scorm else all_of
         self.files = {name: combined(found) for name, found in files.items()}
+
+    def of_picture(self, name: str) -> Access:
+        """When a file shows inside a page that is open."""
+        return self._embedded.get(name, OPEN)
+
+    @cached_property
+    def _embedded(self) -> dict[str, Access]:
+        if self._manifest.is_scorm:
+            return {}
+        canvas = Canvas(self._source, self._manifest, embedded=True)
+        rules: _Rules = defaultdict(list)
+        for identifier, access in canvas.rules():
+            if resource := self._manifest.resources.get(identifier):
+                for name in resource.files:
+                    rules[name] += access, closed_if(_for_staff(resource.element))
+        for name, access in canvas.file_rules():
+            rules[name].append(access)
+        return {name: all_of(found) for name, found in rules.items()}
 
     def of_title(self, entry: Entry) -> Access:
         """When learners may see an entry's title in the table of contents."""

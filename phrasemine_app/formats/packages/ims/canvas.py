@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -15,11 +15,11 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.markup.parsing import parse
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.ims.manifest import DESCRIBED, Manifest, Resource
+from phrasemine_app.formats.packages.ims.targets import SYLLABUS, Targets
 from phrasemine_app.formats.packages.source import Source, is_page, is_set
 
 _COURSE = "course_settings/course_settings.xml"
 _MARKER = "course_settings/canvas_export.txt"
-_SYLLABUS = "course_settings/syllabus.html"
 # A "locked" discussion takes no more replies, but can be read.
 _OPEN_STATES = ("", "active", "published", "available", "locked")
 _OPENING_DATES = ("unlock_at", "delayed_post_at", "publish_at")
@@ -33,7 +33,6 @@ _TABS = {
     "11": "files",
     "14": "announcement",
 }
-_LINK = re.compile(r"\$(IMS.CC.FILEBASE|(?:WIKI|CANVAS_OBJECT|CANVAS_COURSE)_REFERENCE)\$/(.*)")
 
 
 class _Content(NamedTuple):
@@ -65,9 +64,14 @@ def is_partial(source: Source) -> bool:
 class Canvas:
     """The limits that Canvas sets on a cartridge's resources. Other cartridges have none."""
 
-    def __init__(self, source: Source, manifest: Manifest) -> None:
+    def __init__(self, source: Source, manifest: Manifest, *, embedded: bool = False) -> None:
+        """With `embedded`, it has only the limits that keep a file from showing inside a page.
+
+        A "hidden" file is left out of the list of files, and shows wherever a page links to it.
+        """
         self._source, self._manifest = source, manifest
-        self._course = _fields(source.optional_xml(_COURSE))
+        self._course = {} if embedded else _fields(source.optional_xml(_COURSE))
+        self._ignored = ("hidden",) if embedded else ()
         self._hidden_tabs = _hidden_tabs(self._course)
         self._modules = self._elements("module_meta.xml", "module")
         self._content = cache(self._read)
@@ -77,7 +81,7 @@ class Canvas:
             for identifier, access in _module_rules(module):
                 self.limits[identifier] &= access
         for file in self._elements("files_meta.xml", "file"):
-            self.limits[file.get("identifier", "")] &= _file_access(file)
+            self.limits[file.get("identifier", "")] &= _file_access(file, self._ignored)
         self.limits.pop("", None)
 
     def indents(self) -> dict[str, int]:
@@ -93,7 +97,7 @@ class Canvas:
             yield entry.resource, all_of(limits[identifier] for identifier in entry.path)
         locate = self._source.archive.locate
         folders = {
-            locate(folder.get("path", ""), "web_resources"): _file_access(folder)
+            locate(folder.get("path", ""), "web_resources"): _file_access(folder, self._ignored)
             for folder in self._elements("files_meta.xml", "folder")
         }
         term = _term(self._course)
@@ -121,7 +125,7 @@ class Canvas:
         if not self._hidden_tabs:
             return own
         resources = self._manifest.resources
-        by_file = {name: key for key, resource in resources.items() for name in resource.files}
+        targets = Targets(self._source.archive, self._manifest)
         leads: defaultdict[str, list[str]] = defaultdict(list)
         for entry in self._manifest.entries:
             leads["modules"].append(entry.resource)
@@ -132,7 +136,7 @@ class Canvas:
         for identifier, resource in resources.items():
             leads[identifier] += resource.dependencies
             for content in self._contents(resource):
-                leads[identifier] += (self._target(link, by_file) for link in content.links)
+                leads[identifier] += map(targets.identifier, content.links)
         starts = [key for key in resources if self._tab(resources[key]) not in self._hidden_tabs]
         reached = links.reachable({*starts, *({"modules"} - self._hidden_tabs)}, leads, own)
         return {identifier: reached.get(identifier, CLOSED) for identifier in resources}
@@ -150,19 +154,7 @@ class Canvas:
             return "modules"
         if first.startswith("web_resources/"):
             return "files"
-        return "syllabus" if first == _SYLLABUS else ""
-
-    def _target(self, url: str, by_file: dict[str, str]) -> str:
-        """The identifier of what a link leads to, or "modules" for the list of them."""
-        if not (link := _LINK.search(url.replace("%24", "$"))):
-            return ""
-        if "FILEBASE" in link[1]:
-            return by_file.get(self._source.archive.locate(link[2], "web_resources"), "")
-        steps = unquote(re.split("[?#]", link[2])[0]).strip("/").split("/")
-        if steps[0] in ("files", "file_ref"):
-            return "".join(steps[1:2])
-        name = _SYLLABUS if steps[-1] == "syllabus" and steps[0] == "assignments" else ""
-        return by_file.get(name or f"wiki_content/{steps[-1]}.html", steps[-1])
+        return "syllabus" if first == SYLLABUS else ""
 
     def _captions(self) -> Iterator[tuple[str, str]]:
         name = "course_settings/media_tracks.xml"
@@ -233,9 +225,10 @@ def _access(fields: Mapping[str, str]) -> Access:
     )
 
 
-def _file_access(element: xml.Element) -> Access:
+def _file_access(element: xml.Element, ignored: Collection[str] = ()) -> Access:
     """Return the access to a file, folder or module, where "locked" means unpublished."""
-    return _access(fields := _fields(element)) & closed_if(is_set(fields.get("locked")))
+    fields = {name: value for name, value in _fields(element).items() if name not in ignored}
+    return _access(fields) & closed_if(is_set(fields.get("locked")))
 
 
 def _module_rules(module: xml.Element) -> Iterator[tuple[str, Access]]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 
 from msgspec.structs import replace
@@ -11,19 +12,22 @@ from phrasemine_app.formats import xml
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.headings import slug
-from phrasemine_app.formats.packages import unread
+from phrasemine_app.formats.packages import links, unread
 from phrasemine_app.formats.packages.ims import canvas
 from phrasemine_app.formats.packages.ims.access import CartridgeAccess
 from phrasemine_app.formats.packages.ims.manifest import DESCRIBED, Entry, Manifest, Resource
 from phrasemine_app.formats.packages.ims.outline import sections_of
+from phrasemine_app.formats.packages.ims.targets import LINK, Targets
 from phrasemine_app.formats.packages.item import Export, Item
 from phrasemine_app.formats.packages.numbering import default_name
+from phrasemine_app.formats.packages.pictures import Pictures
 from phrasemine_app.formats.packages.source import (
     Source,
     as_page,
     is_decoration,
     is_document,
     is_page,
+    reworded,
     web_url,
 )
 from phrasemine_app.formats.readers import webpage
@@ -63,6 +67,8 @@ class _Cartridge:
         self.source, self.manifest = source, manifest
         self.access = CartridgeAccess(source, manifest)
         self.seen: set[str] = set()
+        self.targets = Targets(source.archive, manifest)
+        self.pictures = Pictures(source.archive, access=self.access.of_picture)
 
     def items(self) -> Iterator[Item]:
         entries: dict[str, Entry] = {}
@@ -76,14 +82,23 @@ class _Cartridge:
                 name = entry.title or posixpath.basename("".join(resource.files[:1]))
                 key = f"{slug(entry.module)}/{slug(name)}".lstrip("/")
                 section = tuple(default_name(n) if n.isdecimal() else n for n in section)
-            item = Item(key, entry.title).within(self.access.resources[identifier])
+            item = Item(key, entry.title, path=next(iter(resource.files), identifier))
+            item = item.within(self.access.resources[identifier])
             try:
-                for found in self._resource(resource, item):
-                    yield as_page(found, entry.module).under(*section)
+                for found in self._resource(resource, item, is_listed=bool(entry.resource)):
+                    yield as_page(self._finished(found), entry.module).under(*section)
             except ReadError as error:
                 yield replace(item, error=str(error)).under(*section)
 
-    def _resource(self, resource: Resource, item: Item) -> Iterator[Item]:
+    def _finished(self, item: Item) -> Item:
+        """Return an item in one language, with its links as relative URLs, and its pictures."""
+        if item.path not in self.source.archive.members:
+            return item  # it is from an archive inside this one
+        item = reworded(item, self.manifest.languages.resolved)
+        item = links.rewritten(item, LINK, partial(self.targets.path, item.path))
+        return self.pictures.illustrated(item)
+
+    def _resource(self, resource: Resource, item: Item, *, is_listed: bool) -> Iterator[Item]:
         kind, files = resource.kind, resource.files
         if url := web_url(resource.element.get("href", "")):
             yield replace(item, title=item.title or url, url=url)
@@ -99,7 +114,10 @@ class _Cartridge:
         elif kind == "webcontent" or (kind.startswith("associatedcontent") and is_page(files[0])):
             for name in files:
                 opens = name == files[0]
-                if name in self.seen or is_decoration(name) or name.endswith("_settings.xml"):
+                is_part = is_decoration(name) or (
+                    not opens and extension(name) in (".xml", ".json")
+                )
+                if name in self.seen or (is_part and not (opens and is_listed)):
                     continue
                 self.seen.add(name)
                 if kind != "webcontent" and name not in self.source.archive.members:
@@ -148,5 +166,6 @@ def _as_shown(page: Item) -> Item:
     title, content, _ = webpage.extract(decode(page.data))
     if (page.title or title) and not content.text(strip=True):
         body = (content.inner_html or "").strip()
-        return Item(page.key, page.title or title, body=body, format="html").within(page.access)
+        shown = Item(page.key, page.title or title, body=body, format="html", path=page.path)
+        return shown.within(page.access)
     return page

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import OPEN, Access, all_of, closed_if, period
 from phrasemine_app.formats.characters import tidy
+from phrasemine_app.formats.packages.multilang import Multilang
 from phrasemine_app.formats.packages.source import Source, is_set, web_url
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -42,6 +43,9 @@ class Manifest:
     def __init__(self, source: Source) -> None:
         self._archive = source.archive
         self.root = root = source.xml("imsmanifest.xml")
+        self.languages = Multilang()
+        for heading in root.iter("{*}title", "{*}string"):
+            heading.text = self.languages.resolved(heading.text or "")
         self.resources = {
             element.get("identifier", ""): self._resource(element)
             for element in root.iter("{*}resource")

@@ -70,11 +70,17 @@ class BackupAccess:
             return OPEN
         opens, closes = _PERIODS.get(kind, ("allowsubmissionsfromdate", ""))
         guarded = is_set(field(fields, "usepassword")) or is_set(field(fields, "dependency"))
+        return closed_if(guarded) & self._dates(name, fields, opens, closes)
+
+    def submitting(self, name: str, fields: xml.Element) -> Access:
+        """When learners can open an assignment's submission page without starting a timer."""
+        dates = self._dates(name, fields, "allowsubmissionsfromdate", "cutoffdate")
+        return closed_if(is_set(field(fields, "timelimit"))) & dates
+
+    def _dates(self, name: str, fields: xml.Element, opens: str, closes: str) -> Access:
         overrides = xml.stream(self._source.archive.read(name), name, "override")
-        return (
-            closed_if(guarded)
-            & _period(fields, opens, closes)
-            & all_of(_period(override, opens, closes) for override in overrides)
+        return _period(fields, opens, closes) & all_of(
+            _period(override, opens, closes) for override in overrides
         )
 
     def _module(self, entry: xml.Element) -> Access:

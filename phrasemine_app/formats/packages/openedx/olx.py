@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
+from msgspec.structs import replace
 
 from phrasemine_app.formats import xml
 from phrasemine_app.formats.access import CLOSED, OPEN, Access
@@ -18,13 +20,20 @@ from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.packages import links
 from phrasemine_app.formats.packages.item import Export, Item
-from phrasemine_app.formats.packages.olx_access import (
+from phrasemine_app.formats.packages.openedx.access import (
     FOR_SOME_LEARNERS,
     INHERITED,
     block_access,
     decoded,
 )
-from phrasemine_app.formats.packages.source import Source, is_document, is_set, natural_order
+from phrasemine_app.formats.packages.pictures import Pictures
+from phrasemine_app.formats.packages.source import (
+    Source,
+    is_decoration,
+    is_document,
+    is_set,
+    natural_order,
+)
 from phrasemine_app.formats.readers import html
 from phrasemine_app.formats.reading import extension
 from phrasemine_app.formats.sections import Section
@@ -32,6 +41,12 @@ from phrasemine_app.formats.sections import Section
 _READ = {"chapter", "sequential", "vertical", "videosequence", "html", "video", *FOR_SOME_LEARNERS}
 _SECTIONS = ("chapter", "sequential", "videosequence")
 _ASSET = re.compile(r"(?:/static/|type@asset\+block@)([^\"'<>?#\\]+)")
+_LINK = re.compile(
+    r"""(?<=["'])(?:/static/|/asset-v1:[^"'<>/@]{1,300}@asset\+block[@/]|/c4x/[\w./-]{1,200}/asset/"""
+    r"""|(?P<block>/jump_to_id/))(?P<name>[^"'<>?#\\]{1,500})"""
+)
+_YOUTUBE_ID = re.compile(r"[\w-]{11}")
+_HANDOUTS = "info/handouts.html"
 _UNWRITTEN = "Include your long course description here"
 _MAX_DEPTH = 30
 
@@ -58,7 +73,7 @@ class _Unit:
     texts: list[str] = field(default_factory=list)
 
     def item(self, body: str) -> Item:
-        item = Item(self.key, self.title, body=body, format="html")
+        item = Item(self.key, self.title, body=body, format="html", path=self.key)
         return item.within(self.access).under(*self.section)
 
 
@@ -95,16 +110,49 @@ class _Export:
         self.course = self._load(pointer, "", "course")
         self.linked: dict[str, Access] = {}
         """For each file, when something that links to it is open."""
+        self.paths: dict[str, str] = {}
+        """For each block, the path of the item that shows it, or of the first that it holds."""
+        self.assets = {
+            _asset_id(name.removeprefix("static/")): name
+            for name in self.members
+            if name.startswith("static/")
+        }
 
     def items(self) -> Iterator[Item]:
+        pictures = Pictures(self.source.archive)
+        for item in list(self._pages()):  # a link may lead to a later one
+            yield pictures.illustrated(links.rewritten(item, _LINK, self._target))
+        for name in sorted(self.assets.values(), key=natural_order):
+            access = self.linked.get(_asset_id(name.removeprefix("static/")))
+            # Pages among the files are widgets for problems, and captions come with their videos.
+            if is_decoration(name) or extension(name) in (
+                ".html",
+                ".htm",
+                ".srt",
+                ".vtt",
+                ".sjson",
+            ):
+                continue
+            # The files that only problems use include their graders and their data.
+            if access is not None or (is_document(name) and extension(name) != ".txt"):
+                yield from self.source.file(name, name, access=access or CLOSED)
+
+    def _target(self, link: re.Match[str]) -> str:
+        name = unquote(link["name"])
+        if link["block"]:
+            return self.paths.get(name, f"block/{name}")
+        return self.assets.get(_asset_id(name), f"static/{name}")
+
+    def _pages(self) -> Iterator[Item]:
         course = self._inside(_Unit("", "", OPEN), self.course, "course")
         self._link([json.dumps(self.course.settings.get("pdf_textbooks", ""))], course.access)
         if "about/overview.html" in self.members:  # it is shown before the course starts
             overview = self._page("about/overview.html", OPEN)
             # Studio fills a new course's overview with instructions for writing one.
             if _UNWRITTEN not in overview and html.read_blocks(overview):
-                yield Item("about/overview", self.course.title, body=overview, format="html")
-        self._page("info/handouts.html", course.access)
+                yield _Unit("about/overview", self.course.title, OPEN).item(overview)
+        if html.read_blocks(handouts := self._page(_HANDOUTS, course.access)):
+            yield _Unit("info/handouts", "Handouts", course.access).item(handouts)
         yield from self._children(self.course, course, "", 0)
         for name in sorted(self.members):
             if name.startswith("drafts/vertical/") and name.endswith(".xml"):
@@ -117,12 +165,6 @@ class _Export:
                 access = CLOSED if hidden else course.access
                 self._page(name, access)
                 yield from self.source.file(name, name, tidy(str(tab.get("name", ""))), access)
-        for name in sorted(self.members, key=natural_order):
-            # Pages among the files are widgets for problems, and captions come with their videos.
-            loose = extension(name) not in (".html", ".htm", ".srt", ".vtt", ".txt")
-            if name.startswith("static/") and is_document(name) and loose:
-                access = self.linked.get(_asset_id(name.removeprefix("static/")), CLOSED)
-                yield from self.source.file(name, name, access=access)
 
     def _page(self, name: str, access: Access) -> str:
         """The text of a page outside the course's units, if it is there. Its links are noted."""
@@ -151,9 +193,13 @@ class _Export:
     def _children(self, block: _Block, unit: _Unit, prefix: str, depth: int) -> Iterator[Item]:
         others: list[Item] = []
         for position, child in enumerate(block.element, 1):
+            if block.tag == "vertical":
+                self.paths[child.get("url_name", "")] = unit.key
             if child.tag in _READ and depth < _MAX_DEPTH:
                 name = child.get("url_name") or f"{block.name}-{position}"
-                found = self._visit(child, name, unit, prefix, depth + 1)
+                found = list(self._visit(child, name, unit, prefix, depth + 1))
+                if found:
+                    self.paths[name] = found[0].path
                 if block.tag == "vertical":
                     others += found  # the unit's own text goes first, and is not yet complete
                 else:
@@ -173,7 +219,15 @@ class _Export:
             block = self._load(pointer, prefix, name)
             own = self._inside(unit, block, key)
             if block.tag == "video":
-                yield from (item.under(*own.section) for item in self._video(block, own))
+                youtube = _youtube_id(block)
+                if youtube and own.access == unit.access:
+                    player = f"https://www.youtube.com/embed/{youtube}"
+                    unit.texts.append(
+                        f'<iframe src="{player}" title="{escape(own.title)}"></iframe>'
+                    )
+                url = youtube and f"https://www.youtube.com/watch?v={youtube}"
+                for item in self._video(block, own):
+                    yield replace(item, url=url, path=key).under(*own.section)
             elif block.tag != "html":
                 yield from self._children(block, own, prefix, depth)
             elif own.access == unit.access:
@@ -214,7 +268,9 @@ class _Export:
         files = {t.get("language"): t.get("src") for t in block.element.iterchildren("transcript")}
         for transcript in block.element.iterfind("video_asset/transcripts/transcript"):
             code = transcript.get("language_code")
-            files.setdefault(code, f"{block.settings.get('edx_video_id')}-{code}.srt")
+            stem = f"{block.settings.get('edx_video_id')}-{code}"
+            suffix = "sjson" if f"static/{stem}.sjson" in self.members else "srt"
+            files.setdefault(code, f"{stem}.{suffix}")
         if isinstance(named := decoded(block.settings.get("transcripts")), dict):
             files = {code: str(name) for code, name in named.items()} | files
         # Older courses keep the English one as JSON, named for the video.
@@ -242,6 +298,13 @@ class _Export:
         except (ValueError, RecursionError):
             raise ReadError(f"{name} is damaged. Export the course again.") from None
         return value if isinstance(value, dict) else {}
+
+
+def _youtube_id(video: _Block) -> str:
+    """The id of a video at its normal speed. Older courses list one for each speed."""
+    by_speed = re.search(r"\b1\.0+:([\w-]+)", str(video.settings.get("youtube", "")))
+    given = str(video.settings.get("youtube_id_1_0") or (by_speed[1] if by_speed else ""))
+    return given if _YOUTUBE_ID.fullmatch(given) else ""
 
 
 def _captions(transcript: dict[str, Any], name: str) -> bytes:
