@@ -52,8 +52,9 @@ def tarred(files, mode="w:gz"):
 def relations(**targets):
     """Each keyword is an id, and its value a relationship's type and target."""
     links = (
-        f'<Relationship Id="{key}" Type="{RELATIONS}/{kind}" Target="{target}"/>'
+        f'<Relationship Id="{key}" Type="{RELATIONS}/{kind}" Target="{target}" {mode}/>'
         for key, (kind, target) in targets.items()
+        for mode in ['TargetMode="External"' if "://" in target else ""]
     )
     return f"<Relationships>{''.join(links)}</Relationships>"
 
@@ -62,8 +63,11 @@ def word_paragraph(text, style=""):
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
 
 
-def docx(body, footnotes="", prologue="", styles="", comments=""):
+def docx(body, footnotes="", prologue="", styles="", comments="", numbering="", **parts):
+    """Each of `parts` has its name for its relation's id, and is a URL or else its bytes."""
     w = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    w += f' xmlns:r="{RELATIONS}"'
+    others = {key: ("other", to if isinstance(to, str) else key) for key, to in parts.items()}
     names = {"Titel": "Title", "U1": "heading 1", "U2": "heading 2", "V1": "toc 1"}
     styles += "".join(
         f'<w:style w:styleId="{key}"><w:name w:val="{name}"/></w:style>'
@@ -76,11 +80,16 @@ def docx(body, footnotes="", prologue="", styles="", comments=""):
                 a=("styles", "styles.xml"),
                 b=("footnotes", "footnotes.xml"),
                 c=("comments", "comments.xml"),
+                d=("numbering", "numbering.xml"),
+                **others,
             ),
+            "word/_rels/footnotes.xml.rels": relations(**others),
             "word/document.xml": f"{prologue}<w:document {w}><w:body>{body}</w:body></w:document>",
             "word/styles.xml": f"<w:styles {w}>{styles}</w:styles>",
             "word/comments.xml": f"<w:comments {w}>{comments}</w:comments>",
             "word/footnotes.xml": f"<w:footnotes {w}>{footnotes}</w:footnotes>",
+            "word/numbering.xml": f"<w:numbering {w}>{numbering}</w:numbering>",
+            **{f"word/{key}": data for key, data in parts.items()},
         }
     )
 
@@ -89,6 +98,16 @@ def shape(text, role=None):
     placeholder = f'<ph type="{role}"/>' if role else ""
     body = f"<txBody><p><r><t>{text}</t></r></p></txBody>"
     return f"<sp><nvSpPr><nvPr>{placeholder}</nvPr></nvSpPr>{body}</sp>"
+
+
+def slide_table(*rows):
+    """A cell is its text, or its attributes and its text."""
+    held = ""
+    for row in rows:
+        cells = (cell if isinstance(cell, tuple) else ("", cell) for cell in row)
+        body = "<tc {}><txBody><p><r><t>{}</t></r></p></txBody></tc>"
+        held += f"<tr>{''.join(body.format(*cell) for cell in cells)}</tr>"
+    return f"<graphicFrame><graphicData><tbl>{held}</tbl></graphicData></graphicFrame>"
 
 
 def pptx(slides, notes=None, hidden=(), extra=None):
@@ -108,19 +127,22 @@ def pptx(slides, notes=None, hidden=(), extra=None):
     }
     for n, name in names.items():
         tree = f"<cSld><spTree>{slides[n]}</spTree></cSld>"
-        files[f"ppt/slides/{name}"] = f'<sld show="{int(n not in hidden)}">{tree}</sld>'
+        files[f"ppt/slides/{name}"] = (
+            f'<sld xmlns:r="{RELATIONS}" show="{int(n not in hidden)}">{tree}</sld>'
+        )
         if note := (notes or {}).get(n):
             files[f"ppt/slides/_rels/{name}.rels"] = relations(a=("notesSlide", f"../n{n}.xml"))
             files[f"ppt/n{n}.xml"] = f"<notes><cSld>{shape(note, 'body')}</cSld></notes>"
     return zipped(files | (extra or {}))
 
 
-def odt(body, manifest="", styles=""):
+def odt(body, manifest="", styles="", extra=None):
     style = '<style name="T1"><text-properties font-weight="bold"/></style>'
     content = (
         f"<document-content>{style}{styles}<body><text>{body}</text></body></document-content>"
     )
-    return zipped({"content.xml": content, "META-INF/manifest.xml": f"<m>{manifest}</m>"})
+    files = {"content.xml": content, "META-INF/manifest.xml": f"<m>{manifest}</m>"}
+    return zipped(files | (extra or {}))
 
 
 def odp(*pages, styles=""):

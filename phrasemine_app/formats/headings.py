@@ -3,10 +3,6 @@
 import re
 import unicodedata
 
-from msgspec.structs import replace
-
-from phrasemine_app.blocks import Block
-
 _DIVISION = (
     r"(?:chapter|part|unit|lesson|section|module|appendix|kapitel|teil|anhang|cap[ií]tulo|parte|"
     r"unidad|ap[eé]ndice|chapitre|partie|annexe|capitolo|hoofdstuk|глава)"
@@ -35,20 +31,6 @@ def slug(title: str) -> str:
 
 def could_be_heading(text: str) -> bool:
     return len(text) <= _LONGEST and text[-1] not in ".,;。" and any(map(str.isalpha, text))
-
-
-def with_bold_headings(blocks: list[Block]) -> list[Block]:
-    """In a document without heading styles, take the short lines in bold for its headings."""
-    if any(block.kind == "heading" for block in blocks):
-        return blocks
-    return [
-        replace(block, kind="heading", emphasis=(), depth=1 if LABEL.match(block.text) else 2)
-        if block.kind == "paragraph"
-        and block.emphasis == (block.text,)
-        and could_be_heading(block.text)
-        else block
-        for block in blocks
-    ]
 
 
 class Keys:

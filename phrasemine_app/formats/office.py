@@ -42,6 +42,11 @@ class Part(NamedTuple):
         held = link and not link.external and link.target in self.archive.members
         return link.target if link and held else ""
 
+    def url(self, key: str) -> str:
+        """Return the URL that a relation's id means, or "" if it means a part."""
+        link = self.links.get(key)
+        return link.target if link and link.external else ""
+
     def follow(self, key: str) -> "Part | None":
         return Part.open(self.archive, name) if (name := self.member(key)) else None
 

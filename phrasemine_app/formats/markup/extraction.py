@@ -172,7 +172,7 @@ def _labels(numbered: LexborNode) -> Iterator[str]:
         if style in "aA" and 0 < number <= 26:
             label = chr(ord("a") + number - 1)
         elif style in "iI" and 0 < number < 4000:
-            label = _roman(number)
+            label = roman(number)
         yield label.upper() if style.isupper() else label
         number += step
     yield from repeat("")
@@ -182,7 +182,7 @@ def _integer(given: str | None, default: int) -> int:
     return int(given) if given and re.fullmatch(r"-?[0-9]{1,9}", given) else default
 
 
-def _roman(number: int) -> str:
+def roman(number: int) -> str:
     numeral = ""
     for value, letters in _ROMAN:
         times, number = divmod(number, value)

@@ -117,7 +117,7 @@ class _Pruner:
         for record in list(element.iter("{*}creator", "{*}date")):  # who made it, and when
             record.text = None
         text = "".join(map(str, element.itertext())) + xml.attribute(element, "string-value")
-        if text.strip() or next(element.iter("{*}image"), None) is not None:
+        if text.strip() or next(element.iter("{*}image", "{*}object"), None) is not None:
             self.withheld.add(kind)
         element.text = None
         del element[:]

@@ -97,6 +97,11 @@ class SolutionRegions:
         return " ".join(words) + "\n" if words else ""
 
 
+def ends_region(text: str) -> bool:
+    """Whether a text holds a delimiter such as END SOLUTION."""
+    return bool(_END.search(text))
+
+
 def without_solutions(text: str) -> tuple[str, set[Withheld]]:
     """Return a text without its solution regions, and whether it had any."""
     regions = SolutionRegions(text)

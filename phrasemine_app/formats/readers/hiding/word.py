@@ -61,8 +61,9 @@ def _deleted(part: xml.Element) -> Iterator[xml.Element]:
 def _hidden_drawings(part: xml.Element) -> Iterator[xml.Element]:
     for name in part.iter("{*}docPr", "{*}cNvPr"):
         if name.get("hidden") in ("1", "true") and (drawing := name.getparent()) is not None:
-            yield drawing
-    for picture in part.iter("{*}pict"):
+            is_wrapped = xml.local(drawing).startswith("nv")  # as a picture's name is
+            yield next(drawing.iterancestors(), drawing) if is_wrapped else drawing
+    for picture in part.iter("{*}pict", "{*}object"):
         yield from (s for s in picture.iter("*") if re.search("visibility: ?hidden", _css(s)))
 
 
@@ -182,15 +183,20 @@ class _Formatting:
         return styles, [part for part in parts if xml.attribute(part, "type") in edges]
 
     def _applied(self, key: str, kind: str) -> list[xml.Element]:
-        return [*self._chain(key if key in self._styles else self._default_ids.get(kind)).values()]
+        known = key if key in self._styles else self._default_ids.get(kind)
+        return [*self._chain(known).values()]
 
     def _chain(self, key: str | None) -> dict[str, xml.Element]:
-        """A style and those that it is based on, nearest first."""
-        chain: dict[str, xml.Element] = {}
-        while key and key in self._styles and key not in chain and len(chain) < _LONGEST_CHAIN:
-            chain[key] = self._styles[key]
-            key = value(chain[key], "basedOn")
-        return chain
+        return style_chain(self._styles, key)
+
+
+def style_chain(styles: dict[str, xml.Element], key: str | None) -> dict[str, xml.Element]:
+    """Return a style and those that it is based on, nearest first, by their ids."""
+    chain: dict[str, xml.Element] = {}
+    while key and key in styles and key not in chain and len(chain) < _LONGEST_CHAIN:
+        chain[key] = styles[key]
+        key = value(chain[key], "basedOn")
+    return chain
 
 
 def _is_turned_on(look: xml.Element | None, edge: str) -> bool:

@@ -7,11 +7,11 @@ from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Limits, Withheld
 from phrasemine_app.formats.readers.hiding import slides as hiding
+from phrasemine_app.formats.readers.office.drawingml import QUARTER_TURN
 from phrasemine_app.formats.readers.office.reading_order import Box, reading_order
 
 _BOILERPLATE = {"sldNum", "ftr", "hdr", "dt", "sldImg"}
-_TITLES = ("title", "ctrTitle")
-_QUARTER_TURN = 5_400_000
+TITLES = ("title", "ctrTitle")
 
 
 @dataclass
@@ -150,12 +150,22 @@ def box(shape: xml.Element) -> Box | None:
         return None
     left, top = (xml.number(frame.find("{*}off"), name) for name in ("x", "y"))
     width, height = (xml.number(frame.find("{*}ext"), name) for name in ("cx", "cy"))
-    if round(xml.number(frame, "rot") / _QUARTER_TURN) % 2:
+    if round(xml.number(frame, "rot") / QUARTER_TURN) % 2:
         return Box(left + (width - height) / 2, top + (height - width) / 2, height, width)
     return Box(left, top, width, height)
 
 
-def text(shape: xml.Element) -> str:
+def magnification(shape: xml.Element) -> float:
+    """Return how many of the slide's units one unit of a shape's group is."""
+    factor = 1.0
+    for group in shape.iterancestors("{*}grpSp"):
+        outer, inner = (group.find(f"*/{{*}}xfrm/{{*}}{tag}") for tag in ("ext", "chExt"))
+        if xml.number(inner, "cx") > 0:
+            factor *= xml.number(outer, "cx") / xml.number(inner, "cx")
+    return factor
+
+
+def _text(shape: xml.Element) -> str:
     return "".join(run.text or "" for run in shape.iter("{*}t")).strip()
 
 
@@ -169,7 +179,7 @@ def _members(parent: xml.Element) -> Iterator[xml.Element]:
             yield from _members(element)
         elif tag == "AlternateContent":
             # Text with formulas is read. Ink, models and the like have a picture to fall back on.
-            branches = [b for b in element if xml.local(b) == "Fallback" or text(b)]
+            branches = [b for b in element if xml.local(b) == "Fallback" or _text(b)]
             yield from _members(branches[0]) if branches else ()
 
 
@@ -178,19 +188,19 @@ def _placeholder(shape: xml.Element) -> xml.Element | None:
 
 
 def _family(shape: xml.Element) -> str:
-    return "title" if role(shape) in _TITLES else "body"
+    return "title" if role(shape) in TITLES else "body"
 
 
 def _has_content(shape: xml.Element) -> bool:
-    return bool(text(shape)) or next(shape.iter("{*}blip", "{*}graphicData"), None) is not None
+    return bool(_text(shape)) or next(shape.iter("{*}blip", "{*}graphicData"), None) is not None
 
 
 def _title(ordered: list[xml.Element]) -> xml.Element | None:
     """The title placeholder, or else the one short text that is set larger than all the rest."""
     sized = []
     for shape in ordered:
-        if words := text(shape):
-            if role(shape) in _TITLES:
+        if words := _text(shape):
+            if role(shape) in TITLES:
                 return shape
             size = max((xml.number(run, "sz") for run in shape.iter("{*}rPr")), default=0)
             sized.append((size or 1800, len(words), shape))

@@ -1,7 +1,7 @@
 import pytest
 
 from phrasemine_app.formats.reading import read_file
-from testkit.samples import docx, odt, pptx, relations, shape, shapes, texts
+from testkit.samples import docx, odt, pptx, relations, shape, shapes, slide_table, texts
 from testkit.samples import word_paragraph as p
 
 VANISH = "<w:vanish/>"
@@ -162,7 +162,7 @@ def test_a_deck_reports_notes_hidden_slides_and_comments(options, expected, with
 
 
 def test_a_table_in_speakers_notes_is_a_note():
-    grid = "<graphicFrame><tr><tc><p><r><t>Say</t></r></p></tc></tr></graphicFrame>"
+    grid = slide_table(["Say"])
     deck = pptx([shape("One")], {0: "-"}, extra={"ppt/n0.xml": f"<notes>{grid}</notes>"})
     assert shapes(read_file("a.pptx", deck))[1] == ("note", "Say")
 

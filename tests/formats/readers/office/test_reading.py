@@ -2,7 +2,7 @@ import pytest
 
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.reading import read_file
-from testkit.samples import docx, epub, odt, pptx, shape, shapes, texts
+from testkit.samples import docx, epub, odt, pptx, shape, shapes, slide_table, texts
 from testkit.samples import word_paragraph as p
 
 
@@ -30,12 +30,11 @@ def test_word_keeps_title_headings_tables_and_notes_in_any_language():
 
 
 def test_slides_keep_their_order_numbers_groups_tables_and_notes():
-    table = "<graphicFrame><tr><tc><p><r><t>a</t></r></p></tc><tc><p><r><t>b</t></r></p></tc></tr>"
     slides = [
         shape("Plants", "ctrTitle"),
         shape("Answers", "title"),
         f"<grpSp>{shape('grouped')}</grpSp>{shape('Roots', 'title')}{shape('3', 'sldNum')}"
-        f"{table}</graphicFrame>",
+        + slide_table(["a", "b"]),
     ]
     document = read_file("a.pptx", pptx(slides, notes={2: "Say this."}, hidden={1}))
     assert (document.title, document.kind) == ("Plants", "slides")
