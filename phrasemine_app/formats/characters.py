@@ -8,12 +8,12 @@ from io import BytesIO, TextIOWrapper
 
 from phrasemine_app.formats.document import ReadError
 
-_PLAIN = string.printable.encode()
+_PLAIN = string.printable.encode() + b"\x1b"  # the escape that starts a terminal's colour code
 _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _CONTROLS = r"\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
 # Soft hyphens, zero-width signs, lone surrogates and the private glyphs of symbol fonts.
 _INVISIBLE = r"\xad\u200b\u2060-\u2064\ud800-\uf8ff\ufeff\ufffe\uffff"
-_COLOUR_CODE = r"\x1b\[[0-9;]{0,20}m"
+_COLOUR_CODE = r"\x1b\[[0-9;?]{0,40}[A-Za-z]"
 _ODD = re.compile(rf"{_COLOUR_CODE}|[{_CONTROLS}{_INVISIBLE}\ufb00-\ufb06]")
 _MOST_MARKS = 30
 """On one letter, as in Unicode's stream-safe format. Sorting them takes quadratic time."""

@@ -31,7 +31,7 @@ from phrasemine_app.formats.readers.hiding.regions import without_solution_block
 TEXT_READERS = {
     **dict.fromkeys((".txt", ".text"), "text"),
     ".rst": "rst",
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".md", ".markdown", ".mkd", ".mdown", ".rmd", ".qmd"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "webpage"),
     **dict.fromkeys((".srt", ".vtt"), "captions"),
 }
@@ -63,8 +63,13 @@ def read_text(
     It makes no HTML, which `show_text` makes when it is wanted.
     """
     check_size(len(body), limits.text_size, "The text")
-    root, withheld = import_module(f"{__package__}.readers.{format}").parse_text(body)
-    document = titled(Document(tidy(title), blocks_from_tree(root), "page", withheld=withheld))
+    reader = import_module(f"{__package__}.readers.{format}")
+    if format == "text":
+        blocks, withheld = reader.read_blocks(body)
+    else:
+        root, withheld = reader.parse_text(body)
+        blocks = blocks_from_tree(root)
+    document = titled(Document(tidy(title), blocks, "page", withheld=withheld))
     if not (document.title or document.blocks):
         if document.withheld:
             raise ReadError(_ALL_WITHHELD)

@@ -16,6 +16,8 @@ ordinary text, lists and tables, its HTML holds the following.
 - A page, slide or cue is `<section data-place="page=12">`, `slide=3` or `t=83`.
 - Speaker's notes are `<aside class="notes">`, which `documents.without_notes` removes.
 - The name of who speaks in captions is `<cite class="speaker">`, which is left out of the blocks.
+- A box's label is `<b class="label">`, and a template's tag is `<code class="markup">`. Neither
+  gives text.
 - A footnote's mark is `<sup class="mark">`, which is left out of the blocks.
 - What stands for media that is not shown has the class `media`, and gives no text. It is a link or
   else an `i`. An embedded player is such a link, with `data-embed="youtube"` or `vimeo`.

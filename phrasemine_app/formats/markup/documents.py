@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.formats.characters import tidy
+from phrasemine_app.formats.characters import mend, tidy
 from phrasemine_app.formats.document import Asset, Document, Kind, Notice, Withheld
 from phrasemine_app.formats.markup import media, normalising
 from phrasemine_app.formats.markup.extraction import blocks_under
@@ -66,7 +66,7 @@ def document_from_tree(
         counts[notice.kind, notice.place] += notice.count
     merged = tuple(Notice(what, count, place) for (what, place), count in counts.items())
     document = Document(tidy(title), [], kind, [], frozenset(withheld), "", held.assets, merged)
-    return with_html(document, sanitise(root.inner_html or ""))
+    return with_html(document, sanitise(mend(root.inner_html or "")))
 
 
 def blocks_from_tree(root: LexborNode) -> list[Block]:

@@ -26,9 +26,16 @@ _SHAPES: dict[str, tuple[BlockKind, int]] = {
 }
 _EMPHASISING = {"b", "strong", "i", "em", "dfn", "mark"}
 _SPACING = {"br": "\n", "td": " ", "th": " "}
-_UNMINED = {"code": "tex", "div": "output", "a": "media", "i": "media", "cite": "speaker"}
-"""The class with which each of these elements is shown, but gives no text."""
-_WHOLE = {"img", "math", "sup", "sub", *_UNMINED}
+UNMINED = {
+    "code": {"tex", "markup"},
+    "div": {"output"},
+    "a": {"media"},
+    "i": {"media"},
+    "b": {"label"},
+    "cite": {"speaker"},
+}
+"""The classes with which each of these elements is shown, but gives no text."""
+_WHOLE = {"img", "math", "sup", "sub", *UNMINED}
 """The elements that may be read as a whole, and not by their children."""
 _LONGEST_SCRIPT = 30
 PLACE = re.compile(r"[a-z]+=[0-9]+")
@@ -134,7 +141,7 @@ class _Walk:
     def _read_whole(self, node: LexborNode, emphasised: bool) -> bool:
         """Write an element whose text is not simply its children's, and say if it was one."""
         tag = node.tag
-        if tag in _UNMINED and _UNMINED[tag] not in classes(node):
+        if tag in UNMINED and UNMINED[tag].isdisjoint(classes(node)):
             return False
         if tag == "div":
             self._end()

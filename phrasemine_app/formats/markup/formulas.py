@@ -18,6 +18,21 @@ _ALIGNED = re.compile(
     r"(?<=\\begin\{|..\\end\{)(?:aligned|align|eqnarray|gather(?:ed)?|multline)\*?"
 )
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
+_GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"
+_DEFINITION = re.compile(
+    r"\\(?:(?:re)?newcommand|providecommand|def|(DeclareMathOperator))\*?\s*\{?(\\[a-zA-Z]+)\}?"
+    rf"\s*(?:\[([1-9])\]|(?:#([1-9]))+)?\s*{_GROUP}"
+)
+_ARGUMENT = re.compile(rf"\s*(?:{_GROUP}|(\\[a-zA-Z]+|\S))")
+_DEFINING = re.compile(r"\\(?:newcommand|newenvironment|def|DeclareMathOperator)(?![a-zA-Z])")
+"""The converter expands these without limit, so it is given none."""
+_MOST_EXPANSIONS = 100
+
+ENVIRONMENT = (
+    r"\\begin\{(?P<name>(?:equation|align|alignat|eqnarray|gather|multline|displaymath|cases|"
+    r"[pbv]?matrix|array|aligned)\*?)\}(?:(?!\\begin\{(?P=name)\})[^\0]){1,5000}?\\end\{(?P=name)\}"
+)
+"""The pattern of a displayed formula that needs no delimiters."""
 
 _TOKENS = {"mi", "mn", "mo", "mtext", "ms"}
 _UNSPOKEN = {"annotation", "annotation-xml", "mphantom", "none", "mprescripts"}
@@ -41,24 +56,66 @@ _STYLED_LETTER = re.compile("[\U0001d400-\U0001d7ff\u210e]")
 _SIGNS = str.maketrans({"∗": "*", "∘": "°", **dict.fromkeys("\u2061\u2062\u2063\u2064", "")})
 
 
+class Macros:
+    """The commands that a document's formulas have defined so far."""
+
+    def __init__(self) -> None:
+        self._defined: dict[str, tuple[int, str]] = {}
+
+    def expanded(self, tex: str) -> str:
+        """Learn a formula's definitions, and return the rest of it in standard commands."""
+        if len(tex) > _LONGEST_TEX:
+            return tex
+        tex = _DEFINITION.sub(self._define, tex)
+        for _ in range(_MOST_EXPANSIONS if self._defined else 0):
+            used = next((each for each in _COMMAND.finditer(tex) if each[0] in self._defined), None)
+            if used is None or len(tex) > _LONGEST_TEX:
+                break
+            (count, body), end = self._defined[used[0]], used.end()
+            for number in range(1, count + 1):
+                if (argument := _ARGUMENT.match(tex, end)) and len(body) <= _LONGEST_TEX:
+                    body = body.replace(f"#{number}", argument[1] or argument[2] or "", 20)
+                    end = argument.end()
+            tex = f"{tex[: used.start()]} {body} {tex[end:]}"
+        return tex
+
+    def _define(self, definition: re.Match[str]) -> str:
+        is_operator, name, count, last, body = definition.groups()
+        body = rf"\operatorname{{{body}}}" if is_operator else body
+        self._defined[name] = int(count or last or 0), body
+        return ""
+
+
+def without_comments(tex: str) -> str:
+    return _TEX_COMMENT.sub("", tex)
+
+
 def mathml(tex: str, display: bool = False) -> str:
     """Return a TeX formula as MathML, or else as `<code class="tex">` with its source."""
-    source = _TEX_COMMENT.sub("", tex).strip()
-    converted = _converted(source, display) if len(source) <= _LONGEST_TEX else None
-    return converted or (f'<code class="tex">{escape(source)}</code>' if source else "")
+    if not (source := without_comments(tex).strip()):
+        return ""
+    is_tame = len(source) <= _LONGEST_TEX and not _DEFINING.search(source)
+    converted = _converted(source, display) if is_tame else None
+    return converted or f'<code class="tex">{escape(source)}</code>'
 
 
 @lru_cache(maxsize=2048)  # a text names the same few variables again and again
 def _converted(tex: str, display: bool) -> str | None:
     from latex2mathml.converter import convert_to_element
+    from latex2mathml.symbols_parser import convert_symbol
 
+    tex = re.sub(r"\\(?:bm|pmb)\b", r"\\boldsymbol", tex).replace("\xa0", " ")
     tex = _ALIGNED.sub("align*", _WRAPPER.sub("", _NOT_TYPESET.sub("", tex)))
     try:
         root = convert_to_element(tex, display="block" if display else "inline")
         for element in root.iter():
             # It writes characters as references, and passes unknown commands through.
             element.text = unescape(element.text or "")
-            if _COMMAND.match(element.text):
+            if element.text.startswith("\\") and len(element.text) > 1:
+                if not (code := convert_symbol(element.text)):  # it leaves one after \big
+                    return None
+                element.text = chr(int(code, 16))
+            elif _COMMAND.search(element.text):
                 return None
         return tostring(root, encoding="unicode", short_empty_elements=False)
     except MemoryError:
@@ -74,6 +131,7 @@ def linear(node: LexborNode, depth: int = 0) -> str:
         return ""
     if tag in _TOKENS or depth > _DEEPEST:
         text = _STYLED_LETTER.sub(lambda m: unicodedata.normalize("NFKC", m[0]), node.text())
+        text = text.strip(" \t\n")
         return text if tag == "mtext" else text.strip().replace("∗", "*")
     children = [child for child in node.iter() if child.is_element_node]
     if not children:

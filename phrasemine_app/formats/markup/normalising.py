@@ -7,9 +7,14 @@ from selectolax.lexbor import LexborNode
 
 from phrasemine_app.formats.markup.parsing import classes, is_note, substitute
 
-SELECTOR = "sup, a[name], mfenced, semantics, button, div[class*=notes]"
+SELECTOR = (
+    "sup, a[name], mfenced, semantics, button, div[class*=notes], span[style*=vertical-align], "
+    "ol[style]"
+)
 
 _MARK = re.compile(r"\[[^\[\]]{1,20}\]|[*†‡§]+")
+_SHIFTED = re.compile(r"vertical-align: *(sub|super)")
+_LETTERED = re.compile(r"(lower|upper)-(alpha|latin|roman)")
 _NUMBERS = re.compile(r"\d{1,3}(?:\s?[,–-]\s?\d{1,3})*")
 _BEFORE_MARK = re.compile(r"(?:[^\W\d_]{4}|[^\W\d_][.,;:!?][\"'”’)]?|[\"”。，]|\d{4}[.,;])$")
 """A word or the end of a clause. An exponent follows a number, a bracket or a short symbol."""
@@ -25,6 +30,12 @@ def normalise(node: LexborNode) -> None:
             node.attrs["class"] = "mark"
         case "a" if not node.id:
             node.attrs["id"] = node.attributes["name"] or ""
+        case "span" if found := _SHIFTED.search(node.attributes["style"] or ""):
+            tag = "sub" if found[1] == "sub" else "sup"
+            substitute(node, f"<{tag}>{node.inner_html}</{tag}>")
+        case "ol" if found := _LETTERED.search(node.attributes["style"] or ""):
+            letter = "i" if found[2] == "roman" else "a"
+            node.attrs["type"] = letter.upper() if found[1] == "upper" else letter
         case "mfenced":
             _fence(node)
         case "semantics":  # all but its first child annotate that

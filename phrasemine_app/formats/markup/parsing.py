@@ -14,6 +14,7 @@ BREAKING = {
     *("h1", "h2", "h3", "h4", "h5", "h6"),
 }
 """The elements that stand on lines of their own."""
+_LITERAL = {"pre", "code", "kbd", "samp", "tt", "script", "style", "textarea", "math", "svg"}
 
 # HTML's parsing rules take time quadratic in each of these, and no real page comes near them.
 _MOST = 5000
@@ -76,6 +77,21 @@ def substitute(node: LexborNode, markup: str, inside: bool = False) -> None:
     for new in list((root.child if inside and root.child else root).iter(include_text=True)):
         node.insert_before(new)
     node.decompose(recursive=False)
+
+
+def prose_texts(root: LexborNode, pattern: re.Pattern[str]) -> list[LexborNode]:
+    """Return the text nodes that have a pattern and are not code or a formula, in order."""
+    found = []
+    waiting = [root.child]
+    while waiting:
+        if (node := waiting.pop()) is None:
+            continue
+        waiting.append(node.next)
+        if node.is_text_node and pattern.search(node.text_content or ""):
+            found.append(node)
+        elif node.is_element_node and node.tag not in _LITERAL:
+            waiting.append(node.child)
+    return found
 
 
 def classes(node: LexborNode) -> list[str]:

@@ -89,7 +89,7 @@ def join(passages: Iterable[Passage]) -> str:
 def without_first_block(html: str) -> str:
     """Return a document's HTML without its opening heading, but with any picture in that."""
     root = body_of(LexborHTMLParser(f"<body>{html}"))
-    for heading in root.css("h1, h2, h3, h4, h5, h6"):
+    for heading in root.css(":is(h1, h2, h3, h4, h5, h6):not(.output *, .notes *)"):
         if any(block for _, block in starts_under(heading)):
             for picture in heading.css("img"):
                 heading.insert_before(picture)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import nh3
 
 from phrasemine_app.formats.markup import highlighting
-from phrasemine_app.formats.markup.extraction import PLACE, UNSHOWN
+from phrasemine_app.formats.markup.extraction import PLACE, UNMINED, UNSHOWN
 from phrasemine_app.formats.markup.parsing import BREAKING
 
 ID_PREFIX = "doc-"
@@ -46,16 +46,12 @@ _ATTRIBUTES = {
     "pre": {"data-language"},
     "section": {"data-place"},
     "details": {"open"},
-    **{tag: {"class"} for tag in ("aside", "div", "sup", "code", "span", "i", "cite")},
+    **{tag: {"class"} for tag in ("aside", "sup", "span", *UNMINED)},
 }
 _CLASSES = {
     "aside": {"notes"},
-    "div": {"output"},
     "sup": {"mark"},
-    "cite": {"speaker"},
-    "code": {"tex"},
-    "a": {"media"},
-    "i": {"media"},
+    **UNMINED,
     "span": set(highlighting.CLASSES.values()),
 }
 _VALUES = {

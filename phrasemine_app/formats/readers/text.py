@@ -2,15 +2,18 @@
 
 import re
 from html import escape
+from itertools import groupby
 from textwrap import dedent
 
 from selectolax.lexbor import LexborHTMLParser
 
-from phrasemine_app.formats.characters import decode
-from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.blocks import Block, BlockKind
+from phrasemine_app.formats.characters import decode, tidy
+from phrasemine_app.formats.document import Document, Limits, Withheld
 from phrasemine_app.formats.headings import LABEL, could_be_heading
-from phrasemine_app.formats.markup.documents import document_from_tree
+from phrasemine_app.formats.markup.documents import blocks_from_tree, document_from_tree
 from phrasemine_app.formats.markup.parsing import body_of
+from phrasemine_app.formats.markup.typesetting import MAY_HOLD_TEX, typeset
 from phrasemine_app.formats.readers import html
 from phrasemine_app.formats.readers.hiding.regions import without_solutions
 from phrasemine_app.formats.readers.hyphens import BREAK, Hyphens
@@ -21,6 +24,9 @@ _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _LINE_END_HYPHEN = re.compile(r"-(?<=[^\W\d]-)[ \t]*\n[ \t]*(?=[^\W\d])")
 _WIDEST_WRAP = 132
 """A line longer than this was not wrapped by an editor, so it ends its paragraph."""
+
+_Paragraph = tuple[BlockKind, int, str, list[str]]
+"""Its kind, its depth if it is a heading, its number if it is a numbered item, and its lines."""
 
 
 def read(data: bytes, limits: Limits) -> Document:
@@ -35,7 +41,9 @@ def mended(text: str) -> str:
 
 def parse_text(text: str) -> html.Shown:
     shown, withheld = without_solutions(text)
-    return body_of(LexborHTMLParser(_html(shown))), frozenset(withheld)
+    root = body_of(LexborHTMLParser(markup := _html(shown)))
+    typeset(root, markup, strictly=True)
+    return root, frozenset(withheld)
 
 
 def read_document(text: str) -> Document:
@@ -43,21 +51,31 @@ def read_document(text: str) -> Document:
     return document_from_tree(root, kind="page", withheld=withheld)
 
 
-def _html(text: str) -> str:
-    pieces: list[str] = []
+def read_blocks(text: str) -> tuple[list[Block], frozenset[Withheld]]:
+    """Return the blocks that its HTML would give, in a third of the time, and what was left out."""
+    if MAY_HOLD_TEX.search(text):
+        root, hidden = parse_text(text)
+        return blocks_from_tree(root), hidden
+    shown, withheld = without_solutions(text)
+    blocks = []
+    for kind, depth, number, lines in _paragraphs(shown):
+        if words := tidy(" ".join(lines)):
+            blocks.append(Block(f"{int(number)}. {words}" if number else words, kind, depth=depth))
+    return blocks, frozenset(withheld)
+
+
+def _paragraphs(text: str) -> list[_Paragraph]:
+    found: list[_Paragraph] = []
     lines: list[str] = []
     bullet: re.Match[str] | None = None
 
     def end() -> None:
         if lines and bullet:
-            tag, value = ("ol", f' value="{int(bullet[1])}"') if bullet[1] else ("ul", "")
-            if pieces and pieces[-1] == f"</{tag}>":
-                pieces.pop()
-            else:
-                pieces.append(f"<{tag}>")
-            pieces.extend((f"<li{value}>{escape(' '.join(lines))}</li>", f"</{tag}>"))
+            found.append(("item", 0, bullet[1] or "", lines.copy()))
+        elif len(lines) == 1 and LABEL.match(only := lines[0].strip()) and could_be_heading(only):
+            found.append(("heading", 1, "", [only]))
         elif lines:
-            pieces.append(_paragraph(lines))
+            found.append(("paragraph", 0, "", lines.copy()))
         lines.clear()
 
     for whole in text.splitlines():
@@ -66,27 +84,35 @@ def _html(text: str) -> str:
             bullet = None
         elif line[0] in "=-" and _UNDERLINE.fullmatch(line):
             if len(lines) == 1 and not bullet:
-                tag = "h1" if line[0] == "=" else "h2"
-                pieces.append(f"<{tag}>{escape(lines.pop().strip())}</{tag}>")
+                found.append(("heading", 1 if line[0] == "=" else 2, "", [lines.pop()]))
             end()
-        elif not line[0].isalpha() and (found := _BULLET.match(line)):
+        elif not line[0].isalpha() and (opening := _BULLET.match(line)):
             end()
-            bullet = found
-            lines.append(line[found.end() :])
+            bullet = opening
+            lines.append(line[opening.end() :])
         else:
             lines.append(line if bullet else whole.rstrip())
             if len(line) > _WIDEST_WRAP and line[-1] in ".!?。":
                 end()
     end()
+    return found
+
+
+def _html(text: str) -> str:
+    pieces = []
+    for (kind, numbered), run in groupby(_paragraphs(text), lambda each: (each[0], bool(each[2]))):
+        elements = "".join(_element(*each) for each in run)
+        tag = "ol" if numbered else "ul"
+        pieces.append(f"<{tag}>{elements}</{tag}>" if kind == "item" else elements)
     return "".join(pieces)
 
 
-def _paragraph(lines: list[str]) -> str:
-    """Return a heading, or a paragraph that keeps its lines and their indentation."""
-    if len(lines) == 1:
-        line = lines[0].strip()
-        tag = "h1" if LABEL.match(line) and could_be_heading(line) else "p"
-        return f"<{tag}>{escape(line)}</{tag}>"
+def _element(kind: BlockKind, depth: int, number: str, lines: list[str]) -> str:
+    """Return a heading, an item, or a paragraph that keeps its lines and their indentation."""
+    if kind != "paragraph" or len(lines) == 1:
+        tag = {"heading": f"h{depth}", "item": "li"}.get(kind, "p")
+        value = f' value="{int(number)}"' if number else ""
+        return f"<{tag}{value}>{escape(' '.join(lines).strip())}</{tag}>"
     text = "\n".join(lines)
     if "\t" in text or "  " in text:
         text = dedent(text.expandtabs(4))

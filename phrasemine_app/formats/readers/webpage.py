@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator
+from html import escape
 
 from selectolax.lexbor import LexborNode
 
 from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import Document, Limits, Withheld
 from phrasemine_app.formats.markup.documents import document_from_tree
-from phrasemine_app.formats.markup.parsing import parse, remove
+from phrasemine_app.formats.markup.parsing import prose_texts, remove, substitute
 from phrasemine_app.formats.readers import front_matter, html
 
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
+_SITE = re.compile(r"https?://[^/?#\s]+")
+_TEMPLATE_TAG = re.compile(r"(\{%[^{}]{1,300}%\}|\{\{[<% -]*[a-zA-Z/.][^{}]{1,300}\}\})")
 _UNSEEN = "script, style, noscript, template"
 _NAVIGATION = (
     "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=menu], "
-    "[role=dialog], .headerlink, sup.reference, .mw-editsection, .mw-cite-backlink, .mw-jump"
+    "[role=dialog], .headerlink, sup.reference, .mw-editsection, .mw-cite-backlink, .mw-jump, "
+    ".mw-jump-link, td.linenos, td.rouge-gutter, pre .linenos, pre .lineno"
 )
 _CONTENT = (
     "#mw-content-text, [itemprop=articleBody]",
@@ -45,11 +50,35 @@ def read(data: bytes, limits: Limits) -> Document:
 def extract(text: str) -> tuple[str, LexborNode, frozenset[Withheld]]:
     """Return a page's title, the element with its content, and the kinds of thing that it hid."""
     front, markup = front_matter.split(text)
-    tree = parse(markup)
-    named = tree.css_first("title:not(svg *)")
+    body, withheld = html.parse_text(markup)
+    named = body.parser.css_first("title:not(svg *)")
     title = (tidy(named.text()) if named else "") or front.title
-    body, withheld = html.shown(tree)
+    _link_to_its_site(body, markup)
+    if "{%" in markup or "{{" in markup:
+        _set_tags_apart(body)
     return title, _content(body), withheld | front.withheld
+
+
+def _link_to_its_site(body: LexborNode, markup: str) -> None:
+    """Complete the links that a saved page makes from the root of the site that it came from."""
+    named = body.parser.css_first("base[href^=http], link[rel=canonical][href^=http]")
+    saved = _SAVED_FROM.search(markup[:1000])
+    site = _SITE.match((named.attributes["href"] or "") if named else saved[1] if saved else "")
+    for link in body.css("a[href^='/']:not([href^='//'])") if site else ():
+        link.attrs["href"] = f"{site and site[0]}{link.attributes['href']}"
+
+
+def _set_tags_apart(body: LexborNode) -> None:
+    """Remove the tags of a site's templates, but show one that a sentence mentions as markup."""
+    for node in prose_texts(body, _TEMPLATE_TAG):
+        pieces = [escape(piece) for piece in _TEMPLATE_TAG.split(node.text_content or "")]
+        is_mentioned = (
+            node.parent and node.parent.tag in ("p", "li") and any(map(str.strip, pieces[::2]))
+        )
+        pieces[1::2] = [
+            f'<code class="markup">{tag}</code>' if is_mentioned else " " for tag in pieces[1::2]
+        ]
+        substitute(node, "".join(pieces))
 
 
 def _content(content: LexborNode) -> LexborNode:

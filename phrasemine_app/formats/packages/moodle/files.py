@@ -76,7 +76,7 @@ def by_context(source: Source) -> defaultdict[str, list[File]]:
 
 def as_html(text: str, format: TextFormat) -> str:
     if format == "markdown":
-        return markdown.to_html(text)
+        return markdown.render(text)[0]
     return escape(text) if format == "text" else text
 
 

@@ -22,6 +22,9 @@ _IGNORED_CELL = re.compile(r"#+ *IGNORE *#*$|(?i:## *ignore *##$)|#\| *hide *$")
 _SOLUTION_LINE = re.compile(r"(?:#|//|%|--) ?(?:SOLUTION(?: NO PROMPT)?|SEED)\s*$")
 _PROMPT_LINE = re.compile(r"# ?(?:BEGIN|END) PROMPT\s*$")
 _OPTION = re.compile(r"^#\| *([\w-]+): *(.*)", re.MULTILINE)
+_OPTION_LINE = re.compile(r"\A(?:#\|.*\n?)+")
+_REMOVED_CODE = re.compile(r"remove.?(?:input|source)", re.IGNORECASE)
+_REMOVED_OUTPUT = re.compile(r"(?:remove|hide).?(output|stdout|stderr)s?", re.IGNORECASE)
 _FORM_TITLE = re.compile(r"# ?@title([^{]*)")
 _STUB = re.compile(
     r"YOUR CODE HERE\s+raise NotImplementedError|\A\W*YOUR (?:ANSWER|CODE) HERE\W*\Z"
@@ -37,6 +40,7 @@ class CellFilter:
         self._regions = SolutionRegions("\n".join(sources))
         self._in_otter_block = False
         self._number = 0
+        self._removed_outputs: set[str] = set()
 
     def shown(self, kind: str, source: str, metadata: dict[str, Any]) -> str:
         """Return what learners may read of the next cell."""
@@ -48,14 +52,29 @@ class CellFilter:
         else:
             kept = self._outside(kind, source)
         reason = _withheld_by_metadata(metadata, "BEGIN SOLUTION" in source and kept != source)
-        if reason := reason or self._withheld_by_source(kind, source):
+        reason = reason or self._withheld_by_source(kind, source)
+        self._removed_outputs = _removed_outputs(source, metadata)
+        if self._removed_outputs:
+            self.withheld.add("hidden")
+        if reason:
+            if reason != "hidden" or not self._hides_only_code(source, metadata):
+                self._removed_outputs.add("output")
             # The copy that nbgrader makes for learners has the marks but none of the answers.
             if source.strip() and not (_STUB.search(source) and kept == source):
                 self.withheld.add(reason)
             return ""
-        if any(re.fullmatch(r"remove.?(?:outputs?|stdout)", tag) for tag in _tags(metadata)):
-            self.withheld.add("hidden")
-        return self._without_solution_lines(kept) if kind == "code" else kept
+        return _OPTION_LINE.sub("", self._without_solution_lines(kept)) if kind == "code" else kept
+
+    def shows_output(self, stream: str) -> bool:
+        """Whether the last cell's outputs may be seen. `stream` is "stdout", "stderr" or empty."""
+        return self._removed_outputs.isdisjoint(("output", stream))
+
+    def _hides_only_code(self, source: str, metadata: dict[str, Any]) -> bool:
+        """Whether a hidden cell would be shown but for the marks that hide its code alone."""
+        rest = {key: metadata[key] for key in metadata.keys() - {"hide_input", "hideCode"}}
+        rest["tags"] = [tag for tag in _tags(metadata) if not _REMOVED_CODE.fullmatch(tag)]
+        source = re.sub(r"(?m)^#\| *echo:.*\n?", "", source)
+        return not (_withheld_by_metadata(rest, False) or self._withheld_by_source("code", source))
 
     def _outside(self, kind: str, source: str) -> str:
         """Return what is left of a cell outside the regions of solutions and tests."""
@@ -113,6 +132,15 @@ def _withheld_by_metadata(metadata: dict[str, Any], delimited: bool) -> Withheld
         metadata.get("hide_input") or metadata.get("hideCode") or slide_type(metadata) == "skip"
     )
     return marks.withheld_by_tags(_tags(metadata)) or ("hidden" if hidden else None)
+
+
+def _removed_outputs(source: str, metadata: dict[str, Any]) -> set[str]:
+    """Return what a cell's marks remove of "output", "stdout" and "stderr"."""
+    options = {name: value.strip() for name, value in _OPTION.findall(source)}
+    tags = [*_tags(metadata), *re.findall(r"[\w-]+", options.get("tags", ""))]
+    removed = {found[1].lower() for found in map(_REMOVED_OUTPUT.fullmatch, tags) if found}
+    hidden = metadata.get("hide_output") or metadata.get("hideOutput")
+    return removed | {"output"} if hidden or options.get("output") == "false" else removed
 
 
 def slide_type(metadata: dict[str, Any]) -> object:

@@ -14,7 +14,7 @@ from phrasemine_app.formats.readers.hiding import marks
 from phrasemine_app.formats.readers.hiding.html import is_authored
 from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
-PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 _MARGIN = r"[ \t>]*+"
 _COMMENT_OR_CODE = re.compile(
@@ -34,10 +34,10 @@ _COMMENT_OR_CODE = re.compile(
     rf"|^{_MARGIN}\[(?:[^\[\]\n]*\]:[ \t]*(?:#|<>)|(?://|comment)\]:)(?:[ \t][^\n]*|[(\"][^\n]*)$",
     re.DOTALL | re.MULTILINE,
 )
-_FENCE = re.compile(rf"({_MARGIN})(`{{3,}}+|~{{3,}}+|:{{3,}}+)(.*)")
+FENCE = re.compile(rf"({_MARGIN})(`{{3,}}+|~{{3,}}+|:{{3,}}+)(.*)")
 _OPTION = re.compile(rf"{_MARGIN}(?::|#\| *)?(class|tags|collapse|include|echo): *(.*)")
-_ADMONITION = re.compile(r"([ \t]*)(!!!|\?\?\?\+?|===) +([\w -]*+)(?:\"(.*)\")?\s*")
-_CALLOUT = re.compile(rf"({_MARGIN})\[!([\w-]+)\]([+-]?)(.*)")
+ADMONITION = re.compile(r"([ \t]*)(!!!|\?\?\?\+?|===) +([\w -]*+)(?:\"(.*)\")?\s*")
+CALLOUT = re.compile(rf"({_MARGIN})\[!([\w-]+)\]([+-]?)(.*)")
 _TAG = re.compile(r"\{(?:%-?|\{[<%]) *(/|end)?([\w-]+)([^{}]{0,300}?)(?:-?%|[>%]\})\}")
 _ATTRIBUTE_LIST = re.compile(rf"({_MARGIN})\{{:([^{{}}]*)\}}\s*")
 _SPAN = re.compile(r"(?:\[[^\[\]]*\]|\*{1,3}[^*\n]+\*{1,3})\{:? *(\.[^{}\n]*)\}")
@@ -61,7 +61,7 @@ def remove_hidden(text: str) -> tuple[str, set[Withheld]]:
     withheld: set[Withheld] = set()
     text = _without_regions(_with_highlights_fenced(text), withheld)
     lines = _without_tagged(_without_comments(text, withheld), withheld).split("\n")
-    code = _code_lines(lines)
+    code = code_lines(lines)
     blocks = [
         *_fenced_blocks(lines, code),
         *_indented_blocks(lines, code),
@@ -72,7 +72,7 @@ def remove_hidden(text: str) -> tuple[str, set[Withheld]]:
     done = 0
     for start, end, kind in sorted(blocks, key=lambda block: (block[0], -block[1])):
         margin = lines[start][: len(lines[start]) - len(lines[start].lstrip(" \t>"))]
-        fenced = _FENCE.match(lines[start])
+        fenced = FENCE.match(lines[start])
         if kind == "notes" and fenced and start >= done:
             lines[start] = f'{margin}\n{margin}<aside class="notes">\n{margin}'
             if end <= len(lines):
@@ -84,7 +84,7 @@ def remove_hidden(text: str) -> tuple[str, set[Withheld]]:
             done = end
 
     def span(found: re.Match[str]) -> str:
-        kind = marks.withheld_by_directive(_classes(found[1]))
+        kind = marks.withheld_by_directive(classes(found[1]))
         if kind in (None, "notes"):
             return found[0]
         withheld.add(kind or "hidden")
@@ -102,7 +102,7 @@ _Block = tuple[int, int, Withheld]
 def _with_highlights_fenced(text: str) -> str:
     """Rewrite Jekyll's and Hugo's `highlight` blocks as fenced code."""
     lines = text.split("\n")
-    code = _code_lines(lines)
+    code = code_lines(lines)
     tags = [(n, tag) for n, line in enumerate(lines) if (tag := _HIGHLIGHT.fullmatch(line))]
     for (start, opening), (end, closing) in pairwise(tags):
         if closing[2] and not opening[2] and start not in code:
@@ -112,11 +112,11 @@ def _with_highlights_fenced(text: str) -> str:
 
 def _without_regions(text: str, withheld: set[Withheld]) -> str:
     regions, lines = SolutionRegions(text), text.split("\n")
-    code = _code_lines(lines)
+    code = code_lines(lines)
     kept = []
     listing = 0
     for number, line in enumerate(lines):
-        in_listing = number in code and not _FENCE.match(line)
+        in_listing = number in code and not FENCE.match(line)
         listing += not in_listing
         kept.append(regions.outside(f"{line}\n", listing if in_listing else None))
     withheld.update(["solutions"] if regions.found else [])
@@ -188,17 +188,17 @@ def _without_tagged(text: str, withheld: set[Withheld]) -> str:
 def _masked(text: str) -> str:
     """The text with its fenced code blanked out, and every character still in its place."""
     lines = text.split("\n")
-    code = _code_lines(lines)
+    code = code_lines(lines)
     return "\n".join("\0" * len(line) if n in code else line for n, line in enumerate(lines))
 
 
-def _code_lines(lines: list[str]) -> set[int]:
+def code_lines(lines: list[str]) -> set[int]:
     """Return the numbers of the lines of code. A MyST directive's fences and prose are not code."""
     code = set(_indented_code(lines))
     directives: list[str] = []
     opening, in_directive = "", False
     for number, line in enumerate(lines):
-        found = _FENCE.match(line)
+        found = FENCE.match(line)
         fence, info = (found[2], found[3].strip()) if found else ("", "")
         if opening:
             if fence.startswith(opening) and not info:
@@ -227,7 +227,7 @@ def _indented_code(lines: list[str]) -> Iterator[int]:
             starts_paragraph = (may_be_code or not number) and not line.startswith(" ")
             under_prose = (under_prose or starts_paragraph) and not _CONTAINER.match(line)
             may_be_code = False
-        elif under_prose and may_be_code and not _FENCE.match(line):
+        elif under_prose and may_be_code and not FENCE.match(line):
             yield number
 
 
@@ -236,7 +236,7 @@ def _fenced_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
     opened: list[tuple[int, str, Withheld | None]] = []
     gate: int | None = None
     for number, line in enumerate(lines):
-        found = _FENCE.match(line)
+        found = FENCE.match(line)
         if not found or number in code or ("`" in found[3] and found[2][0] == "`"):
             continue
         info = found[3].strip(": \t")
@@ -275,7 +275,7 @@ def _fence_kind(info: str, following: list[str]) -> Withheld | None:
     if named := re.match(r"\{([\w:-]+)\}(.*)|([\w-]+)(.*)", info):
         names, argument = [named[1] or named[3]], named[2] or named[4] or ""
     else:
-        names = _classes(info) + re.findall(r"#(sol)-", info)
+        names = classes(info) + re.findall(r"#(sol)-", info)
         argument = " ".join(re.findall(r"(?:title|when-\w+)=[\"']?([^\"'}]*)", info))
         if "content-hidden" in names and ("when-" in info or "unless-" in info):
             # It is hidden from some readers, and we show what the learners' version would.
@@ -302,11 +302,11 @@ def _indented_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
     for number, line in enumerate(lines):
         if number in code or number < end:
             continue
-        if found := _ADMONITION.fullmatch(line):
+        if found := ADMONITION.fullmatch(line):
             names = [*found[3].split(), "admonition"]
             kind, margin = marks.withheld_by_directive(names, found[4] or ""), found[1]
             inside = re.compile(rf"{margin}[ \t]|\s*$")
-        elif (found := _CALLOUT.match(line)) and ">" in found[1]:
+        elif (found := CALLOUT.match(line)) and ">" in found[1]:
             names = [found[2], "admonition"]
             kind = marks.withheld_by_directive(names, found[4])
             inside = re.compile(rf"(?:[ \t]*>){{{found[1].count('>')}}}|{_MARGIN}[^\s#]")
@@ -329,7 +329,7 @@ def _classed_sections(lines: list[str], code: set[int]) -> Iterator[_Block]:
             if kind:
                 yield start, number, kind
             start, depth = number, len(heading[1])
-            kind = marks.withheld_by_directive(_classes(heading[2])) if heading[2] else None
+            kind = marks.withheld_by_directive(classes(heading[2])) if heading[2] else None
     if kind:
         yield start, len(lines), kind
 
@@ -337,7 +337,7 @@ def _classed_sections(lines: list[str], code: set[int]) -> Iterator[_Block]:
 def _classed_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
     """The blocks that kramdown's `{: .solution}` stands under, or else over."""
     lists = {n: found for n, line in enumerate(lines) if (found := _ATTRIBUTE_LIST.fullmatch(line))}
-    kinds = {n: marks.withheld_by_directive(_classes(lists[n][2])) for n in lists.keys() - code}
+    kinds = {n: marks.withheld_by_directive(classes(lists[n][2])) for n in lists.keys() - code}
     if not any(kinds.values()):
         return
     source = (lists[n][1] if n in kinds else line for n, line in enumerate(lines))
@@ -345,7 +345,7 @@ def _classed_blocks(lines: list[str], code: set[int]) -> Iterator[_Block]:
     ending: dict[tuple[int, int], int] = {}
     starting: dict[tuple[int, int], int] = {}
     depth = 0
-    for token in PARSER.parse("\n".join(source)):
+    for token in _PARSER.parse("\n".join(source)):
         if token.map:
             start, end = token.map
             while end - 1 > start and (end - 1 in kinds or not lines[end - 1].strip()):
@@ -375,6 +375,6 @@ def _myst_comments(lines: list[str], code: set[int]) -> Iterator[_Block]:
                 yield number, number + 1, "comments"
 
 
-def _classes(attributes: str) -> list[str]:
+def classes(attributes: str) -> list[str]:
     quoted = re.findall(r"class=[\"']([^\"']*)", attributes)
     return re.findall(r"(?<![\w\"'])\.([\w-]+)", attributes) + " ".join(quoted).split()
