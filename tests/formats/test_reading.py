@@ -4,8 +4,8 @@ import pytest
 
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.readers import webpage
-from phrasemine_app.formats.reading import READERS, read_file, read_text
-from testkit.samples import items, prose, shapes, texts, zipped
+from phrasemine_app.formats.reading import READERS, read_file, read_text, show_text
+from testkit.samples import epub, items, prose, shapes, texts, zipped
 
 FRENCH = "L’élève étudie la cellule végétale à côté du lycée.\n\nÇa coûte très cher, déjà.\n"
 
@@ -213,3 +213,39 @@ def test_a_pile_of_accents_is_cut_short_but_a_rule_of_signs_stays():
     rule = "─" * 80 + "❤️" * 40
     [pile, kept] = texts(read_file("a.txt", ("x" + "\u0301\u0316" * 500 + f"\n\n{rule}").encode()))
     assert (len(pile), kept) == (31, rule)
+
+
+def test_colour_codes_do_not_make_a_text_something_else():
+    document = read_file("a.txt", b"It\n\x1b[32mpassed\x1b[0m\x1b[K.")
+    assert (texts(document), document.html) == (["It passed."], "<p>It<br>passed.</p>")
+
+
+def test_plain_text_reads_the_same_with_and_without_its_html():
+    body = "Steps\n===\n2) Stir <b>\n   well\n- now\n\nif a:\n\tb\n\nUnit 2\n\n\x01\n\n10. Wait"
+    shown = show_text(body, "text", "A")
+    assert shown.blocks == read_text(body, "text", "A").blocks
+    assert '<ol><li value="2">Stir &lt;b&gt; well</li></ol>' in shown.html
+    assert "if a:<br>&nbsp;&nbsp;&nbsp;&nbsp;b" in shown.html
+
+
+@pytest.mark.parametrize(
+    "version", ['<span lang="{}" class="multilang">{}</span>', "{{mlang {}}}{}{{mlang}}"]
+)
+def test_a_text_in_several_languages_keeps_to_its_first(version):
+    runs = [[("en", "Silt"), ("fr", "Limon")], [("fr", "Eau"), ("en", "water")], [("de", "Ton")]]
+    body = " and ".join("".join(version.format(*each) for each in run) for run in runs)
+    assert texts(read_text(body, "html")) == ["Silt and water and Ton"]
+
+
+def test_a_saved_page_links_to_its_site_and_a_templates_tags_are_no_words():
+    page = b'<link rel="canonical" href="https://example.org/a">{% block a %}<a href="/b">Roots</a>'
+    document = read_file("a.html", page)
+    assert texts(document) == ["Roots"]
+    assert 'href="https://example.org/b"' in document.html
+
+
+def test_pictures_count_toward_the_limit():
+    held = {f"book/{n}.png": b"\x89PNG\r\n\x1a\n" + bytes(3000 + n) for n in range(2)}
+    book = epub(['A<img src="0.png"/><img src="1.png"/>'], extra=held)
+    with pytest.raises(ReadError, match="with its pictures is larger"):
+        read_file("a.epub", book, Limits(file_size=5000))

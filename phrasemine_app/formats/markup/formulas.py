@@ -50,10 +50,10 @@ _ACCENTS = {
     **dict.fromkeys("→\u20d7⏞⏟︷︸", ""),
 }
 _RAISED_ALREADY = re.compile(r"[′″‴'*°†‡+−®™©-]+")
-_ATOM = re.compile(r"[\d.]+|[^\W\d_]+|.\W?(?<![!-/])|.|\([^()]*\)")
-_POWER = re.compile(r"√?\w+(?:\^\w+|!|\([^()]*\))?")
+_ATOM = re.compile(r"[\d.,]+|[^\W\d_]{3,}|.[\u0300-\u036f]?(?:\d+|_\w)?(?<![-−+]\d)|\([^()]*\)")
+"""What needs no brackets: a number, a word, a symbol with its index, or what has them."""
+_FACTOR = re.compile(rf"[√dΔ∂]?(?:{_ATOM.pattern})(?:\^\w+|!|\([^()]*\))?")
 _STYLED_LETTER = re.compile("[\U0001d400-\U0001d7ff\u210e]")
-_SIGNS = str.maketrans({"∗": "*", "∘": "°", **dict.fromkeys("\u2061\u2062\u2063\u2064", "")})
 
 
 class Macros:
@@ -138,11 +138,11 @@ def linear(node: LexborNode, depth: int = 0) -> str:
         return " " if tag == "mspace" else node.text()
     parts = [linear(child, depth + 1) for child in children]
     if tag in _SCRIPTS and len(parts) == len(_SCRIPTS[tag]) + 1:
-        return _scripted(tag, [part.strip() for part in parts])
+        return _scripted(tag, [part.strip() for part in parts], children[0].tag in _TOKENS)
     if tag == "mfrac" and len(parts) == 2:
         if re.fullmatch(r"0[a-z]*", node.attributes.get("linethickness") or ""):
             return ", ".join(parts)  # a binomial coefficient
-        return "/".join(_grouped(part, _POWER) for part in parts)
+        return "/".join(_grouped(part, _FACTOR) for part in parts)
     if tag == "mroot" and len(parts) == 2:
         return f"{_grouped(parts[0])}^(1/{_grouped(parts[1])})"
     if tag in ("mtable", "mtr", "mlabeledtr"):
@@ -153,7 +153,7 @@ def linear(node: LexborNode, depth: int = 0) -> str:
 
 def raised(text: str) -> str:
     """Return a superscript as it is written on the line: `^8`, `^(n+1)` or `′`."""
-    text = text.strip().translate(_SIGNS)
+    text = text.strip().replace("∘", "°")
     if not text or _RAISED_ALREADY.fullmatch(text):
         return text
     return f"^{text}" if re.fullmatch(r"[-−+]?[\d.]+|\d[-−+]", text) else f"^{_grouped(text)}"
@@ -165,11 +165,11 @@ def lowered(text: str) -> str:
     return text if not text or text.isdecimal() else f"_{_grouped(text)}"
 
 
-def _scripted(tag: str, parts: list[str]) -> str:
+def _scripted(tag: str, parts: list[str], is_one_symbol: bool) -> str:
     base, *scripts = parts
     if tag in ("mover", "munder") and scripts[0] in _ACCENTS:
         return base + (_ACCENTS[scripts[0]] if len(base) == 1 else "")
-    text = base if base[-1:] in ")]}|" else _grouped(base, _POWER)
+    text = base if is_one_symbol or base[-1:] in ")]}|" else _grouped(base)
     for sign, script in zip(_SCRIPTS[tag], scripts, strict=True):
         if sign == "^":
             text += raised(script)

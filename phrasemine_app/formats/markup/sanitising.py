@@ -32,11 +32,11 @@ _AS_DIVISIONS = re.compile(
 )
 """These would be landmarks or forms of the page around the document."""
 _ATTRIBUTES = {
-    "*": {"id", "lang", "dir"},
+    "*": {"id", "class", "lang", "dir"},
     **dict.fromkeys(_FORMULAS, _FORMULA_ATTRIBUTES),
     "math": {"display", "data-text"},
     "mspace": {"width"},
-    "a": {"href", "title", "class", "data-embed"},
+    "a": {"href", "title", "data-embed"},
     "abbr": {"title"},
     "img": {"src", "alt", "width", "height"},
     "ol": {"start", "type", "reversed"},
@@ -46,7 +46,6 @@ _ATTRIBUTES = {
     "pre": {"data-language"},
     "section": {"data-place"},
     "details": {"open"},
-    **{tag: {"class"} for tag in ("aside", "sup", "span", *UNMINED)},
 }
 _CLASSES = {
     "aside": {"notes"},

@@ -4,7 +4,8 @@ from phrasemine_app.formats.document import Notice
 from phrasemine_app.formats.reading import read_text, show_text
 from testkit.samples import texts
 
-MATH = "<math><semantics><msup><mi>x</mi><mn>2</mn></msup><annotation>x^{2}</annotation></semantics></math>"
+MATH = "<math><semantics><msup><mi>x</mi><mn>2</mn></msup>"
+MATH += "<annotation>a</annotation></semantics></math>"
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_a_formula_reads_as_one_line(tex, text):
         '<img class="equation_image" src="/equation_images/x" data-equation-content="x^2">',
         '<img class="texrender" src="https://example.org/pix.png" alt="x^2">',
         f'<span class="katex"><span>{MATH}</span><span aria-hidden="true">x2</span></span>',
-        f'<span class="mwe-math-element"><span style="display:none">{MATH}</span><img src="a"></span>',
+        f'<span class="mwe-math-element"><i style="display:none">{MATH}</i><img src="a"></span>',
         f'<span class="MathJax">x2{MATH}</span><script type="math/tex">x^2</script>',
         f'<mjx-container class="MathJax"><svg></svg><mjx-assistive-mml>{MATH}</mjx-container>',
     ],

@@ -29,14 +29,20 @@ def test_a_dialects_markup_is_shown_as_meant_and_is_no_word(text, shown):
     assert shown in document.html
 
 
-@pytest.mark.parametrize("text", [r"Open C:\Users\index now.", "The set {x=1} or {a, b}.", "a ::: b"])
+@pytest.mark.parametrize(
+    "text", [r"Open C:\Users\index now.", "The set {x=1} or {a, b}.", "a ::: b"]
+)
 def test_what_only_looks_like_markup_stays(text):
     assert texts(show_text(text, "markdown")) == [text]
 
 
 @pytest.mark.parametrize(
     ("name", "opening"),
-    [("a.Rmd", "```{r fit, eval=TRUE}"), ("a.qmd", "```{r}\n#| label: a"), ("a.mkd", "``` {.r .b}")],
+    [
+        ("a.Rmd", "```{r fit, eval=TRUE}"),
+        ("a.qmd", "```{r}\n#| label: a"),
+        ("a.mkd", "``` {.r .b}"),
+    ],
 )
 def test_a_chunk_is_code_in_its_language(name, opening):
     code = "if (a) b$c$d\n::: note\n{% e %}"
