@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
 
+from phrasemine_app.web.embeds import content_policy
+
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
-POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
+POLICY = content_policy()
 
 
 def content_security_policy(get_response: Handler) -> Handler:
-    """Allow only the site's own scripts, styles and images, unless a view sets its own policy."""
+    """Allow only the site's own scripts and styles, unless a view sets its own policy."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)

@@ -16,6 +16,7 @@ from phrasemine_app.views import (
     topics,
 )
 from phrasemine_app.views.learners import groups, interests, teams
+from phrasemine_app.views.reading import files
 from phrasemine_app.views.staff import (
     corrections,
     dashboard,
@@ -39,6 +40,10 @@ in_course: list[URLPattern | URLResolver] = [
     path("resources/", resources.resources, name="resources"),
     path("resources/<int:pk>/", resources.resource, name="resource"),
     path("resources/<int:pk>/original/", resources.original, name="original"),
+    path("resources/<int:pk>/pictures/<slug:name>/", files.picture, name="picture"),
+    path("resources/<int:pk>/thumbnail/", files.thumbnail, name="thumbnail"),
+    path("resources/<int:pk>/media/", files.media, name="media"),
+    path("resources/<int:pk>/track/", files.track, name="track"),
     path("search/", search.search, name="search"),
     path("search/suggestions/", search.suggestions, name="suggestions"),
     # For staff.

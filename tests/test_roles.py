@@ -81,6 +81,7 @@ PAGES = {
     "health": only(get=anyone(200)),
     **each("course outline topic concepts concept concept_entry", page(members)),
     **each("resources resource original search suggestions", page(members)),
+    **each("picture thumbnail media track", page(members)),
     **each("dashboard people corrections editor progress add edit", page(staff)),
     **each("move merge split upload_original revisions revision revision_file", page(staff)),
     **each("delete upload review organise", page(staff, post=302)),
@@ -110,6 +111,7 @@ API = {
     "resource": endpoint(get=members(200), patch=staff(200), delete=staff(204)),
     "resource_by_key": endpoint(get=members(200), put=staff(200), delete=staff(204)),
     **each("resource_text resource_file resource_topics related", endpoint(get=members(200))),
+    **each("resource_html resource_picture", endpoint(get=members(200))),
     **each("topics topic topic_resources search", endpoint(get=members(200))),
     **each("outline section_resources", endpoint(get=members(200))),
     **each("concepts concept concept_resources", endpoint(get=members(200))),
@@ -161,13 +163,15 @@ def requests(it, user):
     paths = {name: request["path"] for (name, _), request in sound.items()}
     paths["phrasemine:api:not_found"] = "/api/v1/nothing/"
     values = {"slug": it.course.slug, "address": it.forces.address}
-    values |= {"name": "swagger-ui.css", "secret": "wrong", "ticket": "wrong"}
+    values |= {"secret": "wrong", "ticket": "wrong"}
     rows = {"original": it.book, "undo": it.correction}
     rows |= each("upload_retry upload_discard upload_original", it.upload)
+    rows |= {"track": it.captions} | each("thumbnail media", it.photo)
     rows |= each("revision revision_file", it.revision)
     rows |= each("team_set teams_download", it.team_set)
     for name, gaps in routes():
         values["number"] = (it.group if name == "phrasemine:group" else it.force).number
+        values["name"] = it.picture.name if name == "phrasemine:picture" else "swagger-ui.css"
         values["pk"] = rows.get(name.rpartition(":")[2], it.friction).pk
         path = paths.get(name) or reverse(name, kwargs={gap: values[gap] for gap in gaps})
         yield from ((name, m, sound.get((name, m), {"path": path})) for m in METHODS)

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.http import FileResponse, HttpRequest, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponseBase, JsonResponse
 from django.urls import URLPattern, reverse
 from django.views.decorators.http import require_safe
 
@@ -130,6 +130,8 @@ def _responses(declared: Operation, types: Components) -> dict[str, Any]:
     answer: dict[str, Any]
     if declared.returns is FileResponse:
         answer = {"content": {"application/pdf": {}, "application/octet-stream": {}}}
+    elif declared.returns is HttpResponseBase:
+        answer = {"content": {"image/*": {}}}
     else:
         answer = {} if declared.returns is type(None) else json(declared.returns)
     refusals = REFUSALS | (BODY_REFUSALS if declared.body else {})

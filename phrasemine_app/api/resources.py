@@ -4,24 +4,28 @@ from typing import Annotated, Any, Literal
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
-from django.http import FileResponse, Http404
+from django.http import FileResponse, Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 from rest_framework.response import Response
+from selectolax.lexbor import LexborHTMLParser
 
 from phrasemine_app.api.codecs import Body, Id, Page, Paging, from_row, given
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.schemas import ResourceOut, TopicLink, resources_out, topic_link
 from phrasemine_app.blocks import BlockKind
 from phrasemine_app.conf import options
-from phrasemine_app.formats.document import TextFormat
+from phrasemine_app.formats.document import NoticeKind, TextFormat
+from phrasemine_app.formats.markup.parsing import body_of
 from phrasemine_app.formats.reading import check_file
 from phrasemine_app.models import Resource
 from phrasemine_app.models.fields import KEY_LENGTH, TITLE_LENGTH, URL_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.web.downloads import download
+from phrasemine_app.web.media import send_stored
 
 NotesShared = Annotated[bool, Meta(description="Learners see speaker's notes.")]
 FileShared = Annotated[bool, Meta(description="Learners get the file, whatever it holds.")]
@@ -80,6 +84,21 @@ class TextOut(Struct):
     blocks: list[Block]
     body: str | None
     format: str
+
+
+class NoticeOut(Struct):
+    """What could not be read or shown: its `kind`, how many, and at which `place` if it has one."""
+
+    kind: NoticeKind
+    count: int
+    place: str
+
+
+class HtmlOut(Struct):
+    """A resource as sanitised HTML, whose pictures and files have addresses in this API."""
+
+    html: str
+    notices: list[NoticeOut]
 
 
 class Related(Struct):
@@ -161,6 +180,34 @@ class Text(ResourceEndpoint):
         read = selectors.resources.blocks(self.viewer, selectors.resources.current_text(resource))
         blocks = [from_row(Block, block) for block in read]
         return TextOut(blocks, body, resource.format)
+
+
+class Html(ResourceEndpoint):
+    @operation()
+    def get(self, id: int) -> HtmlOut:
+        """Get a resource as HTML, with notices of what could not be shown."""
+        resource = self.find(pk=id)
+        sheets, notices = selectors.renditions.shown(self.viewer, resource)
+        root = body_of(LexborHTMLParser("".join(["<body>", *(sheet.html for sheet in sheets)])))
+        notices += selectors.links.resolve(self.viewer, resource, root, self._address)
+        return HtmlOut(root.inner_html or "", [from_row(NoticeOut, each) for each in notices])
+
+    def _address(self, name: str, *ids: object) -> str:
+        if name == "resource":
+            return self.page_url(name, *ids)
+        route = {"picture": "resource_picture", "media": "resource_file"}[name]
+        return self.absolute(
+            reverse(f"phrasemine:api:{route}", args=[self.viewer.course.slug, *ids])
+        )
+
+
+class Picture(ResourceEndpoint):
+    @operation()
+    def get(self, id: int, name: str) -> HttpResponseBase:
+        """Get a picture that a resource's HTML shows."""
+        if found := selectors.renditions.picture(self.viewer, self.find(pk=id), name):
+            return send_stored(self.request, *found)
+        raise Http404
 
 
 class Original(ResourceEndpoint):

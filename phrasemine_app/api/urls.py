@@ -48,6 +48,8 @@ endpoints = [
     in_course("resources/", resources.Resources, "resources"),
     in_course("resources/<int:id>/", resources.OneResource, "resource"),
     in_course("resources/<int:id>/text/", resources.Text, "resource_text"),
+    in_course("resources/<int:id>/html/", resources.Html, "resource_html"),
+    in_course("resources/<int:id>/pictures/<slug:name>/", resources.Picture, "resource_picture"),
     in_course("resources/<int:id>/file/", resources.Original, "resource_file"),
     in_course("resources/<int:id>/topics/", resources.ResourceTopics, "resource_topics"),
     in_course("resources/<int:id>/related/", resources.RelatedResources, "related"),

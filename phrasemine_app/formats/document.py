@@ -21,6 +21,8 @@ NoticeKind = Literal[
     "media",  # a video or a sound that cannot be played
     "interactive",  # something that needs a script, a plug-in or another program
     "scan",  # a page that is a picture, whose words were not read
+    "missing_picture",  # a picture in another file, which the viewer cannot be given
+    "missing_link",  # the same for a link. Readers give neither, since they see only one file
 ]
 
 MB = 1024 * 1024

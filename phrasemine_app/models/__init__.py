@@ -25,6 +25,7 @@ from phrasemine_app.models.mining import (
     WithheldLabel,
 )
 from phrasemine_app.models.provenance import Tombstone
+from phrasemine_app.models.renditions import HeldPicture, Rendition
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.revisions import Revision
 from phrasemine_app.models.search import IndexLeaf, IndexSegment

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from phrasemine_app.blocks import Block
 from phrasemine_app.conf import options
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.formats import sections
+from phrasemine_app.formats import attachments, sections
 from phrasemine_app.models import watching
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.fields import (
@@ -36,7 +36,7 @@ MIRRORS = models.Q(origin__gt="")
 """Selects the mirrors of a host's rows. Asked for a blank `origin`, SQLite would scan its index."""
 _MANAGED = (
     *("kind", "state", "error", "version", "withheld", "approved", "edited"),
-    *("source_title", "source_section"),
+    *("source_title", "source_section", "has_thumbnail"),
 )
 """Fields that workers and services keep, which saving an instance loaded earlier must not undo."""
 
@@ -146,6 +146,8 @@ class Resource(Provenance):
     error = models.TextField(_("reason for failure"), blank=True, editable=False)
     withheld = models.JSONField(null=True, editable=False)
     """The kinds of content in it that are not for learners. None until its file has been read."""
+    has_thumbnail = models.BooleanField(default=False, editable=False)
+    """Its `Rendition` has one. Lists learn it here, with no query of their own."""
     version = models.PositiveIntegerField(default=1, editable=False)
     """Counts the edits of its content, so that a worker can tell that its reading is stale."""
 
@@ -195,6 +197,16 @@ class Resource(Provenance):
     @property
     def filename(self) -> str:
         return PurePosixPath(self.file.name or "").name
+
+    @property
+    def media_type(self) -> str:
+        """That of its file if browsers can show it as a picture or play it, and otherwise blank."""
+        suffix = PurePosixPath(self.filename).suffix.lower()
+        return attachments.PICTURES.get(suffix) or attachments.RECORDINGS.get(suffix, "")
+
+    @property
+    def is_recording(self) -> bool:
+        return self.kind in (self.Kind.VIDEO, self.Kind.AUDIO)
 
     @property
     def file_is_open(self) -> bool:

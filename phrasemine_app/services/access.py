@@ -149,7 +149,9 @@ class Viewer:
             return rows
         now = timezone.now()
         opened = rows.filter(Q(held=False) | Q(opens__lte=now)).exclude(closes__lte=now)
-        return opened.filter(self._visible("resource__"))
+        # A book's chapter may be published while the book is not.
+        parts = self.resources().filter(part_of=OuterRef("resource"))
+        return opened.filter(self._visible("resource__") | Exists(parts))
 
     def placements(self) -> QuerySet[Placement]:
         """The placements of visible, published resources, each with its resource."""

@@ -13,10 +13,12 @@ from phrasemine_app.models import (
     Alias,
     Correction,
     Course,
+    HeldPicture,
     Illustration,
     Membership,
     MiningState,
     Placement,
+    Rendition,
     Resource,
     ResourceText,
     Revision,
@@ -29,7 +31,7 @@ from phrasemine_app.models.bulk import chunks, insert_rows, update_rows
 from phrasemine_app.services import uploads
 from phrasemine_app.services.courses import create_course
 from phrasemine_app.services.jobs import queue
-from phrasemine_app.services.resources import revisions
+from phrasemine_app.services.resources import renditions, revisions
 from phrasemine_app.services.topics import history, phrases, tree
 
 Ids = Mapping[Any, int]
@@ -50,6 +52,7 @@ def copy_course(course: Course, slug: str, title: str) -> Course:
     resources = _copy_resources(course, copy)
     _copy_history(course, copy, resources)
     _copy_illustrations(course, resources)
+    _copy_renditions(course, resources)
     aliases = course.aliases.values_list("resource", "key", "name")
     named = [(resources[pk], *rest) for pk, *rest in aliases]
     insert_rows(Alias, ["resource", "key", "name"], named, course=copy.pk)
@@ -95,6 +98,15 @@ def _copy_illustrations(course: Course, resources: Ids) -> None:
     fields = ["reference", "file", "digest", "held", "opens", "closes", "waiting"]
     rows = Illustration.objects.filter(resource__course=course).values_list("resource", *fields)
     insert_rows(Illustration, ["resource", *fields], [(resources[pk], *rest) for pk, *rest in rows])
+
+
+def _copy_renditions(course: Course, resources: Ids) -> None:
+    for model, own in ((Rendition, renditions.Packed), (HeldPicture, renditions.Held)):
+        fields = ["resource", *own._fields]
+        rows = model.objects.filter(resource__course=course)
+        for some in chunks(rows.values_list("pk", flat=True), 100):
+            values = rows.filter(pk__in=some).values_list(*fields)
+            insert_rows(model, fields, [(resources[pk], *rest) for pk, *rest in values])
 
 
 def _copy_history(course: Course, copy: Course, resources: Ids) -> None:

@@ -7,11 +7,13 @@ from django.utils.translation import gettext_lazy as _
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, visits
-from phrasemine_app.views import content
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 from phrasemine_app.views.parts import contents
+from phrasemine_app.views.reading.marks import MOST_MARKS
+from phrasemine_app.views.reading.text import text_of
 from phrasemine_app.web.downloads import download
+from phrasemine_app.web.embeds import embed
 
 LISTS = {"": _("All"), "newest": _("Newest"), "unplaced": _("In no topic")}
 STAFF_LISTS = {
@@ -53,17 +55,12 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     placement = getattr(found, "placement", None)
     whole = viewer.resources().filter(pk=found.part_of_id).first() if found.part_of_id else found
     parts = selectors.resources.parts(viewer, whole) if whole else []
-    text = selectors.resources.current_text(found)
-    blocks = selectors.resources.blocks(viewer, text)
-    pages = content.paginate(blocks)
-    marks = request.GET.getlist("mark")[: content.MOST_MARKS]
-    page = paged(request, pages, size=1, default=content.first_marked(pages, marks))
-    if text:
-        as_written = len(pages) == 1 and not parts and all(b.kind != "note" for b in blocks)
-    else:
-        # Until a file has been read, its size and soundness are unknown.
-        as_written = not found.file and len(found.body) <= content.PAGE_CHARACTERS
-    markup = content.authored_html(found) if as_written else None
+    marks = request.GET.getlist("mark")[:MOST_MARKS]
+    recording = selectors.recordings.recording_of(viewer, found)
+    # A recording's page has its captions for a text.
+    written = recording.tracks[0].captions if recording and recording.tracks else found
+    text = text_of(request, viewer, written, marks)
+    video = None if recording else embed(found.url)
     previous, following = selectors.outline.either_side(viewer, found)
     home, also = selectors.resources.topics_of(viewer, found)
     visits.note(viewer, pk)
@@ -73,8 +70,11 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         "resource.html",
         section="resources",
         resource=found,
-        text=content.finished(markup or content.blocks_html(page.items[0]), marks),
-        page=page,
+        text=text,
+        page=text.page,
+        recording=recording,
+        video=video,
+        is_watched=(recording or video) and 'data-place="t=' in text.html,
         marks=marks,
         marked=activity.marks(viewer, found),
         whole=whole,
@@ -90,7 +90,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         related=selectors.resources.related(viewer, placement) if placement else [],
         concepts=selectors.concepts.concepts_in(viewer, [pk], limit=4),
         duplicate_of=selectors.staff.duplicate_of(viewer, placement),
-        likely_topic=selectors.staff.likely_topic(viewer, found, text),
+        likely_topic=selectors.staff.likely_topic(viewer, found),
         working=viewer.is_staff and selectors.staff.is_working(viewer, pk),
     )
 

@@ -1,6 +1,7 @@
 """The search page, and the suggestions under the search box."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -11,12 +12,15 @@ from phrasemine_app.models import Topic
 from phrasemine_app.models.fields import storable
 from phrasemine_app.services import search as searching
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.views import content
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
+from phrasemine_app.views.reading.layout import place_name
+from phrasemine_app.views.reading.marks import MOST_MARKS
 
 PAGE_SIZE = 20
 TOPICS_SHOWN = 12
+AROUND = 24
+"""Characters on each side of a match, by which its page tells it from the others."""
 
 
 class Result(NamedTuple):
@@ -60,7 +64,7 @@ def _by_topic(
     """Group hits by their home topic, in the order of each topic's best hit."""
     groups: dict[Topic | None, list[Result]] = {}
     for hit in hits:
-        result = Result(hit, _url_of(viewer, hit), content.place_name(hit.snippet.place))
+        result = Result(hit, _url_of(viewer, hit), place_name(hit.snippet.place))
         groups.setdefault(hit.home, []).append(result)
     return list(groups.items())
 
@@ -72,6 +76,8 @@ def _url_of(viewer: Viewer, hit: searching.Hit) -> str:
     marks = list(dict.fromkeys(piece.text for piece in hit.snippet.pieces if piece.matches))
     if hit.resource.host_url or not marks:
         return url
-    page = len(content.paginate(hit.resource.text.blocks[: hit.snippet.block + 1]))
-    query = {"mark": marks[: content.MOST_MARKS], "page": [page] if page > 1 else []}
+    pieces = hit.snippet.pieces
+    start = sum(len(piece.text) for piece in takewhile(lambda piece: not piece.matches, pieces))
+    near = hit.snippet.text[max(0, start - AROUND) : start + len(marks[0]) + AROUND]
+    query = {"mark": marks[:MOST_MARKS], "near": near.strip(" …")}
     return f"{url}?{urlencode(query, doseq=True)}#{hit.snippet.place or 'marked'}"

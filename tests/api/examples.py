@@ -5,17 +5,20 @@ from django.urls import reverse
 
 from phrasemine_app.api.openapi import operations
 from phrasemine_app.api.urls import endpoints
-from phrasemine_app.models import Group, Upload
+from phrasemine_app.models import Group, Rendition, Upload
+from phrasemine_app.services.resources import renditions
+from django.core.files.base import ContentFile
 from phrasemine_app.services import uploads
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.learners import activity, own_profile, teams
 from phrasemine_app.services.selectors.outline import section_id
-from tests.views.filled import filled_course, member
+from tests.views.filled import add_read, filled_course, member
 
 
 def peopled_course(more=0):
     """With `more`, every list is longer by so many."""
     it = filled_course(more=more)
+    _add_media(it)
     it.instructor = member(it.course, "ida", "instructor")
     it.learner = member(it.course, "lee", "learner")
     it.classmate = member(it.course, "cam", "learner")
@@ -34,6 +37,15 @@ def peopled_course(more=0):
     return it
 
 
+def _add_media(it):
+    it.photo = add_read(it.course, "Sledge", file=ContentFile(b"PNG", "sledge.png"), kind="picture")
+    it.captions = add_read(it.course, "Talk", file=ContentFile(b"WEBVTT", "a.vtt"), kind="captions")
+    it.picture = it.friction.held_pictures.create(name="a1", media_type="image/png", file=it.photo.file.name)
+    Rendition.objects.create(resource=it.photo, thumbnail=b"RIFF")
+    sheets = renditions.pack('<img src="asset:a1">')
+    Rendition.objects.create(resource=it.friction, packed_sheets=sheets, pictures=["asset:a1"])
+
+
 def arguments(it, route):
     """What fills the gaps in an address."""
     ids = {
@@ -49,8 +61,9 @@ def arguments(it, route):
         "groups": it.group.number,
         "team-sets": it.team_set.pk,
     }
-    before_id = str(route.pattern).rpartition("/<")[0].rpartition("/")[2]
+    before_id = str(route.pattern).partition(":id>")[0].rpartition("/<")[0].rpartition("/")[2]
     values = {"slug": it.course.slug, "key": it.friction.key, "id": ids.get(before_id)}
+    values["name"] = it.picture.name
     return {name: values[name] for name in route.pattern.converters}
 
 

@@ -42,7 +42,7 @@ QUERIES = {
 
 
 def every_address(it, resource=None):
-    values = {"address": it.forces.address, "number": it.force.number}
+    values = {"address": it.forces.address, "number": it.force.number, "name": "a"}
     values["pk"] = (resource or it.book).pk
     return [
         (route.name, address(route.name, it.course, *map(values.get, route.pattern.converters)))

@@ -102,7 +102,7 @@ def test_a_book_lists_its_parts_and_each_opens_the_file_at_its_page(it, as_learn
     book = as_learner.get(address("resource", it.course, it.book.pk))
     assert texts(book, "article ol a") == ["Chapter one"]
     chapter = as_learner.get(address("resource", it.course, it.chapter.pk))
-    assert texts(chapter, '[id="page=4"]') == ["Page 4"]
+    assert texts(chapter, '[id="page=4"] a') == ["Page 4"]
     assert address("original", it.course, it.book.pk) + "#page=3" in chapter.text
 
 

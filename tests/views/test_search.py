@@ -7,7 +7,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.models import Placement
-from phrasemine_app.views import content, search
+from phrasemine_app.formats.markup import sheets
+from phrasemine_app.views import search
 from tests.views.filled import add_placed, address, index
 
 
@@ -38,15 +39,15 @@ def test_results_stand_under_their_topics_with_the_best_first(ask):
 def test_a_result_leads_to_its_sheet_and_slide_with_the_words_marked(
     it, ask, as_learner, monkeypatch
 ):
-    monkeypatch.setattr(content, "PAGE_CHARACTERS", 5)
-    slides = [Block("Welcome.", place="slide=1"), Block("Spring tides are high.", place="slide=7")]
-    add_placed(it.course, "The sea", None, blocks=slides)
+    monkeypatch.setattr(sheets, "SHEET_CHARACTERS", 5)
+    slides = [Block("Tides.", place="slide=1"), Block("Spring tides are high.", place="slide=7")]
+    add_placed(it.course, "The sea", None, blocks=slides, file="sea.pptx")
     index(it.course)
     link = ask("spring tide").css_first(".pm-results .pm-chip")
     assert link.text() == "Slide 7"
     url, anchor = link.attributes["href"].split("#")
     there = LexborHTMLParser(as_learner.get(url).text)
-    assert texts(there, f'[id="{anchor}"] + p mark') == ["Spring tides"]
+    assert texts(there, f'[id="{anchor}"] mark') == ["Spring tides"]
     unpaged = LexborHTMLParser(as_learner.get(url.partition("?")[0], {"mark": "high"}).text)
     assert texts(unpaged, "#marked") == ["high"]
 

@@ -13,7 +13,8 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from phrasemine_app.formats.attachments import is_table
-from phrasemine_app.formats.document import MB, Document, Limits, ReadError
+from phrasemine_app.formats.document import MB, Asset, Document, Limits, ReadError
+from phrasemine_app.formats.markup.thumbnails import thumbnail
 from phrasemine_app.formats.packages import Item, open_package, spreadsheets
 from phrasemine_app.formats.reading import read_file
 
@@ -32,6 +33,13 @@ class Unpack(msgspec.Struct, tag=True):
     name: str
     path: bytes
     spool: bytes
+    limits: Limits
+
+
+class Shrink(msgspec.Struct, tag=True):
+    """A request for a picture's thumbnail, which is answered with an `Asset`."""
+
+    data: bytes
     limits: Limits
 
 
@@ -64,7 +72,7 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
     with suppress(EOFError, BrokenPipeError):
         while True:
-            request = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=Read | Unpack)
+            request = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=Read | Unpack | Shrink)
             _confine(request.limits)
             answer = msgspec.msgpack.encode(_answer(request))
             del request
@@ -72,11 +80,13 @@ def serve() -> None:
             send(answers, answer)
 
 
-def _answer(request: Read | Unpack) -> Document | Unpacked | str:
+def _answer(request: Read | Unpack | Shrink) -> Document | Unpacked | Asset | str:
     """Return the result of a request, or as a string the reason why it failed."""
     try:
         if isinstance(request, Unpack):
             return _unpack(request)
+        if isinstance(request, Shrink):
+            return thumbnail(request.data)
         if is_table(request.name):
             return spreadsheets.read(request.name, request.data, request.limits)
         return read_file(request.name, request.data, request.limits)

@@ -21,7 +21,7 @@ from typing import IO, TypeVar
 
 import msgspec
 
-from phrasemine_app.formats.document import DEFAULT_LIMITS, MB, Document, Limits, ReadError
+from phrasemine_app.formats.document import DEFAULT_LIMITS, MB, Asset, Document, Limits, ReadError
 from phrasemine_app.formats.isolation import child
 from phrasemine_app.formats.packages import Item, Package
 from phrasemine_app.formats.packages.listings import as_partial
@@ -30,7 +30,7 @@ from phrasemine_app.formats.reading import check_file
 T = TypeVar("T")
 
 _COMMAND = [sys.executable, "-m", child.__name__]
-_HEAVY = {child.Read: 20 * MB, child.Unpack: 5 * MB}
+_HEAVY = {child.Read: 20 * MB, child.Unpack: 5 * MB, child.Shrink: 20 * MB}
 """A child that has had a larger file is ended, to give its memory back."""
 
 _idle: list["subprocess.Popen[bytes]"] = []
@@ -40,6 +40,11 @@ def read_isolated(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Do
     """Run `reading.read_file` in the child, within `limits.seconds` and `limits.memory`."""
     check_file(name, len(data), limits)
     return _ask(child.Read(name, data, limits), Document, len(data))
+
+
+def thumbnail_isolated(picture: bytes, limits: Limits = DEFAULT_LIMITS) -> Asset:
+    """Run `thumbnails.thumbnail` in the child."""
+    return _ask(child.Shrink(picture, limits), Asset, len(picture))
 
 
 @contextmanager
@@ -79,7 +84,7 @@ def on_disk(file: IO[bytes]) -> Iterator[Path]:
         yield path
 
 
-def _ask(request: child.Read | child.Unpack, kind: type[T], size: int) -> T:
+def _ask(request: child.Read | child.Unpack | child.Shrink, kind: type[T], size: int) -> T:
     limits, process = request.limits, _take()
     deadline = time.monotonic() + limits.seconds
     timer = threading.Timer(limits.seconds, _kill, [process])

@@ -20,7 +20,8 @@ ordinary text, lists and tables, its HTML holds the following.
   gives text.
 - A footnote's mark is `<sup class="mark">`, which is left out of the blocks.
 - What stands for media that is not shown has the class `media`, and gives no text. It is a link or
-  else an `i`. An embedded player is such a link, with `data-embed="youtube"` or `vimeo`.
+  else an `i`. An embedded player is such a link, with `data-embed="youtube"` or `vimeo`, and a
+  picture on another site has `data-embed="picture"`. The `title` of either describes it.
 
 It may import the shared modules of `formats`, but no reader.
 """

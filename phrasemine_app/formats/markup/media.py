@@ -56,7 +56,7 @@ class Media:
         elif is_picture and _is_decoration(node, words):
             substitute(node, " ")
         elif _SITE.match(url) or is_relative(url):
-            substitute(node, _link(node, url, words))
+            substitute(node, _link(node, url, words, is_picture))
         else:
             heard = node.tag in ("video", "audio")
             self.lose(node, "picture" if is_picture else "media" if heard else "interactive")
@@ -113,8 +113,8 @@ def _is_decoration(node: LexborNode, words: str) -> bool:
     return bool(tiny) or (given.get("role") in ("presentation", "none") and not words)
 
 
-def _link(node: LexborNode, url: str, words: str) -> str:
-    embed = ""
+def _link(node: LexborNode, url: str, words: str, is_picture: bool) -> str:
+    embed = ' data-embed="picture"' if is_picture else ""
     for name, (player, watch) in _PLAYERS.items():
         if found := player.match(url):
             start = re.search(r"[?&#](?:start|t)=(\d+)", url)
@@ -131,6 +131,7 @@ def _link(node: LexborNode, url: str, words: str) -> str:
         above = above.parent
     if above:
         return _description(words or (site[1] if site else name))
+    embed += f' title="{escape(words)}"' if embed and words else ""
     return f'<a class="media" href="{escape(url)}"{embed}>{escape(name)}</a>'
 
 

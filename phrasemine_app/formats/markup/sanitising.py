@@ -55,7 +55,7 @@ _CLASSES = {
 }
 _VALUES = {
     "data-place": PLACE,
-    "data-embed": re.compile("youtube|vimeo"),
+    "data-embed": re.compile("youtube|vimeo|picture"),
     "data-language": re.compile(r"[\w+#.-]{1,30}"),
     "lang": re.compile(r"[a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8})*"),
     **dict.fromkeys(("width", "height"), re.compile(r"[1-9]\d{0,3}|\d?\.?\d{1,6}(?:em|ex)")),

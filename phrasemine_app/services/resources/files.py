@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from phrasemine_app.formats.reading import extension
-from phrasemine_app.models import Illustration, Resource, Revision, Upload
+from phrasemine_app.models import HeldPicture, Illustration, Resource, Revision, Upload
 from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import upload_storage
@@ -51,7 +51,7 @@ def discard_packages(resource_ids: Iterable[int]) -> None:
 
 
 def _delete_unused(names: set[str]) -> None:
-    for model in (Resource, Revision, Upload, Illustration):
+    for model in (Resource, Revision, Upload, Illustration, HeldPicture):
         names -= set(filter_in(model.objects.values_list("file", flat=True), file__in=names))
     for name in names:
         upload_storage().delete(name)

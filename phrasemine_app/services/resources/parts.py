@@ -15,8 +15,10 @@ from phrasemine_app.services.texts.store import Text, store_texts
 from phrasemine_app.services.topics import withdrawal
 
 
-def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], stamp: str) -> None:
-    """Make the upload's parts these, and queue for mining only those that are new or changed."""
+def store_parts(
+    upload_id: int, parts: Sequence[Part], texts: Sequence[Text], stamp: str
+) -> list[int]:
+    """Make the upload's parts these, and return their ids. Only new or changed ones are mined."""
     upload = Resource.objects.defer("body").get(pk=upload_id)
     keys = _keys(upload, parts)
     stored = Resource.objects.filter(part_of=upload)
@@ -49,6 +51,7 @@ def store_parts(upload_id: int, parts: Sequence[Part], texts: Sequence[Text], st
     if moved:
         withdrawal.check_sources(moved)
         queue.enqueue(upload.course_id, queue.Job.MINE)
+    return [rows[key][0] for key in keys]
 
 
 def refile(upload_ids: Iterable[int]) -> None:

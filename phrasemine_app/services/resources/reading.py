@@ -5,7 +5,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import NamedTuple, cast
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
@@ -14,13 +15,14 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.formats.document import Document, ReadError
+from phrasemine_app.formats.document import Document, ReadError, TextFormat
+from phrasemine_app.formats.reading import show_text
 from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
 from phrasemine_app.models.bulk import delete_rows, filter_in, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
-from phrasemine_app.services.resources import parts, publishing
+from phrasemine_app.services.resources import files, parts, publishing, renditions
 from phrasemine_app.services.texts import documents, embeddings, model
 from phrasemine_app.services.texts.language import analysis_stamp, settle_language
 from phrasemine_app.services.texts.store import Text, analyse_resource, store_texts
@@ -57,6 +59,8 @@ class Reading:
     """Its own text, and then those of its parts."""
     openings: dict[int, str] = field(default_factory=dict)
     """What is to be embedded, by the index of its text."""
+    rendered: renditions.Rendered | None = None
+    """None for a part that keeps the rendition that its upload gave it."""
 
     @property
     def text(self) -> Text | None:
@@ -118,13 +122,20 @@ def _read(course: Course, state: MiningState, batch: list[queue.Task], lease: Le
         # A model that will not load is no fault of the resources. Mining reports it.
         with suppress(ImproperlyConfigured):
             _embed(readings, embedder)
-    with transaction.atomic():
-        if MiningState.lock(course.pk) is None:
-            return None
-        held = set(lease.rows.values_list("pk", flat=True))
-        queue.requeue([task for task in unread if task.id in held])
-        held -= {task.id for task in unread}
-        _store(readings, [task for task in batch if task.id in held], analysis_stamp(language))
+    shown = [reading for reading in readings if reading.texts]
+    renderer = renditions.Renderer(course.pk, [reading.source.id for reading in shown])
+    try:
+        for reading in shown:
+            _render(reading, renderer)
+        with transaction.atomic():
+            if MiningState.lock(course.pk) is None:
+                return None
+            held = set(lease.rows.values_list("pk", flat=True))
+            queue.requeue([task for task in unread if task.id in held])
+            held -= {task.id for task in unread}
+            _store(readings, [task for task in batch if task.id in held], analysis_stamp(language))
+    finally:
+        files.discard(renderer.stored_files)  # any that no row has taken
     return len(readings)
 
 
@@ -133,8 +144,8 @@ def _next_batch(course_id: int) -> list[queue.Task]:
     batch = queue.next_batch(unread.exclude(leased_until__gt=timezone.now()), BATCH_ROWS)
     # Files are slow to read, so most are left for other workers.
     resources = Resource.objects.filter(pk__in=queue.resource_ids(batch))
-    files = set(resources.exclude(file="").values_list("pk", flat=True))
-    indexes = [at for at, task in enumerate(batch) if task.resource_id in files]
+    with_files = set(resources.exclude(file="").values_list("pk", flat=True))
+    indexes = [at for at, task in enumerate(batch) if task.resource_id in with_files]
     return batch[: indexes[BATCH_FILES]] if len(indexes) > BATCH_FILES else batch
 
 
@@ -217,6 +228,26 @@ def _embed(readings: list[Reading], embedder: model.Embedder) -> None:
         reading.texts[index] = text._replace(embedding=embedding, embedding_model=embedder.id)
 
 
+def _render(reading: Reading, renderer: renditions.Renderer) -> None:
+    source, document = reading.source, reading.document
+    if document is None or (source.part_of and not source.body):
+        return
+    if not (source.file or source.part_of) and renditions.is_quick(source.body, source.format):
+        reading.rendered = renditions.Rendered()
+        return
+    try:
+        if not source.file:
+            document = show_text(source.body, cast(TextFormat, source.format), source.title)
+        reading.rendered = renderer.render(
+            source.id, document, source.file, notes_shared=source.notes_shared
+        )
+    except OUTAGE:
+        raise
+    except Exception:
+        reading.texts = []
+        _fail_unexpectedly(reading)
+
+
 def _fail_unexpectedly(reading: Reading) -> None:
     logger.exception("Resource %s could not be read", reading.source.id)
     reading.error = _(
@@ -245,9 +276,16 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     delete_rows(ResourceText, pk__in=lost)
     settled = _store_texts(good, stamp)
     with_parts = set(Resource.objects.filter(part_of__in=good).values_list("part_of", flat=True))
+    pages: dict[int, renditions.Packed | None] = dict.fromkeys(lost)
+    pictures: dict[int, Sequence[renditions.Held]] = dict.fromkeys(lost, ())
     for pk, reading in good.items():
+        ids = [pk]
         if reading.document and (reading.document.parts or pk in with_parts):
-            parts.store_parts(pk, reading.document.parts, reading.texts[1:], stamp)
+            ids += parts.store_parts(pk, reading.document.parts, reading.texts[1:], stamp)
+        if reading.rendered is not None:
+            pages |= zip_longest(ids, reading.rendered.pages)
+            pictures[pk] = reading.rendered.held
+    renditions.store(pages, pictures)
     publishing.release(good.keys())
     unmined = fresh.keys() - settled
     queue.requeue([task for task in done if task.resource_id in unmined], queue.Job.MINE)

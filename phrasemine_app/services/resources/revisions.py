@@ -17,6 +17,7 @@ from phrasemine_app.models.bulk import (
     update_rows,
 )
 from phrasemine_app.models.watching import CONTENT, Content
+from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import files
 from phrasemine_app.services.texts import documents
 
@@ -128,6 +129,10 @@ def _accept_pictures(resource_ids: Collection[int]) -> None:
         ]
     )
     set_rows(Illustration, {"waiting": False}, pk__in=new.values())
+    # Reading one again measures its new pictures, and makes its thumbnail.
+    ready = Resource.objects.filter(state=Resource.State.READY).values_list("course", "pk")
+    for course_id, pk in filter_in(ready, pk__in=[pk for pk, _ in new]):
+        queue.enqueue(course_id, queue.Job.READ, [pk])
 
 
 def _delete_pictures(pictures: Collection[Illustration]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import F
 
-from phrasemine_app.models import Course, Illustration, Resource, Revision
+from phrasemine_app.models import Course, HeldPicture, Illustration, Resource, Revision
 from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.watching import Change
 from phrasemine_app.services.jobs import purging, queue
@@ -27,7 +27,7 @@ def resources_deleting(ids: Collection[int]) -> None:
     """Leave tombstones, and discard every stored file that holds these resources' words."""
     tombstones.record(ids)
     files.discard(filter_in(Resource.objects.values_list("file", flat=True), pk__in=ids))
-    for model in (Revision, Illustration):
+    for model in (Revision, Illustration, HeldPicture):
         files.discard(filter_in(model.objects.values_list("file", flat=True), resource__in=ids))
     files.discard_packages(ids)
     for course_id in set(filter_in(Resource.objects.values_list("course", flat=True), pk__in=ids)):
@@ -45,7 +45,7 @@ def read_again(
         return
     for some in chunks(resource_ids):
         Resource.objects.filter(pk__in=some).update(
-            state=Resource.State.PENDING, error="", version=F("version") + 1
+            state=Resource.State.PENDING, error="", version=F("version") + 1, has_thumbnail=False
         )
     queue.enqueue(course_id, queue.Job.READ, resource_ids)
     withdrawal.follow_edits(resource_ids, same_file)
@@ -59,6 +59,7 @@ def course_deleting(course: Course) -> None:
         course.uploads,
         Revision.objects.filter(resource__course=course),
         Illustration.objects.filter(resource__course=course),
+        HeldPicture.objects.filter(resource__course=course),
     ):
         files.discard(rows.values_list("file", flat=True))
 

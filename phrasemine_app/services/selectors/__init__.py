@@ -7,12 +7,15 @@ It may import `uploads` and the packages below that.
 from phrasemine_app.services.selectors import (
     concepts,
     editor,
+    links,
     outline,
     previews,
+    recordings,
+    renditions,
     resources,
     staff,
     topics,
     uploads,
 )
 
-__all__ = ["concepts", "editor", "outline", "previews", "resources", "staff", "topics", "uploads"]
+__all__ = ["concepts", "editor", "links", "outline", "previews", "recordings", "renditions", "resources", "staff", "topics", "uploads"]

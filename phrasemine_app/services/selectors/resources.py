@@ -103,12 +103,16 @@ def original(viewer: Viewer, whole: Resource | None) -> Resource | None:
     return None if unseen.exists() else whole
 
 
-def current_text(resource: Resource) -> ResourceText | None:
+def current(resource: Resource) -> QuerySet[ResourceText]:
     """What was read from a resource, unless an edit has since changed it or its upload."""
-    texts = ResourceText.objects.defer("analysis").filter(pk=resource.pk, version=resource.version)
+    texts = ResourceText.objects.filter(pk=resource.pk, version=resource.version)
     if resource.part_of_id:
         texts = texts.filter(resource__part_of__text__version=F("resource__part_of__version"))
-    return texts.first()
+    return texts
+
+
+def current_text(resource: Resource) -> ResourceText | None:
+    return current(resource).defer("analysis").first()
 
 
 def blocks(viewer: Viewer, text: ResourceText | None) -> list[Block]:

@@ -15,11 +15,11 @@ from phrasemine_app.models import (
     Pending,
     Placement,
     Resource,
-    ResourceText,
     SentenceModel,
     Topic,
 )
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors.resources import current
 from phrasemine_app.services.texts.language import language_of
 
 STALLED_AFTER = timedelta(minutes=5)
@@ -31,11 +31,11 @@ def duplicate_of(viewer: Viewer, placement: Placement | None) -> Resource | None
     return viewer.resources().filter(pk=placement.duplicate_of_id).first()
 
 
-def likely_topic(viewer: Viewer, resource: Resource, text: ResourceText | None) -> Topic | None:
+def likely_topic(viewer: Viewer, resource: Resource) -> Topic | None:
     """The topic that a draft would join."""
-    if resource.published or not (text and text.likely_topic_id):
+    if resource.published:
         return None
-    return viewer.topics().filter(pk=text.likely_topic_id).first()
+    return viewer.topics().filter(pk__in=current(resource).values("likely_topic")).first()
 
 
 def originals(viewer: Viewer, copies: Sequence[Resource]) -> list[tuple[Resource, Resource]]:

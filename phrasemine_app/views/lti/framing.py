@@ -16,6 +16,7 @@ from django.views.decorators.csrf import csrf_exempt
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Platform
 from phrasemine_app.models.lti import origin
+from phrasemine_app.web.embeds import content_policy
 
 logger = logging.getLogger(__name__)
 
@@ -68,8 +69,7 @@ def set_cookie(response: HttpResponseBase, name: str, value: str, path: str, sec
 
 def _policy() -> str:
     """Build a whole Content-Security-Policy, since a host adds none to a response with one."""
-    own = f"'self' {origin(static('phrasemine/lti.js'))}".strip()
-    return f"default-src {own}; img-src {own} data:; object-src 'none'; base-uri 'none'"
+    return content_policy(f"'self' {origin(static('phrasemine/lti.js'))}".strip())
 
 
 def _senders(request: HttpRequest) -> set[str]:

@@ -16,6 +16,7 @@ from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import ingest, revisions
 from phrasemine_app.views.page import chosen_ids, render_page, staff_page
 from phrasemine_app.views.paging import paged
+from phrasemine_app.views.reading.notices import worded
 
 PAGE_SIZE = 50
 LISTS = {
@@ -62,6 +63,8 @@ def review(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if request.method == "POST":
         return _act(request, viewer, lists)
     page = paged(request, lists[show], PAGE_SIZE)
+    notices = selectors.renditions.notices_of(viewer, page.items)
+    rows = selectors.uploads.progress_of(viewer, page.items)
     return render_page(
         request,
         viewer,
@@ -73,7 +76,7 @@ def review(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         show=show,
         count=counts[show],
         page=page,
-        rows=selectors.uploads.progress_of(viewer, page.items),
+        rows=[(row, worded(notices.get(row.resource.pk, ()))) for row in rows],
     )
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from phrasemine_app.formats.display import file_html
+from tests.formats.shown import file_html
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import items, texts
 

@@ -13,7 +13,8 @@ from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.mining import batches
 from phrasemine_app.services.resources import ingest, mirroring
-from phrasemine_app.views.content import authored_html
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors.renditions import shown as shown_text
 from testkit.samples import items, zipped
 from tests.conftest import lesson_text
 from tests.formats.packages.test_exports import moodle_backup
@@ -103,7 +104,7 @@ def test_pages_stored_under_a_heading_gain_sections_and_nothing_else(course, tmp
         report = import_paths(course, [path])
         assert report.keys == report.unchanged
         assert (page.get().body, page.get().section) == (headed.body, ["Week 1"])
-    assert "<h2>" not in authored_html(page.get())
+    assert shown_text(Viewer(course), page.get()).sheets[0].html == "<p>Down.</p>"
 
 
 def test_parts_follow_their_book(course, book, mine):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from phrasemine_app.formats.display import display_html, file_html
+from tests.formats.shown import display_html, file_html
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.reading import read_file, read_text

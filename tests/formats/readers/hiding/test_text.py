@@ -1,6 +1,6 @@
 import pytest
 
-from phrasemine_app.formats.display import file_html
+from tests.formats.shown import file_html
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import shapes, texts
 

@@ -1,0 +1,137 @@
+"""The HTML, pictures and notices of a resource that a viewer may see."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple, cast
+
+import msgspec
+from django.db.models import Q, QuerySet
+from django.db.models.fields.files import FieldFile
+
+from phrasemine_app.formats.attachments import PICTURES
+from phrasemine_app.formats.document import Asset, Notice, ReadError, TextFormat
+from phrasemine_app.formats.headings import unnumbered
+from phrasemine_app.formats.markup import passages, sheets
+from phrasemine_app.formats.markup.documents import blocks_html, without_notes
+from phrasemine_app.formats.markup.sheets import Sheet
+from phrasemine_app.formats.reading import extension, show_text
+from phrasemine_app.models import HeldPicture, Rendition, Resource
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.resources import renditions
+from phrasemine_app.services.resources.renditions import HELD
+from phrasemine_app.services.selectors import resources
+
+
+class Shown(NamedTuple):
+    """A resource's text, whose links and pictures `links.resolve` has yet to give addresses."""
+
+    sheets: list[Sheet]
+    """At least one, which may be empty."""
+    notices: list[Notice]
+
+
+class Picture(NamedTuple):
+    file: FieldFile
+    media_type: str
+
+
+def shown(viewer: Viewer, resource: Resource) -> Shown:
+    """Return the stored HTML, or else make it of a typed text or of the stored blocks."""
+    unwanted = ["pictures", "thumbnail", *([] if viewer.is_staff else ["packed_staff_sheets"])]
+    if stored := _current(resource).defer(*unwanted).first():
+        packed = (viewer.is_staff and stored.packed_staff_sheets) or stored.packed_sheets
+        if found := renditions.unpack(packed):
+            return Shown(_unheaded(found, resource), _notices(stored.notices))
+    if typed := _typed(viewer, resource):
+        return typed
+    blocks = resources.blocks(viewer, resources.current_text(resource))
+    # Slides and word processors store each line of a listing apart.
+    return Shown(sheets.divide(blocks_html(blocks).replace("</pre><pre>", "\n")), [])
+
+
+def picture(viewer: Viewer, resource: Resource, name: str) -> Picture | None:
+    """Find a picture of a visible resource, if the text that the viewer may read has it."""
+    whole = resource.part_of_id or resource.pk
+    if held := HeldPicture.objects.filter(resource=whole, name=name).first():
+        found = {HELD + name: Picture(held.file, held.media_type)}
+    else:
+        found = {
+            each.reference: Picture(each.file, PICTURES[extension(each.file.name or "")])
+            for each in viewer.illustrations().filter(resource=whole, digest=name)
+        }
+    if found and not viewer.is_staff:
+        in_text = _current(resource).values_list("pictures", flat=True).first()
+        if in_text is None and (typed := _typed(viewer, resource)):
+            in_text = renditions.pictures_in("".join(sheet.html for sheet in typed.sheets))
+        found = {
+            reference: each for reference, each in found.items() if reference in (in_text or ())
+        }
+    return next(iter(found.values()), None)
+
+
+def thumbnail(viewer: Viewer, resource: Resource) -> Asset | None:
+    """Return the thumbnail of a visible resource, unless its picture has since been locked."""
+    cover, data = _current(resource).values_list("cover", "thumbnail").first() or ("", b"")
+    if not data:
+        return None
+    if not cover and resources.original(viewer, resource) is None:
+        return None
+    if cover and not cover.startswith(HELD):
+        whole = resource.part_of_id or resource.pk
+        if not viewer.illustrations().filter(resource=whole, reference=cover).exists():
+            return None
+    data = bytes(data)
+    return Asset("image/webp" if data.startswith(b"RIFF") else "image/svg+xml", data)
+
+
+def notices_of(viewer: Viewer, wholes: Collection[Resource]) -> dict[int, list[Notice]]:
+    """Return what each upload has that cannot be shown, with the pictures that did not come."""
+    ids = [whole.pk for whole in wholes]
+    rows = Rendition.objects.filter(
+        Q(pk__in=ids) | Q(pk__in=Resource.objects.filter(part_of__in=ids).values("pk"))
+    )
+    found: dict[int, list[Notice]] = {}
+    wanted = defaultdict(set)
+    for pk, whole, notices, pictures in rows.values_list(
+        "pk", "resource__part_of", "notices", "pictures"
+    ):
+        found[pk] = _notices(notices)
+        wanted[whole or pk] |= {each for each in pictures if not each.startswith(HELD)}
+    had = viewer.illustrations().filter(resource__in=[pk for pk in wanted if wanted[pk]])
+    for pk, reference in had.values_list("resource", "reference"):
+        wanted[pk].discard(reference)
+    for pk, missing in wanted.items():
+        if missing and pk in found:
+            found[pk].append(Notice("missing_picture", len(missing)))
+    return found
+
+
+def _current(resource: Resource) -> QuerySet[Rendition]:
+    return Rendition.objects.filter(pk=resource.pk, pk__in=resources.current(resource).values("pk"))
+
+
+def _typed(viewer: Viewer, resource: Resource) -> Shown | None:
+    """Show a typed text as it is now, even before a worker has read it."""
+    if resource.file or resource.part_of_id or len(resource.body) > sheets.SHEET_CHARACTERS:
+        return None
+    with suppress(ReadError):
+        document = show_text(resource.body, cast(TextFormat, resource.format), resource.title)
+        sees_notes = viewer.is_staff or resource.notes_shared
+        found = sheets.divide(document.html if sees_notes else without_notes(document.html))
+        return Shown(_unheaded(found, resource), list(document.notices))
+    return None
+
+
+def _unheaded(found: list[Sheet], resource: Resource) -> list[Sheet]:
+    """Drop the opening heading of a typed text if it only repeats its section's name."""
+    first, *rest = found
+    if resource.file or resource.part_of_id or not (first.html.startswith("<h") and first.headings):
+        return found
+    if first.headings[0].text not in map(unnumbered, resource.section):
+        return found
+    return [Sheet(passages.without_first_block(first.html), first.headings[1:]), *rest]
+
+
+def _notices(stored: object) -> list[Notice]:
+    return msgspec.convert(stored, list[Notice])
