@@ -1,16 +1,16 @@
 """A course with a row of every kind, and a sound request for each of the API's operations."""
 
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from phrasemine_app.api.openapi import operations
 from phrasemine_app.api.urls import endpoints
 from phrasemine_app.models import Group, Rendition, Upload
-from phrasemine_app.services.resources import renditions
-from django.core.files.base import ContentFile
 from phrasemine_app.services import uploads
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.learners import activity, own_profile, teams
+from phrasemine_app.services.resources import renditions
 from phrasemine_app.services.selectors.outline import section_id
 from tests.views.filled import add_read, filled_course, member
 
@@ -40,7 +40,9 @@ def peopled_course(more=0):
 def _add_media(it):
     it.photo = add_read(it.course, "Sledge", file=ContentFile(b"PNG", "sledge.png"), kind="picture")
     it.captions = add_read(it.course, "Talk", file=ContentFile(b"WEBVTT", "a.vtt"), kind="captions")
-    it.picture = it.friction.held_pictures.create(name="a1", media_type="image/png", file=it.photo.file.name)
+    it.picture = it.friction.held_pictures.create(
+        name="a1", media_type="image/png", file=it.photo.file.name
+    )
     Rendition.objects.create(resource=it.photo, thumbnail=b"RIFF")
     sheets = renditions.pack('<img src="asset:a1">')
     Rendition.objects.create(resource=it.friction, packed_sheets=sheets, pictures=["asset:a1"])

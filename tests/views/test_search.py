@@ -6,8 +6,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.models import Placement
 from phrasemine_app.formats.markup import sheets
+from phrasemine_app.models import Placement
 from phrasemine_app.views import search
 from tests.views.filled import add_placed, address, index
 

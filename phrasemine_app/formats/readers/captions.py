@@ -10,7 +10,7 @@ from phrasemine_app.formats.characters import decode, tidy
 from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
 from phrasemine_app.formats.markup.documents import document_from_html
 
-_TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:]\d+)?"
+_TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d+))?"
 _TIMING = re.compile(rf"{_TIME}\s*-->\s*(?:{_TIME})?")
 _MARKUP = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt|\d+:\d+)\b[^<>]*>|\{\\[^{}]*\}", re.I)
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)? ([^<>]{1,60})>")
@@ -37,8 +37,8 @@ _MOST_ROWS = 8
 
 
 class _Cue(NamedTuple):
-    start: int
-    end: int
+    start: float
+    end: float
     lines: list[str]
 
 
@@ -59,6 +59,16 @@ def read(data: bytes, limits: Limits) -> Document:
     return document_from_html("".join(_paragraphs(speech)), kind="captions", withheld=withheld)
 
 
+def as_track(data: bytes) -> str:
+    """Rewrite captions as WebVTT for a player, with the cues' words and none of the notes."""
+    blocks = ["WEBVTT"]
+    for start, end, lines in _cues(decode(data)):
+        spoken = filter(None, (tidy(unescape(_MARKUP.sub("", line))) for line in lines))
+        if words := escape("\n".join(spoken), quote=False):
+            blocks.append(f"{_timestamp(start)} --> {_timestamp(end)}\n{words}")
+    return "\n\n".join(blocks) + "\n"
+
+
 def _cues(text: str) -> list[_Cue]:
     """Return the cues, without the file's header, its notes and styles, and the cues' names."""
     lines = [line.strip() for line in text.split("\n")]
@@ -68,7 +78,7 @@ def _cues(text: str) -> list[_Cue]:
     for (number, line), (_, following) in zip(filled, [*filled[1:], (0, "")], strict=False):
         opens_block = number == 0 or not lines[number - 1]
         if timing := _TIMING.match(line):
-            cues.append(_Cue(_seconds(*timing.groups()[:3]), _seconds(*timing.groups()[3:]), []))
+            cues.append(_Cue(_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:]), []))
             in_cue = True
         elif opens_block and re.match(r"(?:NOTE|STYLE|REGION)(?:\s|$)", line):
             in_cue = False
@@ -81,8 +91,16 @@ def _cues(text: str) -> list[_Cue]:
     return cues
 
 
-def _seconds(hours: str | None, minutes: str | None, seconds: str | None) -> int:
-    return int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0)
+def _seconds(
+    hours: str | None, minutes: str | None, seconds: str | None, part: str | None
+) -> float:
+    whole = int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0)
+    return whole + float(f"0.{(part or '')[:3]}")
+
+
+def _timestamp(seconds: float) -> str:
+    minutes = int(seconds // 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds % 60:06.3f}"
 
 
 def _unrolled(cues: list[_Cue]) -> Iterator[_Speech]:
@@ -91,15 +109,17 @@ def _unrolled(cues: list[_Cue]) -> Iterator[_Speech]:
     pending: list[_Speech] = []
     end = 0
     for cue in cues:
-        lines = [line for line in (_spoken(cue.start, line) for line in cue.lines) if line.text]
+        lines = [
+            line for line in (_spoken(int(cue.start), line) for line in cue.lines) if line.text
+        ]
         texts = [line.text for line in lines]
-        again = _overlap(shown, texts) if cue.start <= end + 1 else 0
+        again = _overlap(shown, texts) if int(cue.start) <= end + 1 else 0
         if again:
             pending[-1] = pending[-1]._replace(text=texts[again - 1])
         if lines[again:]:
             yield from pending
             pending = lines[again:]
-        shown, end = texts or shown, cue.end
+        shown, end = texts or shown, int(cue.end)
     yield from pending
 
 

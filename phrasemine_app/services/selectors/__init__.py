@@ -18,4 +18,16 @@ from phrasemine_app.services.selectors import (
     uploads,
 )
 
-__all__ = ["concepts", "editor", "links", "outline", "previews", "recordings", "renditions", "resources", "staff", "topics", "uploads"]
+__all__ = [
+    "concepts",
+    "editor",
+    "links",
+    "outline",
+    "previews",
+    "recordings",
+    "renditions",
+    "resources",
+    "staff",
+    "topics",
+    "uploads",
+]

@@ -4,9 +4,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
-
 from phrasemine_app.models import Resource
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.access import Viewer
 
 _KINDS = (Resource.Kind.VIDEO, Resource.Kind.AUDIO, Resource.Kind.CAPTIONS)
@@ -31,21 +30,22 @@ def recording_of(viewer: Viewer, resource: Resource) -> Recording | None:
         return None
     # Drafts count in the pairing, or captions might be given to another lesson's recording.
     rows = Resource.objects.filter(course=viewer.course, kind__in=_KINDS).defer("body")
-    rows = rows.annotate(seen=Exists(viewer.resources().filter(pk=OuterRef("pk"))))
     name = _LANGUAGE.sub("", _stem(resource))
     namesakes = list(rows.filter(file__contains=f"/{name}").order_by("position", "pk"))
+    visible = viewer.resources().values_list("pk", flat=True)
+    seen = set(filter_in(visible, pk__in=[each.pk for each in namesakes]))
     recordings = [each for each in namesakes if each.is_recording]
     captions = [each for each in namesakes if not each.is_recording]
     if resource.is_recording:
         own = [resource]
     else:
-        own = [each for each in recordings if each.seen and _language(resource, each) is not None]
+        own = [each for each in recordings if each.pk in seen]
     for recording in own:
         paired = _paired(recording, recordings, captions)
         if (viewer.is_staff or recording.file_is_open) and resource in (recording, *paired):
             tracks: dict[str, Track] = {}
             for each in sorted(paired, key=lambda each: (each != resource, len(_stem(each)))):
-                if each.seen:  # type: ignore[attr-defined]
+                if each.pk in seen:
                     language = _language(each, recording) or ""
                     tracks.setdefault(language, Track(each, language))
             return Recording(recording, list(tracks.values()))

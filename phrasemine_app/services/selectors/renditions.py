@@ -92,7 +92,7 @@ def notices_of(viewer: Viewer, wholes: Collection[Resource]) -> dict[int, list[N
         Q(pk__in=ids) | Q(pk__in=Resource.objects.filter(part_of__in=ids).values("pk"))
     )
     found: dict[int, list[Notice]] = {}
-    wanted = defaultdict(set)
+    wanted = defaultdict[int, set[str]](set)
     for pk, whole, notices, pictures in rows.values_list(
         "pk", "resource__part_of", "notices", "pictures"
     ):

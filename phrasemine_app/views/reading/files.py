@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from phrasemine_app.formats.document import ReadError
-from phrasemine_app.formats.readers.tracks import as_track
+from phrasemine_app.formats.readers.captions import as_track
 from phrasemine_app.models import Resource
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer

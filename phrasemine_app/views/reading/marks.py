@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from html import escape, unescape
 from itertools import accumulate
 
@@ -28,7 +29,7 @@ def marked(html: str, phrases: Sequence[str], near: str = "") -> str:
     """Put phrases in `mark` elements. The first, or the first from `near` on, is `#marked`."""
     if not (pattern := _any_of(phrases)):
         return html
-    pieces = _pieces(html)
+    pieces = _MARKUP.split(html)  # text is at the even indexes
     plain = _plain(pieces)
     starts = [0, *accumulate(map(len, plain))]
     text = "".join(plain)
@@ -50,21 +51,13 @@ def marked(html: str, phrases: Sequence[str], near: str = "") -> str:
 
 def sheet_with(sheets: Sequence[str], phrases: Sequence[str], near: str = "") -> int:
     """Return the number of the first sheet with `near`, or else with a phrase, or else 1."""
-    for wanted, pattern in (([near], _passage(near)), (phrases, _any_of(phrases))):
-        if pattern is None or len(sheets) == 1:
-            continue
-        # Looking for a phrase's longest word is far quicker than taking a sheet's text.
-        words = [max(re.findall(r"\w+", each.lower()), key=len, default="") for each in wanted]
+    patterns = (_passage(near), _any_of(phrases)) if len(sheets) > 1 else ()
+    text_of = cache(_text)
+    for pattern in filter(None, patterns):
         for number, sheet in enumerate(sheets, 1):
-            lowered = sheet.lower()
-            if any(word in lowered for word in words) and pattern.search(_text(sheet)):
+            if pattern.search(text_of(sheet)):
                 return number
     return 1
-
-
-def _pieces(html: str) -> list[str]:
-    """Split HTML into text, at the even indexes, and markup."""
-    return _MARKUP.split(html)
 
 
 def _plain(pieces: list[str]) -> list[str]:
@@ -78,7 +71,7 @@ def _plain(pieces: list[str]) -> list[str]:
 
 
 def _text(html: str) -> str:
-    return "".join(_plain(_pieces(html)))
+    return "".join(_plain(_MARKUP.split(html)))
 
 
 def _wrapped(text: str, spans: list[tuple[int, int, bool]]) -> str:

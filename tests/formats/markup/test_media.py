@@ -1,4 +1,5 @@
 import pytest
+
 from tests.formats.shown import display_html, file_html
 
 ACTIVE = (

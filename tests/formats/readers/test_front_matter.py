@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from tests.formats.shown import file_html
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import items, texts
+from tests.formats.shown import file_html
 
 
 def is_draft(name, text):

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from phrasemine_app.host import Content
 from phrasemine_app.models import Course, Pending, Resource, Revision, Topic
+from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.mining import batches
 from phrasemine_app.services.resources import ingest, mirroring
-from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.selectors.renditions import shown as shown_text
 from testkit.samples import items, zipped
 from tests.conftest import lesson_text

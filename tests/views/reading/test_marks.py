@@ -42,6 +42,10 @@ def test_marking_adds_only_marks_and_one_of_them_is_the_target(pieces):
 
 def test_the_page_opens_at_the_passage_that_was_found():
     sheets = ["<p>A tide.</p>", "<p>No tide.</p><td>Spring</td><td><b>tide</b>s, high tide</td>"]
-    assert [sheet_with(sheets, ["tide"], near) for near in ("", "ring | tides, hi", "x")] == [1, 2, 1]
+    assert [sheet_with(sheets, ["tide"], near) for near in ("", "ring | tides, hi", "x")] == [
+        1,
+        2,
+        1,
+    ]
     assert sheet_with(sheets, ["high tide"]) == 2
     assert bracketed(marked(sheets[1], ["tide"], "ring | tides, hi")).endswith("high [!tide]</td>")

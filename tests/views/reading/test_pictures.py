@@ -52,7 +52,8 @@ def test_pictures_go_with_their_page(course, send, page, as_learner, as_staff, c
 def test_the_pictures_of_speakers_notes_are_shared_with_the_notes(
     send, page, read, as_learner, as_staff, typed
 ):
-    text = f'<p>{WORDS}</p><aside class="notes">Say <img src="b.png">{"" if typed else held(png())}</aside>'
+    said = '<img src="b.png">' + ("" if typed else held(png()))
+    text = f'<p>{WORDS}</p><aside class="notes">Say {said}</aside>'
     deck = send({"a.html": text, "b.png": png("blue")})["a.html"]
     if typed:
         row(deck).update(file="", body=text, format="html")
@@ -135,7 +136,11 @@ def test_reading_a_mined_file_again_gives_it_html_and_mines_nothing(course, send
 
 def test_a_list_shows_the_first_picture_that_is_no_ornament(course, send, as_learner):
     ornaments = "![](icon.png) ![](banner.png)" + " ![](logo.png)" * 3
-    pictures = {"icon.png": png(size=(40, 40)), "banner.png": png(size=(900, 90)), "logo.png": png()}
+    pictures = {
+        "icon.png": png(size=(40, 40)),
+        "banner.png": png(size=(900, 90)),
+        "logo.png": png(),
+    }
     files = {"a.md": f"{WORDS} {ornaments} ![](b.png)", "c.md": WORDS + ornaments, **pictures}
 
     def thumbnails():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from phrasemine_app.formats.readers.tracks import as_track
+from phrasemine_app.formats.readers.captions import as_track
 from phrasemine_app.models import Resource
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.web.embeds import embed

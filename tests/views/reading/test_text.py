@@ -31,7 +31,9 @@ def test_links_lead_to_the_files_that_the_viewer_may_see(send, page, as_staff):
     assert texts(shown, ".pm-gaps li") == [
         "3 links lead to things that are not available in this course."
     ]
-    assert values(page(it["a/tides.md"], as_staff), ".pm-prose a", "href")[2] == url_of(it["a/key.md"])
+    assert values(page(it["a/tides.md"], as_staff), ".pm-prose a", "href")[2] == url_of(
+        it["a/key.md"]
+    )
 
 
 def test_more_links_and_pictures_take_no_more_queries(send, page):
@@ -75,10 +77,16 @@ def test_every_kind_of_notice_has_words_and_names_its_first_places():
 def test_a_long_page_has_contents_and_links_that_reach_its_other_sheets(send, page, monkeypatch):
     monkeypatch.setattr(sheets, "SHEET_CHARACTERS", 3500)
     chapters = "".join(f'<h1 id="{n}">Part {n}</h1><h4>Why</h4><p>{WORDS * 60}</p>' for n in "abc")
-    it = send({"long.html": f'<p><a href="#c">On</a></p>{chapters}', "short.md": "## A\n## B\n## C"})
+    it = send(
+        {"long.html": f'<p><a href="#c">On</a></p>{chapters}', "short.md": "## A\n## B\n## C"}
+    )
     shown = page(it["long.html"])
     assert texts(shown, ".pm-prose :is(h2, h3)") == ["Part a", "Why", "Part b", "Why"]
-    assert values(shown, ".pm-following a", "href")[2:5] == ["#doc-b", "#heading-2", "?page=2#doc-c"]
+    assert values(shown, ".pm-following a", "href")[2:5] == [
+        "#doc-b",
+        "#heading-2",
+        "?page=2#doc-c",
+    ]
     assert values(shown, ".pm-prose a", "href") == ["?page=2#doc-c"]
     assert texts(page(it["long.html"], page=2), "#doc-c") == ["Part c"]
     assert not page(it["short.md"]).css(".pm-headings")
@@ -89,7 +97,10 @@ def test_a_long_page_has_contents_and_links_that_reach_its_other_sheets(send, pa
     [("page=12", "Page 12"), ("slide=3", "Slide 3"), ("t=83", "1:23"), ("t=3723", "1:02:03")],
 )
 def test_a_file_with_no_html_yet_shows_its_blocks_and_their_places(course, page, place, name):
-    blocks = [Block("A <push>", "item", ("<push>",), place), Block("Forces", "heading", (), place, 3)]
+    blocks = [
+        Block("A <push>", "item", ("<push>",), place),
+        Block("Forces", "heading", (), place, 3),
+    ]
     shown = page(add_read(course, "Old", blocks=blocks, file="old.pptx"))
     assert texts(shown, f'[id="{place}"] :is(a, li strong, h2)') == [name, "<push>", "Forces"]
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from tests.formats.shown import display_html, file_html
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.reading import read_file, read_text
 from testkit.samples import epub, prose, shapes, texts
+from tests.formats.shown import display_html, file_html
 
 
 def styled(rules, body):

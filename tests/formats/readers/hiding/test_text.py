@@ -1,8 +1,8 @@
 import pytest
 
-from tests.formats.shown import file_html
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import shapes, texts
+from tests.formats.shown import file_html
 
 
 def read(name, middle):
