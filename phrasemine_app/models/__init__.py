@@ -5,7 +5,6 @@ from phrasemine_app.models.concepts import Concept, Mention, Term
 from phrasemine_app.models.corrections import Correction, FormerLabel, UncorrectedTree
 from phrasemine_app.models.courses import Course, Membership, Role
 from phrasemine_app.models.groups import Group, GroupingState, TeamMember, TeamSet
-from phrasemine_app.models.illustrations import Illustration
 from phrasemine_app.models.learners import Activity, Alias, Interest, Learner
 from phrasemine_app.models.lti import (
     CourseLink,
@@ -25,7 +24,7 @@ from phrasemine_app.models.mining import (
     WithheldLabel,
 )
 from phrasemine_app.models.provenance import Tombstone
-from phrasemine_app.models.renditions import HeldPicture, Rendition
+from phrasemine_app.models.renditions import HeldPicture, Illustration, Rendition
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.revisions import Revision
 from phrasemine_app.models.search import IndexLeaf, IndexSegment

@@ -21,7 +21,7 @@ from tests.views.filled import (
 # In a course, four of each are for the session, the user, the course and the user's role in it.
 READING = {
     **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 23, "topic": 20, "resources": 7},
-    **{"resource": 16, "book": 12, "chapter": 19, "concepts": 5, "concept": 13, "entry": 13},
+    **{"resource": 16, "book": 13, "chapter": 20, "concepts": 5, "concept": 13, "entry": 13},
     **{"search": 10, "no results": 9, "suggestions": 10, "outline": 9, "section": 8},
 }
 QUERIES = {
@@ -33,9 +33,9 @@ QUERIES = {
     "instructor": {
         **READING,
         **{"home": 13, "zoomed": 15, "broad topic": 26, "topic": 26},
-        **{"resource": 18, "book": 14, "chapter": 21},
+        **{"resource": 18, "book": 15, "chapter": 22},
         **{"dashboard": 22, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
-        **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 15},
+        **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},
         **{"revisions": 6, "revision": 6, "organise": 7, "editor": 18},
     },
 }

@@ -36,10 +36,7 @@ def recording_of(viewer: Viewer, resource: Resource) -> Recording | None:
     seen = set(filter_in(visible, pk__in=[each.pk for each in namesakes]))
     recordings = [each for each in namesakes if each.is_recording]
     captions = [each for each in namesakes if not each.is_recording]
-    if resource.is_recording:
-        own = [resource]
-    else:
-        own = [each for each in recordings if each.pk in seen]
+    own = [resource] if resource.is_recording else [each for each in recordings if each.pk in seen]
     for recording in own:
         paired = _paired(recording, recordings, captions)
         if (viewer.is_staff or recording.file_is_open) and resource in (recording, *paired):
