@@ -35,7 +35,7 @@ ENVIRONMENT = (
 """The pattern of a displayed formula that needs no delimiters."""
 
 _TOKENS = {"mi", "mn", "mo", "mtext", "ms"}
-_UNSPOKEN = {"annotation", "annotation-xml", "mphantom", "none", "mprescripts"}
+_UNSPOKEN = {"annotation", "annotation-xml", "none", "mprescripts"}
 _SCRIPTS = {
     **dict.fromkeys(("msub", "munder"), "_"),
     **dict.fromkeys(("msup", "mover"), "^"),

@@ -9,9 +9,12 @@ from phrasemine_app.formats.markup.parsing import classes, is_note, substitute
 
 SELECTOR = (
     "sup, a[name], mfenced, semantics, button, div[class*=notes], span[style*=vertical-align], "
-    "ol[style]"
+    "ol[style], mphantom, [mathcolor=white], [mathcolor='#fff' i], [mathcolor='#ffffff' i], "
+    ":is(none, ms, mi, mo, mn):not(math *)"
 )
 
+_LONGEST_REWRITTEN = 5000
+"""Rewriting an element copies all that is in it, which for nested ones takes quadratic time."""
 _MARK = re.compile(r"\[[^\[\]]{1,20}\]|[*†‡§]+")
 _SHIFTED = re.compile(r"vertical-align: *(sub|super)")
 _LETTERED = re.compile(r"(lower|upper)-(alpha|latin|roman)")
@@ -26,10 +29,17 @@ _POWERED = re.compile(
 
 def normalise(node: LexborNode) -> None:
     match node.tag:
+        case _ if node.tag == "mphantom" or "mathcolor" in node.attributes:
+            # A worksheet's blank may be its answer, left unprinted.
+            substitute(node, '<math><mspace width="1em"></mspace></math>', inside=True)
+        case "none" | "ms" | "mi" | "mo" | "mn":  # outside a formula, nh3 would drop its content
+            node.unwrap()
         case "sup" if _is_mark(node):
             node.attrs["class"] = "mark"
         case "a" if not node.id:
             node.attrs["id"] = node.attributes["name"] or ""
+        case "span" | "mfenced" if len(node.html or "") > _LONGEST_REWRITTEN:
+            pass
         case "span" if found := _SHIFTED.search(node.attributes["style"] or ""):
             tag = "sub" if found[1] == "sub" else "sup"
             substitute(node, f"<{tag}>{node.inner_html}</{tag}>")
@@ -43,8 +53,15 @@ def normalise(node: LexborNode) -> None:
                 child.decompose(recursive=False)
         case "button" if not _opens_panel(node):
             substitute(node, " ")
-        case "div" if is_note(node):
+        case "div" if is_note(node) and not _is_in_note(node):
             substitute(node, f'<aside class="notes">{node.inner_html}</aside>')
+
+
+def _is_in_note(node: LexborNode) -> bool:
+    above = node.parent
+    while above and not is_note(above):
+        above = above.parent
+    return above is not None
 
 
 def _is_mark(raised: LexborNode) -> bool:

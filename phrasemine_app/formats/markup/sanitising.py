@@ -13,7 +13,7 @@ ID_PREFIX = "doc-"
 """It keeps an author's ids apart from those of the page around the document."""
 
 _FORMULAS = {
-    *("math", "mrow", "mi", "mn", "mo", "ms", "mtext", "mspace", "mstyle", "mpadded", "mphantom"),
+    *("math", "mrow", "mi", "mn", "mo", "ms", "mtext", "mspace", "mstyle", "mpadded"),
     *("msub", "msup", "msubsup", "mover", "munder", "munderover", "mmultiscripts", "mprescripts"),
     *("none", "mfrac", "msqrt", "mroot", "menclose", "mtable", "mtr", "mtd"),
 }

@@ -24,7 +24,6 @@ _UNREAD = r'nav, [role="doc-pagebreak"], [epub\:type~="pagebreak"]'
 _NOTE_MARKS = r'a[epub\:type~="noteref"], a[role="doc-noteref"]'
 _DEEPEST_IMPORT = 2
 _EMPTY_TAG = re.compile(r"<(?!br\b)([a-zA-Z]\w*)((?:\s[^<>]*)?)/>")
-_PREFIX = re.compile(r"<(/?)(?:m|mml|math|svg):")
 _HEADING = re.compile(r"<(/?)h([1-5])(?=[ >])")
 
 
@@ -66,7 +65,7 @@ class _Book:
     def page(self, member: str, title: str) -> str:
         archive, folder = self._archive, posixpath.dirname(member)
         # To an HTML parser, XHTML's `<title/>` or `<script/>` would stay open and swallow the page.
-        source = _PREFIX.sub(r"<\1", decode(archive.read(member, archive.limits.text_size)))
+        source = html.unprefixed(decode(archive.read(member, archive.limits.text_size)))
         root, hidden = html.parse_text(
             _EMPTY_TAG.sub(r"<\1\2></\1>", source),
             partial(self._load_sheet, folder),

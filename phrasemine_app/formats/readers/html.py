@@ -1,5 +1,6 @@
 """HTML as an author wrote it: without what it hides, in one language, and with MathML formulas."""
 
+import re
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -11,6 +12,8 @@ from phrasemine_app.formats.markup.documents import blocks_from_tree
 from phrasemine_app.formats.markup.formulas import Macros
 from phrasemine_app.formats.markup.parsing import body_of, parse
 from phrasemine_app.formats.readers.hiding.html import SheetLoader, remove_hidden
+
+_PREFIX = re.compile(r"<(/?)(?:m|mml|math|svg):")
 
 Shown = tuple[LexborNode, frozenset[Withheld]]
 """The element that holds what learners may see, and the kinds of thing that were left out."""
@@ -26,7 +29,7 @@ def parse_text(
 
     `macros` are those of TeX that the earlier pages of its document have defined.
     """
-    tree = parse(languages.without_other_tags(markup))
+    tree = parse(languages.without_other_tags(unprefixed(markup)))
     if prepare:
         prepare(tree)
     typesetting.undouble(body_of(tree), markup)
@@ -35,6 +38,11 @@ def parse_text(
     languages.remove_other_spans(body, markup)
     typesetting.typeset(body, markup, macros)
     return body, frozenset(withheld)
+
+
+def unprefixed(markup: str) -> str:
+    """Drop the prefixes that XML gives to MathML and SVG, as in `<m:math>`. HTML knows none."""
+    return _PREFIX.sub(r"<\1", markup) if ":math" in markup or ":svg" in markup else markup
 
 
 def read_blocks(markup: str) -> list[Block]:

@@ -44,6 +44,7 @@ def test_blocks_have_their_places_kinds_and_numbers():
         ("the 1<sup>st</sup> use of <sup>14</sup>C", "the 1st use of 14C"),
         ("by refraction<sup>1</sup> of light.<sup>2,3</sup>", "by refraction of light."),
         ('a cell<sup><a href="#n">a</a></sup>, a wall<sup>[4]</sup>', "a cell, a wall"),
+        ("It prints <none> when idle", "It prints when idle"),
         ("5 metres<sup>2</sup>", "5 metres^2"),
     ],
 )

@@ -54,3 +54,21 @@ def test_a_chunk_is_code_in_its_language(name, opening):
 def test_footnotes_scripts_and_raw_tags_are_read():
     text = "H~2~O[^a] at 10^3^ {% raw %}`{% if a %}`{% endraw %}\n\n[^a]: Water."
     assert texts(show_text(text, "markdown")) == ["H2O at 10^3 {% if a %}", "1. Water."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "![](Secret.png){.solution}",
+        '[Secret]{style="display: none"}',
+        '::: {style="display: none"}\n![](Secret.png)\n:::',
+        "\\begin{solution}\nSecret\n\\end{solution}",
+        "\\begin{comment}\nSecret\n\\end{comment}",
+        "$\\phantom{\\text{Secret}} \\textcolor{white}{\\text{Secret}}$ $$ % Secret\n$$",
+        '<span style="visibility: hidden">$\\text{Secret}$</span>',
+    ],
+)
+def test_what_a_dialect_hides_stays_hidden(text):
+    document = show_text(f"Ask\n\n{text}\n\nMore", "markdown")
+    assert texts(document) == ["Ask", "More"]
+    assert "Secret" not in document.html

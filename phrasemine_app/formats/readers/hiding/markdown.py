@@ -28,6 +28,7 @@ _COMMENT_OR_CODE = re.compile(
     r"|\{#(?:\s(?:(?!\{#).)*?|[^{}\n]*)#\}"  # Jinja, but not the `{#id}` of a heading
     r"|\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)"  # kramdown
     r"|\{\{?-? ?/\*(?:(?!/\*).)*?\*/ ?-?\}\}?"  # Hugo and MDX
+    r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|\\iffalse\b.*?(?:\\fi\b|\Z)"  # TeX
     r"|\{>>(?:(?!\{>>).)*?<<\}"  # CriticMarkup
     r"|^%%(?=\s)(?:(?!%%).)+%%|(?<!\S)%%(?:[^\s%][^\n%]*%%(?!\w)|[^\n%]+%%[ \t]*$)"  # Obsidian
     # A link definition that nothing refers to. It may not interrupt a paragraph, but often does.
@@ -38,7 +39,10 @@ FENCE = re.compile(rf"({_MARGIN})(`{{3,}}+|~{{3,}}+|:{{3,}}+)(.*)")
 _OPTION = re.compile(rf"{_MARGIN}(?::|#\| *)?(class|tags|collapse|include|echo): *(.*)")
 ADMONITION = re.compile(r"([ \t]*)(!!!|\?\?\?\+?|===) +([\w -]*+)(?:\"(.*)\")?\s*")
 CALLOUT = re.compile(rf"({_MARGIN})\[!([\w-]+)\]([+-]?)(.*)")
-_TAG = re.compile(r"\{(?:%-?|\{[<%]) *(/|end)?([\w-]+)([^{}]{0,300}?)(?:-?%|[>%]\})\}")
+_TAG = re.compile(
+    r"(?:\{(?:%-?|\{[<%]) *|(?<!`)\\(?=begin\{|end\{))(?:(/|end)\{?|begin\{)?([\w-]+)"
+    r"([^{}]{0,300}?)(?:-?%|[>%]\}|(?<=\w))\}"
+)
 _ATTRIBUTE_LIST = re.compile(rf"({_MARGIN})\{{:([^{{}}]*)\}}\s*")
 _SPAN = re.compile(r"(?:\[[^\[\]]*\]|\*{1,3}[^*\n]+\*{1,3})\{:? *(\.[^{}\n]*)\}")
 _HEADING = re.compile(r"(#{1,6}) (?:[^{}]*\{([^{}]*)\}\s*$)?")
@@ -163,7 +167,7 @@ def _without_comments(text: str, withheld: set[Withheld]) -> str:
 
 
 def _without_tagged(text: str, withheld: set[Withheld]) -> str:
-    """Cut Liquid's `{% if instructor %}` and `{% solution %}`, and Hugo's paired shortcodes."""
+    """Cut Liquid's `{% if instructor %}` and the like, Hugo's pairs and TeX's environments."""
     tags = list(_TAG.finditer(_masked(text)))
     paired = {tag[2] for tag in tags if tag[1]}
     kept = []

@@ -37,6 +37,7 @@ _UNSHOWN = {"toctree", "tableofcontents", "index", "bibliography", "contents", "
 _NAME = re.compile(r"\{\s*\.?(=?[\w+#:-]+)[^{}]*\}(.*)|([\w-]+)(.*)")
 _OPTION = re.compile(r"[ \t>]*(?::([\w-]+):(?: +(.*)|$)|(?:#|//|%%|--)\| )")
 _TITLE = re.compile(r"\btitle=(?:\"([^\"]*)\"|'([^']*)')")
+_STYLE = re.compile(r"""\bstyle=(?:"[^"]*"|'[^']*')""")
 _ID = re.compile(r"[{\s]#([\w:.-]+)")
 
 
@@ -133,6 +134,7 @@ def _division(
     title = (titled[1] or titled[2] or "") if titled else "" if "{" in argument else argument
     anchor = _ID.search(info)
     given = f' id="{anchor[1]}"' if anchor else ""
+    given += f" {style[0]}" if (style := _STYLE.search(info)) else ""  # it may hide the division
     if _BOXES.isdisjoint(names):
         return [f"<div{given}>", *([f"**{title}**"] if title and "tab" in name else [])], "</div>"
     return [f"<blockquote{given}>", _heading(names, title)], "</blockquote>"

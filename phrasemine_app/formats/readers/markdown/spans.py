@@ -6,6 +6,7 @@ from html import escape
 from markdown_it import MarkdownIt
 
 from phrasemine_app.formats.markup import formulas
+from phrasemine_app.formats.readers.hiding.markdown import classes
 
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
 _MAY_HOLD_ONE = re.compile(r"[${\\]|\w[~^]\S{1,10}[~^]|^\([\w:-]+\)=", re.MULTILINE)
@@ -115,9 +116,10 @@ def _rewritten(found: re.Match[str], closed: set[str]) -> str | None:
             given = _values(text)
             alt = given.get("alt") or given.get("fig-alt") or found["alt"]
             width = f' width="{given["width"]}"' if given.get("width", "").isdecimal() else ""
-            return f'{_anchor(text)}<img src="{escape(found["src"])}" alt="{_literal(alt)}"{width}>'
+            source = f'src="{escape(found["src"])}" alt="{_literal(alt)}"'
+            return f"{_anchor(text)}<img {source}{width}{_looks(text)}>"
         case "classed":
-            return _anchor(text) + as_commonmark(found["text"])
+            return f"{_anchor(text)}<span{_looks(text)}>{as_commonmark(found['text'])}</span>"
         case "attributes":
             # Braces in a sentence, such as {x=1}, are its own words.
             attached = before[-1:] in (")", "`", "*", "]", "$") or re.match(r"\{[:.#-]", text)
@@ -235,6 +237,12 @@ def _unmined(markup: str) -> str:
 def _values(attributes: str) -> dict[str, str]:
     pairs = re.findall(rf"(?<![\w-])([\w-]+)=({_QUOTED}|[^\s{{}}]+)", attributes, re.DOTALL)
     return {name: value.strip("\"'").replace("\\", "") for name, value in pairs}
+
+
+def _looks(attributes: str) -> str:
+    """Return the classes and the style among some attributes, since they may hide their element."""
+    names, style = " ".join(classes(attributes)), _values(attributes).get("style", "")
+    return f' class="{escape(names)}" style="{escape(style)}"'
 
 
 def _anchor(attributes: str) -> str:
