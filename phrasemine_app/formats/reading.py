@@ -20,7 +20,6 @@ from phrasemine_app.formats.document import (
 from phrasemine_app.formats.markup import passages
 from phrasemine_app.formats.markup.documents import (
     blocks_from_tree,
-    document_from_blocks,
     document_from_tree,
 )
 from phrasemine_app.formats.pages import with_pages_divided
@@ -69,7 +68,7 @@ def read_text(
     else:
         root, withheld = reader.parse_text(body)
         blocks = blocks_from_tree(root)
-    document = titled(Document(tidy(title), blocks, "page", withheld=withheld))
+    document = _titled(Document(tidy(title), blocks, "page", withheld=withheld))
     if not (document.title or document.blocks):
         if document.withheld:
             raise ReadError(_ALL_WITHHELD)
@@ -81,7 +80,7 @@ def show_text(body: str, format: TextFormat, title: str = "") -> Document:
     """Read a typed text with its HTML and notices. Its pictures stay as `data:` URLs."""
     root, withheld = import_module(f"{__package__}.readers.{format}").parse_text(body)
     document = document_from_tree(root, kind="page", title=title, withheld=withheld, inline=True)
-    return titled(document)
+    return _titled(document)
 
 
 def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Document:
@@ -91,8 +90,6 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
         return Document(title_from_name(name), [], attachments.kind_of(extension(name)))
     reader = import_module(f"{__package__}.readers.{READERS[extension(name)]}")
     document: Document = reader.read(data, limits)
-    if not document.html:
-        document = document_from_blocks(document)
     if READERS[extension(name)] not in _CUT_OWN_SOLUTIONS:
         document = without_solution_blocks(document)
     if not document.blocks and document.withheld:
@@ -102,7 +99,7 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
     check_size(sum(len(block.text) for block in document.blocks), limits.text_size, "The text")
     held = sum(len(asset.data) for asset in document.assets.values())
     check_size(held + len(document.html), limits.file_size, "The text with its pictures")
-    document = titled(document)
+    document = _titled(document)
     document = replace(document, title=document.title or title_from_name(name))
     if document.kind not in ("page", "document"):
         return document
@@ -149,7 +146,7 @@ def title_from_name(name: str) -> str:
     return tidy(stem if " " in stem else stem.replace("-", " ")) or name
 
 
-def titled(document: Document) -> Document:
+def _titled(document: Document) -> Document:
     """Take an opening heading as the title, or drop it if it only repeats the title."""
     if document.blocks and (first := document.blocks[0]).kind == "heading":
         if document.title:

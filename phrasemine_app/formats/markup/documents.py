@@ -75,11 +75,6 @@ def blocks_from_tree(root: LexborNode) -> list[Block]:
     return blocks_under(root)
 
 
-def document_from_blocks(document: Document) -> Document:
-    """Give HTML to a document of a format that has only text, in blocks."""
-    return with_html(document, blocks_html(document.blocks))
-
-
 def with_html(document: Document, html: str) -> Document:
     """Return a document with this safe HTML, its blocks, and only the assets that it shows."""
     blocks = blocks_under(body_of(LexborHTMLParser(f"<body>{html}")))
@@ -102,7 +97,7 @@ def without_notes(html: str) -> str:
 
 
 def blocks_html(blocks: Iterable[Block]) -> str:
-    """Return safe HTML that gives these blocks."""
+    """Return safe HTML that gives these blocks, for a text that was stored without any."""
     pieces = []
     for place, there in groupby(blocks, lambda block: block.place):
         inner = ""

@@ -109,9 +109,8 @@ class _Walk:
         return self._starts
 
     def _end(self) -> None:
-        writer, (kind, depth, writer.place, _) = self._writer, self._state
-        writer.end(kind, depth)
-        block = writer.blocks.pop() if writer.blocks else None
+        kind, depth, place, _ = self._state
+        block = self._writer.end(kind, depth, place)
         if block and self._label:
             if kind == "item":
                 block = replace(block, text=f"{self._label}. {block.text}")
@@ -147,16 +146,17 @@ class _Walk:
             self._end()
         if self._first is None:
             self._first = node
+        last = self._writer.last
         following = (node.next.text_content or "") if node.next else ""
         if tag == "math":
             text = node.attributes.get("data-text") or formulas.linear(node)
-            apart = node.attributes.get("display") == "block" or self._writer.ends_in_word()
+            apart = node.attributes.get("display") == "block" or last.isalnum()
             text = " " * apart + text + " " * (following[:4].isalpha() and len(following) > 3)
         elif tag in ("sup", "sub") and "mark" not in classes(node):
             text = node.text()
-            if len(text) > _LONGEST_SCRIPT or not self._writer.ends_in_word(")]|"):
+            if len(text) > _LONGEST_SCRIPT or not (last.isalnum() or last in (")", "]", "|")):
                 return False  # it is small print, or it stands before its symbol, as in ¹⁴C
-            if not (tag == "sup" and _ORDINAL.fullmatch(text) and self._writer.ends_in_digit()):
+            if not (tag == "sup" and _ORDINAL.fullmatch(text) and last.isdecimal()):
                 script = formulas.raised(text) if tag == "sup" else formulas.lowered(text)
                 text = script + text[len(text.rstrip()) :]
         else:

@@ -1,6 +1,8 @@
 """Rewrites the many ways to mark up notes, footnote marks and formulas as the form has them."""
 
 import re
+import unicodedata
+from contextlib import suppress
 from html import escape
 
 from selectolax.lexbor import LexborNode
@@ -8,8 +10,9 @@ from selectolax.lexbor import LexborNode
 from phrasemine_app.formats.markup.parsing import classes, is_note, substitute
 
 SELECTOR = (
-    "sup, a[name], mfenced, semantics, button, div[class*=notes], span[style*=vertical-align], "
-    "ol[style], mphantom, [mathcolor=white], [mathcolor='#fff' i], [mathcolor='#ffffff' i], "
+    "sup, a[name], button, div[class*=notes], span[style*=vertical-align], ol[style], math, "
+    "mfenced, semantics, "
+    "mphantom, [mathcolor=white], [mathcolor='#fff' i], [mathcolor='#ffffff' i], "
     ":is(none, ms, mi, mo, mn):not(math *)"
 )
 
@@ -46,6 +49,8 @@ def normalise(node: LexborNode) -> None:
         case "ol" if found := _LETTERED.search(node.attributes["style"] or ""):
             letter = "i" if found[2] == "roman" else "a"
             node.attrs["type"] = letter.upper() if found[1] == "upper" else letter
+        case "math":
+            _tidy_symbols(node)
         case "mfenced":
             _fence(node)
         case "semantics":  # all but its first child annotate that
@@ -76,6 +81,26 @@ def _is_mark(raised: LexborNode) -> bool:
     if text in ("2", "3") and _POWERED.search(before):
         return False
     return bool(_NUMBERS.fullmatch(text) and _BEFORE_MARK.search(before))
+
+
+def _tidy_symbols(math: LexborNode) -> None:
+    """Spell symbols as Chromium needs them: with no space around, and styled by their letters."""
+    if not re.search(r"\n|mathvariant", math.html or ""):
+        return
+    for symbol in math.css("mi, mn, mo, mtext"):
+        if (content := symbol.child) and content.is_text_node and not content.next:
+            text = (content.text_content or "").strip(" \t\n")
+            style = symbol.attributes.get("mathvariant") or ""
+            content.replace_with("".join(_styled(letter, style.upper()) for letter in text))
+
+
+def _styled(letter: str, style: str) -> str:
+    if style in ("BOLD", "DOUBLE-STRUCK", "SCRIPT", "FRAKTUR") and letter.isascii():
+        name = unicodedata.name(letter, "").removeprefix("LATIN ").replace("LETTER ", "")
+        for prefix in ("MATHEMATICAL ", ""):  # ℝ and a few others are older than the rest
+            with suppress(KeyError):
+                return unicodedata.lookup(f"{prefix}{style} {name}")
+    return letter
 
 
 def _fence(fenced: LexborNode) -> None:

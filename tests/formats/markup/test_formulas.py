@@ -81,3 +81,10 @@ def test_tex_that_cannot_be_converted_is_shown_and_told_but_is_no_word(tex):
 
 def test_a_formula_holds_no_link():
     assert "javascript" not in show_text(r"$\href{javascript:x()}{a}$", "markdown").html
+
+
+def test_older_mathml_is_spelt_as_browsers_now_need():
+    math = '<math><mfenced><mi>\n x\n</mi><mi mathvariant="double-struck">R</mi></mfenced></math>'
+    document = show_text(math, "html")
+    assert texts(document) == ["(x,ℝ)"]
+    assert "<mo>(</mo><mi>x</mi>" in document.html
