@@ -52,7 +52,7 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy, Uncorrected
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 
-ENGINE_VERSION = "9"
+ENGINE_VERSION = "10"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -285,6 +285,7 @@ class Engine(msgspec.Struct):
             entries = update.entries.items()
             self.embeddings.update({key: entry.embedding for key, entry in entries}, removed)
             filings = {key: entry.filing for key, entry in entries if entry.filing}
+            self.outline.titles |= {key: update.entries[key].analysis.title for key in filings}
             self.outline.file(filings | update.refiled, removed, self._mentions)
             measure = Fusion(
                 self.clustering.index, self.embeddings, self.outline, self.scales, self._mentions
@@ -297,6 +298,7 @@ class Engine(msgspec.Struct):
             stands_alone=self._stands_alone,
             anchors=anchors(update.corrections),
             more_links=self.outline.links_between,
+            more_products=self.embeddings.products,
             overlay=self._with_units,
         )
         return self.clustering.update(found.documents, similarity.vectors(found), removed, options)

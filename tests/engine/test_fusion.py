@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from phrasemine_app.engine.clustering.embeddings import Embeddings
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.pipeline import Engine, Update
 from tests.engine.outline.courses import entries, f_measure, lessons, mined
@@ -36,3 +37,11 @@ def test_a_restored_engine_goes_on_as_the_live_one_does():
         update = Update({item: entry}, [item - 1] if item % 7 == 0 else [])
         restored = codec.load(codec.dump(restored), Engine)
         assert restored.update(update) == live.update(update)
+
+
+def test_the_tree_compares_clusters_by_the_sums_of_their_embeddings():
+    vectors = {1: [1, 0], 2: [1, 0], 3: [-1, 0], 4: [-1, 0]}
+    embeddings = Embeddings()
+    embeddings.update({k: np.array(v, "<f2").tobytes() for k, v in vectors.items()}, ())
+    products = embeddings.products([[1, 2], [3], [5]])
+    assert (products / products[1, 1]).tolist() == [[4, -2, 0], [-2, 1, 0], [0, 0, 0]]

@@ -36,6 +36,14 @@ def test_world_war_i_keeps_its_numeral():
     )
 
 
+def test_the_letter_of_a_part_is_no_part_of_a_name_unless_the_text_says_it():
+    def named(subject, said):
+        texts = (f"{said} is found in {food}. " * 30 for food in ("liver", "kale", "eggs"))
+        return label_of(*((f"{subject} A", text) for text in texts))
+
+    assert (named("Vitamin", "Vitamin A"), named("Retinol", "Retinol")) == ("Vitamin A", "Retinol")
+
+
 def test_lessons_on_the_mean_are_called_that():
     assert (
         label_of(

@@ -13,6 +13,8 @@ _SETTLED_FROM = 10
 """The mean of few items is mostly those items, so less of it is taken out."""
 _SCALE = 1024
 """Vectors are scaled by this and rounded. Their products are then exact on every processor."""
+_IN_CENTROIDS = 0.08
+"""What an item's embedding weighs in a cluster's centroid, where its words weigh 1."""
 _BLOCK = 512
 
 
@@ -60,6 +62,15 @@ class Embeddings(msgspec.Struct, dict=True):
         for start in range(0, len(items), _BLOCK):
             some = items[start : start + _BLOCK]
             yield some, matrix[[rows[item] for item in some]] @ matrix.T / _SCALE**2
+
+    def products(self, groups: Sequence[Sequence[int]]) -> Floats | float:
+        """Return the weighted (groups, groups) dot products of the sums of their vectors."""
+        if not self.packed:
+            return 0
+        rows = self.columns()
+        known = ([rows[item] for item in group if item in rows] for group in groups)
+        sums = np.array([self._matrix[each].sum(axis=0, dtype=float) for each in known])
+        return np.asarray(sums @ sums.T * (_IN_CENTROIDS / _SCALE**2))
 
     def columns(self) -> Mapping[int, int]:
         """Return each item's column in what `cosines` yields."""

@@ -53,6 +53,8 @@ class Options(NamedTuple):
     """For some cluster numbers, the items that the number follows when its cluster divides."""
     more_links: Callable[[Sequence[Sequence[int]]], Floats | float] = lambda groups: 0
     """Gives (groups, groups) link weights that the tree adds to those of the neighbour graph."""
+    more_products: Callable[[Sequence[Sequence[int]]], Floats | float] = lambda groups: 0
+    """Gives (groups, groups) dot products that the tree adds to those of their summed vectors."""
     overlay: Callable[[Hierarchy, Batch], Hierarchy] = lambda mined, batch: mined
     """Turns the mined tree into the one that is shown. New nodes take `FlatClustering.new_id`."""
 
@@ -185,6 +187,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
             batch.graph,
             lambda items: options.broad(batch.vectors.matrix(items)),
             options.more_links,
+            options.more_products,
             self.flat.new_id,
         )
         if rebuild:

@@ -46,10 +46,12 @@ class Tree:
         graph: KnnGraph,
         word_vectors: Callable[[Sequence[int]], Sparse],
         more_links: Callable[[Sequence[Sequence[int]]], Floats | float],
+        more_products: Callable[[Sequence[Sequence[int]]], Floats | float],
         new_id: Callable[[], int],
     ) -> None:
-        self._hierarchy, self._graph = hierarchy, graph
-        self._word_vectors, self._more_links, self._new_id = word_vectors, more_links, new_id
+        self._hierarchy, self._graph, self._new_id = hierarchy, graph, new_id
+        self._word_vectors = word_vectors
+        self._more_links, self._more_products = more_links, more_products
 
     def build(self) -> None:
         """Build the whole tree, from the top down."""
@@ -163,4 +165,6 @@ class Tree:
                 if other in group_of:
                     links[row, group_of[other]] += weight * factor
         links[:] = (links + links.T) / 2 + self._more_links(groups)
-        return ClusterSums(gram(compact(membership @ self._word_vectors(items))), links, sizes)
+        products = gram(compact(membership @ self._word_vectors(items)))
+        products += self._more_products(groups)
+        return ClusterSums(products, links, sizes)

@@ -6,7 +6,7 @@ resources that it puts together are also each other's nearest by content.
 
 - `timeline` finds the sequences that are truly in order, and interleaves parallel ones.
 - `units` picks the sections that hold together, once `names` and `formats` have ruled out
-  those that stand for a kind of material.
+  those that stand for a kind of material. `openers` names those that are only folders.
 - `overlay` makes those units topics, with loose resources joining them and clusters beneath them.
 - `evidence` keeps the state of all three.
 

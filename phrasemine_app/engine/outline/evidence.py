@@ -12,6 +12,7 @@ from phrasemine_app.engine.clustering.vectors import Nearest
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.outline import timeline
 from phrasemine_app.engine.outline.formats import Mentions, format_folders
+from phrasemine_app.engine.outline.openers import opener
 from phrasemine_app.engine.outline.overlay import Overlay, share_of_topic
 from phrasemine_app.engine.outline.units import Unit, UnitFinder, all_units
 from phrasemine_app.engine.structures.arrays import Floats
@@ -31,6 +32,7 @@ class Outline(msgspec.Struct):
     """The teacher's order and sections, as evidence for clustering."""
 
     filings: dict[int, Filing] = {}
+    titles: dict[int, str] = {}
     neighbours: dict[int, list[int]] = {}
     """Each item's nearest by content alone, as they were when it arrived."""
     lines: list[list[int]] = []
@@ -53,6 +55,7 @@ class Outline(msgspec.Struct):
         gone = set(removed)
         for item in gone & self.filings.keys():
             del self.filings[item]
+            self.titles.pop(item, None)
             self.neighbours.pop(item, None)
         moved = {item for item, new in filings.items() if self.filings.get(item, new) != new}
         self.filings.update(filings)
@@ -144,8 +147,13 @@ class Outline(msgspec.Struct):
             has_new_unit = not all(map(overlay.has, units))
             overlay.join(units, self.neighbours, self.neighbours if has_new_unit else due, mined)
         tree = overlay.apply(units, mined, originals, new_id, scale)
-        self.unit_names = {overlay.ids[unit.key]: unit.names for unit in all_units(units)}
+        self.unit_names = {overlay.ids[unit.key]: self._names(unit) for unit in all_units(units)}
         return tree
+
+    def _names(self, unit: Unit) -> dict[int, str]:
+        """Return what a unit's sections call it, unless the page that opens it says that better."""
+        is_only_a_folder = unit.below.keys() >= {item for item, name in unit.names.items() if name}
+        return (is_only_a_folder and opener(unit.folder, unit.below, self.titles)) or unit.names
 
     def _inherited_units(self, finder: Callable[..., UnitFinder], shown: Hierarchy) -> list[Unit]:
         """Find the units, asking less evidence of them if they are just those that a tree shows."""

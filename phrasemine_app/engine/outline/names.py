@@ -1,6 +1,6 @@
 """Reads a section's name: whether it is numbered, and what subject it names, if any.
 
->>> [read_name(name).subject for name in ("Unit 3: Cells", "03-for_loops", "Week 3", "slides")]
+>>> [read_name(name).subject for name in ("Unit 3: Cells", "03-For_Loops", "Week 3", "slides")]
 ['Cells', 'for loops', '', '']
 """
 
@@ -66,6 +66,7 @@ _DURATION = regex.compile(
 )
 _YEAR_AND_WORDS = regex.compile(r"(?:[Tt]he )?1\d{3}(?:s| \p{L}.*)")
 """Such as "The 1920s", which is a subject though it has no word that is one."""
+_JOINTS = regex.compile(r"_|\d-\p{L}")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
@@ -73,11 +74,13 @@ class SectionName(NamedTuple):
     """A section's name, taken apart."""
 
     subject: str
-    """What it is about, as the teacher wrote it. Blank for "Week 3" or "Slides"."""
+    """What it is about, as the teacher wrote it, but a slug's in lower case. Blank for "Week 3"."""
     is_numbered: bool
     """It has a number or a date, as one of a series does."""
     key: str
     """The same for two names of one subject, or else for the same "Week 3" in two folders."""
+    is_slug: bool
+    """It was written for a file system, as `03_Web-Services` was, and so may be cut short."""
 
 
 @lru_cache(maxsize=10_000)
@@ -88,16 +91,30 @@ def read_name(name: str) -> SectionName:
     while numbering := _NUMBERING.match(rest):
         rest = rest[numbering.end() :]
     is_numbered = rest != _DURATION.sub("", whole)
-    if " " not in rest:  # a folder's name, such as `for-loops`
+    is_slug = " " not in whole and (whole.islower() or bool(_JOINTS.search(whole)))
+    if is_slug:
+        rest = regex.sub("[_-]+", " ", rest if rest.isupper() else rest.lower())
+    elif " " not in rest:
         rest = rest.replace("_", " ").replace("-", " " if rest.islower() else "-")
     subject = rest.strip(" _.:|–—-")
     content = words.content_stems(" ".join(_LETTERS.findall(subject)), "en")
     is_acronym = not content and subject.isupper() and len(subject) > 1
     if is_acronym or _YEAR_AND_WORDS.fullmatch(subject) or not _NO_SUBJECT.issuperset(content):
-        return SectionName(subject, is_numbered, _key(subject))
+        return SectionName(subject, is_numbered, _key(subject), is_slug)
     months = [month[:3] for month in regex.findall(rf"\b(?:{_any_of(_MONTHS)})\b", whole.lower())]
     numbers = [str(int(number)) for number in regex.findall(r"[0-9]{1,9}", whole)]
-    return SectionName("", is_numbered, " ".join([*content, *months, *numbers]) or whole.casefold())
+    key = " ".join([*content, *months, *numbers]) or whole.casefold()
+    return SectionName("", is_numbered, key, is_slug)
+
+
+def number_of(name: str) -> tuple[int, ...]:
+    """Return the digits that a name is numbered with.
+
+    >>> [number_of(name) for name in ("05_Random", "Section 5.2: Dice", "Dice")]
+    [(5,), (5, 2), ()]
+    """
+    numbering = _NUMBERING.match(name)
+    return tuple(map(int, regex.findall(r"[0-9]{1,9}", numbering[0]))) if numbering else ()
 
 
 def _key(subject: str) -> str:

@@ -27,7 +27,7 @@ _NEARNESS = [math.exp(-further / WIDTH) for further in range(9)]
 _SIDE, _TIGHT = 3, 0.6
 _TRUSTED_FROM = 0.08
 """True orders score 0.11 or more, and shuffled ones at most 0.05."""
-_BEYOND_CHANCE = 2.5
+_ORDER_BEYOND_CHANCE, _PARALLEL_BEYOND_CHANCE = 2.0, 2.5
 """In standard errors, which matters for short tracks."""
 _KEPT_FROM = 0.5
 """What is already trusted needs only this share of the evidence, so that a verdict holds still."""
@@ -160,10 +160,12 @@ def _parallel_sections(
 def _is_in_order(line: list[int], neighbours: Neighbours, trusted: Set[int]) -> bool:
     """Whether items are closer to their nearest by content than a shuffled line would put them."""
     size, place = len(line), {item: at for at, item in enumerate(line)}
+    # On a short line, an item's sixth nearest is as good as any other item.
+    judged_by = min(_JUDGED_BY, size // 4)
     distances = [
         abs(place[other] - at)
         for at, item in enumerate(line)
-        for other in neighbours[item][:_JUDGED_BY]
+        for other in neighbours[item][:judged_by]
         if other in place
     ]
     if size <= _JUDGED_BY + 1 or not distances:
@@ -172,10 +174,10 @@ def _is_in_order(line: list[int], neighbours: Neighbours, trusted: Set[int]) -> 
     chances = (size - every) / (size - every).sum()  # of each distance, in a shuffled line
     by_chance = float(chances @ closeness(every))
     spread = float(chances @ (closeness(every) - by_chance) ** 2) ** 0.5
-    at_most = float(closeness(np.arange(_JUDGED_BY) // 2 + 1).mean())
+    at_most = float(closeness(np.arange(judged_by) // 2 + 1).mean())
     # Most neighbours are mutual, so only half of them are separate evidence.
     error = spread / (len(distances) / 2) ** 0.5
-    needed = max(_TRUSTED_FROM * (at_most - by_chance), _BEYOND_CHANCE * error)
+    needed = max(_TRUSTED_FROM * (at_most - by_chance), _ORDER_BEYOND_CHANCE * error)
     if 2 * sum(item in trusted for item in line) > size:
         needed *= _KEPT_FROM
     return float(closeness(np.array(distances)).mean()) - by_chance >= needed
@@ -206,7 +208,7 @@ def _runs_alongside(links: sparse.csr_matrix) -> bool:
     if np.ptp(places) < _LEAST_COVERAGE * links.shape[1]:
         return False
     correlation = np.corrcoef(np.argsort(np.argsort(places)), np.arange(len(linked)))[0, 1]
-    return bool(correlation > max(_LEAST_CORRELATION, _BEYOND_CHANCE / len(linked) ** 0.5))
+    return bool(correlation > max(_LEAST_CORRELATION, _PARALLEL_BEYOND_CHANCE / len(linked) ** 0.5))
 
 
 def _interleave(track: Sequence[int], line: Sequence[int], links: sparse.csr_matrix) -> list[int]:

@@ -43,6 +43,10 @@ class Unit:
     children: list["Unit"] = field(default_factory=list)
     paths: set[tuple[str, ...]] = field(default_factory=set)
     """The sources and sections that were looked through to reach it."""
+    folder: str = ""
+    """The name of its section, if that is a slug or names no subject."""
+    below: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """For each item of such a section, the subsections that it is in."""
 
 
 def all_units(units: Iterable[Unit]) -> Iterator[Unit]:
@@ -131,6 +135,9 @@ class UnitFinder:
                     )
                     unit.names[item], found[item] = name.subject, depth
                     unit.paths.add((filing.source, *filing.section[:depth]))
+                    if name.is_slug or not name.subject:
+                        unit.folder = filing.section[depth]
+                        unit.below[item] = filing.section[depth + 1 :]
                     break
         return list(sections.values()), found
 

@@ -42,6 +42,11 @@ class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return words.split_spaced(self.text[:characters], self.language)
 
     @property
+    def title(self) -> str:
+        end = _MARK.search(self.text, 1)
+        return self.text[1 : end.start() if end else None].strip()
+
+    @property
     def has_content(self) -> bool:
         """Whether some token is neither a stop word nor punctuation."""
         tokens = (t for run in self.text.split() for t in words.split_spaced(run, self.language))

@@ -2,7 +2,7 @@
 
 import re
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.lexicon import usual_tag
@@ -37,10 +37,10 @@ class Use(IntEnum):
 
 # Matched by stem.
 _VAGUE = {
-    "en": """approach area assignment cause change class code data factor form group history image
-        impact information line link list method module name number operation order origin period
-        point principle process property rise sample set solution source strategy structure system
-        table test text theory time type value view word""",
+    "en": """approach area assignment cause change class code data factor file form group history
+        image impact information line link list method module name number operation order origin
+        period point principle process program property rise sample set solution source strategy
+        structure system table test text theory time type value view word""",
     "es": "clase ley ecuación estrategia forma número solución tabla tiempo tipo valor",
 }
 _NOT_ALONE = {
@@ -116,10 +116,11 @@ _VERB_TAGS, _ADJECTIVE_TAGS = ("VB", "VBD", "VBP", "VBZ"), ("JJ", "JJR", "JJS", 
 _ADJECTIVE_ENDINGS = ("al", "ic", "ive", "ous", "ian", "ar", "ary", "ory", "ble", "ful", "ern")
 
 
+@lru_cache(maxsize=20_000)
 def use_of(form: str, stem: str, language: str) -> Use:
     """Return what a word may be in a keyphrase, judged by word lists, a lexicon and endings.
 
-    >>> [use_of(word, word, "en").name for word in ("cell", "list", "first", "example", "learn")]
+    >>> [use_of(word, word, "en").name for word in ("cell", "list", "first", "example", "grow")]
     ['FREE', 'VAGUE', 'NOT_LAST', 'NEVER', 'VERB']
     """
     word = form.lower()

@@ -33,6 +33,8 @@ _PUBLISHER = regex.compile(
     r"|Universi(?:dad|dade|tät|té|ty)|Wiki(?:books|pedia|versity)|YouTube)\b"
 )
 _NUMBER = regex.compile(r"\d+(?:\.\d+)*")
+_LETTERED = regex.compile(r"\p{Ll}{2} [A-H](?= *$)")
+"""The end of "Objects B", the second of a series, or of "Vitamin B", which its text says too."""
 _WORD = regex.compile(r"\p{L}+")
 _BRIEF = 500
 
@@ -56,6 +58,8 @@ def _mask_title(title: str, rest: str) -> str:
         title = "".join(_GAP if _PUBLISHER.search(part) else part for part in parts)
     is_file_name = len(_NUMBER.findall(title)) > 1 or title.islower()
     title = _STAMP.sub(_GAP, title)
+    if len(rest) > _BRIEF and (lettered := _LETTERED.search(title)) and lettered[0] not in rest:
+        title = title.rstrip()[:-1]
     if is_file_name and len(rest) > _BRIEF:
         # A file's name is full of codes, which the text itself does not use.
         said = rest.lower()

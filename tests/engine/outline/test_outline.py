@@ -17,6 +17,7 @@ from tests.engine.outline.courses import (
     lessons,
     mined,
     top_labels,
+    word,
 )
 
 
@@ -41,6 +42,8 @@ def unfiled(given):
         ("Chapter IV. World War I", "World War I", True),
         ("lesson-07-for_loops", "for loops", True),
         ("Tema 4: Energía", "Energía", True),
+        ("13-Web-Services", "web services", True),
+        ("12-HTTP", "HTTP", True),
         ("3-D Geometry", "3-D Geometry", False),
         ("1848 and After", "1848 and After", False),
         ("Part-Time Work", "Part-Time Work", False),
@@ -193,3 +196,51 @@ def test_resources_that_arrive_together_join_the_line_in_their_order():
     engine = mined(given)
     engine.update(Update(late))
     assert engine.outline.lines == [sorted(given | late)]
+
+
+def titled(given, title):
+    """Give each lesson the title that `title(subject, number)` makes."""
+    return {
+        item: replace(
+            entry,
+            analysis=replace(
+                entry.analysis,
+                text=f"\x05 {title(item // 100 - 1, item % 100)}{entry.analysis.text[1:]}",
+            ),
+        )
+        for item, entry in given.items()
+    }
+
+
+def test_the_page_beside_a_folders_subfolders_names_it():
+    given = entries(lessons(), lambda s, n: [f"{s + 1:02}", *([str(n)] if n else [])], own=0.7)
+    given = titled(given, lambda s, n: word(n) if n else f"All About {NAMES[s]}")
+    assert top_labels(mined(given)) == sorted(f"All About {name}" for name in NAMES)
+
+
+def test_the_page_with_a_slugs_own_number_names_it():
+    given = entries(lessons(), lambda s, n: [f"{s + 1:02}_{NAMES[s][:3]}_Etc"], own=0.7)
+    given = titled(given, lambda s, n: f"{s + 1}.{n} Part" if n else f"{s + 1}. {NAMES[s]}")
+    assert top_labels(mined(given)) == sorted(NAMES)
+
+
+def test_a_page_that_only_counts_up_to_its_folders_number_names_nothing():
+    given = entries(lessons(), lambda s, n: [f"{s + 1:02}-{NAMES[s]}"], own=0.7)
+    given = titled(given, lambda s, n: f"{n + 1}. Zebra {word(10 * s + n)}")
+    assert top_labels(mined(given)) == sorted(NAMES)
+
+
+def test_a_name_that_the_teacher_wrote_out_stands_before_an_opening_pages():
+    given = entries(lessons(), lambda s, n: [*in_units(s, n), *([str(n)] if n else [])], own=0.7)
+    assert top_labels(mined(titled(given, lambda s, n: f"Read {word(s)}"))) == sorted(NAMES)
+
+
+def test_a_restricted_opening_page_gives_no_name():
+    given = entries(lessons(), lambda s, n: [f"{s + 1:02}", *([str(n)] if n else [])], own=0.7)
+    given = titled(given, lambda s, n: word(n) if n else NAMES[s])
+    given[100] = replace(given[100], restricted=True)
+    assert set(NAMES) - set(top_labels(mined(given))) == {NAMES[0]}
+
+
+def test_the_order_of_a_dozen_lessons_is_trusted():
+    assert mined(entries(lessons(3)[:12], own=0.5)).outline.lines
