@@ -59,7 +59,7 @@ def _cuts(flows: list[Flow]) -> Iterator[tuple[xml.Element, str]]:
     }
     regions = SolutionRegions("\n".join(text for held in texts.values() for _, text in held))
     for flow in flows:
-        all_inside = regions.inside
+        all_inside = regions.inside or bool(flow.shapes)
         for shape, _ in flow.shapes:
             touched, left = regions.inside, ""
             for paragraph, text in texts[shape]:
@@ -69,9 +69,9 @@ def _cuts(flows: list[Flow]) -> Iterator[tuple[xml.Element, str]]:
                     # A diagram is drawn from a copy of its text, so it goes whole.
                     is_own = shape in paragraph.iterancestors()
                     yield (paragraph, kept.rstrip()) if is_own else (shape, "")
-            if touched and not left.strip():
+            if is_gone := touched and not left.strip():
                 yield shape, ""
-            all_inside &= regions.inside and not left.strip()
+            all_inside &= is_gone
         if all_inside:
             yield flow.slide, ""
 

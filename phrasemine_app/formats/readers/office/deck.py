@@ -7,10 +7,11 @@ from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Limits, Withheld
 from phrasemine_app.formats.readers.hiding import slides as hiding
-from phrasemine_app.formats.readers.office.drawingml import QUARTER_TURN
-from phrasemine_app.formats.readers.office.reading_order import Box, reading_order
+from phrasemine_app.formats.readers.office.drawingml import QUARTER_TURN, is_box
+from phrasemine_app.formats.readers.office.reading_order import Box, enclosing, grids, reading_order
 
 _BOILERPLATE = {"sldNum", "ftr", "hdr", "dt", "sldImg"}
+_LONGEST_CELL = 30
 TITLES = ("title", "ctrTitle")
 
 
@@ -33,6 +34,8 @@ class Slide:
     title: xml.Element | None = None
     shapes: list[xml.Element] = field(default_factory=list)
     """Its title first, and no footers. A group's shapes stand in for the group."""
+    grids: list[list[list[xml.Element]]] = field(default_factory=list)
+    """The rows of each table that some of its `shapes` form."""
     notes: list[office.Part] = field(default_factory=list)
 
     def inherited(self, shape: xml.Element) -> list[xml.Element]:
@@ -98,18 +101,28 @@ class Deck:
         return []
 
     def _arrange(self, slide: Slide) -> None:
+        slide.grids = []
         ordered = list(self._in_reading_order(slide, slide.part.root))
+        cells = {shape for rows in slide.grids for row in rows for shape in row}
         slide.title = _title(ordered)
+        if slide.title in cells:
+            slide.title = None
         slide.shapes = sorted(ordered, key=lambda shape: shape is not slide.title)
 
     def _in_reading_order(self, slide: Slide, parent: xml.Element) -> Iterator[xml.Element]:
         members = list(_members(parent))
         boxes = [next(filter(None, map(box, slide.inherited(shape))), None) for shape in members]
-        placed = [(shape, at) for shape, at in zip(members, boxes, strict=True) if at]
-        # An arrow crosses the very gap that sets two shapes apart.
-        speaking = [(shape, at) for shape, at in placed if _has_content(shape)]
-        order = reading_order([at for _, at in speaking], self._right_to_left)
-        for shape in dict.fromkeys([*(speaking[index][0] for index in order), *members]):
+        placed = {shape: at for shape, at in zip(members, boxes, strict=True) if at}
+        cells = [shape for shape in placed if _could_be_cell(shape)]
+        units = []
+        for grid in grids([placed[shape] for shape in cells]):
+            slide.grids.append(rows := [[cells[index] for index in row] for row in grid])
+            held = [shape for row in rows for shape in row]
+            units.append((held, enclosing([placed.pop(shape) for shape in held])))
+        # An arrow would cross the very gap that sets two shapes apart.
+        units += [([shape], at) for shape, at in placed.items() if _has_content(shape)]
+        order = reading_order([at for _, at in units], self._right_to_left)
+        for shape in dict.fromkeys([*(s for index in order for s in units[index][0]), *members]):
             is_group = xml.local(shape) == "grpSp"
             yield from self._in_reading_order(slide, shape) if is_group else [shape]
 
@@ -189,6 +202,11 @@ def _placeholder(shape: xml.Element) -> xml.Element | None:
 
 def _family(shape: xml.Element) -> str:
     return "title" if role(shape) in TITLES else "body"
+
+
+def _could_be_cell(shape: xml.Element) -> bool:
+    is_plain = xml.local(shape) == "sp" and is_box(shape) and shape.find(".//{*}blip") is None
+    return is_plain and not role(shape) and len(_text(shape)) <= _LONGEST_CELL
 
 
 def _has_content(shape: xml.Element) -> bool:

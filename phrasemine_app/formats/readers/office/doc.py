@@ -1,16 +1,11 @@
 """Documents in the old Word format or in RTF, which LibreOffice converts to OpenDocument."""
 
-import re
+from msgspec.structs import replace
 
 from phrasemine_app.formats import office
-from phrasemine_app.formats.document import Document, Limits, ReadError
-from phrasemine_app.formats.readers.office import docx, odt
+from phrasemine_app.formats.document import Document, Limits, Notice, ReadError
+from phrasemine_app.formats.readers.office import docx, odt, rtf
 from phrasemine_app.formats.readers.office.libreoffice import libreoffice
-
-_FIELD = re.compile(
-    rb"\\fldinst(?:(?=(?:[\s{}]|\\[a-z]+-?\d*){0,40}+"
-    rb"((?:HYPERLINK|SYMBOL|TOC) (?:[^\\{}]|\\\\){0,2000})))?"
-)
 
 
 def read(data: bytes, limits: Limits) -> Document:
@@ -18,18 +13,13 @@ def read(data: bytes, limits: Limits) -> Document:
     if data.startswith(b"PK"):
         return docx.read(data, limits)
     if data.startswith(office.COMPOUND_FILE):
-        source = "MS Word 97"
+        source, lost = "MS Word 97", 0
     elif (data := data.removeprefix(b"\xef\xbb\xbf").lstrip()).startswith(b"{\\rt"):
-        source, data = "Rich Text Format", _FIELD.sub(_harmless, data)
+        source, (data, lost) = "Rich Text Format", rtf.prepared(data)
     else:
         raise ReadError("The file is not a Word or RTF document. Open it, and save it as DOCX.")
     with libreoffice(limits, "DOCX") as converter:
-        return odt.read(converter.convert(data, source, "odt"), limits)
-
-
-def _harmless(field: re.Match[bytes]) -> bytes:
-    """Set an RTF field's instruction aside, since some make LibreOffice take in another file.
-
-    The field still shows its last result. Links, symbols and tables of contents stay as they are.
-    """
-    return rb"\fldinst %b}{\*\unread " % (field[1] or b"UNREAD")
+        document = odt.read(converter.convert(data, source, "odt"), limits)
+    lost += sum(notice.count for notice in document.notices if notice.kind == "picture")
+    others = [notice for notice in document.notices if notice.kind != "picture"]
+    return replace(document, notices=(*others, *[Notice("picture", lost)] * bool(lost)))

@@ -23,6 +23,8 @@ _WHOLE = 100_000
 _NUMBER_STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _BULLETS = ("{*}buNone", "{*}buAutoNum", "{*}buChar", "{*}buBlip")
 _BOXES = ("", "rect", "roundRect")
+_MOST_PANELS = 3
+"""More boxes than this with a colour or an outline are a diagram."""
 _DEEPEST = 8
 
 
@@ -66,7 +68,7 @@ def paragraphs(
 def _runs(parent: xml.Element, part: office.Part, defaults: list[xml.Element]) -> Iterator[Run]:
     for element in parent:
         match xml.local(element):
-            case "r" | "fld":
+            case "r" | "fld" if element.get("type") != "slidenum":
                 yield _run(element, part, defaults)
             case "br":
                 yield Run("\n")
@@ -132,10 +134,9 @@ def picture(
 
     `names` is the element that has its description and its link.
     """
-    blip, cut = shape.find(".//{*}blip"), shape.find(".//{*}srcRect")
-    frame = shape.find("{*}spPr/{*}xfrm")
+    blip, frame = shape.find(".//{*}blip"), shape.find("{*}spPr/{*}xfrm")
     view = View(
-        tuple(_share(xml.attribute(cut, side)) for side in "ltrb"),
+        _crop(shape),
         is_oval=_geometry(shape) == "ellipse",
         mirrored=xml.attribute(frame, "flipH") in office.ON,
         upended=xml.attribute(frame, "flipV") in office.ON,
@@ -149,6 +150,19 @@ def picture(
     description = xml.attribute(names, "descr") or xml.attribute(names, "title")
     width, height = size[::-1] if view.quarter_turns % 2 else size
     return image(source, description, width, height, link(names, part))
+
+
+def _crop(shape: xml.Element) -> tuple[float, ...]:
+    """Return what is cut from a picture's sides, and then what reaches past its shape's edges."""
+    cut, inset = (
+        [_share(xml.attribute(shape.find(f".//{{*}}{tag}"), side)) for side in "ltrb"]
+        for tag in ("srcRect", "fillRect")
+    )
+    return tuple(
+        cut[side] + max(-inset[side], 0) * kept / max(filled, 0.01)
+        for side in range(4)
+        for kept, filled in [[1 - each[side] - each[side - 2] for each in (cut, inset)]]
+    )
 
 
 def _share(given: str) -> float:
@@ -194,7 +208,7 @@ def _diagram(part: office.Part) -> list[Piece]:
 
 def is_drawing(shapes: Sequence[xml.Element]) -> bool:
     """Whether shapes say something by their lines and forms, unlike text boxes and a lone rule."""
-    bare = 0
+    bare = framed = 0
     for shape in shapes:
         form = _geometry(shape)
         ends = shape.iterfind("{*}spPr/{*}ln/*[@type]")
@@ -202,11 +216,29 @@ def is_drawing(shapes: Sequence[xml.Element]) -> bool:
             return True
         if xml.local(shape) == "cxnSp" or "line" in form or "Connector" in form:
             bare += 1
-        elif form not in _BOXES or shape.find("{*}spPr/{*}custGeom") is not None:
+        elif not is_box(shape) or _has_backdrop(shape):
             return True
-        elif next(shape.iter("{*}t", "{*}ph", "{*}blip"), None) is None:
-            bare += bool(shape.findall("{*}style") or shape.findall("{*}spPr//{*}solidFill"))
-    return bare > 1
+        elif shape.findall("{*}style") or shape.findall("{*}spPr//{*}solidFill"):
+            is_bare = next(shape.iter("{*}t", "{*}ph", "{*}blip"), None) is None
+            bare, framed = bare + is_bare, framed + 1
+    return bare > 1 or framed > _MOST_PANELS
+
+
+def is_box(shape: xml.Element) -> bool:
+    return _geometry(shape) in _BOXES and shape.find("{*}spPr/{*}custGeom") is None
+
+
+def is_picture(shape: xml.Element) -> bool:
+    """Whether a shape is a picture, or is filled with one that is there for its own sake."""
+    is_filled = shape.find("{*}spPr/{*}blipFill") is not None
+    return xml.local(shape) == "pic" or (is_filled and not _has_backdrop(shape))
+
+
+def _has_backdrop(shape: xml.Element) -> bool:
+    """Whether a shape is filled with a texture, or with a picture behind its text."""
+    fill = shape.find("{*}spPr/{*}blipFill")
+    has_text = any((text.text or "").strip() for text in shape.iter("{*}t"))
+    return fill is not None and (has_text or fill.find("{*}tile") is not None)
 
 
 def _geometry(shape: xml.Element) -> str:

@@ -18,6 +18,8 @@ ParagraphKind = Literal["paragraph", "title", "heading", "code", "listing", "quo
 """Paragraphs of code are the lines of one listing. A "listing" is a whole one."""
 
 _MOST_BEFORE_TITLE = 3
+_MOSTLY_BOLD = 0.7
+"""If a larger share of a document's lines is bold, that does not make them headings."""
 _TYPEWRITTEN = 0.9
 """If a larger share of a document is in a monospaced font, that font does not mean code."""
 
@@ -139,7 +141,9 @@ class Draft:
             own = f"{raised(escape(mark))} " if line is lines[0] else ""
             line.runs = [markup(f"<small>{own}"), *line.runs, markup("</small>")]
         if text := html(pieces):
-            self.paragraph.runs.append(markup(raised(f'<a href="#note-{key}">{escape(mark)}</a>')))
+            runs = self.paragraph.runs
+            comma = "," * any(run.is_html and run.text.endswith("</sup>") for run in runs[-1:])
+            runs.append(markup(raised(f'{comma}<a href="#note-{key}">{escape(mark)}</a>')))
             self.paragraph.after.append(f'<div id="note-{key}">{text}</div>')
 
 
@@ -156,7 +160,8 @@ def document(pieces: list[Piece]) -> tuple[str, str]:
         for paragraph in typed:
             paragraph.runs = [_with(run, monospaced=False) for run in paragraph.runs]
     if not any(paragraph.kind == "heading" for paragraph in paragraphs):
-        for paragraph in filter(_is_bold_line, paragraphs):
+        bold = list(filter(_is_bold_line, paragraphs))
+        for paragraph in bold if len(bold) <= max(_MOSTLY_BOLD * len(paragraphs), 2) else ():
             paragraph.kind = "heading"
             paragraph.depth = 1 if LABEL.match(paragraph.text.strip()) else 2
     return title, html(pieces)

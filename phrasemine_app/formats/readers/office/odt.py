@@ -234,8 +234,9 @@ class _Reader:
         view = View(
             (left, top, right, bottom), True, False, "horizontal" in mirror, "vertical" in mirror
         )
-        # Each further image is the same one in a more common format.
-        sources = (self._source(each, view) for each in frame.iterfind("{*}image"))
+        # Each further image is the same one in a commoner format, at a size that no crop fits.
+        formats = frame.findall("{*}image")[: 1 if any(view.crop) else None]
+        sources = (self._source(each, view) for each in formats)
         width, height = (pixels(xml.attribute(frame, name)) for name in ("width", "height"))
         description = xml.text(frame, "desc") or xml.text(frame, "title")
         return image(next(filter(None, sources), ""), description, width, height, href)

@@ -13,6 +13,7 @@ from phrasemine_app.formats.markup.pictures import picture
 from phrasemine_app.formats.readers.office.flow import Run, markup
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
+_PHOTOGRAPHS = ("JPEG", "MPO")
 _MOST_PIXELS = 64_000_000
 _LONGEST_SIDE = 2400
 """Of a picture that has to be encoded again anyway."""
@@ -55,7 +56,7 @@ class Gallery:
         if member not in self._archive.members:
             return ""
         if (member, view) not in self._names:
-            asset = _shown(self._archive.read(member), view)
+            asset = shown(self._archive.read(member), view)
             self._names[member, view] = name = asset.name if asset else ""
             if asset and name not in self.assets:
                 self.assets[name] = asset
@@ -80,7 +81,8 @@ def pixels(length: str) -> float:
     return float(found[1]) * _PIXELS.get(found[2], 0) if found else 0
 
 
-def _shown(data: bytes, view: View) -> Asset | None:
+def shown(data: bytes, view: View) -> Asset | None:
+    """Return a picture as it is shown, or None if it cannot be shown so."""
     is_whole = not any(cut > 0 for cut in view.crop) and not view.is_oval
     is_upright = not (view.mirrored or view.upended or view.quarter_turns)
     if is_whole and is_upright and (asset := picture(data)):
@@ -89,38 +91,42 @@ def _shown(data: bytes, view: View) -> Asset | None:
         with Image.open(BytesIO(data), formats=_FORMATS) as opened:
             if opened.width * opened.height > _MOST_PIXELS:
                 return None
-            return _encoded(_viewed(opened, view), opened.format == "JPEG" and not view.is_oval)
+            return _encoded(
+                _viewed(opened, view), opened.format in _PHOTOGRAPHS and not view.is_oval
+            )
     except _DAMAGED:
         return picture(data) if is_whole else None
 
 
 def _viewed(whole: Image.Image, view: View) -> Image.Image:
-    dpi = [float(each) or _USUAL_DPI for each in whole.info.get("dpi", (0, 0))]
+    # LibreOffice, which measured the crop, takes no resolution from a photograph's Exif data.
+    is_stated = whole.format not in _PHOTOGRAPHS or whole.info.get("jfif_unit")
+    dpi = [float(d) if is_stated and d > 1 else _USUAL_DPI for d in whole.info.get("dpi", (0, 0))]
     scales = 2 * (dpi if view.in_inches else [*whole.size])
     left, top, right, bottom = (
         round(max(c, 0) * s) for c, s in zip(view.crop, scales, strict=True)
     )
     if left + right >= whole.width or top + bottom >= whole.height:
         raise ValueError("All of it is cut away.")
-    shown = whole.crop((left, top, whole.width - right, whole.height - bottom))
-    shown = shown.convert("RGBA" if whole.has_transparency_data or view.is_oval else "RGB")
-    shown.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    part = whole.crop((left, top, whole.width - right, whole.height - bottom))
+    part = part.convert("RGBA" if whole.has_transparency_data or view.is_oval else "RGB")
+    part.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     if view.is_oval:
-        oval = Image.new("RGBA", shown.size)
-        ImageDraw.Draw(oval).ellipse((0, 0, *shown.size), "white")
-        shown = ImageChops.multiply(shown, oval)  # the corners lose their colours too
+        oval = Image.new("RGBA", part.size)
+        ImageDraw.Draw(oval).ellipse((0, 0, *part.size), "white")
+        part = ImageChops.multiply(part, oval)  # the corners lose their colours too
     if view.mirrored:
-        shown = shown.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        part = part.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
     if view.upended:
-        shown = shown.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
-    return shown.rotate(-90 * view.quarter_turns, expand=True)
+        part = part.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+    return part.rotate(-90 * view.quarter_turns, expand=True)
 
 
-def _encoded(shown: Image.Image, is_photograph: bool) -> Asset:
-    shown.info.clear()  # it can hold a thumbnail of the whole picture
+def _encoded(part: Image.Image, is_photograph: bool) -> Asset:
+    part.info.clear()  # it can hold a thumbnail of the whole picture
     file = BytesIO()
     if is_photograph:
-        shown.save(file, "JPEG", quality=90)
+        part.save(file, "JPEG", quality=90)
     else:
-        shown.save(file, "PNG", compress_level=3)
+        part.save(file, "PNG", compress_level=3)
     return Asset("image/jpeg" if is_photograph else "image/png", file.getvalue())

@@ -9,7 +9,7 @@ from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Document, Limits
 from phrasemine_app.formats.markup.documents import document_from_html
 from phrasemine_app.formats.readers.office import deck, drawingml, flow
-from phrasemine_app.formats.readers.office.flow import Paragraph, Piece, Run
+from phrasemine_app.formats.readers.office.flow import Cell, Paragraph, Piece, Run, Table
 from phrasemine_app.formats.readers.office.pictures import Gallery
 
 _SLIDE_WIDTH = 960
@@ -41,8 +41,16 @@ class _Reader:
 
     def section(self, slide: deck.Slide) -> str:
         self.gallery.place = f"slide={slide.number}"
-        written = [flow.html(self._shape(shape, slide)) for shape in slide.shapes]
-        if drawingml.is_drawing([s for s in slide.shapes if xml.local(s) in ("sp", "cxnSp")]):
+        grids = {shape: rows for rows in slide.grids for row in rows for shape in row}
+        written = []
+        for shape in slide.shapes:
+            if shape not in grids:
+                written.append(flow.html(self._shape(shape, slide)))
+            elif shape is grids[shape][0][0]:
+                cells = [[Cell([*_text(each, slide)]) for each in row] for row in grids[shape]]
+                written.append(flow.html([Table(cells)]))
+        drawn = [s for s in slide.shapes if xml.local(s) in ("sp", "cxnSp") and s not in grids]
+        if drawingml.is_drawing(drawn):
             self.gallery.lose("drawing")
         if notes := flow.html(piece for part in slide.notes for piece in _notes(part)):
             self._withheld.add("notes")
@@ -59,7 +67,7 @@ class _Reader:
             case "contentPart":  # ink
                 self.gallery.lose("drawing")
             case _:
-                if shape.find("{*}spPr/{*}blipFill") is not None:
+                if drawingml.is_picture(shape):
                     yield self._picture(shape, slide)
                 yield from _text(shape, slide)
 

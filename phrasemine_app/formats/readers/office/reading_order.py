@@ -1,4 +1,7 @@
-"""Puts the shapes of a slide in the order that the eye takes them, by a recursive XY-cut."""
+"""Puts the shapes of a slide in the order that the eye takes them, by a recursive XY-cut.
+
+Boxes that stand edge to edge in rows are found first, since they are a table drawn by hand.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,6 +9,10 @@ from typing import NamedTuple
 _INSETS = (0, 0.1, 0.25, 0.4)
 """Boxes are often larger than their text, so those that overlap are shrunk by these shares."""
 _DEEPEST = 30
+_SLACK = 0.3
+"""The share of its size by which a box may be out of line in a grid."""
+_FEWEST_COLUMNS = 3
+_MOST_GRIDS_ABREAST = 20
 
 
 class Box(NamedTuple):
@@ -17,6 +24,48 @@ class Box(NamedTuple):
     def span(self, vertical: bool, inset: float) -> tuple[float, float]:
         start, length = (self.top, self.height) if vertical else (self.left, self.width)
         return start + inset * length, start + (1 - inset) * length
+
+
+def enclosing(boxes: Sequence[Box]) -> Box:
+    left, top = min(box.left for box in boxes), min(box.top for box in boxes)
+    right, bottom = (max(box.span(vertical, 0)[1] for box in boxes) for vertical in (False, True))
+    return Box(left, top, right - left, bottom - top)
+
+
+def grids(boxes: Sequence[Box]) -> list[list[list[int]]]:
+    """Return the grids that some of the boxes form, each as rows of the boxes' indexes."""
+    found: list[list[list[int]]] = []
+    for row in _rows(boxes):
+        for grid in found[-_MOST_GRIDS_ABREAST:]:
+            pairs = ((boxes[a], boxes[b]) for a, b in zip(grid[-1], row, strict=True))
+            if len(grid[-1]) == len(row) and all(_adjoin(*pair, True) for pair in pairs):
+                grid.append(row)
+                break
+        else:
+            found.append([row])
+    return found
+
+
+def _rows(boxes: Sequence[Box]) -> list[list[int]]:
+    lines: list[list[int]] = []
+    for index in sorted(range(len(boxes)), key=lambda index: boxes[index].top):
+        if not lines or boxes[index].top - boxes[lines[-1][0]].top > _SLACK * boxes[index].height:
+            lines.append([])
+        lines[-1].append(index)
+    rows: list[list[int]] = []
+    for line in lines:
+        for position, index in enumerate(sorted(line, key=lambda index: boxes[index].left)):
+            if not (position and _adjoin(boxes[rows[-1][-1]], boxes[index], False)):
+                rows.append([])
+            rows[-1].append(index)
+    return [row for row in rows if len(row) >= _FEWEST_COLUMNS]
+
+
+def _adjoin(first: Box, second: Box, vertical: bool) -> bool:
+    """Whether the second box starts where the first ends, and is in line with it."""
+    gap = second.span(vertical, 0)[0] - first.span(vertical, 0)[1]
+    shift = second.span(not vertical, 0)[0] - first.span(not vertical, 0)[0]
+    return max(abs(gap), abs(shift)) < _SLACK * min(first.width, first.height)
 
 
 def reading_order(boxes: Sequence[Box], right_to_left: bool = False) -> list[int]:

@@ -30,7 +30,7 @@ def contents(holder: xml.Element, part: office.Part, gallery: Gallery) -> Iterat
                 yield element
             case "pic" | "wsp" as tag if len(element):  # a hidden one has been emptied
                 shapes += [element] * (tag == "wsp")
-                if tag == "pic" or element.find("{*}spPr/{*}blipFill") is not None:
+                if drawingml.is_picture(element):
                     yield _picture(element, part, gallery)
             case "imagedata" if office.relation_id(element) or xml.attribute(element, "href"):
                 yield _old_picture(element, part, gallery)

@@ -107,6 +107,12 @@ def test_lines_in_a_monospaced_font_are_one_listing_unless_the_whole_text_is_typ
     assert {kind for kind, _ in shapes(read(code))} == {"paragraph"}
 
 
+@pytest.mark.parametrize(("plain", "kind"), [(3, "heading"), (0, "paragraph")])
+def test_bold_lines_are_headings_unless_most_lines_are_bold(plain, kind):
+    body = f"<w:p>{run('Roots', '<w:b/>')}</w:p>" * 3 + p("They grow.") * plain
+    assert read(body).blocks[1].kind == kind
+
+
 def test_a_footnote_is_numbered_linked_and_no_part_of_its_word():
     body = f'<w:p>{run("Light")}<w:r><w:footnoteReference w:id="9"/></w:r>{run(" bends.")}</w:p>'
     document = read(body, footnotes=f'<w:footnote w:id="9">{p("In glass.")}</w:footnote>')

@@ -44,7 +44,7 @@ def test_the_copy_to_draw_holds_nothing_withheld_and_names_no_other_file():
     extra["ppt/slides/_rels/slide5.xml.rels"] = links.replace("</", f"{outside}</")
     deck = pptx(slides, notes={4: "Secret"}, hidden={1}, extra=extra)
     assert [word in copied(deck) for word in ("Ask", "Next", "Secret")] == [True, True, False]
-    assert [slide.number for slide in Deck(deck, DEFAULT_LIMITS).slides] == [1, 3, 5]
+    assert [slide.number for slide in Deck(deck, DEFAULT_LIMITS).slides] == [1, 5]
 
 
 def test_a_shape_that_lost_words_loses_the_picture_that_stands_in_for_it():

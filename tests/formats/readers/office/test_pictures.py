@@ -1,9 +1,11 @@
 import io
+import re
 
 import pytest
 from PIL import Image
 
 from phrasemine_app.formats.document import Notice
+from phrasemine_app.formats.readers.office import rtf
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import docx, odt, pptx, relations, shape, texts
 from testkit.samples import word_paragraph as p
@@ -39,12 +41,12 @@ def slides(*held, **options):
     return read_file("a.pptx", pptx(held, extra=extra | {"ppt/slides/i": flag()}, **options))
 
 
-def writer(body, clip="auto"):
+def writer(body, clip="auto", data=None):
     styles = (
         f'<style name="G"><graphic-properties clip="{clip}"/></style>'
         '<style name="Key"><text-properties display="none"/></style>'
     )
-    return read_file("a.odt", odt(f"<p>Ask</p>{body}", styles=styles, extra={"i": flag()}))
+    return read_file("a.odt", odt(f"<p>Ask</p>{body}", styles=styles, extra={"i": data or flag()}))
 
 
 FRAME = (
@@ -78,11 +80,32 @@ def test_a_files_path_is_no_description():
             '<w:p><w:r><w:pict><s><imagedata r:id="i" cropright="32768f"/></s></w:pict></w:r></w:p>'
         ),
         lambda: slides(shape("Ask") + pic('<srcRect r="50000"/>')),
+        lambda: slides(shape("Ask") + pic('<stretch><fillRect r="-100000"/></stretch>')),
         lambda: writer(f"<p>{FRAME}</p>", "rect(0cm, 2.54cm, 0cm, 0cm)"),
     ],
 )
 def test_a_cropped_picture_holds_only_the_part_that_is_shown(read):
     assert shown(read()).getcolors() == [(100, RED)]
+
+
+def test_a_crop_in_inches_takes_no_resolution_from_exif():
+    exif = Image.Exif()
+    exif.update({282: 10, 283: 10, 296: 2})
+    Image.new("RGB", (192, 10)).save(saved := io.BytesIO(), "JPEG", exif=exif)
+    document = writer(f"<p>{FRAME}</p>", "rect(0in, 1in, 0in, 0in)", saved.getvalue())
+    assert shown(document).size == (96, 10)
+
+
+def test_a_picture_in_rtf_is_cropped_before_it_is_converted_or_else_left_out():
+    def group(data):
+        settings = r"{\*\picprop{\sp{\sn a}}}\piccropr500\picwgoal1000\pichgoal500\pngblip"
+        return rf"{{\pict{settings} {data.hex()}}}"
+
+    text = rf"{group(flag())}{{\nonshppict {group(METAFILE)}}}{group(METAFILE)}"
+    prepared, lost = rtf.prepared(text.encode())
+    [digits] = re.findall(r"blip (\w+)", prepared.decode())
+    assert Image.open(io.BytesIO(bytes.fromhex(digits))).getcolors() == [(100, RED)]
+    assert lost == 1
 
 
 @pytest.mark.parametrize(

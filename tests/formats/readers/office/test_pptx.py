@@ -82,6 +82,17 @@ def test_a_table_keeps_its_empty_and_merged_cells():
     assert '<td colspan="2">Mass</td></tr><tr><td></td><td>56</td>' in read(table).html
 
 
+def test_boxes_that_stand_edge_to_edge_are_a_table():
+    cells = [
+        placed(text, x * 200, y * 50)
+        for x, pair in enumerate(["a0", " 1", "c2"])
+        for y, text in enumerate(pair)
+    ]
+    document = read(placed("Below", 0, 300) + "".join(cells))
+    assert texts(document) == ["a c", "0 1 2", "Below"]
+    assert "<tr><td>a</td><td></td><td>c</td></tr>" in document.html
+
+
 def test_a_flowchart_and_a_video_leave_notices_and_a_rule_none():
     arrow = '<cxnSp><spPr><ln><tailEnd type="triangle"/></ln></spPr></cxnSp>'
     video = '<graphicFrame/><pic><nvPr><videoFile r:link="v"/></nvPr></pic>'
