@@ -53,11 +53,16 @@ def files(count):
     backup = (
         f"<m><information><contents><activities>{listed}</activities></contents></information></m>"
     )
+    texts = [{"library": "H5P.Text", "params": {"text": text}} for _, text in sections]
     units = joined('<vertical display_name="{}"><html>{}</html></vertical>')
     return {
         "a.txt": joined("{}\n-----\n{}\n\n").encode(),
         "a.md": joined("## {}\n{}\n\n").encode(),
         "a.html": joined("<div><h2>{}</h2><p>{}</p></div>").encode(),
+        "a.rst": joined("{}\n----------\n\n{}\n\n").encode(),
+        "a.tex": joined("\\section{{{}}}\n\\emph{{Note}} $x^2$ {}\n\n").encode(),
+        "a.py": joined("name = '{}'\n# {:.400}\n").encode(),
+        "a.h5p": samples.h5p("H5P.Column", {"content": texts}),
         "a.srt": joined("1\n00:00:01,000 --> 00:00:02,000\n{}\n{}\n\n").encode(),
         "a.ipynb": json.dumps({"cells": cells}).encode(),
         "a.docx": samples.docx(joined(paragraph("{}", "U1") + paragraph("{}"))),

@@ -29,13 +29,13 @@ def test_a_folder_is_imported_mined_and_exported(tmp_path, options):
     assert list(export) == ["resources", "topics", "concepts", "groups"]
     assert export["resources"][0] == {
         "id": "a.txt",
-        "title": "a",
+        "title": "A",
         "section": [tmp_path.name],
         "part_of": None,
         "published": True,
         "state": "ready",
         "error": "",
-        "text": "a\n\nTides follow the moon.",
+        "text": "A\n\nTides follow the moon.",
     }
 
 

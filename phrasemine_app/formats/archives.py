@@ -20,6 +20,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
+from phrasemine_app.formats import misdecoding
 from phrasemine_app.formats.characters import composed
 from phrasemine_app.formats.document import MB, Limits, ReadError, check_size
 from phrasemine_app.formats.xml import Element, parse
@@ -140,15 +141,28 @@ def open_zip(file: IO[bytes], budget: Budget) -> Archive:
         raise ReadError(_DAMAGED) from None
     capped.limit = None
     members = {}
-    for info in zipped.infolist():
+    for info, name in zip(zipped.infolist(), _names(zipped.infolist()), strict=True):
         budget.spend(info.file_size)
-        name = info.filename
-        if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
-            with suppress(UnicodeError):
-                name = name.encode("cp437").decode()
         if not name.endswith(("/", "\\")):
             members[name] = Member(info.file_size, partial(_unzip, zipped, info))
     return _archive(members, budget)
+
+
+def _names(members: list[zipfile.ZipInfo]) -> list[str]:
+    """The names in a zip. Unless it says UTF-8, they are in its maker's own encoding."""
+    names, unsure = [info.filename for info in members], {}
+    for at, info in enumerate(members):
+        if not (info.flag_bits & 0x800 or info.filename.isascii()):
+            with suppress(UnicodeEncodeError):  # Python has found a UTF-8 name beside it
+                raw = info.filename.encode("cp437")
+                try:
+                    names[at] = raw.decode()  # macOS writes UTF-8 without saying so
+                except UnicodeDecodeError:
+                    unsure[at] = raw
+    encoding = misdecoding.of_names(list(unsure.values())) if unsure else ""
+    return [
+        unsure[at].decode(encoding, "replace") if at in unsure else n for at, n in enumerate(names)
+    ]
 
 
 def _unzip(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -4,8 +4,9 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterator
-from io import BytesIO, TextIOWrapper
+from io import BytesIO, StringIO, TextIOWrapper
 
+from phrasemine_app.formats import misdecoding
 from phrasemine_app.formats.document import ReadError
 
 _PLAIN = string.printable.encode() + b"\x1b"  # the escape that starts a terminal's colour code
@@ -28,17 +29,12 @@ def decode(data: bytes) -> str:
 
 
 def decoded_lines(data: bytes) -> Iterator[str]:
-    lines = TextIOWrapper(BytesIO(data), _encoding(data))
-    try:
-        for line in lines:
-            yield line.lstrip("\ufeff").replace("\0", "")
-    except UnicodeError:
-        raise ReadError("The file's text encoding is damaged or mixed. Save it as UTF-8.") from None
+    is_plain = not data.translate(None, _PLAIN)
+    lines = TextIOWrapper(BytesIO(data), "ascii") if is_plain else StringIO(_decoded(data), None)
+    return (line.lstrip("\ufeff").replace("\0", "") for line in lines)
 
 
-def _encoding(data: bytes) -> str:
-    if not data.translate(None, _PLAIN):
-        return "ascii"
+def _decoded(data: bytes) -> str:
     import chardet
 
     # Left to choose among DOS and mainframe code pages too, it misreads short Western texts.
@@ -47,9 +43,14 @@ def _encoding(data: bytes) -> str:
     )["encoding"]
     if encoding is None:
         raise ReadError("The file does not hold text. Check its extension, or save it as UTF-8.")
-    if not encoding.lower().startswith(("utf", "ascii")):
+    is_unicode = encoding.lower().startswith(("utf", "ascii"))
+    if not is_unicode:
         _refuse_damaged_utf8(data)
-    return encoding
+    try:
+        text = data.decode(encoding) if is_unicode else misdecoding.likeliest(data, encoding)
+    except UnicodeError:
+        raise ReadError("The file's text encoding is damaged or mixed. Save it as UTF-8.") from None
+    return misdecoding.restored(text)
 
 
 def _refuse_damaged_utf8(data: bytes) -> None:

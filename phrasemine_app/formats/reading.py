@@ -25,11 +25,25 @@ from phrasemine_app.formats.markup.documents import (
 from phrasemine_app.formats.pages import with_pages_divided
 from phrasemine_app.formats.readers import books
 from phrasemine_app.formats.readers.hiding.regions import without_solution_blocks
+from phrasemine_app.formats.titles import title_from_name
 
+LANGUAGES = {
+    **{".py": "python", ".r": "r", ".jl": "julia", ".m": "matlab", ".do": "stata", ".sas": "sas"},
+    **{".c": "c", ".h": "c", ".cpp": "cpp", ".cc": "cpp", ".hpp": "cpp", ".ino": "arduino"},
+    **{".java": "java", ".kt": "kotlin", ".scala": "scala", ".cs": "csharp", ".swift": "swift"},
+    **{".js": "javascript", ".mjs": "javascript", ".jsx": "jsx", ".ts": "typescript"},
+    **{".go": "go", ".rs": "rust", ".rb": "ruby", ".php": "php", ".pl": "perl", ".lua": "lua"},
+    **{".hs": "haskell", ".ml": "ocaml", ".rkt": "racket", ".scm": "scheme", ".lisp": "lisp"},
+    **{".sql": "sql", ".sh": "bash", ".ps1": "powershell", ".f90": "fortran", ".asm": "nasm"},
+    **{".pas": "pascal", ".vb": "vbnet", ".dart": "dart", ".vhd": "vhdl", ".v": "verilog"},
+}
+"""The language of a program with each extension, by Pygments' name for it."""
 # Each reader is a module with `read(data, limits) -> Document`, imported when it is first needed.
 TEXT_READERS = {
     **dict.fromkeys((".txt", ".text"), "text"),
-    ".rst": "rst",
+    ".rst": "sources.rst",
+    ".tex": "sources.tex",
+    **dict.fromkeys(LANGUAGES, "sources.code"),
     **dict.fromkeys((".md", ".markdown", ".mkd", ".mdown", ".rmd", ".qmd"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "webpage"),
     **dict.fromkeys((".srt", ".vtt"), "captions"),
@@ -46,7 +60,7 @@ READERS = {
     ".h5p": "h5p",
     ".ipynb": "notebook",
 }
-_CUT_OWN_SOLUTIONS = ("text", "rst", "markdown", "webpage", "captions", "epub", "notebook")
+_CUT_OWN_SOLUTIONS = ("text", "markdown", "webpage", "captions", "epub", "notebook", "sources")
 """These cut solution regions from their source, where a comment can delimit one."""
 _ALL_WITHHELD = (
     "All of its text is hidden, commented out or marked as a solution. "
@@ -89,8 +103,12 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
     if is_attachment(name):
         return Document(title_from_name(name), [], attachments.kind_of(extension(name)))
     reader = import_module(f"{__package__}.readers.{READERS[extension(name)]}")
-    document: Document = reader.read(data, limits)
-    if READERS[extension(name)] not in _CUT_OWN_SOLUTIONS:
+    document: Document
+    if language := LANGUAGES.get(extension(name)):  # lessons call a program by its file's name
+        document = reader.read(data, language, PurePosixPath(name).name)
+    else:
+        document = reader.read(data, limits)
+    if READERS[extension(name)].partition(".")[0] not in _CUT_OWN_SOLUTIONS:
         document = without_solution_blocks(document)
     if not document.blocks and document.withheld:
         raise ReadError(_ALL_WITHHELD)
@@ -138,12 +156,6 @@ def is_attachment(name: str) -> bool:
 
 def extension(name: str) -> str:
     return PurePosixPath(name.strip()).suffix.lower()
-
-
-def title_from_name(name: str) -> str:
-    """Make a title from a file's name: `notes/cell_division.PDF` gives "cell division"."""
-    stem = PurePosixPath(name.removesuffix(".gz")).stem.replace("_", " ")
-    return tidy(stem if " " in stem else stem.replace("-", " ")) or name
 
 
 def _titled(document: Document) -> Document:

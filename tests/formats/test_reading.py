@@ -57,7 +57,7 @@ def test_html_keeps_structure_and_emphasis_but_not_its_title_twice():
     [
         ("---\ntitle: 'Osmosis'\n---\nWater moves.", "Osmosis"),
         ("# Osmosis\nWater moves.\n## Why\nSalt.", "Osmosis"),
-        ("# One\nWater moves.\n# Two\nSalt.", "week 3"),
+        ("# One\nWater moves.\n# Two\nSalt.", "Week 3"),
     ],
 )
 def test_a_file_is_named_by_its_own_title_or_else_by_its_name(text, title):

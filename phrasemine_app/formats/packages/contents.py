@@ -161,7 +161,7 @@ class _ArchiveReader:
 
     def _material(self, pictures: Pictures) -> set[str]:
         """The loose files that are resources: not tooling, and not there only for some page."""
-        tools = tooling.tooling_among(self.loose)
+        tools = tooling.tooling_among(self.archive, self.loose)
         names = {name for name in self.loose if name not in tools and not self._is_page_asset(name)}
         shown = pictures.shown_among(names)
         spare = tooling.spare_pictures(names, shown)

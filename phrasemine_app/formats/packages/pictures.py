@@ -17,7 +17,7 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.packages.item import Item, Picture
 from phrasemine_app.formats.reading import READERS, extension
 
-_MARKUP = ("markdown", "webpage", "notebook", "rst", "tex")
+_MARKUP = ("markdown", "webpage", "notebook", "sources.rst", "sources.tex")
 """The readers of the formats that keep their pictures in other files."""
 _REFERENCE = re.compile(
     # In a notebook each quotation mark has a backslash before it.

@@ -16,7 +16,7 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.headings import unnumbered
 from phrasemine_app.formats.packages.item import Item
 from phrasemine_app.formats.packages.tooling import is_tooling
-from phrasemine_app.formats.reading import READERS, extension, is_draft
+from phrasemine_app.formats.reading import LANGUAGES, READERS, extension, is_draft
 from phrasemine_app.formats.xml import Element, parse
 
 _BRIEF = 500
@@ -55,7 +55,7 @@ class Source:
 
 def is_document(name: str) -> bool:
     """Whether a file has prose to read, unlike an attachment or a program."""
-    return READERS.get(extension(name), "code") != "code"
+    return extension(name) in READERS and extension(name) not in LANGUAGES
 
 
 def is_decoration(name: str) -> bool:

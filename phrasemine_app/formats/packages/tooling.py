@@ -5,7 +5,9 @@ import re
 from collections.abc import Collection
 
 from phrasemine_app.formats import attachments
-from phrasemine_app.formats.reading import READERS, extension
+from phrasemine_app.formats.archives import Archive
+from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.reading import LANGUAGES, READERS, extension
 
 _EXTENSIONS = attachments.PROGRAMS | attachments.suffixes("""
     .css .scss .sass .less .map .ico .woff .woff2 .ttf .otf .eot .xsd .dtd .xsl .webmanifest .yml
@@ -19,6 +21,7 @@ _NAMES = re.compile(
     r"|(?:sitemap|pom|feed|browserconfig)\.xml|(?:[\w-]*requirements|constraints)[\w-]*\.txt"
     r"|(?:robots|runtime|apt|cmakelists)\.txt|(?:setup|conf|conftest|noxfile|manage|__\w+__)\.py"
     r"|(?:gulpfile|gruntfile|[\w.-]+\.config)\.[cm]?[jt]s|.+[.-](?:min|bundle)\.js|.+\.synctex\.gz"
+    r"|(?:\w+[_-])?(?:preamble|macros|header|defs|commands|packages)\.tex"
     r"|(?:favicon|apple-touch-icon)[\w.-]*|.+~"
     r"|.+\.cff"
     # In lower case these may be lessons.
@@ -30,6 +33,12 @@ _FOLDERS = re.compile(
     r"|[^/]+\.(?:egg|dist)-info|_(?:layouts|includes|sass|plugins|templates|extensions|freeze)"
     r"|themes/[^/]+/(?:layouts|static|assets|archetypes|exampleSite))/"
 )
+_PACKAGE_FILE = re.compile(r"/(?:__init__|__meta__|_?version)\.py$")
+_VERSION = re.compile(rb"(?m)^(?:__version(?:_info)?__|VERSION)\b")
+"""A Python package that states its version is a library, copied in for the programs to use."""
+_MADE_BY_A_TOOL = re.compile(rb"(?m)^.{2000}|\A/\*!|sourceMappingURL=")
+_LARGE = 150_000
+"""The size in bytes past which a program is a library or generated, and no example."""
 _BUILT = re.compile(r"(?:^|/)_(?:site|build|book)/")
 
 
@@ -41,13 +50,34 @@ def is_tooling(path: str) -> bool:
     )
 
 
-def tooling_among(paths: Collection[str]) -> set[str]:
-    """The tooling in a folder, with a site that was built from the rest of it."""
+def tooling_among(archive: Archive, paths: Collection[str]) -> set[str]:
+    """The tooling in a folder, with others' libraries and a site that was built from the rest."""
     found = set(filter(is_tooling, paths))
+    programs = {path: _opening(archive, path) for path in paths if extension(path) in LANGUAGES}
+    libraries = tuple(
+        f"{posixpath.dirname(path)}/"
+        for path, code in programs.items()
+        if _PACKAGE_FILE.search(path) and _VERSION.search(code)
+    )
+    found.update(path for path in programs if path.startswith(libraries))
+    found.update(
+        path
+        for path, code in programs.items()
+        if not code.strip()
+        or _MADE_BY_A_TOOL.search(code)
+        or (archive.members[path].size > _LARGE and extension(path) != ".sql")
+    )
     built = set(filter(_BUILT.search, paths))
     if any(extension(path) in READERS for path in set(paths) - built - found):
         found |= built
     return found
+
+
+def _opening(archive: Archive, path: str) -> bytes:
+    try:
+        return archive.read(path, _LARGE)[:20_000]
+    except ReadError:
+        return b"?"  # it is either too large, or will fail by itself
 
 
 def spare_pictures(paths: Collection[str], shown: Collection[str]) -> set[str]:

@@ -8,7 +8,8 @@ from phrasemine_app.conf import options
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.packages import Item
-from phrasemine_app.formats.reading import is_attachment, read_text
+from phrasemine_app.formats.reading import LANGUAGES, extension, is_attachment, read_text
+from phrasemine_app.formats.titles import title_from_name
 from phrasemine_app.models.fields import TITLE_LENGTH, URL_LENGTH, fitted, storable
 from phrasemine_app.services.importing import likeness
 
@@ -23,7 +24,7 @@ class Arrival:
         self.source_key = fitted(item.id) if item.listing else self.key
         self.path = fitted(item.path)
         self.is_attachment = bool(item.filename) and is_attachment(item.filename)
-        self.title = storable(item.title)[:TITLE_LENGTH]
+        self.title = storable(_title(item))[:TITLE_LENGTH]
         self.body = storable(item.body)
         self.url = storable(item.url) if len(item.url) <= URL_LENGTH else ""
         self.digest = item.digest()
@@ -64,3 +65,10 @@ class Arrival:
         except ReadError as error:
             return str(error)
         return likeness.words_of(document)
+
+
+def _title(item: Item) -> str:
+    """An item's title, tidied if its package calls it only by a file's name."""
+    suffix = extension(item.filename)
+    is_name = suffix and suffix not in LANGUAGES and item.title.lower().endswith(suffix)
+    return title_from_name(item.title.replace("/", " ")) if is_name else item.title

@@ -22,8 +22,10 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation.parent import on_disk, open_isolated, read_isolated
 from phrasemine_app.formats.packages import Item, is_package
 from phrasemine_app.formats.reading import check_file, is_draft
+from phrasemine_app.formats.titles import is_name_of
 from phrasemine_app.models import Course, MiningState, Resource
 from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.fields import fitted
 from phrasemine_app.models.resources import MIRRORS, POSITION_STEP
 from phrasemine_app.models.watching import ResourceQuerySet
 from phrasemine_app.services.resources import files, publishing, saves, tombstones
@@ -94,8 +96,14 @@ def _save(resource: Resource, fields: dict[str, Any]) -> Resource:
     if file and files.holds(resource.file.name or "", file.name, _bytes(file)):
         fields = {name: value for name, value in fields.items() if name != "file"}
     section = resource.section
+    follows = bool(fields.get("file")) and _is_named_for_its_file(resource, fields)
     for name, value in fields.items():
         setattr(resource, name, value)
+    if follows:
+        resource.title = ""  # a worker gives it the new file's
+        _selected(resource).update(source_title="")
+    if fields.get("file") and not resource.source:
+        resource.source_path = fitted(PurePosixPath(fields["file"].name).name)
     if is_new or fields.keys() & {"body", "file", "url"}:
         check_content(resource.body, resource.file, resource.url)
     if file := fields.get("file"):
@@ -113,6 +121,15 @@ def _save(resource: Resource, fields: dict[str, Any]) -> Resource:
     if resource.approved and "published" in fields and not fields["published"]:
         unpublish(resource)
     return resource
+
+
+def _is_named_for_its_file(resource: Resource, fields: Mapping[str, Any]) -> bool:
+    """Whether a resource's title is only its file's name, and is not being changed."""
+    if not resource.file or fields.get("title", resource.title) != resource.title:
+        return False
+    return any(
+        is_name_of(resource.title, name) for name in (resource.filename, resource.source_path)
+    )
 
 
 def _digest(fields: Mapping[str, Any]) -> str:

@@ -17,6 +17,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.formats.document import Document, ReadError, TextFormat
 from phrasemine_app.formats.reading import show_text
+from phrasemine_app.formats.titles import is_stored_as, title_from_name
 from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
 from phrasemine_app.models.bulk import delete_rows, filter_in, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH
@@ -46,6 +47,7 @@ class Source(NamedTuple):
     kind: str
     part_of: int | None
     source_title: str
+    source_path: str
     notes_shared: bool
     withheld: list[str] | None
 
@@ -68,7 +70,15 @@ class Reading:
 
     @property
     def title(self) -> str:
-        return self.source.title or (self.document.title[:TITLE_LENGTH] if self.document else "")
+        return self.source.title or self._own_title
+
+    @property
+    def _own_title(self) -> str:
+        """The document's title. A file's name has lost its punctuation in the storage."""
+        title, source = self.document.title if self.document else "", self.source
+        if title == title_from_name(source.file) and is_stored_as(source.source_path, source.file):
+            title = title_from_name(source.source_path)
+        return title[:TITLE_LENGTH]
 
     @property
     def source_title(self) -> str:
@@ -76,7 +86,7 @@ class Reading:
         source = self.source
         if source.source_title or not self.document or (source.title and not source.file):
             return source.source_title
-        return self.document.title[:TITLE_LENGTH]
+        return self._own_title
 
     @property
     def kind(self) -> str:

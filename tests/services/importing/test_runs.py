@@ -45,7 +45,7 @@ def test_a_broken_package_fails_alone_and_is_kept_from_learners(course, mine, tm
     assert broken.error
     assert not broken.published
     assert broken.file.size == 9
-    assert course.resources.get(state="ready").title == "notes"
+    assert course.resources.get(state="ready").title == "Notes"
     ingest.retry(broken)
     mine(course)
     assert course.resources.get(state="failed").error == broken.error

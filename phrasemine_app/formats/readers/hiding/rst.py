@@ -1,12 +1,8 @@
-"""reStructuredText, read as plain text once its comments and marked solutions are cut out."""
+"""Cuts the comments and marked solutions out of reStructuredText."""
 
 import re
 
-from msgspec.structs import replace
-
-from phrasemine_app.formats.characters import decode
-from phrasemine_app.formats.document import Document, Limits, Withheld
-from phrasemine_app.formats.readers import text
+from phrasemine_app.formats.document import Withheld
 from phrasemine_app.formats.readers.hiding import marks
 from phrasemine_app.formats.readers.hiding.regions import without_solutions
 
@@ -16,12 +12,6 @@ _REFERENCE = re.compile(r"_.*:(?:\s|$)|\[[^\s\]]+\](?:\s|$)|\|[^|]+\|(?:\s|$)")
 """A link's target, a footnote or a substitution. Any other `..` is a directive or a comment."""
 _LITERAL = {"code", "code-block", "sourcecode", "parsed-literal", "math"}
 _CLASSING = {"container", "class", "rst-class", "cssclass"}
-
-
-def read(data: bytes, limits: Limits) -> Document:
-    source, withheld = remove_hidden(decode(data))
-    document = text.read_document(text.mended(source))
-    return replace(document, withheld=document.withheld | withheld)
 
 
 def remove_hidden(source: str) -> tuple[str, set[Withheld]]:
