@@ -176,6 +176,18 @@ def test_a_table_keeps_its_rows_and_columns_with_empty_and_wrapped_cells():
     assert "<th>Metal</th>" in document.html
 
 
+def test_cells_that_are_centred_on_their_row_and_column_stay_in_them():
+    placed = [("Metal", 0, 110), ("Use", 0, 200), ("Tin", 24, 72), ("Cans", 24, 200)]
+    placed += [("Gold and its", 48, 72), ("many fine", 60, 72), ("alloys", 72, 72)]
+    placed += [("Rings", 60, 200)]
+    document = read(["".join(drawn(text, 650 - down, x) for text, down, x in placed)])
+    assert cells(document) == [
+        ["Metal", "Use"],
+        ["Tin", "Cans"],
+        ["Gold and its many fine alloys", "Rings"],
+    ]
+
+
 def test_a_numbered_list_is_no_table_and_a_drawn_bullet_starts_an_item():
     numbered = [
         drawn(f"{n}.", 700 - 14 * n) + drawn("Cut it", 700 - 14 * n, 100) for n in (1, 2, 3)

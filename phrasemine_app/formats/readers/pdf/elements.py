@@ -122,11 +122,11 @@ def _is_header(table: Line) -> bool:
 
 
 def _runs(line: Line) -> Iterator[tuple[Face, str]]:
-    if line.face != "plain" or not line.words:
+    if not line.faces:
         yield line.face, line.text
         return
-    words = zip(line.words, line.text.split(" "), strict=True)
-    for face, run in groupby(words, lambda pair: pair[0].face):
+    words = zip(line.faces, line.text.split(" "), strict=True)
+    for face, run in groupby(words, lambda pair: pair[0]):
         yield face, " ".join(text for _, text in run)
 
 

@@ -4,7 +4,7 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import pypdfium2
@@ -47,7 +47,7 @@ class Glyphs:
         self._faces: dict[bytes, Face] = {}
         self._name = ctypes.create_string_buffer(256)
         self._flags = ctypes.c_int()
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._x, self._y, self._side = (ctypes.c_double() for _ in range(3))
         self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
         self.text = self._text()
         self.turn = self._turn()
@@ -100,9 +100,16 @@ class Glyphs:
             self._faces[name] = face
         return self._faces[name]
 
-    def are_one_run(self, first: int, last: int) -> bool:
-        """Whether these glyphs were drawn together, and so in one font on one baseline."""
-        return bool(raw.FPDFText_CountRects(self._page, first, last - first + 1) == 1)
+    def count_runs(self, first: int, last: int) -> int:
+        """Count the runs among these glyphs. Those of a run have one font and one baseline."""
+        return int(raw.FPDFText_CountRects(self._page, first, last - first + 1))
+
+    def run_heights(self, count: int) -> Iterator[tuple[float, float]]:
+        """The bottom and the top of the ink of each run that was last counted."""
+        side, top, bottom = self._side, self._x, self._y
+        for run in range(count):
+            raw.FPDFText_GetRect(self._page, run, side, top, side, bottom)
+            yield bottom.value, top.value
 
     def _text(self) -> str:
         count = raw.FPDFText_CountChars(self._page)

@@ -1,7 +1,6 @@
 """Finds the text that a PDF holds but does not show, and the comments that are attached to it."""
 
 import ctypes
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -22,6 +21,9 @@ _WHITE, _GREY = (255, 255, 255, 255), (127, 129, 131, 255)
 _LONGEST_SIDE = 800
 """In pixels, of a page that is drawn only to see whether anything appears."""
 _DEEPEST_FORM = 15
+# PDFium writes its answers here. Only one thread at a time may use it.
+_SIDES = tuple(ctypes.c_float() for _ in range(4))
+_CHANNELS = tuple(ctypes.c_uint() for _ in range(4))
 
 
 class _Object(NamedTuple):
@@ -34,15 +36,22 @@ class _Object(NamedTuple):
 
     @property
     def box(self) -> Box:
-        left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+        left, bottom, right, top = _SIDES
         raw.FPDFPageObj_GetBounds(self.handle, left, bottom, right, top)
         box = (left.value, bottom.value, right.value, top.value)
         return self.matrix.on_rect(*box) if self.matrix else box
 
     @property
     def fill(self) -> tuple[int, ...]:
-        red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
-        if not raw.FPDFPageObj_GetFillColor(self.handle, red, green, blue, alpha):
+        return self._colour(raw.FPDFPageObj_GetFillColor)
+
+    @property
+    def stroke(self) -> tuple[int, ...]:
+        return self._colour(raw.FPDFPageObj_GetStrokeColor)
+
+    def _colour(self, get: Any) -> tuple[int, ...]:
+        red, green, blue, alpha = _CHANNELS
+        if not get(self.handle, red, green, blue, alpha):
             return (0, 0, 0, 255)
         return red.value, green.value, blue.value, alpha.value
 
@@ -110,14 +119,13 @@ class HiddenText:
             raw.FPDFPage_CloseAnnot(annotation)
 
 
-def figures(page: pypdfium2.PdfPage) -> set[tuple[float, ...]]:
-    """Tell the pictures and shapes on a page apart, by their places and by a picture's length."""
+def ink(page: pypdfium2.PdfPage) -> set[tuple[object, ...]]:
+    """Tell apart all that is drawn on a page, by its place and colours or a picture's length."""
     bounds = page.get_bbox()
     return {
-        (*map(round, box), _picture_length(each))
+        (*(round(edge, 0) for edge in box), each.fill, each.stroke, _picture_length(each))
         for each in _objects(page.raw, None, ())
-        if each.kind != raw.FPDF_PAGEOBJ_TEXT and _overlap(box := each.box, bounds)
-        if all(map(math.isfinite, box))
+        if _overlap(box := each.box, bounds)
     }
 
 

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import pypdfium2
 
 from phrasemine_app.formats.readers.pdf.headings import Bookmark
-from phrasemine_app.formats.readers.pdf.hidden import figures
+from phrasemine_app.formats.readers.pdf.hidden import ink
 from phrasemine_app.formats.readers.pdf.lines import Line
 
 _COUNTER = re.compile(r"(?:^| )\d+(?: ?/ ?\d+)?$")
@@ -20,7 +20,7 @@ def remove_repeats(
     """Take from each step of a slide the lines that its next step has too.
 
     Returns the indexes of the pages that lost lines. Then returns those of the steps among them
-    that show nothing, not even a figure, that the next does not.
+    that show nothing, not even a figure or a colour, that the next does not.
     """
     repeated, steps = set(), set()
     for index in range(len(pages) - 1):
@@ -33,7 +33,7 @@ def remove_repeats(
         if not own or (label and label == _label(pdf, index + 1) and lines[0] not in own):
             pages[index] = own
             repeated.add(index)
-            if not own and _figures(pdf, index) <= _figures(pdf, index + 1):
+            if not own and _ink(pdf, index) <= _ink(pdf, index + 1):
                 steps.add(index)
     return repeated, steps
 
@@ -49,12 +49,17 @@ def past_steps(bookmarks: list[Bookmark], steps: set[int]) -> list[Bookmark]:
 
 def _not_in(lines: list[Line], following: list[Line]) -> list[Line]:
     """The lines that the next page neither repeats nor lengthens, but for the page's number."""
-    later = "".join(f"\n{line.text} " for line in following)
+    later = "".join(map(_placed, following))
     foot = min(lines, key=lambda line: line.y)
     counts_pages = foot.size <= min(line.size for line in lines) < max(line.size for line in lines)
     if counts_pages and _COUNTER.search(foot.text) and foot.y < _FOOT * foot.size:
         lines = [line for line in lines if line is not foot]
-    return [line for line in lines if f"\n{line.text} " not in later]
+    return [line for line in lines if _placed(line) not in later]
+
+
+def _placed(line: Line) -> str:
+    # The same line further left or right is another: in code, it is indented differently.
+    return f"\n{round(line.left / 4) if line.face == 'mono' else ''} {line.text} "
 
 
 def _label(pdf: pypdfium2.PdfDocument, index: int) -> str:
@@ -63,6 +68,6 @@ def _label(pdf: pypdfium2.PdfDocument, index: int) -> str:
     return ""
 
 
-def _figures(pdf: pypdfium2.PdfDocument, index: int) -> set[tuple[float, ...]]:
+def _ink(pdf: pypdfium2.PdfDocument, index: int) -> set[tuple[object, ...]]:
     with closing(pdf[index]) as page:
-        return figures(page)
+        return ink(page)

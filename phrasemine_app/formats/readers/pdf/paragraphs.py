@@ -8,7 +8,7 @@ from typing import NamedTuple
 from phrasemine_app.formats.readers.hiding.regions import is_delimiter
 from phrasemine_app.formats.readers.hyphens import BREAK
 from phrasemine_app.formats.readers.pdf.glyphs import Box
-from phrasemine_app.formats.readers.pdf.lines import RAISED, Line, Word
+from phrasemine_app.formats.readers.pdf.lines import RAISED, Line
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣∙►▶➢➤✓\uf000-\uf8ff] ?|[-–*·] ")
 NUMBERED = re.compile(r"\(?([0-9]{1,2}|[a-z])[.)] ")
@@ -55,7 +55,7 @@ def mark_drawn_bullets(lines: list[Line], shapes: list[Box]) -> None:
         ]
         if len(beside) == 1 and line.face != "mono" and _WORDS.search(line.text):
             line.text = f"• {line.text}"
-            line.words = line.words and [Word("•", line.left, line.left, "plain"), *line.words]
+            line.faces = ["plain", *line.faces] if line.faces else ()
 
 
 def _leading(lines: list[Line]) -> float:

@@ -17,9 +17,11 @@ _MARKER = re.compile(r"\W|[(\[]?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,4})[.)\]]|\[\w+\+?\d
 """A bullet or a number that opens an item of a list."""
 _TALLEST_CELL = 8
 """In lines. Text that goes back up further than this has begun another column of the page."""
+_BESIDE = 0.9
+"""In ems: lines whose baselines are nearer than this stand side by side."""
 _WIDEST_ROW = 60
 _PROSE = 25
-"""Columns whose lines all have this many characters are the page's own."""
+"""Closely set columns whose lines all have this many characters are the page's own."""
 
 
 class _Piece(NamedTuple):
@@ -70,7 +72,7 @@ class _Band:
 
 def with_tables(lines: list[Line]) -> list[Line]:
     """Return a page's lines, given in the order drawn, with one in place of each table's."""
-    bands = _bands(lines)
+    bands = _bands([level for line in lines for level in _levelled(line)])
     found: list[Line] = []
     start = 0
     while start < len(bands):
@@ -81,14 +83,37 @@ def with_tables(lines: list[Line]) -> list[Line]:
     return found
 
 
+def _levelled(line: Line) -> list[Line]:
+    """Cut a line at each gap where its baseline moves: PDFium runs such cells into one line."""
+    words = line.words
+    if not line.gapped or line.face == "mono" or line.text.count(" ") != len(words) - 1:
+        return [line]
+    cuts = [at for at in _gaps(line) if abs(words[at].y - words[at - 1].y) > 0.45 * line.size]
+    if not cuts:
+        return [line]
+    levels = []
+    for start, end in pairwise([0, *cuts, len(words)]):
+        own = words[start:end]
+        text, y = " ".join(word.text for word in own), median(word.y for word in own)
+        level = Line(text, own[0].left, own[-1].right, y, line.size, line.face)
+        level.faces, level.words = line.faces[start:end], own
+        level.gapped = bool(_gaps(level))
+        levels.append(level)
+    return levels
+
+
+def _gaps(line: Line) -> list[int]:
+    """The indexes of the words that follow a wide gap."""
+    pairs = enumerate(pairwise(line.words), 1)
+    return [at for at, (before, after) in pairs if after.left - before.right > GAP * line.size]
+
+
 def _pieces(line: Line) -> Iterator[_Piece]:
     words = line.words
-    if not words:
+    if not line.gapped:
         yield _Piece(line.left, line.right, line.text)
         return
-    cuts = [
-        at for at in range(1, len(words)) if words[at].left - words[at - 1].right > GAP * line.size
-    ]
+    cuts = _gaps(line)
     if cuts[:1] == [1] and len(cuts) == 1 and _MARKER.fullmatch(words[0].text):
         cuts = []
     for start, end in pairwise([0, *cuts, len(words)]):
@@ -105,9 +130,12 @@ def _bands(lines: list[Line]) -> list[_Band]:
     """Group lines into bands. A cell of several lines is drawn whole before the one beside it."""
     bands: list[_Band] = []
     for line in lines:
+        if bands and bands[-1].lines[-1].y > line.y + _BESIDE * line.size and len(bands[-1].lines) == 1:
+            bands.append(_Band([line]))  # as nearly every line is
+            continue
         beside = 0
         for band in bands[: -_TALLEST_CELL - 2 : -1]:
-            if min(each.y for each in band.lines) > line.y + 0.7 * line.size:
+            if min(each.y for each in band.lines) > line.y + _BESIDE * line.size:
                 break
             beside += 1
         earlier = [each for band in bands[len(bands) - beside :] for each in band.lines]
@@ -117,17 +145,28 @@ def _bands(lines: list[Line]) -> list[_Band]:
             and all(each.left < line.left or each.y > line.y + 0.5 * line.size for each in earlier)
             and not _MARKER.fullmatch(earlier[0].text)
         ):
-            bands[-beside:] = [_Band([*earlier, line])]
+            del bands[-beside:]
+            # Beside the middle of a cell, there are as many of its lines above as below.
+            for _ in range(sum(each.y < line.y - _BESIDE * line.size for each in earlier)):
+                if bands and len(bands[-1].lines) == 1 and _wraps(bands[-1].lines[0], earlier[0]):
+                    earlier = bands.pop().lines + earlier
+            bands.append(_Band([*earlier, line]))
         else:
             bands.append(_Band([line]))
     return bands
 
 
+def _wraps(above: Line, line: Line) -> bool:
+    return not above.gapped and above.size == line.size and 0 < above.y - line.y < 1.35 * line.size
+
+
 def _end(bands: list[_Band], start: int) -> int:
     """The index after the last band that keeps open one of the first band's gaps."""
     first = bands[start]
-    gaps = first.gaps if first.lines[0].gapped or len(first.lines) > 1 else []
     end = start + 1
+    if not first.lines[0].gapped and len(first.lines) == 1:
+        return end
+    gaps = first.gaps
     for at in range(start + 1, len(bands)):
         if not gaps or at - end > _TALLEST_CELL:
             break
@@ -145,6 +184,8 @@ def _end(bands: list[_Band], start: int) -> int:
         wrapped = gaps and at == end and drop < 1.5 and cells[0].left >= gaps[0][1]
         if parted or wrapped:
             end = at + 1
+        elif drop >= 1.5 and cells[-1].text.endswith((".", ":")):
+            break  # a sentence between two tables
     return end
 
 
@@ -162,13 +203,17 @@ def _table(bands: list[_Band]) -> Line | None:
         sum(line.face == "mono" for line in lines) > 0.7 * len(lines)
         or sum(_is_aligned(stack, size) for stack in stacks) < max(2, 0.7 * len(stacks))
         or any(is_delimiter(piece.text) for piece in pieces)
-        or all(stack and median(len(p.text) for p in stack) >= _PROSE for stack in stacks)
+        or (
+            median(band.drop_from(above) for above, band in pairwise(bands)) < 1.5
+            and all(stack and median(len(p.text) for p in stack) >= _PROSE for stack in stacks)
+        )
     ):
         return None
     rows = _rows(bands, columns)
     texts = [cell.text for row in rows for cell in row if cell.text]
     is_formula = len(rows) < 4 and sum("=" in text for text in texts) * 5 > len(texts)
-    if is_formula or len(texts) < 0.55 * len(rows) * len(columns):
+    # The labels of a diagram line up too, but leave more holes.
+    if is_formula or len(texts) < (0.55 if len(rows) > 4 else 0.75) * len(rows) * len(columns):
         return None
     text = " ".join(texts)
     face: Face = "bold" if all(line.face == "bold" for line in bands[0].lines) else "plain"
@@ -186,7 +231,12 @@ def _columns(bands: list[_Band]) -> list[tuple[float, float]]:
                 case [at]:
                     columns[at] = min(columns[at][0], cell.left), max(columns[at][1], cell.right)
         if len(columns) > _WIDEST_ROW:
-            break
+            return columns
+    # A heading that is centred over short cells overlaps none of them.
+    for at in reversed(range(len(columns) - 1)):
+        filled = ([_spanned(cell, columns) for cell in band.cells] for band in bands)
+        if not any([at] in spans and [at + 1] in spans for spans in filled):
+            columns[at : at + 2] = [(columns[at][0], columns[at + 1][1])]
     return columns
 
 
