@@ -16,7 +16,7 @@ from phrasemine_app.views import (
     topics,
 )
 from phrasemine_app.views.learners import groups, interests, teams
-from phrasemine_app.views.reading import files
+from phrasemine_app.views.reading import files, pages
 from phrasemine_app.views.staff import (
     corrections,
     dashboard,
@@ -44,6 +44,9 @@ in_course: list[URLPattern | URLResolver] = [
     path("resources/<int:pk>/thumbnail/", files.thumbnail, name="thumbnail"),
     path("resources/<int:pk>/media/", files.media, name="media"),
     path("resources/<int:pk>/track/", files.track, name="track"),
+    path("resources/<int:pk>/pages/cover/", pages.thumbnail, name="drawn_cover"),
+    path("resources/<int:pk>/pages/<int:number>/", pages.page, name="drawn_page"),
+    path("resources/<int:pk>/pages/<int:number>/marks/", pages.marks, name="drawn_marks"),
     path("search/", search.search, name="search"),
     path("search/suggestions/", search.suggestions, name="suggestions"),
     # For staff.

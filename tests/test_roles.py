@@ -82,6 +82,7 @@ PAGES = {
     **each("course outline topic concepts concept concept_entry", page(members)),
     **each("resources resource original search suggestions", page(members)),
     **each("picture thumbnail media track", page(members)),
+    **each("drawn_cover drawn_page drawn_marks", page(members)),
     **each("dashboard people corrections editor progress add edit", page(staff)),
     **each("move merge split upload_original revisions revision revision_file", page(staff)),
     **each("delete upload review organise", page(staff, post=302)),
@@ -167,6 +168,7 @@ def requests(it, user):
     rows = {"original": it.book, "undo": it.correction}
     rows |= each("upload_retry upload_discard upload_original", it.upload)
     rows |= {"track": it.captions} | each("thumbnail media", it.photo)
+    rows |= each("drawn_cover drawn_page drawn_marks", it.paper)
     rows |= each("revision revision_file", it.revision)
     rows |= each("team_set teams_download", it.team_set)
     for name, gaps in routes():

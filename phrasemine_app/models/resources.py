@@ -36,7 +36,7 @@ MIRRORS = models.Q(origin__gt="")
 """Selects the mirrors of a host's rows. Asked for a blank `origin`, SQLite would scan its index."""
 _MANAGED = (
     *("kind", "state", "error", "version", "withheld", "approved", "edited"),
-    *("source_title", "source_section", "has_thumbnail"),
+    *("source_title", "source_section", "has_thumbnail", "pages"),
 )
 """Fields that workers and services keep, which saving an instance loaded earlier must not undo."""
 
@@ -148,6 +148,8 @@ class Resource(Provenance):
     """The kinds of content in it that are not for learners. None until its file has been read."""
     has_thumbnail = models.BooleanField(default=False, editable=False)
     """Its `Rendition` has one. Lists learn it here, with no query of their own."""
+    pages = models.JSONField(default=list, editable=False)
+    """The pages of its upload's file that show it, each a `formats.document.Page` as a list."""
     version = models.PositiveIntegerField(default=1, editable=False)
     """Counts the edits of its content, so that a worker can tell that its reading is stale."""
 

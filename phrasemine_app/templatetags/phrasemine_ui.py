@@ -13,6 +13,7 @@ from django.utils.translation import ngettext
 from phrasemine_app.engine.search.snippets import Piece
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services.selectors.outline import section_id
+from phrasemine_app.services.selectors.pages import cover
 from phrasemine_app.services.selectors.topics import Palette
 
 register = template.Library()
@@ -89,6 +90,11 @@ def section_url(context: template.Context, names: Sequence[str]) -> str:
 def hue(topic: Topic | None, palette: Palette) -> str:
     """The CSS class that gives an element its topic's colour."""
     return f"pm-hue-{palette.hue(topic)}" if topic else ""
+
+
+@register.filter
+def has_drawn_cover(resource: Resource) -> bool:
+    return cover(resource) is not None
 
 
 @register.filter

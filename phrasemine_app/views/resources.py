@@ -11,6 +11,7 @@ from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 from phrasemine_app.views.parts import contents
 from phrasemine_app.views.reading.marks import MOST_MARKS
+from phrasemine_app.views.reading.pages import drawn_of
 from phrasemine_app.views.reading.text import text_of
 from phrasemine_app.web.downloads import download
 from phrasemine_app.web.embeds import embed
@@ -59,7 +60,8 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     recording = selectors.recordings.recording_of(viewer, found)
     # A recording's page has its captions for a text.
     written = recording.tracks[0].captions if recording and recording.tracks else found
-    text = text_of(request, viewer, written, marks)
+    drawn = drawn_of(request, viewer, found, marks, is_book=bool(parts) and found == whole)
+    text = text_of(request, viewer, written, marks, drawn.outline if drawn else None)
     video = None if recording else embed(found.url)
     previous, following = selectors.outline.either_side(viewer, found)
     home, also = selectors.resources.topics_of(viewer, found)
@@ -71,6 +73,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         section="resources",
         resource=found,
         text=text,
+        drawn=drawn,
         page=text.page,
         recording=recording,
         video=video,

@@ -12,6 +12,7 @@ from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.learners import activity, own_profile, teams
 from phrasemine_app.services.resources import renditions
 from phrasemine_app.services.selectors.outline import section_id
+from testkit.samples import drawn, pdf
 from tests.views.filled import add_read, filled_course, member
 
 
@@ -43,6 +44,9 @@ def _add_media(it):
     it.picture = it.friction.held_pictures.create(
         name="a1", media_type="image/png", file=it.photo.file.name
     )
+    paper = ContentFile(pdf([drawn("Sledges", 700)]), "sledges.pdf")
+    it.paper = add_read(it.course, "Paper", file=paper, kind="document")
+    it.course.resources.filter(pk=it.paper.pk).update(pages=[[1, 612, 792]], withheld=[])
     Rendition.objects.create(resource=it.photo, thumbnail=b"RIFF")
     sheets = renditions.pack('<img src="asset:a1">')
     Rendition.objects.create(resource=it.friction, packed_sheets=sheets, pictures=["asset:a1"])

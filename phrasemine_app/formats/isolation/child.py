@@ -1,5 +1,6 @@
 """The child process, which reads one file after another from its standard input."""
 
+import gc
 import math
 import os
 import signal
@@ -16,6 +17,7 @@ from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.document import MB, Asset, Document, Limits, ReadError
 from phrasemine_app.formats.markup.thumbnails import thumbnail
 from phrasemine_app.formats.packages import Item, open_package, spreadsheets
+from phrasemine_app.formats.pages import Lettering
 from phrasemine_app.formats.reading import read_file
 
 
@@ -41,6 +43,39 @@ class Shrink(msgspec.Struct, tag=True):
 
     data: bytes
     limits: Limits
+
+
+class Draw(msgspec.Struct, tag=True):
+    """A request for a picture of a PDF's page, which is answered with an `Asset`."""
+
+    path: bytes
+    index: int
+    width: int
+    limits: Limits
+
+
+class Letter(msgspec.Struct, tag=True):
+    """A request for where the words of a PDF's page stand, which is answered with `Lettering`."""
+
+    path: bytes
+    index: int
+    limits: Limits
+
+
+class Convert(msgspec.Struct, tag=True):
+    """A request for a deck as a PDF, which is answered with `Converted`."""
+
+    path: bytes
+    limits: Limits
+
+
+Request = Read | Unpack | Shrink | Draw | Letter | Convert
+
+
+class Converted(msgspec.Struct):
+    pdf: bytes
+    slides: list[int]
+    """The number of the slide on each page."""
 
 
 class Unpacked(msgspec.Struct):
@@ -70,9 +105,10 @@ def serve() -> None:
     """Answer requests until the parent closes the pipe."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
+    gc.set_threshold(20_000)  # readers make many small objects, and few cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
-            request = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=Read | Unpack | Shrink)
+            request = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=Request)
             _confine(request.limits)
             answer = msgspec.msgpack.encode(_answer(request))
             del request
@@ -80,13 +116,15 @@ def serve() -> None:
             send(answers, answer)
 
 
-def _answer(request: Read | Unpack | Shrink) -> Document | Unpacked | Asset | str:
+def _answer(request: Request) -> Document | Unpacked | Asset | Lettering | Converted | str:
     """Return the result of a request, or as a string the reason why it failed."""
     try:
         if isinstance(request, Unpack):
             return _unpack(request)
         if isinstance(request, Shrink):
             return thumbnail(request.data)
+        if not isinstance(request, Read):
+            return _drawn(request)
         if is_table(request.name):
             return spreadsheets.read(request.name, request.data, request.limits)
         return read_file(request.name, request.data, request.limits)
@@ -100,6 +138,19 @@ def _answer(request: Read | Unpack | Shrink) -> Document | Unpacked | Asset | st
     except Exception:
         traceback.print_exc()  # to the worker's log: this is a reader's fault
         return "The file could not be read. Save it again, or in another format such as PDF."
+
+
+def _drawn(request: Draw | Letter | Convert) -> Asset | Lettering | Converted:
+    # The parent imports this module too, and must not load PDFium.
+    from phrasemine_app.formats.readers.office.deck_pdf import deck_to_pdf
+    from phrasemine_app.formats.readers.pdf import drawing
+
+    path = Path(os.fsdecode(request.path))
+    if isinstance(request, Convert):
+        return Converted(*deck_to_pdf(path.read_bytes(), request.limits))
+    if isinstance(request, Letter):
+        return drawing.lettering(path, request.index)
+    return Asset("image/webp", drawing.picture(path, request.index, request.width))
 
 
 def _unpack(request: Unpack) -> Unpacked:

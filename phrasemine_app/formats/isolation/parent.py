@@ -25,12 +25,13 @@ from phrasemine_app.formats.document import DEFAULT_LIMITS, MB, Asset, Document,
 from phrasemine_app.formats.isolation import child
 from phrasemine_app.formats.packages import Item, Package
 from phrasemine_app.formats.packages.listings import as_partial
+from phrasemine_app.formats.pages import Lettering
 from phrasemine_app.formats.reading import check_file
 
 T = TypeVar("T")
 
 _COMMAND = [sys.executable, "-m", child.__name__]
-_HEAVY = {child.Read: 20 * MB, child.Unpack: 5 * MB, child.Shrink: 20 * MB}
+_HEAVY, _HEAVY_PACKAGE = 20 * MB, 5 * MB
 """A child that has had a larger file is ended, to give its memory back."""
 
 _idle: list["subprocess.Popen[bytes]"] = []
@@ -45,6 +46,21 @@ def read_isolated(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Do
 def thumbnail_isolated(picture: bytes, limits: Limits = DEFAULT_LIMITS) -> Asset:
     """Run `thumbnails.thumbnail` in the child."""
     return _ask(child.Shrink(picture, limits), Asset, len(picture))
+
+
+def draw_isolated(pdf: Path, index: int, width: int, limits: Limits = DEFAULT_LIMITS) -> Asset:
+    """Run `drawing.picture` in the child. It loads only that page, however large the file."""
+    return _ask(child.Draw(bytes(pdf.absolute()), index, width, limits), Asset, 0)
+
+
+def lettering_isolated(pdf: Path, index: int, limits: Limits = DEFAULT_LIMITS) -> Lettering:
+    """Run `drawing.lettering` in the child."""
+    return _ask(child.Letter(bytes(pdf.absolute()), index, limits), Lettering, 0)
+
+
+def convert_isolated(deck: Path, limits: Limits = DEFAULT_LIMITS) -> child.Converted:
+    """Run `deck_pdf.deck_to_pdf` in the child."""
+    return _ask(child.Convert(bytes(deck.absolute()), limits), child.Converted, deck.stat().st_size)
 
 
 @contextmanager
@@ -84,8 +100,9 @@ def on_disk(file: IO[bytes]) -> Iterator[Path]:
         yield path
 
 
-def _ask(request: child.Read | child.Unpack | child.Shrink, kind: type[T], size: int) -> T:
+def _ask(request: child.Request, kind: type[T], size: int) -> T:
     limits, process = request.limits, _take()
+    heavy = _HEAVY_PACKAGE if isinstance(request, child.Unpack) else _HEAVY
     deadline = time.monotonic() + limits.seconds
     timer = threading.Timer(limits.seconds, _kill, [process])
     timer.daemon = True
@@ -100,7 +117,7 @@ def _ask(request: child.Read | child.Unpack | child.Shrink, kind: type[T], size:
     finally:
         timer.cancel()
         late = time.monotonic() >= deadline
-        if answer and not late and size < _HEAVY[type(request)]:
+        if answer and not late and size < heavy:
             _idle.append(process)
         else:
             _end(process)

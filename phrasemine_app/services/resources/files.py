@@ -12,6 +12,7 @@ from phrasemine_app.models import HeldPicture, Illustration, Resource, Revision,
 from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import upload_storage
+from phrasemine_app.services.texts import drawings
 
 
 def store(course_id: int, filename: str, data: bytes) -> str:
@@ -55,3 +56,4 @@ def _delete_unused(names: set[str]) -> None:
         names -= set(filter_in(model.objects.values_list("file", flat=True), file__in=names))
     for name in names:
         upload_storage().delete(name)
+        drawings.delete(name)

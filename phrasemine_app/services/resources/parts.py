@@ -1,9 +1,11 @@
 """The parts of a long upload, each a resource whose key outlives the upload's replacement."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-from phrasemine_app.formats.document import Part
+from msgspec import json
+
+from phrasemine_app.formats.document import Page, Part
 from phrasemine_app.formats.sections import Section, shortened
 from phrasemine_app.models import Resource, Tombstone
 from phrasemine_app.models.bulk import filter_in, insert_records, update_rows
@@ -38,6 +40,7 @@ def store_parts(
         if before.get(key) != (title, text.blocks):
             changed[pk] = version + 1, text
     update_rows(Resource, ["title", "place", "position", "source_section", "kind"], described)
+    store_pages({rows[key][0]: part.pages for key, part in zip(keys, parts, strict=True)})
     refile([upload.pk])
     update_rows(
         Resource,
@@ -52,6 +55,13 @@ def store_parts(
         withdrawal.check_sources(moved)
         queue.enqueue(upload.course_id, queue.Job.MINE)
     return [rows[key][0] for key in keys]
+
+
+def store_pages(pages: Mapping[int, Sequence[Page]]) -> None:
+    """Note which drawn pages show each of these resources, which are given by their ids."""
+    had = filter_in(Resource.objects.values_list("pk", "pages"), pk__in=pages)
+    now = ((json.decode(json.encode(pages[pk])), before, pk) for pk, before in had)
+    update_rows(Resource, ["pages"], [(own, pk) for own, before, pk in now if own != before])
 
 
 def refile(upload_ids: Iterable[int]) -> None:

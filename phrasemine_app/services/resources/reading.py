@@ -281,6 +281,8 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
             if r.document
         ],
     )
+    anew = {pk: r.document for pk, r in good.items() if r.source.body or not r.source.part_of}
+    parts.store_pages({pk: whole.pages for pk, whole in anew.items() if whole})
     # A failed replacement leaves a book's parts, and the corrections made to them, as they were.
     lost = [pk for pk, reading in fresh.items() if pk not in good and not reading.source.part_of]
     delete_rows(ResourceText, pk__in=lost)

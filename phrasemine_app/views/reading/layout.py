@@ -28,10 +28,11 @@ class Entry(NamedTuple):
     is_below: bool
 
 
-def contents(sheets: Sequence[Sheet]) -> list[Entry]:
+def contents(sheets: Sequence[Sheet], is_drawn: bool = False) -> list[Entry]:
     """List a long page's headings of the top two levels, or of the top one if that gives many."""
     found = [(each, number) for number, sheet in enumerate(sheets, 1) for each in sheet.headings]
-    if len(found) < _FEWEST_HEADINGS or sum(len(sheet.html) for sheet in sheets) < _LONG_PAGE:
+    is_long = is_drawn or sum(len(sheet.html) for sheet in sheets) >= _LONG_PAGE
+    if len(found) < _FEWEST_HEADINGS or not is_long:
         return []
     levels = sorted(heading.level for heading, _number in found)
     top = levels[1]  # a level with one heading holds only the document's own title

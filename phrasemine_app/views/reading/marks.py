@@ -22,7 +22,7 @@ _BREAK = "\0"
 """Stands for the edge of a block, which no phrase crosses."""
 # Scripts before the CJK blocks put spaces between words, so a match there must be a whole word.
 _LETTER = r"[^\W\u0e00-\u0eff\u2e80-\U0010ffff]"
-_LONGEST = 200
+LONGEST = 200
 
 
 def marked(html: str, phrases: Sequence[str], near: str = "") -> str:
@@ -60,6 +60,12 @@ def sheet_with(sheets: Sequence[str], phrases: Sequence[str], near: str = "") ->
     return 1
 
 
+def first_with(texts: Sequence[str], phrases: Sequence[str]) -> int | None:
+    """Return the index of the first plain text with one of the phrases, if any has."""
+    pattern = _any_of(phrases)
+    return next((at for at, text in enumerate(texts) if pattern and pattern.search(text)), None)
+
+
 def _plain(pieces: list[str]) -> list[str]:
     """Return what each piece adds to the text as it is read."""
     return [
@@ -85,7 +91,7 @@ def _wrapped(text: str, spans: list[tuple[int, int, bool]]) -> str:
 
 def _any_of(phrases: Sequence[str]) -> re.Pattern[str] | None:
     """Compile a pattern for the longest of the phrases, however it is spaced or hyphenated."""
-    some = (phrase[:_LONGEST].replace(_BREAK, " ") for phrase in phrases[:MOST_MARKS])
+    some = (phrase[:LONGEST].replace(_BREAK, " ") for phrase in phrases[:MOST_MARKS])
     worded = [phrase.split() for phrase in sorted(some, key=len, reverse=True)]
     choices = "|".join(r"[\s-]+".join(map(re.escape, words)) for words in worded if words)
     return re.compile(f"(?<!{_LETTER})(?:{choices})(?!{_LETTER})", re.I) if choices else None
@@ -93,5 +99,5 @@ def _any_of(phrases: Sequence[str]) -> re.Pattern[str] | None:
 
 def _passage(near: str) -> re.Pattern[str] | None:
     """Compile a pattern for some words in a row, whatever stands between them."""
-    words = re.findall(r"\w+", near[:_LONGEST])
+    words = re.findall(r"\w+", near[:LONGEST])
     return re.compile(r"\W*+".join(words)) if words else None

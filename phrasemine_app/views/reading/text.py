@@ -16,6 +16,9 @@ from phrasemine_app.views.paging import paged
 from phrasemine_app.views.reading import layout, marks, notices
 from phrasemine_app.web.paging import Page
 
+_DRAWN = ("drawing", "formula")
+"""The kinds of notice that are about something which a drawn page does show."""
+
 
 class Text(NamedTuple):
     html: SafeString
@@ -25,13 +28,24 @@ class Text(NamedTuple):
     remote_pictures: int
 
 
-def text_of(request: HttpRequest, viewer: Viewer, resource: Resource, phrases: list[str]) -> Text:
-    """Return the sheet that `?page=` asks for, or else the one with `?near=` or with a phrase."""
+def text_of(
+    request: HttpRequest,
+    viewer: Viewer,
+    resource: Resource,
+    phrases: list[str],
+    outline: Sheet | None = None,
+) -> Text:
+    """Return the sheet that `?page=` asks for, or else the one with `?near=` or with a phrase.
+
+    Where drawn pages are shown, their `outline` takes the text's place.
+    """
 
     def address(name: str, *ids: object) -> str:
         return reverse(f"phrasemine:{name}", args=[viewer.course.slug, *ids])
 
     sheets, stored = selectors.renditions.shown(viewer, resource)
+    if outline:
+        sheets, stored = [outline], [each for each in stored if each.kind not in _DRAWN]
     near = request.GET.get("near", "")
     texts = [] if "page" in request.GET else [sheet.html for sheet in sheets]
     page = paged(request, sheets, size=1, default=marks.sheet_with(texts, phrases, near))
@@ -42,7 +56,7 @@ def text_of(request: HttpRequest, viewer: Viewer, resource: Resource, phrases: l
     return Text(
         mark_safe((root.inner_html or "").strip()),
         page,
-        layout.contents(sheets),
+        layout.contents(sheets, is_drawn=bool(outline)),
         notices.worded([*stored, *missing]),
         len(root.css("[data-picture]")),
     )

@@ -6,7 +6,7 @@ from html import escape
 from msgspec.structs import replace
 
 from phrasemine_app.formats import office, xml
-from phrasemine_app.formats.document import Document, Limits
+from phrasemine_app.formats.document import Document, Limits, Page
 from phrasemine_app.formats.markup.documents import document_from_html
 from phrasemine_app.formats.readers.office import deck, drawingml, flow
 from phrasemine_app.formats.readers.office.flow import Cell, Paragraph, Piece, Run, Table
@@ -29,7 +29,10 @@ def read(data: bytes, limits: Limits) -> Document:
     )
     first = document.blocks[:1]
     titles = [block.text for block in first if (block.kind, block.place) == ("heading", "slide=1")]
-    return replace(document, title="".join(titles))
+    size = [xml.number(opened.size, side) // drawingml.EMU_PER_PIXEL for side in ("cx", "cy")]
+    width, height = size if min(size) > 0 else (4, 3)
+    pages = tuple(Page(slide.number, width, height) for slide in opened.slides)
+    return replace(document, title="".join(titles), pages=pages)
 
 
 class _Reader:

@@ -141,7 +141,7 @@ def _extended(glyphs: Glyphs, row: _Row, word: _Spelt) -> _Row:
 
 
 def _gap_in_line(glyphs: Glyphs, row: _Row, word: _Spelt) -> float | None:
-    """The space between a row and a word as a share of their height, if the word goes on from it."""
+    """The space between a row and a word as a share of their height, if the word continues it."""
     before, after = glyphs.level_boxes((row[-1][1][-1], word[1][0]))
     heights = before[3] - before[1], after[3] - after[1]
     shared = min(before[3], after[3]) - max(before[1], after[1])

@@ -130,7 +130,11 @@ def _bands(lines: list[Line]) -> list[_Band]:
     """Group lines into bands. A cell of several lines is drawn whole before the one beside it."""
     bands: list[_Band] = []
     for line in lines:
-        if bands and bands[-1].lines[-1].y > line.y + _BESIDE * line.size and len(bands[-1].lines) == 1:
+        if (
+            bands
+            and bands[-1].lines[-1].y > line.y + _BESIDE * line.size
+            and len(bands[-1].lines) == 1
+        ):
             bands.append(_Band([line]))  # as nearly every line is
             continue
         beside = 0
