@@ -58,6 +58,7 @@ def files(count):
     return {
         "a.txt": joined("{}\n-----\n{}\n\n").encode(),
         "a.md": joined("## {}\n{}\n\n").encode(),
+        "a.qmd": joined("::: note\n## {}\n$x^2$ {}\n:::\n```{{r}}\nf(1)\n```\n").encode(),
         "a.html": joined("<div><h2>{}</h2><p>{}</p></div>").encode(),
         "a.rst": joined("{}\n----------\n\n{}\n\n").encode(),
         "a.tex": joined("\\section{{{}}}\n\\emph{{Note}} $x^2$ {}\n\n").encode(),

@@ -26,6 +26,8 @@ _DEFINITION = re.compile(
 _ARGUMENT = re.compile(rf"\s*(?:{_GROUP}|(\\[a-zA-Z]+|\S))")
 _DEFINING = re.compile(r"\\(?:newcommand|newenvironment|def|DeclareMathOperator)(?![a-zA-Z])")
 """The converter expands these without limit, so it is given none."""
+_BLANK = re.compile(r"phantom|\{white\}")
+"""A formula with these may hide an answer, which its source would show."""
 _MOST_EXPANSIONS = 100
 
 ENVIRONMENT = (
@@ -96,7 +98,9 @@ def mathml(tex: str, display: bool = False) -> str:
         return ""
     is_tame = len(source) <= _LONGEST_TEX and not _DEFINING.search(source)
     converted = _converted(source, display) if is_tame else None
-    return converted or f'<code class="tex">{escape(source)}</code>'
+    return (
+        converted or f'<code class="tex">{"" if _BLANK.search(source) else escape(source)}</code>'
+    )
 
 
 @lru_cache(maxsize=2048)  # a text names the same few variables again and again

@@ -86,8 +86,8 @@ class Media:
 
     def _draw(self, node: LexborNode, words: str) -> None:
         """Make a picture of an SVG element, unless it is an icon or only defines shapes."""
-        given = node.attributes
-        sizes = re.findall(r"[\d.]+", given.get("viewBox") or "")[2:] or [given.get("width") or ""]
+        given = {name.lower(): value for name, value in node.attributes.items()}
+        sizes = re.findall(r"[\d.]+", given.get("viewbox") or "")[2:] or [given.get("width") or ""]
         small = all(
             size.isdecimal() and len(size) < 3 and int(size) <= _LARGEST_ICON for size in sizes
         )

@@ -12,8 +12,8 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats.markup.extraction import starts_under
 from phrasemine_app.formats.markup.parsing import body_of
 
-_CUT = "\0"
-"""No parsed text holds it."""
+_CUT = "\uffff"
+"""It is no character, so no text needs it."""
 _TAG = re.compile(r'<(/?)([a-z][\w-]*)(?:[^>"]|"[^"]*")*+>')
 _ID = re.compile(r' id="([^"]*)"')
 _VOID = {"br", "hr", "img", "col", "wbr"}
@@ -51,15 +51,16 @@ class Passage(msgspec.Struct, frozen=True, gc=False):
 
 def divide(html: str) -> list[Passage]:
     """Divide the HTML of a `Document` into passages, whose blocks are the document's."""
-    root = body_of(LexborHTMLParser(f"<body>{html}"))
-    starts = starts_under(root)
+    root = body_of(LexborHTMLParser(f"<body>{html.replace(_CUT, '')}"))
+    if not (starts := starts_under(root)):
+        return []
     for node in [_outermost(node) for node, _ in starts[1:]]:
         node.insert_before(_CUT)
     passages = []
     opened: _Open = ()
     count = 0
     stretches = (root.inner_html or "").split(_CUT)
-    for (_, block), markup in zip(starts, stretches, strict=False):
+    for (_, block), markup in zip(starts, stretches, strict=True):
         before, anchors = opened, []
         for tag in _TAG.finditer(markup):
             if tag[1]:

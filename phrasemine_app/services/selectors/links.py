@@ -20,7 +20,7 @@ Address = Callable[..., str]
 """Gives the URL of a "resource", its "media" or a "picture" of it, from that word and its ids."""
 
 _PART = "part:"
-_SOURCES = (".md", ".ipynb", ".Rmd", ".qmd", ".rst", ".html", ".htm")
+_SOURCES = (".md", ".ipynb", ".Rmd", ".qmd", ".mkd", ".rst", ".html", ".htm")
 """A link to a page of a generated site means the file that the page is made from."""
 _INDEXES = ("index.html", "index.htm", "index.md", "README.md")
 

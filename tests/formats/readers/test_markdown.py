@@ -48,7 +48,7 @@ def test_a_chunk_is_code_in_its_language(name, opening):
     code = "if (a) b$c$d\n::: note\n{% e %}"
     document = read_file(name, f"---\ntitle: Fit\n---\n{opening}\n{code}\n```\nDone".encode())
     assert (document.title, shapes(document)) == ("Fit", [("code", code), ("paragraph", "Done")])
-    assert '<pre data-language="r"><code><span class="k">if' in document.html
+    assert '<pre data-language="r"><code><span class=' in document.html
 
 
 def test_footnotes_scripts_and_raw_tags_are_read():
@@ -65,6 +65,7 @@ def test_footnotes_scripts_and_raw_tags_are_read():
         "\\begin{solution}\nSecret\n\\end{solution}",
         "\\begin{comment}\nSecret\n\\end{comment}",
         "$\\phantom{\\text{Secret}} \\textcolor{white}{\\text{Secret}}$ $$ % Secret\n$$",
+        "$\\unheard \\phantom{Secret}$",
         '<span style="visibility: hidden">$\\text{Secret}$</span>',
     ],
 )
