@@ -172,6 +172,7 @@ class Scenarios:
             "Edit: publish all drafts": Scenario(
                 post("review", {"action": "publish-all"}), partial(rows.update, published=False)
             ),
+            "Edit: retitle the course": post("course_settings", {"title": "New"}),
             "Edit: retitle the course, API": self.ask("patch", "api:course", {"title": "New"}),
             "Edit: view as a learner": post("view_as"),
             "Upload: a file, mined": self.mined(

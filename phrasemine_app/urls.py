@@ -85,6 +85,8 @@ in_course: list[URLPattern | URLResolver] = [
     path("people/", courses.people, name="people"),
     path("people/remove/", courses.remove_person, name="unenrol"),
     path("copy/", courses.copy, name="copy"),
+    path("settings/", courses.settings, name="course_settings"),
+    path("delete/", courses.delete, name="course_delete"),
 ]
 
 of_learners = [

@@ -97,6 +97,11 @@ class OneCourse(CourseEndpoint):
         """Change a course's title or language."""
         return _course_out(self, courses.edit_course(self.viewer.course, **given(body)))
 
+    @operation(204, staff=True)
+    def delete(self) -> None:
+        """Delete a course, with its resources and its learners' activity."""
+        courses.delete_course(self.viewer.course)
+
 
 class CourseStatus(CourseEndpoint):
     @operation(staff=True)

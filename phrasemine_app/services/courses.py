@@ -1,17 +1,22 @@
-"""Create a course, and enrol people in it."""
+"""Create, change and delete a course, and enrol people in it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.contrib.auth import get_user_model
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models.functions import Lower
+from django.utils.translation import gettext as _
 
 from phrasemine_app.models import Course, Membership, Role
 from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.fields import storable
+from phrasemine_app.models.resources import MIRRORS
+
+_ADDRESS = re.compile(r"<([^\s<>@]+@[^\s<>]+)>")
 
 
 @dataclass
@@ -46,6 +51,15 @@ def edit_course(course: Course, **fields: str) -> Course:
     return course
 
 
+def delete_course(course: Course) -> None:
+    """Delete a course with all that is in it. One that mirrors a host's rows would come back."""
+    if course.resources.filter(MIRRORS).exists():
+        raise ValidationError(
+            _("This course's material comes from elsewhere on the site. Delete it there first.")
+        )
+    Course.objects.filter(pk=course.pk).delete()
+
+
 def ensure_course(slug: str, title: str = "") -> Course:
     """Get or create the course with this slug. A title replaces the one that it has."""
     title = storable(str(title))[:255]
@@ -65,7 +79,7 @@ def enrol(course: Course, people: str | Iterable[str], role: str = Role.LEARNER)
 
     No one is demoted: a class list often holds its own instructors.
     """
-    names = re.split(r"[\s,;]+", people) if isinstance(people, str) else people
+    names = _pasted(people) if isinstance(people, str) else map(_address, people)
     wanted = list(dict.fromkeys(filter(None, (storable(name).strip("<>\"' ") for name in names))))
     accounts = accounts_named(wanted)
     roles = dict(course.memberships.values_list("user", "role"))
@@ -89,6 +103,31 @@ def enrol(course: Course, people: str | Iterable[str], role: str = Role.LEARNER)
     Membership.objects.bulk_create(new, ignore_conflicts=True)
     course.memberships.filter(user__in=promoted).update(role=role)
     return outcome
+
+
+def _pasted(text: str) -> Iterator[str]:
+    """Yield the user names and addresses in a list, without the names that mail programs add.
+
+    Those are written `Ann Lee <ann@example.org>`, `"Lee, Ann" <…>`, or between semicolons or on a
+    line of its own `Lee, Ann <…>`.
+    """
+    for line in re.split(r"[\n;]", re.sub(r'"[^"\n<>@]*"(?=\s*<)', "", text)):
+        entries = line.split(",")
+        if len(entries) == 2 and "@" not in entries[0] and _ADDRESS.search(entries[1]):
+            # "Ann Lee" is a whole name, so what comes before it is another person.
+            entries = entries[len(entries[1].partition("<")[0].split()) == 1 :]
+        for entry in entries:
+            *named, rest = entry.split(">") if _ADDRESS.search(entry) else [entry]
+            for each in named:
+                before, _bracket, address = each.rpartition("<")
+                yield from (word for word in before.split() if "@" in word)
+                yield address.removeprefix("mailto:")
+            yield from rest.split()
+
+
+def _address(name: str) -> str:
+    found = _ADDRESS.search(name)
+    return found[1] if found else name
 
 
 def unenrol(course: Course, *users: Any) -> None:

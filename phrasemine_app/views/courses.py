@@ -1,18 +1,31 @@
-"""List, create and copy courses, and enrol people in one."""
+"""List, create, copy, rename and delete courses, and enrol people in one."""
 
 from operator import attrgetter
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from phrasemine_app.services import access, selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.copying import copy_course
-from phrasemine_app.services.courses import create_course, enrol, unenrol
-from phrasemine_app.views.forms import CopyForm, CourseForm, EnrolForm
+from phrasemine_app.services.courses import (
+    create_course,
+    delete_course,
+    edit_course,
+    enrol,
+    unenrol,
+)
+from phrasemine_app.views.forms import (
+    CopyForm,
+    CourseForm,
+    DeleteCourseForm,
+    EnrolForm,
+    SettingsForm,
+)
 from phrasemine_app.views.page import (
     chosen_ids,
     posted,
@@ -62,6 +75,34 @@ def copy(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         messages.success(request, _("This is the new copy."))
         return redirect_in(made, "course")
     return render_page(request, viewer, "course_copy.html", section="dashboard", form=form)
+
+
+@staff_page
+def settings(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    course = viewer.course
+    form = SettingsForm(*posted(request))
+    form.initial = {"title": course.title, "language": course.language}
+    if form.is_valid():
+        edit_course(course, **form.cleaned_data)
+        messages.success(request, _("The settings are saved."))
+        return redirect_in(course, "dashboard")
+    return render_page(request, viewer, "course_settings.html", section="dashboard", form=form)
+
+
+@staff_page
+def delete(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    form = DeleteCourseForm(*posted(request), course=viewer.course)
+    if form.is_valid():
+        try:
+            delete_course(viewer.course)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            if hasattr(request, "lti_link"):
+                return render_page(request, None, "course_deleted.html")
+            messages.success(request, _("“%s” is deleted.") % viewer.course)
+            return redirect("phrasemine:courses")
+    return render_page(request, viewer, "course_delete.html", section="dashboard", form=form)
 
 
 @staff_page

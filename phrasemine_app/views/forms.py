@@ -39,8 +39,8 @@ class CopyForm(forms.Form):
         return slug
 
 
-class CourseForm(CopyForm):
-    language = forms.ChoiceField(
+def _language_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
         label=_("Language"),
         required=False,
         choices=[
@@ -48,6 +48,30 @@ class CourseForm(CopyForm):
             *sorted(LANGUAGES.items(), key=itemgetter(1)),
         ],
     )
+
+
+class CourseForm(CopyForm):
+    language = _language_field()
+
+
+class SettingsForm(forms.Form):
+    title = forms.CharField(label=_("Title"), max_length=255)
+    language = _language_field()
+
+
+class DeleteCourseForm(forms.Form):
+    """Asks for the course's short name, so that no slip deletes a course."""
+
+    slug = forms.CharField(label=_("Short name"), widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, *args: Any, course: Course) -> None:
+        super().__init__(*args)
+        self.course = course
+        self.fields["slug"].help_text = _("Type “%s” to confirm.") % escape(course.slug)
+
+    def clean_slug(self) -> None:
+        if self.cleaned_data["slug"] != self.course.slug:
+            raise forms.ValidationError(_("That is not this course's short name."))
 
 
 class EnrolForm(forms.Form):

@@ -21,6 +21,7 @@ def configuration(it):
     for route, method, _ in operations(endpoints):
         real = arguments(it, route)
         fixed = real.keys() & ({"slug"} if method == "delete" else {"slug", "id"})
+        fixed -= {"slug"} if (route.name, method) == ("course", "delete") else set()
         parameters = ", ".join(f'"path.{name}" = "{real[name]}"' for name in fixed)
         secret = learner if route.name.startswith("profile") else staff
         yield f"""

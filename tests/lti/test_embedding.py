@@ -121,3 +121,9 @@ def test_it_works_under_a_prefix_in_a_host_that_demands_sign_in(lms, it, setting
     assert home == "/lms/topics" + it.home
     assert f'href="{home}resources/"' in client.get(home).text
     assert client.get("/lms/topics/lti/keys/").status_code == 200
+
+
+def test_a_course_that_is_deleted_in_the_frame_says_so_there(it, teacher):
+    token = csrf_token(teacher.get(url := f"{it.home}delete/"))
+    response = teacher.post(url, {"slug": it.course.slug, "csrfmiddlewaretoken": token})
+    assert "The course is deleted" in response.text

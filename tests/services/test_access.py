@@ -1,3 +1,4 @@
+import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from phrasemine_app.services import access, courses
@@ -72,3 +73,17 @@ def test_a_granted_resource_is_counted_where_it_is_listed(
     curate.hide(home("cells-1"))
     tops = access.viewer_for(learner, mined_course).topics().filter(parent=None)
     assert sum(topic.count for topic in tops) == 10
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "Ann Lee <ann@example.org>, Bo de Ray <bo@example.org>, cy",
+        '"Lee, Ann" <ann@example.org>, "Ray; Bo" <bo@example.org>,cy',
+        "Lee, Ann <ann@example.org>; Ray, Bo <mailto:bo@example.org>; cy",
+        "ann@example.org Bo O'Ray <bo@example.org>\r\ncy",
+        ["Ann Lee <ann@example.org>", "<bo@example.org>", "cy"],
+    ],
+)
+def test_the_names_that_a_mail_program_adds_are_not_taken_for_people(course, pasted):
+    assert courses.enrol(course, pasted).unknown == ["ann@example.org", "bo@example.org", "cy"]

@@ -205,6 +205,8 @@ def staff_pages(it):
     return {
         "dashboard": address("dashboard", course),
         "organise": address("organise", course),
+        "settings": address("course_settings", course),
+        "delete the course": address("course_delete", course),
         "people": address("people", course),
         "corrections": address("corrections", course),
         "editor": address("editor", course) + f"?topic={it.forces.address}&q=a",

@@ -54,6 +54,13 @@ function post(body, bar) {
   });
 }
 
+// Signing in again, perhaps in another tab, makes the page's CSRF token stale.
+async function renewToken() {
+  const page = new DOMParser().parseFromString(await (await fetch(form.action)).text(), "text/html");
+  const fresh = page.querySelector("#pm-drop [name=csrfmiddlewaretoken]");
+  for (const field of fresh ? document.getElementsByName(fresh.name) : []) field.value = fresh.value;
+}
+
 // Resolves to the reason for a failure, or to nothing.
 async function send({ name, file, list }, ticked, bar) {
   const files = await list?.();
@@ -75,8 +82,10 @@ function queue(upload, ticked = [...form.querySelectorAll(":checked")].map(({ na
   const row = rowTemplate.content.firstElementChild.cloneNode(true);
   const [bar, retry] = ["progress", "[data-retry]"].map((part) => row.querySelector(part));
   row.querySelector("[data-name]").textContent = upload.name;
+  const isFirst = !sending.querySelector("progress");
   sending.append(row);
   line = line.then(async () => {
+    if (isFirst) await renewToken().catch(() => {});
     const reason = await send(upload, ticked, bar).catch(() => form.dataset.lost);
     if (!reason) {
       row.remove();

@@ -148,3 +148,19 @@ def test_staff_can_view_the_course_as_a_learner_and_come_back(it, as_staff):
     assert as_staff.get(draft).status_code == 404
     as_staff.post(address("view_as", it.course), {"role": "staff"})
     assert as_staff.get(draft).status_code == 200
+
+
+def test_an_instructor_renames_the_course_and_deletes_it_by_typing_its_short_name(it):
+    client, delete = (
+        client_of(member(it.course, "ivy", "instructor")),
+        address("course_delete", it.course),
+    )
+    client.post(address("course_settings", it.course), {"title": "Forces", "language": "en"})
+    assert Course.objects.get(slug=it.course.slug).title == "Forces"
+    assert "errorlist" in client.post(delete, {"slug": "other"}).text
+    mirror = Resource.objects.filter(pk=it.friction.pk)
+    mirror.update(origin="school.lesson:1")
+    assert "elsewhere on the site" in client.post(delete, {"slug": it.course.slug}).text
+    mirror.update(origin="")
+    assert "“Forces” is deleted" in client.post(delete, {"slug": it.course.slug}, follow=True).text
+    assert not Course.objects.filter(pk=it.course.pk).exists()
