@@ -2,6 +2,7 @@
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.html import escape
 from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.services import selectors
@@ -63,6 +64,8 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     drawn = drawn_of(request, viewer, found, marks, is_book=bool(parts) and found == whole)
     text = text_of(request, viewer, written, marks, drawn.outline if drawn else None)
     video = None if recording else embed(found.url)
+    if video and escape(video.player) in text.html:
+        video = None  # its text plays it already
     previous, following = selectors.outline.either_side(viewer, found)
     home, also = selectors.resources.topics_of(viewer, found)
     visits.note(viewer, pk)

@@ -4,13 +4,14 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import include, path
 
 from phrasemine_app.models import Membership, Platform
 from phrasemine_app.views.lti import embedding
 from testkit.lms import INSTRUCTOR, LTI
-from tests.views.filled import filled_course, reading_pages, staff_pages
+from tests.views.filled import add_read, filled_course, reading_pages, staff_pages
 
 TEACHES = {LTI + "roles": [INSTRUCTOR]}
 
@@ -28,6 +29,18 @@ def test_every_page_works_and_links_only_within_the_frame(lms, it, teacher):
             assert all(link.startswith((it.home, "/static/")) for link in links), name
             assert response["Content-Security-Policy"].endswith(f"frame-ancestors {lms.url}")
             assert "X-Frame-Options" not in response
+
+
+def test_a_picture_is_served_in_the_frame_and_can_still_run_nothing(lms, it, client):
+    photo = add_read(it.course, "Sledge", file=ContentFile(b"PNG", "a.png"), kind="picture")
+    source = f"{it.home}resources/{photo.pk}/media/"
+    assert client.get(source).status_code == 403
+    lms.launch(client)
+    page = client.get(f"{it.home}resources/{photo.pk}/")
+    assert f'src="{source}"' in page.text
+    assert "https://player.vimeo.com" in page["Content-Security-Policy"]
+    response = client.get(source)
+    assert (response.getvalue(), response["Content-Security-Policy"][:8]) == (b"PNG", "sandbox;")
 
 
 def test_a_learner_is_kept_from_staff_pages_by_a_page_that_shows_in_the_frame(lms, it, client):

@@ -40,9 +40,9 @@ def measure(file: IO[bytes]) -> Size | None:
     return (image.height, image.width) if turned else image.size
 
 
-def is_figure(size: Size) -> bool:
+def is_figure(width: int, height: int) -> bool:
     """Whether a picture is larger than an icon, and less long than a banner or a rule."""
-    short, long = sorted(size)
+    short, long = sorted((width, height))
     return short >= _LEAST_SIDE and short * long >= _LEAST_AREA and long <= _LONGEST * short
 
 

@@ -1,6 +1,7 @@
 """Make and store what a resource's page shows: its HTML, pictures, thumbnail and notices."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -123,7 +124,7 @@ class _Pictures:
     def _sized(self, tag: re.Match[str]) -> str:
         """Give a picture its size, so that the text does not move when the picture arrives."""
         size = self._size(_reference(tag[3])) if tag[1] == "img" else None
-        given = dict(re.findall(r' (width|height)="([^"]*)"', tag[2] + tag[4]))
+        given = _given_size(tag)
         if size is None or len(given) == len(size) or not all(map(str.isdecimal, given.values())):
             return tag[0]
         own = dict(zip(("width", "height"), size, strict=True))
@@ -135,14 +136,16 @@ class _Pictures:
 
     def _cover(self, html: str) -> tuple[str, bytes]:
         """Choose the first picture that is no ornament, and return it with its thumbnail."""
-        shown = [_reference(tag[3]) for tag in _REFERENCE.finditer(html) if tag[1] == "img"]
+        tags = [tag for tag in _REFERENCE.finditer(html) if tag[1] == "img"]
+        counts = Counter(_reference(tag[3]) for tag in tags)
         tries = _MOST_COVERS
-        for reference in dict.fromkeys(shown):
-            illustration = self._illustrations.get(reference)
+        for tag in tags:
+            illustration = self._illustrations.get(reference := _reference(tag[3]))
             if illustration and (illustration.held or illustration.closes):
                 continue
-            size = self._size(reference)
-            if size and thumbnails.is_figure(size) and shown.count(reference) <= _MOST_REPEATS:
+            size = [int(side) for side in _given_size(tag).values() if side.isdecimal()]
+            is_figure = len(size) == 2 and thumbnails.is_figure(*size) and self._size(reference)
+            if is_figure and counts[reference] <= _MOST_REPEATS:
                 with suppress(OSError), self._open(reference) as file:
                     if small := _thumbnail(file.read()):
                         return reference, small
@@ -200,6 +203,10 @@ def store(pages: Mapping[int, Packed | None], held: Mapping[int, Sequence[Held]]
     delete_rows(HeldPicture, pk__in=[pk for pk, _ in former])
     rows = ((pk, *picture) for pk, own in held.items() for picture in own)
     insert_rows(HeldPicture, ["resource", *Held._fields], rows)
+
+
+def _given_size(tag: re.Match[str]) -> dict[str, str]:
+    return dict(re.findall(r' (width|height)="([^"]*)"', tag[2] + tag[4]))
 
 
 def _reference(url: str) -> str:

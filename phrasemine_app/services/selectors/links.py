@@ -123,7 +123,7 @@ def _parts(viewer: Viewer, resource: Resource) -> dict[str, Resource]:
 
 def _absent(description: str) -> str:
     words = _("Missing picture: %s") % description if description else _("Missing picture")
-    return f'<span class="pm-absent">{escape(words)}</span>'
+    return f'<span class="pm-absent">{escape(words)}</span> '
 
 
 def _player(recording: Resource, url: str) -> str:

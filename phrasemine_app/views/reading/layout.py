@@ -18,6 +18,7 @@ _LONG_PAGE, _FEWEST_HEADINGS, _MOST_ENTRIES = 4000, 3, 60
 """A page has a contents list if it has this many characters of HTML, and this many headings."""
 _SHORT_FORMULA, _SHORT_CELL, _LONG_CELL = 10, 24, 50
 """In characters."""
+_ITEMS, _TERMS = re.compile("(?:li )+"), re.compile("(?:(?:dt )++(?:dd )++)+")
 
 
 class Entry(NamedTuple):
@@ -69,6 +70,7 @@ def fit(root: LexborNode) -> None:
         _name_link(link)
     for details in root.css("details:has(#marked)"):
         details.attrs["open"] = ""
+    _mend_lists(root)
     _let_scroll(root)
 
 
@@ -126,6 +128,21 @@ def _site(url: str) -> str:
         return (urlsplit(url).hostname or "").removeprefix("www.")
     except ValueError:
         return ""
+
+
+def _mend_lists(root: LexborNode) -> None:
+    """Keep screen readers from announcing as a list what an author used only to indent."""
+    for node in root.css("ul, ol, dl"):
+        items = [
+            child
+            for child in node.iter(include_text=True)
+            if child.tag != "-text" or child.text().strip()
+        ]
+        shape = " ".join(child.tag or "" for child in items) + " "
+        if not (_TERMS if node.tag == "dl" else _ITEMS).fullmatch(shape):
+            node.attrs["role"] = "none"
+    for stray in root.css("li:not(ul > *, ol > *), :is(dt, dd):not(dl > *)"):
+        stray.attrs["role"] = "none"
 
 
 def _let_scroll(root: LexborNode) -> None:

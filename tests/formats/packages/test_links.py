@@ -142,6 +142,13 @@ def test_a_canvas_page_shows_a_hidden_picture_and_not_a_locked_one():
     assert pictures(found["p"])[:2] == [(names["a"], False), (names["c"], True)]
 
 
+def test_an_open_edx_transcript_links_to_its_video():
+    video = '<video youtube="1.00:abcdefghijk"><transcript language="en" src="a.srt"/></video>'
+    course = f'<course org="X"><vertical url_name="v">{video}</vertical></course>'
+    *_, transcript = items("a.tgz", tarred({"course.xml": course, "static/a.srt": "x"}))
+    assert (transcript.filename, transcript.url[-14:]) == ("a.srt", "?v=abcdefghijk")
+
+
 def test_an_open_edx_unit_has_its_pictures_its_video_and_its_links():
     text = '<p>See</p><img src="/static/a_b.png"/><a href="/jump_to_id/s">on</a>'
     first = (

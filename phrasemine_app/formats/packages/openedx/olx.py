@@ -278,16 +278,23 @@ class _Export:
             name = f"subs_{block.settings.get(setting)}.srt.sjson"
             if f"static/{name}" in self.members:
                 files.setdefault("en", name)
+        # The link lets the transcript's page play the video.
+        url = (
+            f"https://www.youtube.com/watch?v={youtube}" if (youtube := _youtube_id(block)) else ""
+        )
         preferred = files.get(str(self.course.settings.get("language", "en")))
         for name in filter(None, (preferred, *files.values())):
             if (path := f"static/{name}") not in self.members:
                 continue
             if name.endswith(".sjson"):
                 data = _captions(self._json(path), path)
-                yield Item(video.key, video.title, f"{name}.vtt", data).within(video.access)
+                yield Item(video.key, video.title, f"{name}.vtt", data, url=url).within(
+                    video.access
+                )
                 return
             if is_document(name):
-                yield from self.source.file(path, video.key, video.title, video.access)
+                for item in self.source.file(path, video.key, video.title, video.access):
+                    yield replace(item, url=url)
                 return
 
     def _json(self, name: str) -> dict[str, Any]:
