@@ -18,6 +18,7 @@ import pypdfium2
 
 from phrasemine_app.formats.isolation.parent import read_isolated
 from phrasemine_app.formats.packages import is_package
+from phrasemine_app.formats.readers.office import libreoffice
 from phrasemine_app.formats.reading import read_file
 from testkit import samples
 
@@ -55,6 +56,13 @@ def files(count):
     )
     texts = [{"library": "H5P.Text", "params": {"text": text}} for _, text in sections]
     units = joined('<vertical display_name="{}"><html>{}</html></vertical>')
+    frame = "<draw:frame><draw:text-box><text:p>{}</text:p></draw:text-box></draw:frame>"
+    lines = joined(r"{{\b {}}}\par {}\par ")
+    converted = {
+        "a.rtf": rf"{{\rtf1 {lines}}}".encode(),
+        # A deck is seldom as long as a book.
+        "a.odp": samples.odp(*(("", frame.format(text)) for _, text in sections[::10])),
+    }
     return {
         "a.txt": joined("{}\n-----\n{}\n\n").encode(),
         "a.md": joined("## {}\n{}\n\n").encode(),
@@ -69,6 +77,7 @@ def files(count):
         "a.docx": samples.docx(joined(paragraph("{}", "U1") + paragraph("{}"))),
         "a.odt": samples.odt(joined("<h>{}</h><p>{}</p>")),
         "a.pptx": samples.pptx([samples.shape(a, "title") + samples.shape(b) for a, b in sections]),
+        **(converted if libreoffice.program() else {}),
         "a.epub": samples.epub([f"<h1>{title}</h1><p>{text}</p>" for title, text in sections]),
         "a.pdf": samples.pdf([pdf_page(*section) for section in sections]),
         "a.csv": ("title,text\n" + joined("{},{}\n")).encode(),

@@ -8,7 +8,7 @@ from phrasemine_app.formats.reading import extension, is_attachment
 
 _LESSONS = attachments.suffixes("""
     .pdf .docx .pptx .ppsx .odt .epub .html .htm .xhtml .md .markdown .txt .text .rst .ipynb .srt
-    .vtt
+    .vtt .doc .rtf .ppt .pps .odp
 """)
 """The usual forms of a lesson, in whose name "Solutions" is as likely to be a subject."""
 _PRIVATE = re.compile(

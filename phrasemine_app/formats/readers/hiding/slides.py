@@ -20,6 +20,9 @@ def remove_hidden(slide: xml.Element, size: xml.Element | None) -> bool:
     """Remove what a slide show does not show, and say whether any of it had content."""
     hidden = [*_hidden_shapes(slide), *_off_slide(slide, size), *_invisible_runs(slide)]
     found = office.clear(hidden)
+    # A zoom is a link that shows a picture of another slide, which may be a withheld one.
+    for zoom in slide.iter("{*}sldZm", "{*}sectionZm", "{*}summaryZm"):
+        hidden += list(zoom.iterancestors("{*}AlternateContent"))[:1]
     for element in hidden:
         _drop_fallback(element)
         xml.remove(element)
@@ -101,6 +104,9 @@ def _hidden_shapes(slide: xml.Element) -> Iterator[xml.Element]:
     for name in slide.iter("{*}cNvPr"):
         if name.get("hidden") in ("1", "true"):
             yield from list(name.iterancestors(*_SHAPES))[:1]
+    for opacity in slide.iterfind(".//{*}pic/*/{*}blip/{*}alphaModFix"):
+        if opacity.get("amt") in ("0", "0%"):
+            yield next(opacity.iterancestors("{*}pic"))
 
 
 def _off_slide(slide: xml.Element, size: xml.Element | None) -> Iterator[xml.Element]:
@@ -123,7 +129,7 @@ def _off_slide(slide: xml.Element, size: xml.Element | None) -> Iterator[xml.Ele
 
 def _invisible_runs(slide: xml.Element) -> Iterator[xml.Element]:
     """The runs whose letters have no fill, or a transparent one, and no outline."""
-    for run in slide.iter("{*}r"):
+    for run in slide.iter("{*}r", "{*}fld"):
         alpha = run.find("{*}rPr/{*}solidFill/*/{*}alpha")
         clear = xml.attribute(alpha, "val") in ("0", "0%")
         unfilled = clear or run.find("{*}rPr/{*}noFill") is not None

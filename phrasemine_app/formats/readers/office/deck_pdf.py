@@ -9,9 +9,13 @@ from io import BytesIO
 from typing import NamedTuple
 
 import pypdfium2
+from lxml import etree
 
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Limits, ReadError
+from phrasemine_app.formats.markup.formulas import linear
+from phrasemine_app.formats.markup.parsing import parse
+from phrasemine_app.formats.readers.office import omml
 from phrasemine_app.formats.readers.office.deck import Deck
 from phrasemine_app.formats.readers.office.libreoffice import is_closed_picture, libreoffice
 from phrasemine_app.formats.readers.office.ppt import as_pptx
@@ -49,6 +53,8 @@ def deck_to_pdf(data: bytes, limits: Limits) -> DeckPdf:
 def shown_copy(deck: Deck) -> bytes:
     """Return a PPTX file with only the parts that the deck's slides are drawn from."""
     archive, copy = deck.archive, BytesIO()
+    for slide in deck.slides:
+        _replace_formulas(slide.part.root)
     with zipfile.ZipFile(copy, "w") as zipped:
         zipped.writestr("[Content_Types].xml", archive.read("[Content_Types].xml"))
         waiting, seen = [""], {""}
@@ -67,6 +73,24 @@ def shown_copy(deck: Deck) -> bytes:
             if links:
                 zipped.writestr(office.listing(name), _listing(deck, name, links))
     return copy.getvalue()
+
+
+def _replace_formulas(slide: xml.Element) -> None:
+    """Have PowerPoint's own picture of a text with formulas drawn, or else each as a line of text.
+
+    LibreOffice leaves out a formula that stands among words, and distorts one that does not.
+    """
+    for alternatives in list(slide.iter("{*}AlternateContent")):
+        if alternatives.find(".//{*}oMath") is not None and len(alternatives):
+            for shape in list(alternatives[-1]):
+                alternatives.addprevious(shape)
+            xml.remove(alternatives)
+    for formula in slide.findall(".//{*}p/{*}m"):
+        written = parse("".join(map(omml.mathml, formula))).css("math")
+        space = next(formula.iterancestors()).tag.removesuffix("p")
+        formula.clear()
+        formula.tag = f"{space}r"
+        etree.SubElement(formula, f"{space}t").text = " ".join(map(linear, written))
 
 
 def _is_needed(deck: Deck, link: office.Relation) -> bool:

@@ -1,6 +1,7 @@
 """Prepares RTF for LibreOffice, which would take in linked files and undo pictures' crops."""
 
 import re
+import struct
 
 import regex
 
@@ -28,7 +29,20 @@ def prepared(data: bytes) -> tuple[bytes, int]:
         lost += not (made or is_spare)
         return bytes(is_spare or b"") + made
 
-    return _PICTURE.sub(cropped, _FIELD.sub(_harmless, data)), lost
+    return _PICTURE.sub(cropped, _FIELD.sub(_harmless, _escaped(data))), lost
+
+
+def _escaped(data: bytes) -> bytes:
+    """Spell out the UTF-8 that scripts write into RTF, which would be read as a code page."""
+
+    def spelled(found: re.Match[str]) -> str:
+        units = struct.iter_unpack("<h", found[0].encode("utf-16-le"))
+        return "{\\uc0" + "".join(f"\\u{unit}" for (unit,) in units) + "}"
+
+    try:
+        return data if b"\\bin" in data else re.sub(r"[^\0-\x7f]+", spelled, data.decode()).encode()
+    except UnicodeDecodeError:
+        return data
 
 
 def _cropped(picture: bytes) -> bytes:

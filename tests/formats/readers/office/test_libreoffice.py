@@ -55,6 +55,16 @@ def test_a_shape_that_lost_words_loses_the_picture_that_stands_in_for_it():
     assert ("Ask" in copy, "Secret" in copy) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("fallback", "drawn"), [("<Fallback><pic/></Fallback>", "<spTree><pic/>"), ("", "<t>3/4</t>")]
+)
+def test_a_formula_is_drawn_from_its_picture_or_else_as_a_line_of_text(fallback, drawn):
+    formula = "<m><oMath><f><num><r><t>3</t></r></num><den><r><t>4</t></r></den></f></oMath></m>"
+    choice = shape("Take ").replace("</p>", f"{formula}</p>")
+    copy = copied(pptx([f"<AlternateContent><Choice>{choice}</Choice>{fallback}</AlternateContent>"]))
+    assert (drawn in copy, "oMath" in copy) == (True, False)
+
+
 @needs_libreoffice
 def test_a_deck_is_drawn_without_what_it_hides_or_links_to(tmp_path):
     (linked := tmp_path / "linked.gif").write_bytes(BITMAP)
@@ -79,8 +89,9 @@ def test_a_deck_is_drawn_without_what_it_hides_or_links_to(tmp_path):
 def test_rtf_is_read_without_what_it_hides_or_links_to(tmp_path):
     (linked := tmp_path / "linked.gif").write_bytes(BITMAP)
     field = rf'{{\field{{\*\fldinst INCLUDEPICTURE "{linked.as_uri()}"}}{{\fldrslt start}}}}'
-    document = read_file("a.rtf", rf"{{\rtf1 Rivers {field}{{\v Secret}}.\par}}".encode())
-    assert (texts(document), document.withheld) == (["Rivers start."], {"hidden"})
+    document = read_file("a.rtf", rf"{{\rtf1 Rivers in 日本 {field}{{\v Secret}}.\par}}".encode())
+    assert (texts(document), document.withheld) == (["Rivers in 日本 start."], {"hidden"})
+    assert not document.assets
 
 
 @needs_libreoffice

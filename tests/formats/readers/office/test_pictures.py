@@ -138,6 +138,7 @@ def test_a_picture_that_cannot_be_shown_leaves_a_notice_and_its_description(fill
     assert "A flag" in document.html
 
 
+ZOOM = f"<AlternateContent><Choice><sldZm/></Choice><Fallback>{pic()}</Fallback></AlternateContent>"
 NOTE = '<w:p><w:r><w:t>So</w:t><w:footnoteReference w:id="2"/></w:r></w:p>'
 
 
@@ -154,7 +155,9 @@ NOTE = '<w:p><w:r><w:t>So</w:t><w:footnoteReference w:id="2"/></w:r></w:p>'
             footnotes=f'<w:footnote w:id="2">{drawing(pic())}</w:footnote>',
         ),
         lambda: slides(shape("Ask") + pic(names='hidden="1"')),
+        lambda: slides(shape("Ask") + pic().replace('"i"/>', '"i"><alphaModFix amt="0"/></blip>')),
         lambda: slides(shape("Ask"), pic(), hidden={1}),
+        lambda: slides(shape("Ask") + ZOOM, shape("Secret"), hidden={1}),
         lambda: slides(shape("Ask") + shape("BEGIN SOLUTION"), pic() + shape("END SOLUTION")),
         lambda: writer(f'<p style-name="Key">{FRAME}</p>'),
         lambda: writer(f'<section display="none"><p>{FRAME}</p></section>'),
