@@ -61,7 +61,9 @@ def test_a_shape_that_lost_words_loses_the_picture_that_stands_in_for_it():
 def test_a_formula_is_drawn_from_its_picture_or_else_as_a_line_of_text(fallback, drawn):
     formula = "<m><oMath><f><num><r><t>3</t></r></num><den><r><t>4</t></r></den></f></oMath></m>"
     choice = shape("Take ").replace("</p>", f"{formula}</p>")
-    copy = copied(pptx([f"<AlternateContent><Choice>{choice}</Choice>{fallback}</AlternateContent>"]))
+    copy = copied(
+        pptx([f"<AlternateContent><Choice>{choice}</Choice>{fallback}</AlternateContent>"])
+    )
     assert (drawn in copy, "oMath" in copy) == (True, False)
 
 
