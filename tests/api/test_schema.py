@@ -16,17 +16,17 @@ CHECKS = (
 
 def configuration(it):
     """Real ids and the right role, so that requests get past a 404. What is deleted is left to
-    chance, so that the rows outlive the run."""
+    chance, so that the rows outlive the run, and no course is deleted."""
     staff, learner = (api_tokens.issue(user, "Fuzzing") for user in (it.instructor, it.learner))
     for route, method, _ in operations(endpoints):
         real = arguments(it, route)
         fixed = real.keys() & ({"slug"} if method == "delete" else {"slug", "id"})
-        fixed -= {"slug"} if (route.name, method) == ("course", "delete") else set()
         parameters = ", ".join(f'"path.{name}" = "{real[name]}"' for name in fixed)
         secret = learner if route.name.startswith("profile") else staff
         yield f"""
             [[operations]]
             include-operation-id = "{method}_{route.name}"
+            enabled = {"false" if (route.name, method) == ("course", "delete") else "true"}
             parameters = {{ {parameters} }}
             headers = {{ Authorization = "Bearer {secret}" }}
         """
