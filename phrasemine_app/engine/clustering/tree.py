@@ -126,10 +126,7 @@ class Tree:
             across = max(0, inside(topic) - sum(map(inside, own)))
             least = (_UNLINKED_PAIR if len(own) == 2 else _UNLINKED) * chance * inside(topic)
             if across < least and len(children[parent]) + len(own) - 1 <= WIDEST:
-                children[parent].remove(topic)
-                children[parent] += own
-                del hierarchy.parent[topic]
-                hierarchy.parent.update(dict.fromkeys(own, parent))
+                hierarchy.dissolve(topic, children)
 
     def _branch(self, parent: int | None, topics: Ints, sums: ClusterSums, *, deep: bool) -> None:
         """Group topics under new children of a parent and, if `deep`, divide those in turn."""

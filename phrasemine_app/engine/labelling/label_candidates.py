@@ -130,10 +130,13 @@ def _headings(usage: Usage, row: int) -> Iterator[tuple[tuple[str, ...], float]]
 
 def is_spelt_out(tokens: Sequence[str], usage: Usage, language: str) -> bool:
     """Whether a folder's name is a noun phrase of real words, and no shorthand such as `js-oo`."""
-    if not any(at.is_whole for at in noun_phrases(tuple(tokens), language)):
+    content = [token for token in tokens if words.stem(token, language) not in words.NO_CONTENT]
+    is_whole = any(each.is_whole for each in noun_phrases(tuple(tokens), language))
+    if not is_whole or any(map(str.isdigit, tokens[1:-1])):
         return False
-    content = (token for token in tokens if words.stem(token, language) not in words.NO_CONTENT)
-    return all(len(t) > _LONGEST_SHORTHAND or usual_tag(t) or usage.usual_case(t) for t in content)
+    # A long word is taken on trust where there is no lexicon to look it up in.
+    unsure = [word for word in content if language == "en" or len(word) <= _LONGEST_SHORTHAND]
+    return all(usual_tag(word) or usage.is_said(word, language) for word in unsure)
 
 
 def in_one_case(text: str) -> bool:

@@ -13,6 +13,7 @@ from phrasemine_app.engine.dig.span import MOST_TOKENS, Span
 from phrasemine_app.engine.labelling.phrases import wording
 from phrasemine_app.engine.labelling.word_classes import uses
 from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, mix, sample
+from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 from phrasemine_app.engine.text.languages import ARTICLES
@@ -187,9 +188,9 @@ class Usage:
         # What texts call "a gene" is named "genes", but "energy" and "the heart" have no plural.
         return wordings[np.argmax(votes + plural * self._follows(_INDEFINITE, first).sum())]
 
-    def _follows(self, words: Iterable[str], at: Ints) -> Bools:
+    def _follows(self, cues: Iterable[str], at: Ints) -> Bools:
         """Mark the places in the token table that come straight after any of these words."""
-        spellings = [self.dig.vocabulary.spelling_ids.get(word, -2) for word in words]
+        spellings = [self.dig.vocabulary.spelling_ids.get(word, -2) for word in cues]
         return np.asarray((self._spelling_before[at, None] == spellings).any(axis=1))
 
     @cached_property
@@ -205,6 +206,12 @@ class Usage:
         size = self.tokens.position.item(at + length - 1) - start + 1
         span = Span.pack(start, size, int(self._is_capitalised[at]))
         return Phrase(wording(self.dig, document, span), (document,))
+
+    def is_said(self, word: str, language: str) -> bool:
+        """Whether a text has a word, in any inflection, other than in its title."""
+        stem = self.dig.vocabulary.stem_ids.get(words.stem(word, language), -1)
+        at = self.occurrences((stem,))
+        return bool((self.tokens.level[at] < Level.TITLE).any())
 
     def usual_case(self, word: str) -> str | None:
         """Return a word with its usual capitals inside a sentence, or None if it is in none."""

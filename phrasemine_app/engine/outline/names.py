@@ -87,9 +87,7 @@ class SectionName(NamedTuple):
 def read_name(name: str) -> SectionName:
     """Take a section's name apart."""
     whole = " ".join(unicodedata.normalize("NFC", name).split())
-    rest = _DURATION.sub("", _DATES.sub("", whole))
-    while numbering := _NUMBERING.match(rest):
-        rest = rest[numbering.end() :]
+    rest = _unnumbered(_DURATION.sub("", _DATES.sub("", whole)))
     is_numbered = rest != _DURATION.sub("", whole)
     is_slug = " " not in whole and (whole.islower() or bool(_JOINTS.search(whole)))
     if is_slug:
@@ -110,11 +108,16 @@ def read_name(name: str) -> SectionName:
 def number_of(name: str) -> tuple[int, ...]:
     """Return the digits that a name is numbered with.
 
-    >>> [number_of(name) for name in ("05_Random", "Section 5.2: Dice", "Dice")]
-    [(5,), (5, 2), ()]
+    >>> [number_of(name) for name in ("05_Random", "Section 5.2: Dice", "05 02 Dice", "Dice")]
+    [(5,), (5, 2), (5, 2), ()]
     """
-    numbering = _NUMBERING.match(name)
-    return tuple(map(int, regex.findall(r"[0-9]{1,9}", numbering[0]))) if numbering else ()
+    return tuple(map(int, regex.findall(r"[0-9]{1,9}", name.removesuffix(_unnumbered(name)))))
+
+
+def _unnumbered(name: str) -> str:
+    while numbering := _NUMBERING.match(name):
+        name = name[numbering.end() :]
+    return name
 
 
 def _key(subject: str) -> str:

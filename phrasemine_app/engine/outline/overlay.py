@@ -126,6 +126,7 @@ class Overlay(msgspec.Struct):
         tree = Hierarchy(
             mined.parent.copy(), {i: c for i, c in mined.home.items() if i not in homes}
         )
+        _flatten(tree)
         before, self.ids = self.ids, {}
         members = defaultdict(list)
         for item, key in homes.items():
@@ -266,6 +267,18 @@ def _subtopics(
         del below.parent[roots[0]]
         below.parent.update(dict.fromkeys([c for c, p in below.parent.items() if p == roots[0]]))
     return below
+
+
+def _flatten(rest: Hierarchy) -> None:
+    """Dissolve the levels that few topics do not need, in what the units have left of a tree.
+
+    They were drawn for the whole course, and so group what is left for no reason that shows.
+    """
+    rest.prune()
+    children = rest.children()
+    for topic in reversed([*filter(children.get, rest.top_down())]):
+        if len(children[rest.parent[topic]]) + len(children[topic]) - 1 <= _GROUPED_ABOVE:
+            rest.dissolve(topic, children)
 
 
 def _homes(units: Iterable[Unit]) -> dict[int, str]:

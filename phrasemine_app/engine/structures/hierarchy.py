@@ -80,12 +80,15 @@ class Hierarchy(msgspec.Struct):
             return
         children = self.children()
         for topic in reversed(self.top_down()):
-            below = children[topic]
-            if topic not in homes and len(below) <= (topic not in kept):
-                parent = self.parent.pop(topic)
-                children[parent].remove(topic)
-                children[parent] += below
-                self.parent.update(dict.fromkeys(below, parent))
+            if topic not in homes and len(children[topic]) <= (topic not in kept):
+                self.dissolve(topic, children)
+
+    def dissolve(self, topic: int, children: dict[int | None, list[int]]) -> None:
+        """Put a topic's subtopics in its place, here and in what `children()` has returned."""
+        parent = self.parent.pop(topic)
+        children[parent].remove(topic)
+        children[parent] += children[topic]
+        self.parent.update(dict.fromkeys(children[topic], parent))
 
 
 class Uncorrected(msgspec.Struct):

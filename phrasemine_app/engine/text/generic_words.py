@@ -102,8 +102,8 @@ _NEVER = {
 }
 _PACKAGING = {
     "en": """chapter chapters handout handouts homework lecture lectures lesson lessons quiz quizzes
-        slides subunit syllabus transcript transcripts tutorial tutorials walkthrough walkthroughs
-        worksheet worksheets""",
+        readme slides subunit syllabus transcript transcripts tutorial tutorials walkthrough
+        walkthroughs worksheet worksheets""",
 }
 _ASIDES = {
     "en": "click clicking copyright hyperlink licensed please scroll webpage webpages",

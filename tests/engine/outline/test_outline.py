@@ -8,7 +8,10 @@ from msgspec.structs import replace
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.changes import KnownTopic
 from phrasemine_app.engine.outline.names import read_name
+from phrasemine_app.engine.outline.overlay import Overlay
+from phrasemine_app.engine.outline.units import Unit
 from phrasemine_app.engine.pipeline import Engine, Entry, Update
+from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from tests.engine.outline.courses import (
     NAMES,
     entries,
@@ -244,3 +247,17 @@ def test_a_restricted_opening_page_gives_no_name():
 
 def test_the_order_of_a_dozen_lessons_is_trusted():
     assert mined(entries(lessons(3)[:12], own=0.5)).outline.lines
+
+
+@pytest.mark.parametrize("slug", ["week1-kr-01-tides", "01_spreadout"])
+def test_a_slug_that_is_no_phrase_of_real_words_gives_way_to_a_mined_label(slug):
+    labels = top_labels(mined(entries(lessons(), lambda s, n: in_units(s, n) if s else [slug])))
+    assert len(labels) == len(NAMES)
+    assert not any(label.lower() in slug.replace("-", " ") for label in set(labels) - {"Tides"})
+
+
+def test_the_few_topics_beside_the_units_have_no_level_above_them():
+    mined_tree = Hierarchy({1: None, 2: 1, 3: 1, 4: 3, 5: 3}, {10: 2, 11: 4, 12: 5, 13: 5})
+    unit = Unit("/tides", True, {13: "Tides"})
+    tree = Overlay().apply([unit], mined_tree, {}, lambda: 6, 1)
+    assert tree.parent == dict.fromkeys([2, 4, 5, 6])
