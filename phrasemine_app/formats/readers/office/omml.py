@@ -13,7 +13,10 @@ _OFF = ("0", "false", "off")
 _TOKEN = re.compile(r"(\d+(?:\.\d+)*|\.\d+)|([^\W\d_]+)|(\s+)|(.)")
 _ALPHABETS = {"script": "SCRIPT", "fraktur": "FRAKTUR", "double-struck": "DOUBLE-STRUCK"}
 _WEIGHTS = {"b": "BOLD", "bi": "BOLD ITALIC"}
-_SIGNS = str.maketrans({"-": "−", "'": "′", "\u200b": ""})
+_SIGNS = str.maketrans(
+    {"-": "−", "'": "′", "\u2061": " ", **dict.fromkeys("\u200b\u2062\u2063", "")}
+)
+_SPACE = '<mspace width="0.2em"></mspace>'
 _SPACING_ACCENTS = str.maketrans(
     "\u0300\u0301\u0302\u0303\u0304\u0305\u0306\u0307\u0308\u030c\u20d6\u20d7\u20e1",
     "`´^~¯¯˘˙¨ˇ←→↔",
@@ -76,7 +79,7 @@ def _tokens(text: str, style: str, alphabet: str) -> Iterator[str]:
         if number:
             yield _element("mn", number)
         elif space:
-            yield '<mspace width="0.25em"></mspace>'
+            yield _SPACE
         elif sign in tuple("()[]{}|‖/"):
             yield f'<mo stretchy="false">{sign}</mo>'
         elif sign:
@@ -141,8 +144,7 @@ def _structure(element: xml.Element) -> Iterator[str]:
             limited = _around(f"m{''.join(names)}", _sign(sign), *map(part, limits))
             yield _around("mrow", limited if limits else _sign(sign), part("e"))
         case "func":
-            applied = '<mo>\u2061</mo><mspace width="0.17em"></mspace>'
-            yield _around("mrow", part("fName"), applied, part("e"))
+            yield _around("mrow", part("fName"), _SPACE, part("e"))
         case "limLow" | "limUpp":
             yield _around("munder" if tag == "limLow" else "mover", part("e"), part("lim"))
         case "acc":
