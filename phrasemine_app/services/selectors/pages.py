@@ -51,8 +51,9 @@ def cover(resource: Resource) -> int | None:
     if not resource.pages or (file and (resource.withheld is None or not drawings.is_quick(file))):
         return None
     # A part's first page often opens with the end of the part before.
-    own = (p for p in _pages(resource.pages[:4]) if not p.withheld and (file or p.holders == 1))
-    return next((page.number for page in own), None)
+    first = [page for page in _pages(resource.pages[:4]) if not page.withheld]
+    own = (page for page in first if file or page.holders == 1)
+    return next(own, first[0]).number if first else None
 
 
 def _shared_with_unseen(viewer: Viewer, whole: Resource, pages: list[Page]) -> set[int]:

@@ -11,7 +11,7 @@ const marking = new Map();
 async function patiently(url) {
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const response = await fetch(url, { redirect: "manual" }).catch(() => null);
-    if (response && response.status < 502) return response.ok ? response : null;
+    if (response && response.status !== 429 && response.status < 502) return response.ok ? response : null;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
   return null;

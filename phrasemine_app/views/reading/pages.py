@@ -102,7 +102,8 @@ def _drawing(view: Callable[[HttpRequest, str, int], HttpResponseBase]) -> View:
         try:
             return view(request, pages.file, number)
         except drawings.Busy:
-            return HttpResponse(status=503, headers={"Retry-After": "2"})
+            # Django would report a 503 to the site's admins as an error.
+            return HttpResponse(status=429, headers={"Retry-After": "2"})
         except (ReadError, FileNotFoundError) as error:
             logger.warning("Page %s of resource %s could not be drawn: %s", number, pk, error)
             raise Http404 from None

@@ -227,6 +227,11 @@ def test_a_slide_that_is_built_up_is_read_once_and_a_step_with_its_own_figure_is
     assert [page.number for page in document.pages] == [2, 3, 4]
 
 
+def test_a_step_whose_text_the_next_one_covers_is_still_drawn():
+    pages = [slide("Stacks", "Push"), slide("Stacks", "Push", figure="60 390 200 40 re f")]
+    assert [page.number for page in read(pages, size=(960, 540)).pages] == [1, 2]
+
+
 def test_every_page_that_shows_some_of_a_solution_is_withheld():
     def closed(pages, **options):
         return [page.number for page in read(pages, **options).pages if page.withheld]

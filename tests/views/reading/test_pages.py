@@ -192,7 +192,7 @@ def test_a_half_written_picture_is_drawn_again_and_a_failure_is_not(upload, get,
 def test_a_busy_server_asks_the_browser_to_try_again(upload, get, monkeypatch):
     monkeypatch.setattr(drawings, "_DRAWING", threading.Semaphore(0))
     monkeypatch.setattr(drawings, "_WAIT_SECONDS", 0)
-    assert get(upload([TIDES]), 1).status_code == 503
+    assert get(upload([TIDES]), 1).status_code == 429
 
 
 def test_a_deck_is_converted_once_and_drawn_by_its_slides_numbers(send, page, get, monkeypatch):

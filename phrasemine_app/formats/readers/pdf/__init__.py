@@ -49,9 +49,10 @@ def _read(pdf: pypdfium2.PdfDocument, limits: Limits) -> Document:
         for index, lines in enumerate(pages)
     ]
     title = _title(pdf, pages, body)
-    bookmarks = overlays.past_steps(headings.read_bookmarks(pdf), steps)
+    bookmarks = headings.read_bookmarks(pdf)
     if slides:
-        headings.mark_slide_titles(pages, bookmarks)
+        emptied = {index for index in repeated if not pages[index]}
+        headings.mark_slide_titles(pages, overlays.past_repeats(bookmarks, emptied))
     else:
         headings.mark_headings(pages, body, bookmarks)
     paragraphs = paragraphs_of(pages)

@@ -119,11 +119,21 @@ class HiddenText:
             raw.FPDFPage_CloseAnnot(annotation)
 
 
-def ink(page: pypdfium2.PdfPage) -> set[tuple[object, ...]]:
+def shows_all_of(later: pypdfium2.PdfPage, earlier: pypdfium2.PdfPage) -> bool:
+    """Whether a page has all that another does, coloured alike, and covers none of its text."""
+    after, before = _ink(later), _ink(earlier)
+    if not before <= after:
+        return False
+    texts = [box for kind, box, *_ in before if kind == raw.FPDF_PAGEOBJ_TEXT]
+    added = [box for kind, box, *_ in after - before if kind != raw.FPDF_PAGEOBJ_TEXT]
+    return not any(_overlap(text, box) for box in added for text in texts)
+
+
+def _ink(page: pypdfium2.PdfPage) -> set[tuple[Any, ...]]:
     """Tell apart all that is drawn on a page, by its place and colours or a picture's length."""
     bounds = page.get_bbox()
     return {
-        (*(round(edge, 0) for edge in box), each.fill, each.stroke, _picture_length(each))
+        (each.kind, tuple(round(x, 0) for x in box), each.fill, each.stroke, _picture_length(each))
         for each in _objects(page.raw, None, ())
         if _overlap(box := each.box, bounds)
     }

@@ -6,10 +6,11 @@ from contextlib import closing, suppress
 import pypdfium2
 
 from phrasemine_app.formats.readers.pdf.headings import Bookmark
-from phrasemine_app.formats.readers.pdf.hidden import ink
+from phrasemine_app.formats.readers.pdf.hidden import shows_all_of
 from phrasemine_app.formats.readers.pdf.lines import Line
 
 _COUNTER = re.compile(r"(?:^| )\d+(?: ?/ ?\d+)?$")
+_AGAIN = re.compile(r" \(\d+\)$")
 _FOOT = 4
 """In ems: how near the bottom of a slide its number stands."""
 
@@ -33,18 +34,21 @@ def remove_repeats(
         if not own or (label and label == _label(pdf, index + 1) and lines[0] not in own):
             pages[index] = own
             repeated.add(index)
-            if not own and _ink(pdf, index) <= _ink(pdf, index + 1):
+            if not own and _is_step(pdf, index):
                 steps.add(index)
     return repeated, steps
 
 
-def past_steps(bookmarks: list[Bookmark], steps: set[int]) -> list[Bookmark]:
-    """Move each bookmark of a slide's first step to its last, and keep one of those alike."""
+def past_repeats(bookmarks: list[Bookmark], emptied: set[int]) -> list[Bookmark]:
+    """Move the bookmarks of a slide's steps to the page with its text, and keep one of a title."""
     last: dict[int, int] = {}
-    for index in sorted(steps, reverse=True):
+    for index in sorted(emptied, reverse=True):
         last[index] = last.get(index + 1, index + 1)
-    moved = (mark._replace(page=last.get(mark.page, mark.page)) for mark in bookmarks)
-    return list({(mark.title, mark.page): mark for mark in moved}.values())
+    moved: dict[tuple[str, int], Bookmark] = {}
+    for mark in bookmarks:
+        page = last.get(mark.page, mark.page)
+        moved.setdefault((_AGAIN.sub("", mark.title), page), mark._replace(page=page))
+    return list(moved.values())
 
 
 def _not_in(lines: list[Line], following: list[Line]) -> list[Line]:
@@ -68,6 +72,6 @@ def _label(pdf: pypdfium2.PdfDocument, index: int) -> str:
     return ""
 
 
-def _ink(pdf: pypdfium2.PdfDocument, index: int) -> set[tuple[object, ...]]:
-    with closing(pdf[index]) as page:
-        return ink(page)
+def _is_step(pdf: pypdfium2.PdfDocument, index: int) -> bool:
+    with closing(pdf[index]) as page, closing(pdf[index + 1]) as following:
+        return shows_all_of(following, page)
