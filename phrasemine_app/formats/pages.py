@@ -131,9 +131,12 @@ def _spelling(phrase: str) -> str:
 def _by_line(boxes: list[Box]) -> list[Box]:
     lines: list[Box] = []
     for left, top, right, bottom in boxes:
-        if lines and lines[-1][1] < (top + bottom) / 2 < lines[-1][3] and left >= lines[-1][0]:
-            last = lines.pop()
-            left, top = last[0], min(last[1], top)
+        last = lines[-1] if lines else (0, 0, 0, 0)
+        is_level = last[1] < (top + bottom) / 2 < last[3]
+        is_upright = max(abs(last[0] - left), abs(last[2] - right)) * 10 < right - left
+        if lines and (is_level or is_upright):
+            lines.pop()
+            left, top = min(last[0], left), min(last[1], top)
             right, bottom = max(last[2], right), max(last[3], bottom)
         lines.append((left, top, right, bottom))
     return lines

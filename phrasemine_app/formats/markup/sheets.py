@@ -38,12 +38,17 @@ def divide(html: str) -> list[Sheet]:
 
 
 def _demoted(html: str) -> str:
-    """Number the levels of heading that are used from 2, and leave none out."""
-    used = sorted(set(_HEADING.findall(html)))
-    levels = {level: min(number, 6) for number, level in enumerate(used, 2)}
-    if all(int(old) == new for old, new in levels.items()):
-        return html
-    return _HEADING_TAG.sub(lambda tag: f"<{tag[1]}h{levels[tag[2]]}" if tag[2] else tag[0], html)
+    """Put each heading one level below the heading that it comes under, or else at level 2."""
+    above: list[str] = []
+
+    def renumbered(tag: re.Match[str]) -> str:
+        if not tag[2]:
+            return tag[0]
+        if not tag[1]:
+            above[:] = [*(level for level in above if level < tag[2]), tag[2]]
+        return f"<{tag[1]}h{min(len(above) + 1, 6)}"
+
+    return _HEADING_TAG.sub(renumbered, html) if _HEADING.search(html) else html
 
 
 def _pieces(html: str) -> list[str]:

@@ -235,9 +235,13 @@ def delete(resources: Resources) -> int:
 
 @transaction.atomic
 def retry(resources: Resources) -> int:
-    """Read failed resources again."""
+    """Read again those that failed, and those with scans that Tesseract may now be there for."""
     failed = _selected(resources).filter(state=Resource.State.FAILED)
     rows = list(failed.values_list("course", "pk"))
+    ready = _selected(resources).filter(state=Resource.State.READY, part_of=None)
+    for course_id, pk, notices in ready.values_list("course", "pk", "rendition__notices"):
+        if any(notice["kind"] == "scan" for notice in notices or ()):
+            rows.append((course_id, pk))
     for course_id in sorted({owner for owner, pk in rows}):
         MiningState.lock(course_id)
         saves.read_again(course_id, [pk for owner, pk in rows if owner == course_id])

@@ -26,6 +26,7 @@ class Text(NamedTuple):
     contents: list[layout.Entry]
     notices: list[str]
     remote_pictures: int
+    has_unread_scan: bool
 
 
 def text_of(
@@ -59,4 +60,5 @@ def text_of(
         layout.contents(sheets, is_drawn=bool(outline)),
         notices.worded([*stored, *missing]),
         len(root.css("[data-picture]")),
+        any(each.kind == "scan" for each in stored),
     )

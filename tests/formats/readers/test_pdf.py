@@ -223,7 +223,7 @@ def test_a_slide_that_is_built_up_is_read_once_and_a_step_with_its_own_figure_is
     pages = [slide("Stacks", "Push"), slide("Stacks", "Push", figure="300 99 50 50 re f")]
     pages += [slide("Stacks", "Push", "Pop"), slide("Stacks", "Peek")]
     document = read(pages, size=(960, 540), bookmarks=[("Stacks", 0)])
-    assert texts(document) == ["Stacks", "Push", "Pop", "Stacks", "Peek"]
+    assert (document.title, texts(document)) == ("Stacks", ["Push", "Pop", "Stacks", "Peek"])
     assert [page.number for page in document.pages] == [2, 3, 4]
 
 

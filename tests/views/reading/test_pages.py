@@ -12,10 +12,12 @@ from PIL import Image
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.isolation import parent
 from phrasemine_app.formats.isolation.child import Converted
+from phrasemine_app.formats.reading import read_file
 from phrasemine_app.models import Resource
 from phrasemine_app.models.resources import upload_storage
+from phrasemine_app.services import work
 from phrasemine_app.services.copying import copy_course
-from phrasemine_app.services.texts import drawings
+from phrasemine_app.services.texts import documents, drawings
 from testkit.samples import drawn, pdf, pptx, prose, shape
 from tests.views.filled import address
 from tests.views.reading.material import texts, values
@@ -187,6 +189,21 @@ def test_a_half_written_picture_is_drawn_again_and_a_failure_is_not(upload, get,
 
     monkeypatch.setattr(parent, "draw_isolated", fail)
     assert ([get(paper, 2).status_code for _ in "12"], len(tries)) == ([404, 404], 1)
+
+
+def test_a_scan_that_was_not_read_is_shown_and_can_be_read_again(
+    upload, page, as_staff, course, monkeypatch
+):
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    monkeypatch.setattr(documents, "read_isolated", read_file)
+    scan = upload(["612 0 0 200 0 0 cm /scan Do"])
+    assert "is a scan" in texts(page(scan), ".pm-gaps")[0]
+    assert values(page(scan), ".pm-leaf", "id") == ["page=1"]
+    work.mine(course)
+    retry = address("retry", course, scan.pk)
+    assert retry in values(page(scan, as_staff), "form", "action")
+    as_staff.post(retry)
+    assert course.resources.get().version == scan.version + 1
 
 
 def test_a_busy_server_asks_the_browser_to_try_again(upload, get, monkeypatch):

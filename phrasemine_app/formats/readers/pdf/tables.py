@@ -181,6 +181,8 @@ def _end(bands: list[_Band], start: int) -> int:
         ):
             break
         cells = band.cells
+        if max(len(cells), len(gaps)) > _WIDEST_ROW:
+            break
         open_ = [(float("-inf"), cells[0].left), *band.gaps, (cells[-1].right, float("inf"))]
         narrowed = ((max(a, c), min(b, d)) for a, b in gaps for c, d in open_)
         gaps = [(a, b) for a, b in narrowed if b - a > 0.5 * band.lines[0].size]
