@@ -12,6 +12,7 @@ import sys
 import time
 import tracemalloc
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import pypdfium2
@@ -31,6 +32,10 @@ def files(count):
 
     def joined(template):
         return "".join(template.format(title, text) for title, text in sections)
+
+    def pdf_table(words):
+        cells = ((word, *divmod(at, 5)) for at, word in enumerate(words))
+        return "".join(samples.drawn(word, 680 - 20 * y, 72 + 90 * x) for word, y, x in cells)
 
     def pdf_page(title, text):
         lines = (samples.drawn(text[at : at + 70], 680 - at // 6) for at in range(0, len(text), 70))
@@ -79,6 +84,11 @@ def files(count):
         "a.pptx": samples.pptx([samples.shape(a, "title") + samples.shape(b) for a, b in sections]),
         **(converted if libreoffice.program() else {}),
         "a.epub": samples.epub([f"<h1>{title}</h1><p>{text}</p>" for title, text in sections]),
+        "a.vtt": "".join(
+            f"00:01.000 --> 00:02.000\nAnn Lee: {above}\nAnn Lee: {text}\n\n"
+            for (_, above), (_, text) in pairwise(sections)
+        ).encode(),
+        "grid.pdf": samples.pdf([pdf_table(text.split()) for _, text in sections]),
         "a.pdf": samples.pdf([pdf_page(*section) for section in sections]),
         "a.csv": ("title,text\n" + joined("{},{}\n")).encode(),
         "a.jsonl": joined('{{"title": "{}", "text": "{}"}}\n').encode(),
