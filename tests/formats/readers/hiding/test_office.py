@@ -60,7 +60,7 @@ BOX = f"<w:txbxContent>{p('Secret')}</w:txbxContent>"
 def test_word_leaves_out_hidden_and_deleted_text(body):
     note = f'<w:footnote w:id="2">{p("Secret")}</w:footnote>'
     document = read_file("a.docx", docx(p("Ask") + body, note, styles=STYLES))
-    assert (document.title, texts(document), document.withheld) == ("a", ["Ask"], {"hidden"})
+    assert (document.title, texts(document), document.withheld) == ("A", ["Ask"], {"hidden"})
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_slides_leave_out_hidden_shapes(hidden):
     }
     deck = pptx([hidden + placed("Ask", 850)], extra=diagram if "relIds" in hidden else {})
     document = read_file("a.pptx", deck)
-    assert (document.title, texts(document), document.withheld) == ("a", ["Ask"], {"hidden"})
+    assert (document.title, texts(document), document.withheld) == ("A", ["Ask"], {"hidden"})
 
 
 COMMENTED = {
