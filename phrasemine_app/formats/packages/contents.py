@@ -11,11 +11,10 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from phrasemine_app.formats.access import closed_if
 from phrasemine_app.formats.archives import Archive, Budget, Member, open_archive, open_folder
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
-from phrasemine_app.formats.packages import catalogue, tooling
+from phrasemine_app.formats.packages import catalogue, precautions, tooling
 from phrasemine_app.formats.packages.folder_order import in_order
 from phrasemine_app.formats.packages.ims import cartridge
 from phrasemine_app.formats.packages.item import (
@@ -31,7 +30,6 @@ from phrasemine_app.formats.packages.listings import as_partial, listed, under_p
 from phrasemine_app.formats.packages.moodle import backup
 from phrasemine_app.formats.packages.openedx import olx
 from phrasemine_app.formats.packages.pictures import Pictures
-from phrasemine_app.formats.packages.precautions import needs_review
 from phrasemine_app.formats.packages.source import Source
 from phrasemine_app.formats.packages.unread import REFUSED
 from phrasemine_app.formats.sections import shortened
@@ -186,7 +184,7 @@ class _ArchiveReader:
         if file.filename.lower().endswith(CATALOGUES) and catalogue.is_catalogue(*table):
             yield from (under_path(row, file.key) for row in catalogue.read(*table))
         else:
-            yield file.within(closed_if(needs_review(f"{self.location}/{file.path}", file.data)))
+            yield precautions.checked(file, self.location)
 
     def _unpack(self, file: Item, *, is_loose: bool = False) -> Iterator[Item]:
         """Yield what an archive holds, under its title in its export, or a loose export's own."""

@@ -77,6 +77,8 @@ class Item(msgspec.Struct, frozen=True):
     path: str = ""
     """Where it is in its package. Its relative URLs start there, and others' lead there."""
     pictures: tuple[Picture, ...] = ()
+    is_doubtful: bool = False
+    """It is `hidden` only because it may be private."""
 
     def digest(self) -> str:
         """A digest of its content. Resources store it, so it must not change between releases."""

@@ -11,7 +11,7 @@ from typing import IO
 
 from phrasemine_app.formats.document import DEFAULT_LIMITS, Limits, ReadError, check_size
 from phrasemine_app.formats.packages.item import ARCHIVES, CATALOGUES, Item, Package
-from phrasemine_app.formats.packages.precautions import needs_review
+from phrasemine_app.formats.packages.precautions import checked
 from phrasemine_app.formats.reading import is_draft
 
 EXTENSIONS = ARCHIVES + CATALOGUES
@@ -66,5 +66,5 @@ def _document(file: IO[bytes], name: str, size: int, limits: Limits) -> Iterator
         yield Item(name, filename=name, error=str(error))
     else:
         data = file.read()
-        hidden = is_draft(name, data, limits) or needs_review(name, data)
-        yield Item(name, filename=name, data=data, hidden=hidden, path=name)
+        hidden = is_draft(name, data, limits)
+        yield checked(Item(name, filename=name, data=data, hidden=hidden, path=name))

@@ -2,7 +2,11 @@
 
 import re
 
+from msgspec.structs import replace
+
 from phrasemine_app.formats import attachments
+from phrasemine_app.formats.access import CLOSED
+from phrasemine_app.formats.packages.item import Item
 from phrasemine_app.formats.readers.hiding import marks
 from phrasemine_app.formats.reading import extension, is_attachment
 
@@ -23,7 +27,14 @@ _SEARCHED = 200_000
 _SEVERAL = 3
 
 
-def needs_review(path: str, data: bytes) -> bool:
+def checked(file: Item, folder: str = "") -> Item:
+    """Return a loose file, which is in `folder`, closed if staff should look at it first."""
+    if _needs_review(f"{folder}/{file.path}", file.data):
+        return replace(file.within(CLOSED), is_doubtful=True)
+    return file
+
+
+def _needs_review(path: str, data: bytes) -> bool:
     """Whether a file may hold solutions, secrets or learners' data, or cannot be checked."""
     suffix = extension(path)
     if suffix in _LESSONS:
@@ -31,6 +42,10 @@ def needs_review(path: str, data: bytes) -> bool:
     steps = (" ".join(_WORD.findall(step)).lower() for step in path.removesuffix(suffix).split("/"))
     if any(_PRIVATE.search(step) or marks.mentions_solution(step) for step in steps):
         return True
-    if not is_attachment(path) or attachments.kind_of(suffix) != "attachment":
+    if (
+        not is_attachment(path)
+        or attachments.is_picture(suffix)
+        or suffix in attachments.RECORDINGS
+    ):
         return False
     return not attachments.is_known(suffix) or len(_EMAIL.findall(data[:_SEARCHED])) >= _SEVERAL

@@ -81,16 +81,19 @@ def _opening(archive: Archive, path: str) -> bytes:
 
 
 def spare_pictures(paths: Collection[str], shown: Collection[str]) -> set[str]:
-    """The pictures that are kept among those that pages show, and that no page shows itself.
+    """The pictures that no page shows, and that are not worth an attachment either.
 
-    They are other versions of a shown picture, or lie in a folder of little but pages' pictures.
+    They are other versions of a picture, or lie in a folder that is only for pages' pictures.
     """
     pictures = {path for path in paths if attachments.is_picture(extension(path))}
-    stems = {posixpath.splitext(path)[0] for path in shown}
-    others = (path for path in paths if path not in pictures and "readme" not in path.lower())
-    folders = set(map(posixpath.dirname, shown)) - set(map(posixpath.dirname, others))
-    return {
-        path
-        for path in pictures.difference(shown)
-        if posixpath.splitext(path)[0] in stems or posixpath.dirname(path) in folders
-    }
+    others = (path for path in paths if path not in pictures and extension(path) not in LANGUAGES)
+    mixed = {posixpath.dirname(path) for path in others if "readme" not in path.lower()}
+    folders = set(map(posixpath.dirname, shown)) - mixed
+    versions: dict[str, str] = {}
+    for path in [
+        *shown,
+        *sorted(pictures, key=lambda p: (extension(p) in attachments.PRINT_PICTURES, p)),
+    ]:
+        versions.setdefault(posixpath.splitext(path)[0], path)
+    wanted = {path for path in versions.values() if posixpath.dirname(path) not in folders}
+    return pictures.difference(shown) - wanted

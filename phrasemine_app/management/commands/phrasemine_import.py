@@ -88,8 +88,8 @@ class Command(BaseCommand):
         )
         for remark in report.remarks(most_named=None):
             write(remark)
-        if report.held:
-            write(f"Hidden in the source, so not published: {len(report.held)}.")
+        if held := len(report.held) - len(report.doubtful):
+            write(f"Hidden in the source, so not published: {held}.")
         if drafts := ingest.publishable(course.resources.all()).count():
             write(f"Drafts: {drafts}. Publish them on the review page, or add --publish.")
         if course.pending.exists():

@@ -40,6 +40,8 @@ class Report:
     """No longer in their source, and unpublished."""
     attached: list[str] = field(default_factory=list)
     """Added as attachments, whose content is not read."""
+    doubtful: list[str] = field(default_factory=list)
+    """Added and held, since they may be private."""
     passed_over: list[str] = field(default_factory=list)
     """The paths of tooling, and of pictures that lie among pages' pictures and are not shown."""
 
@@ -70,8 +72,12 @@ class Report:
             (self.deleted, _("Left out, since staff had deleted it: %s.")),
             (self.withdrawn, _("No longer in the source, so unpublished: %s.")),
             (self.gone, _("No longer in the source, and kept: %s.")),
-            (self.attached, _("Added as an attachment, which is known by its title only: %s.")),
-            (self.passed_over, _("Passed over as tooling, or as a picture that no page uses: %s.")),
+            (self.attached, _("Added as an attachment, whose content is not read: %s.")),
+            (
+                self.doubtful,
+                _("Hidden until you publish it, as it may hold answers or be private: %s."),
+            ),
+            (self.passed_over, _("Passed over as tooling, or as a spare picture: %s.")),
         )
         return [
             sentence % _some_of([self.titles.get(key) or key for key in keys], most_named)

@@ -233,6 +233,7 @@ class _Import:
         kept_back = tombstone.approved is False if tombstone else resembles_unpublished(namesakes)
         self.batch.add(key, arrival, filing, tombstone, kept_back=kept_back)
         self.report.held += [key] if filing.held else []
+        self.report.doubtful += [key] if arrival.item.is_doubtful else []
         self.report.attached += [key] if arrival.is_attachment and not arrival.item.error else []
         shares_name = any(each.same_key or not filing.source for each in namesakes)
         if tombstone:
