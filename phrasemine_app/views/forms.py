@@ -89,7 +89,7 @@ class ResourceForm(ChangedFieldsForm):
     file = forms.FileField(
         label=_("File"),
         required=False,
-        help_text=_("A PDF, a Word or PowerPoint file, a web page, a notebook, captions or text."),
+        help_text=_("A document to read, such as a PDF, or any other file as an attachment."),
     )
     body = forms.CharField(
         label=_("Text"), required=False, strip=False, widget=forms.Textarea({"rows": 7})

@@ -97,6 +97,9 @@ def _is_data(header: list[str], rows: tables.Table) -> bool:
     """Whether a table that names things has measurements of them, and no texts or links."""
     columns, outline = _layout(header)
     sample = [cells for _, cells in islice(rows, _SAMPLE) if isinstance(cells, list)]
+    is_ragged = len(header) > 2 and len({len(cells) for cells in sample}) > 1
+    if is_ragged and len(columns) == 1 and not columns.keys() & {"title", "url"}:
+        return True  # one cell of a table with no header happens to say "Text"
     if not sample or columns.keys() & _FORMATS:
         return False
     if any(isinstance(cell, tables.Linked) for cells in sample for cell in cells):

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from phrasemine_app.formats import office
+from phrasemine_app.formats import office, publication
 from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
 from phrasemine_app.formats.headings import slug
 from phrasemine_app.formats.packages import catalogue, tables
@@ -31,6 +31,9 @@ _HIDDEN = re.compile(
     rb"""<(?:\w+:)?(?:sheet|row|col)\s[^<>]*?\b(?:state=.(?:veryH|h)idden|hidden=.(?:1|true))"""
 )
 _SHEET_NAME = re.compile(r'<(?:\w+:)?sheet\s[^<>]*?\bname="([^"]*)"')
+_SENTENCE = 4
+"""Words."""
+_ROWS_CHECKED = 2000
 _ABOUT_LEARNERS = (
     "It looks like a class list or a gradebook, and learners' data is not imported. "
     "If it is teaching data, take out the names and addresses."
@@ -40,26 +43,25 @@ _ABOUT_LEARNERS = (
 def read(name: str, data: bytes, limits: Limits) -> Document:
     """Read a table as an attachment, noting what it hides. One about learners is refused."""
     document = read_file(name, data, limits)
-    if any(_is_about_learners(rows) for rows in _openings(name, data, limits)):
+    openings = list(_openings(name, data, limits))
+    if any(map(_is_about_learners, openings)):
         raise ReadError(_ABOUT_LEARNERS)
     withheld = _withheld(data, limits) if extension(name) == ".xlsx" else set()
-    if catalogue.is_catalogue(name, data, limits) and any(
-        row.hidden for row in catalogue.read(name, data, limits)
-    ):
+    if any(map(_has_drafts, openings)):
         withheld.add("hidden")
     return replace(document, withheld=frozenset(withheld))
 
 
 def _openings(name: str, data: bytes, limits: Limits) -> Iterator[list[list[str]]]:
     for sheet in catalogue.sheets(name, data, limits, len):
-        yield [cells for _, cells in islice(sheet, tables.HEADER_WITHIN) if isinstance(cells, list)]
+        yield [cells for _, cells in islice(sheet, _ROWS_CHECKED) if isinstance(cells, list)]
 
 
 def _is_about_learners(rows: list[list[str]]) -> bool:
     """Whether a table has e-mail addresses, or names with identifiers, results or nothing else."""
     if sum(any(map(_EMAIL.fullmatch, map(str.strip, cells))) for cells in rows) > 1:
         return True
-    for cells in rows[:-1]:
+    for cells in rows[:-1][: tables.HEADER_WITHIN]:
         columns = [slug(cell) for cell in cells if cell.strip()]
         others = [column for column in columns if not _NAME.fullmatch(column)]
         identified = any(map(_IDENTIFIER.fullmatch, others))
@@ -71,6 +73,13 @@ def _is_about_learners(rows: list[list[str]]) -> bool:
         elif identified and has_results:
             return True
     return False
+
+
+def _has_drafts(rows: list[list[str]]) -> bool:
+    """Whether a table of texts marks some as unpublished, as a catalogue would."""
+    has_texts = any(len(cell.split()) >= _SENTENCE for cells in rows for cell in cells)
+    marked = (publication.access(zip(rows[0], cells, strict=False)) for cells in rows[1:])
+    return has_texts and any(access.is_closed for access in marked)
 
 
 def _withheld(data: bytes, limits: Limits) -> set[Withheld]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
+from phrasemine_app.formats.attachments import is_table
+
 MOST_NAMED = 5
 
 
@@ -79,11 +81,14 @@ class Report:
             ),
             (self.passed_over, _("Passed over as tooling, or as a spare picture: %s.")),
         )
-        return [
+        remarks = [
             sentence % _some_of([self.titles.get(key) or key for key in keys], most_named)
             for keys, sentence in sentences
             if keys
         ]
+        if self.attached == self.keys and len(self.attached) == 1 and is_table(self.attached[0]):
+            remarks.append(_("To make a resource of each row, name the columns title and text."))
+        return remarks
 
 
 def _some_of(keys: Sequence[str], most: int | None) -> str:

@@ -95,6 +95,7 @@ def test_what_may_be_private_or_cannot_be_checked_stays_a_draft(name, hidden):
         ("country,gdp\nPeru,7.1\n", True),
         ("title,year,gross\nJaws,1975,260\n", True),
         ("name,description,year,latitude,longitude\nPetra,A city,1985,30.3,35.4\n", True),
+        ("Best?,Text,Film\nA,b\nC,d,e\nF,g,h,\n", True),
         ("title,description,minutes\nTides,The moon,5\n", False),
         ("title,url,year,minutes\nTides,https://example.org,2020,5\n", False),
     ],
@@ -117,6 +118,16 @@ def test_a_table_is_a_catalogue_or_else_an_attachment(table, is_data):
 def test_a_table_about_learners_is_refused(table):
     with pytest.raises(ReadError, match="class list"):
         spreadsheets.read("t.csv", table.encode(), DEFAULT_LIMITS)
+
+
+def test_a_misnamed_catalogue_keeps_its_drafts_from_learners():
+    table = b"heading,words,draft\nExam,The answer is granite.,yes\n"
+    assert spreadsheets.read("t.csv", table, DEFAULT_LIMITS).withheld == {"hidden"}
+
+
+def test_libraries_and_minified_scripts_are_no_programs_of_the_course():
+    files = {"lib/soup/__init__.py": "__version__ = '4'", "lib/soup/tree.py": "x = 1"}
+    assert list(folder(files | {"d3.js": "a=1;" * 600, "count.py": "x = 1"})) == ["count.py"]
 
 
 def test_a_workbook_says_what_it_hides():
