@@ -62,6 +62,7 @@ READERS = {
 }
 _CUT_OWN_SOLUTIONS = ("text", "markdown", "webpage", "captions", "epub", "notebook", "sources")
 """These cut solution regions from their source, where a comment can delimit one."""
+_BLOCKS_BEFORE_A_TITLE = 4
 _ALL_WITHHELD = (
     "All of its text is hidden, commented out or marked as a solution. "
     "Remove those marks from what learners may read."
@@ -118,7 +119,9 @@ def read_file(name: str, data: bytes, limits: Limits = DEFAULT_LIMITS) -> Docume
     held = sum(len(asset.data) for asset in document.assets.values())
     check_size(held + len(document.html), limits.file_size, "The text with its pictures")
     document = _titled(document)
-    document = replace(document, title=document.title or title_from_name(name))
+    document = replace(
+        document, title=document.title or _own_title(document) or title_from_name(name)
+    )
     if document.kind not in ("page", "document"):
         return document
     return with_pages_divided(books.split(document), document.blocks)
@@ -170,6 +173,14 @@ def _titled(document: Document) -> Document:
             title = document.title or first.text
             return replace(document, title=title, blocks=document.blocks[1:], html=html)
     return document
+
+
+def _own_title(document: Document) -> str:
+    """Return the one top heading, if only a few lines such as a licence or a menu precede it."""
+    for at, block in enumerate(document.blocks[: _BLOCKS_BEFORE_A_TITLE + 1]):
+        if block.kind == "heading" and block.depth == 1:
+            return block.text if _heads_all(block, document.blocks[at + 1 :]) else ""
+    return ""
 
 
 def _heads_all(first: Block, rest: list[Block]) -> bool:

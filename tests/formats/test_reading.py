@@ -56,6 +56,7 @@ def test_html_keeps_structure_and_emphasis_but_not_its_title_twice():
     ("text", "title"),
     [
         ("---\ntitle: 'Osmosis'\n---\nWater moves.", "Osmosis"),
+        ("Free to copy.\n\n# Osmosis\n\nWater moves.\n\n## Cells", "Osmosis"),
         ("# Osmosis\nWater moves.\n## Why\nSalt.", "Osmosis"),
         ("# One\nWater moves.\n# Two\nSalt.", "Week 3"),
     ],

@@ -14,3 +14,5 @@ class Filing(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """The same for resources that came together, such as a folder's files or a book's parts."""
     kind: str = ""
     """Such as "slides" or "captions"."""
+    path: str = ""
+    """What its source calls it, such as a file's path in a folder."""

@@ -1,5 +1,6 @@
 """Keeps each topic's label and keyphrases: distinct, supported by a source, and seldom changed."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, partial
@@ -29,6 +30,10 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.folding import folded
 
+_DIRECTION = re.compile(
+    r"(?i)(?:please|click|you (?:must|need|should|will|have to))\b|(?:\S+ ){15}"
+)
+"""What some teachers put in place of a module's name, and anything too long to be one."""
 _RENAME_AFTER_GROWTH = 2
 _RENAME_BELOW = 0.7
 _ALTERNATIVES, _OUTSIDERS = 5, 12
@@ -252,8 +257,8 @@ def _review(
 
 
 def _teachers_label(given: Phrase, members: Sequence[int], corpus: Corpus) -> str:
-    """Return the teacher's name as a label, or a blank if it is banned or is only shorthand."""
-    if _is_banned(given.text, corpus):
+    """Return the teacher's name as a label, or a blank if it is banned, shorthand or a direction."""
+    if _is_banned(given.text, corpus) or _DIRECTION.match(given.text):
         return ""
     language = corpus.dig.languages[given.sources[0]]
     if not in_one_case(given.text):

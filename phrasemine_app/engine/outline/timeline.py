@@ -6,10 +6,11 @@ result is a *line*, and resources that are close on a trusted line are likely to
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from itertools import chain, takewhile
-from statistics import median
+from itertools import chain, pairwise, takewhile
+from statistics import mean, median
 
 import numpy as np
 from scipy import sparse
@@ -36,6 +37,8 @@ _SHORTEST_TRACK = 12
 _SHORTEST_PARALLEL = 5
 _MIXED_BELOW = 0.3
 _LEAST_CORRELATION, _LEAST_COVERAGE = 0.5, 0.4
+_LETTERS = re.compile(r"[^\W\d_]+")
+_ASCENDING = 0.9
 _DIAGONAL = 0.5
 """Where texts say nothing, tracks are aligned by the share of each that has gone by."""
 
@@ -88,6 +91,8 @@ def find_lines(
         for other in nearest:
             linked[other].append(item)
     for track in sorted(_tracks(filings, neighbours, formats), key=len, reverse=True):
+        if _is_alphabetical([filings[item].path for item in track]):
+            continue
         # Trying every line would cost the square of the number of tracks.
         reach = Counter(
             at for item in track for at in {line_of[o] for o in linked[item] if o in line_of}
@@ -155,6 +160,22 @@ def _parallel_sections(
     apart = set(chain.from_iterable(parallel))
     loose = [item for item in items if len(filings[item].section) <= depth]
     return parallel, [[item for item in filed if item not in apart], loose]
+
+
+def _is_alphabetical(paths: list[str]) -> bool:
+    """Whether files are only in the order of their names' first words, which no teacher chose.
+
+    Series such as `optics-1` and `optics-2` would make that order look true.
+    """
+    steps = []
+    for pair in pairwise(paths):
+        names = next(
+            (n for n in zip(*(p.split("/") for p in pair), strict=False) if n[0] != n[1]), ()
+        )
+        first_words = [word[0].casefold() for name in names if (word := _LETTERS.match(name))]
+        if len(set(first_words)) == 2:
+            steps.append(first_words[0] < first_words[1])
+    return len(steps) > max(_SHORTEST_PARALLEL, len(paths) / 2) and mean(steps) >= _ASCENDING
 
 
 def _is_in_order(line: list[int], neighbours: Neighbours, trusted: Set[int]) -> bool:

@@ -12,9 +12,10 @@ def load_filings(course: Course, resource_ids: Iterable[int]) -> dict[int, Filin
     filings = {}
     for some in () if course.words_only else chunks(resource_ids):
         rows = Resource.objects.filter(pk__in=some).order_by("pk")
-        for pk, position, section, source, upload, kind in rows.values_list(
-            "pk", "position", "section", "source", "part_of", "kind"
+        for pk, position, section, source, upload, kind, path in rows.values_list(
+            "pk", "position", "section", "source", "part_of", "kind", "source_key"
         ):
             # A book's parts are in an order of their own, whatever it came with.
-            filings[pk] = Filing(position, tuple(section), f"#{upload}" if upload else source, kind)
+            origin = f"#{upload}" if upload else source
+            filings[pk] = Filing(position, tuple(section), origin, kind, path)
     return filings

@@ -261,3 +261,21 @@ def test_the_few_topics_beside_the_units_have_no_level_above_them():
     unit = Unit("/tides", True, {13: "Tides"})
     tree = Overlay().apply([unit], mined_tree, {}, lambda: 6, 1)
     assert tree.parent == dict.fromkeys([2, 4, 5, 6])
+
+
+@pytest.mark.parametrize(("start", "is_trusted"), [("", False), ("{at}-", True)])
+def test_an_order_that_is_only_alphabetical_is_not_trusted(start, is_trusted):
+    given = entries(lessons())
+    for at, (item, entry) in enumerate(given.items()):
+        path = f"{start.format(at=at)}{word(100 + at)}.md"
+        given[item] = replace(entry, filing=replace(entry.filing, path=path))
+    assert bool(mined(given).outline.lines) == is_trusted
+
+
+def test_a_direction_in_place_of_a_units_name_is_no_label():
+    direction = "You must read these pages to continue"
+    labels = top_labels(
+        mined(entries(lessons(), lambda s, n: in_units(s, n) if s else [direction]))
+    )
+    assert len(labels) == len(NAMES)
+    assert direction not in labels
