@@ -11,6 +11,7 @@ import logging
 import os
 import re
 import threading
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -35,6 +36,22 @@ class Files(NamedTuple):
     activity: Path
 
 
+def media_files():
+    """A page with a picture, a recording with captions and a PDF, for the addresses of those."""
+    from PIL import Image
+
+    from testkit.samples import drawn, pdf, prose
+
+    Image.effect_noise((800, 600), 50).save(picture := BytesIO(), "PNG")
+    return {
+        "figure.md": f"{prose(200)} ![Noise](noise.png)",
+        "noise.png": picture.getvalue(),
+        "talk.mp4": bytes(2**20),
+        "talk.vtt": f"WEBVTT\n\n00:01.000 --> 00:09.000\n{prose(20)}",
+        "handout.pdf": pdf([drawn(prose(8), 700)]),
+    }
+
+
 def fill(slug, documents, learners, files, lms):
     """A mined course whose class came by LTI, with a row of each kind that an address can name."""
     from django.core.files.base import ContentFile
@@ -46,14 +63,16 @@ def fill(slug, documents, learners, files, lms):
     from phrasemine_app.services.learners import own_profile, teams
     from phrasemine_app.services.resources import ingest
     from phrasemine_app.services.topics import curate
+    from testkit.samples import zipped
 
     write(documents, files.catalogue.parent).catalogue.rename(files.catalogue)
     command("import", "--course", slug, "--publish", "--wait", files.catalogue)
     course = Course.objects.get(slug=slug)
+    uploads.receive(course, ContentFile(zipped(media_files()), "media.zip"), publish=True)
     for name in ("syllabus.txt", "damaged.zip"):  # only a failed upload keeps its original
         uploads.receive(course, ContentFile(b"The term has twelve weeks.", name))
     work.mine(course)
-    syllabus = course.resources.exclude(file="").get()  # its first file becomes a revision
+    syllabus = course.resources.get(key="syllabus.txt")  # its first file becomes a revision
     ingest.upsert(course, syllabus.key, file=ContentFile(b"It has ten weeks.", "syllabus.txt"))
     curate.rename(course.topics.earliest("pk"), "Week 1")
     Deployment.objects.get().links.create(

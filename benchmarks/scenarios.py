@@ -15,7 +15,7 @@ from django.urls import reverse
 
 from phrasemine_app import urls
 from phrasemine_app.api.urls import endpoints
-from phrasemine_app.models import Identity, MiningState, Resource, Revision
+from phrasemine_app.models import Identity, Illustration, MiningState, Resource, Revision
 from phrasemine_app.services import work
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.selectors.outline import section_id
@@ -74,7 +74,18 @@ class Scenarios:
         self.topic, self.other = course.topics.order_by("-own_size", "pk")[:2]
         self.members = list(self.topic.placements.order_by("pk").values_list("pk", flat=True))
         self.resource = Resource.objects.get(pk=self.members[0])
-        self.file = course.resources.exclude(file="").get()
+        self.file = course.resources.get(key="syllabus.txt")
+        paths = dict(course.resources.filter(source="media.zip").values_list("source_path", "pk"))
+        picture = paths["figure.md"], Illustration.objects.get(resource=paths["figure.md"]).digest
+        self.media = {
+            **dict.fromkeys(["picture", "api:resource_picture"], picture),
+            **dict.fromkeys(["drawn_page", "drawn_marks"], (paths["handout.pdf"], 1)),
+            "drawn_cover": [paths["handout.pdf"]],
+            "thumbnail": [paths["figure.md"]],
+            "media": [paths["talk.mp4"]],
+            "track": [paths["talk.vtt"]],
+        }
+        """What fills the addresses of the files that pages load."""
         self.text = self.resource.body
         largest = course.groups.annotate(size=Count("learners")).order_by("-size")
         self.ids = {
@@ -105,6 +116,8 @@ class Scenarios:
         asked.add(name)
         if route is None or name == "phrasemine:api:courses":
             return reverse(name)
+        if given := self.media.get(name.removeprefix("phrasemine:")):
+            return reverse(name, args=[self.course.slug, *given])
         gaps = route.pattern.converters.keys() - {"slug"}
         kind = str(route.pattern).rpartition("/<")[0].rpartition("/")[2]
         return reverse(name, args=[self.course.slug, *(id or self.ids[kind] for _ in gaps)])

@@ -21,6 +21,9 @@ _INERT = {
 }
 _RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
 _CHUNK = 256 * 1024
+_OPEN_RANGE = 2 * 1024 * 1024
+"""The most that is sent for a range with no end. A player reads only as fast as it plays, so the
+whole of a recording would hold one of the server's threads for as long as it lasts."""
 
 
 def send_bytes(request: HttpRequest, data: bytes, media_type: str) -> HttpResponseBase:
@@ -78,7 +81,7 @@ def _asked(header: str, size: int) -> range | None:
         return range(max(0, size - int(last)), size)
     if last and int(last) < int(first):
         return None
-    return range(int(first), min(size, int(last) + 1) if last else size)
+    return range(int(first), min(size, int(last) + 1 if last else int(first) + _OPEN_RANGE))
 
 
 def _tag(data: bytes) -> str:

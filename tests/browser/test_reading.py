@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from phrasemine_app.services import uploads
 from phrasemine_app.services.resources import reading
+from phrasemine_app.web import media
 from tests.services.importing.material import archive
 from tests.views.reading.material import CAPTIONS, WORDS, png, silence
 
@@ -41,7 +42,10 @@ A **spring** tide. {FILLER}
 """
 
 
-def test_a_learner_reads_watches_and_seeks(course, learner, open_page, live_server, violations):
+def test_a_learner_reads_watches_and_seeks(
+    course, learner, open_page, live_server, violations, monkeypatch
+):
+    monkeypatch.setattr(media, "_OPEN_RANGE", 20_000)  # the recording comes in pieces
     files = {"tides.md": LESSON, "a.png": png(), "talk.vtt": CAPTIONS, "talk.wav": silence()}
     uploads.receive(course, archive(files), folder="term", publish=True)
     uploads.unpack_next(course.pk)
@@ -80,10 +84,8 @@ def test_a_learner_reads_watches_and_seeks(course, learner, open_page, live_serv
 
     page.get_by_role("link", name="Open", exact=True).click()
     page.get_by_role("link", name="0:07").click()
+    assert page.locator("audio").evaluate("e => e.currentTime") >= 7
     expect(page.locator(".pm-now")).to_contain_text("Then it falls.")
-    state = "e => [e.seekable.end(0), e.played.start(0), e.textTracks[0].cues.length]"
-    page.locator("audio").evaluate(
-        "e => e.played.length || new Promise(r => e.ontimeupdate = () => e.played.length && r())"
-    )
-    assert page.locator("audio").evaluate(state) == [10, 7, 3]
+    state = "e => [e.seekable.end(0), e.textTracks[0].cues.length]"
+    assert page.locator("audio").evaluate(state) == [10, 3]
     assert violations(page) == []

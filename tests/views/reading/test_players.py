@@ -5,6 +5,7 @@ import pytest
 from phrasemine_app.formats.readers.captions import as_track
 from phrasemine_app.models import Resource
 from phrasemine_app.services.resources import ingest
+from phrasemine_app.web import media
 from phrasemine_app.web.embeds import embed
 from tests.views.filled import address
 from tests.views.reading.material import CAPTIONS, WORDS, texts, values
@@ -17,8 +18,8 @@ def playing(shown):
 
 def test_a_recording_plays_with_the_captions_of_its_name(send, page):
     captions = ["1/talk.vtt", "1/talk.es.vtt", "1/talk 2.vtt", "2/talk.vtt", "text/song.vtt"]
-    media = ["1/talk.mp4", "2/talk.mp4", "sound/song.mp3"]
-    it = send({name: f"{CAPTIONS}{name}" for name in captions} | {name: name for name in media})
+    files = ["1/talk.mp4", "2/talk.mp4", "sound/song.mp3"]
+    it = send({name: f"{CAPTIONS}{name}" for name in captions} | {name: name for name in files})
     talk = [it[name].pk for name in ("1/talk.mp4", "1/talk.vtt", "1/talk.es.vtt")]
     assert playing(page(it["1/talk.vtt"])) == playing(shown := page(it["1/talk.mp4"])) == talk
     assert values(shown, "track", "srclang") == [None, "es"]
@@ -35,7 +36,7 @@ def test_a_page_plays_the_video_that_came_with_it(course, send, page):
     assert values(page(it["a.html"]), "video", "src") == [address("media", course, it["b.mp4"].pk)]
 
 
-def test_a_player_is_sent_the_bytes_that_it_asks_for(course, send, as_learner):
+def test_a_player_is_sent_the_bytes_that_it_asks_for(course, send, as_learner, monkeypatch):
     it = send({"a.mp4": "0123456789", "b.html": WORDS})
     url = address("media", course, it["a.mp4"].pk)
 
@@ -48,6 +49,8 @@ def test_a_player_is_sent_the_bytes_that_it_asks_for(course, send, as_learner):
     assert sent("10-") == sent("-0") == (416, "bytes */10", b"")
     whole = (200, None, b"0123456789")
     assert sent("4-2") == sent("0-1,4-5") == sent("x") == sent("2-", **{"If-Range": '"a"'}) == whole
+    monkeypatch.setattr(media, "_OPEN_RANGE", 2)
+    assert sent("1-") == (206, "bytes 1-2/10", b"12")
     assert as_learner.get(address("media", course, it["b.html"].pk)).status_code == 404
 
 
