@@ -109,3 +109,9 @@ def test_damaged_html_gives_way_to_the_blocks(send, page):
     tides = send({"tides.md": WORDS})["tides.md"]
     Rendition.objects.update(packed_sheets=b"damaged")
     assert texts(page(tides), ".pm-prose") == [WORDS]
+
+
+def test_an_attachment_is_offered_for_download(course, send, page):
+    data = send({"heights.json": "[1, 2]"})["heights.json"]
+    assert texts(page(data), ".pm-prose a") == ["Download heights.json"]
+    assert values(page(data), ".pm-prose a", "href") == [address("original", course, data.pk)]
