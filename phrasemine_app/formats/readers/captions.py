@@ -159,8 +159,9 @@ def _is_name(label: re.Match[str], counts: Counter[str], lines: int) -> bool:
     words = name.partition("(")[0].split()
     if len(words) > 5:
         return False
-    if counts.total() * 2 > lines > 2:  # as in a meeting's transcript, which names every line
-        return counts[name] > 1 or counts.total() == lines > 2 * len(counts)
+    # A meeting's transcript names nearly every line, and far fewer people than it has lines.
+    if counts.total() * 2 > lines > 2 and (counts[name] > 1 or counts.total() > 4 * len(counts)):
+        return True
     if not (words[0][0].isupper() and not words[-1][0].islower()):
         return False
     if (label[1] or "").startswith(">>") or _ROLE.fullmatch(name):

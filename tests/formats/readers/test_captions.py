@@ -58,6 +58,11 @@ def test_a_speaker_is_shown_and_starts_a_paragraph_but_is_no_part_of_its_text(cu
     assert re.findall(r'<cite class="speaker">(.*?):<', document.html) == names.split(",")
 
 
+def test_someone_who_speaks_once_in_a_meeting_is_a_speaker_too():
+    document = read(*(f"Ann Lee: Point {n}." for n in range(9)), "Hm.", "bo: Why?")
+    assert texts(document)[-1] == "Why?"
+
+
 @pytest.mark.parametrize("line", ["MRNA: it carries it.", "DNA: The code.", "Step 2: Stir it."])
 def test_a_term_before_a_colon_is_no_speaker(line):
     assert texts(read("Listen.", line, "Good.")) == [f"Listen. {line} Good."]
