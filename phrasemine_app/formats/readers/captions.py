@@ -113,7 +113,9 @@ def _unrolled(cues: list[_Cue]) -> Iterator[_Speech]:
             line for line in (_spoken(int(cue.start), line) for line in cue.lines) if line.text
         ]
         texts = [line.text for line in lines]
-        again = _overlap(shown, texts) if int(cue.start) <= end + 1 else 0
+        # A lone line that comes again after a pause was said again.
+        rolls = int(cue.start) <= end + 1 or max(len(shown), len(texts)) > 1
+        again = _overlap(shown, texts) if rolls else 0
         if again:
             pending[-1] = pending[-1]._replace(text=texts[again - 1])
         if lines[again:]:

@@ -34,6 +34,7 @@ def read(*cues, pause=0):
 )
 def test_a_line_that_rolls_up_is_read_once(cues):
     assert texts(read(*cues)) == ["the moon pulls the sea to it"]
+    assert texts(read(*cues[1:], pause=5)) == ["the moon pulls the sea to it"]
 
 
 def test_a_line_that_is_said_again_after_a_pause_stays():

@@ -63,6 +63,8 @@ class _Writer:
 
     def _styled(self, lines: list[Line], start: int) -> str:
         """Write lines from the character `start` of the first, with their bold, italic and code."""
+        if not any(line.faces or line.face != "plain" for line in lines):
+            return self._inline(" ".join(line.text for line in lines)[start:])
         runs: list[tuple[Face, list[str]]] = []
         for face, text in (run for line in lines for run in _runs(line)):
             text, start = text[start:], max(start - len(text) - 1, 0)

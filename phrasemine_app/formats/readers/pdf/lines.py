@@ -155,8 +155,13 @@ def _gutters(glyphs: Glyphs, rows: list[_Row]) -> list[float]:
     """Where columns start, on a page that was drawn row by row across all of them."""
     sample = [row for row in rows if len(row) >= 6]
     sample = sample[:: max(len(sample) // 5, 1)]
-    starts = Counter(round(x) for row in sample for x in _gaps(glyphs, row[2:-2]))
-    return sorted(x for x, count in starts.items() if count >= max(3, len(sample) * 0.6))
+    least = max(3, len(sample) * 0.6)
+    starts: Counter[int] = Counter()
+    for done, row in enumerate(sample):
+        if max(starts.values(), default=0) + len(sample) - done < least:
+            break
+        starts.update(round(x) for x in _gaps(glyphs, row[2:-2]))
+    return sorted(x for x, count in starts.items() if count >= least)
 
 
 def _split(glyphs: Glyphs, row: _Row, gutters: list[float]) -> list[_Row]:

@@ -12,6 +12,7 @@ from phrasemine_app.formats.readers.pdf.lines import RAISED, Line
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣∙►▶➢➤✓\uf000-\uf8ff] ?|[-–*·] ")
 NUMBERED = re.compile(r"\(?([0-9]{1,2}|[a-z])[.)] ")
+_HYPHENATED = re.compile(r"[^\W\d][-\xad‐]")
 _WORDS = re.compile(r"[^\W\d]{3}")
 _ENDINGS = tuple(".:!?。")
 
@@ -29,7 +30,7 @@ def paragraphs_of(pages: list[list[Line]]) -> list[Paragraph]:
     for number, lines in enumerate(pages, 1):
         leading = _leading(lines)
         for position, line in enumerate(lines):
-            if re.search(r"[^\W\d][-\xad‐]$", line.text[-2:]) and line.face != "mono":
+            if _HYPHENATED.fullmatch(line.text[-2:]) and line.face != "mono":
                 line.text = line.text[:-1] + BREAK
             if not (found and _continues(found[-1].lines, line, leading, new_page=not position)):
                 interrupted = _interrupted(found, line)
