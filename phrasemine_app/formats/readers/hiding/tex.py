@@ -95,7 +95,7 @@ class Source:
         if found["kind"]:
             named = re.search(r"language\s*=\s*\{?(\w[\w+#]*)|\{(\w+)\}$", found["options"])
             language = (named[1] or named[2]).lower() if named else ""
-            self.verbatim.append(Verbatim(found["code"].strip("\n"), language))
+            self.verbatim.append(Verbatim(found["code"].lstrip(" ").strip("\n"), language))
         elif found["sign"] or found["braced"] is not None:
             self.verbatim.append(Verbatim(found["inline"] or found["braced"] or "", None))
         else:  # in a URL, a per cent sign starts no comment

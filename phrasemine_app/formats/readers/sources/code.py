@@ -11,7 +11,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Name, String
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.formats.characters import decode, tidy
+from phrasemine_app.formats.characters import decode, mend, tidy
 from phrasemine_app.formats.document import MB, Document, check_size
 from phrasemine_app.formats.markup.documents import document_from_html
 from phrasemine_app.formats.readers.hiding.cells import CellFilter
@@ -33,7 +33,7 @@ def read(data: bytes, language: str, title: str) -> Document:
     all programs alike.
     """
     check_size(len(data), _LARGEST, "The program")
-    cells = CellFilter([source := decode(data)])
+    cells = CellFilter([source := mend(decode(data))])
     code = cells.shown("code", source, {}).strip("\n").rstrip()
     markup = f'<pre data-language="{language}">{escape(code)}</pre>'
     document = document_from_html(markup, kind="code", title=title, withheld=cells.withheld)

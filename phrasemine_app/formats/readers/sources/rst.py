@@ -9,7 +9,7 @@ from textwrap import dedent
 from docutils import nodes
 from docutils.core import publish_doctree
 
-from phrasemine_app.formats.characters import decode
+from phrasemine_app.formats.characters import decode, mend
 from phrasemine_app.formats.document import Document, Limits, Notice, NoticeKind, ReadError
 from phrasemine_app.formats.markup.documents import document_from_html
 from phrasemine_app.formats.markup.formulas import mathml
@@ -62,7 +62,7 @@ _DEEPEST = 8
 
 
 def read(data: bytes, limits: Limits) -> Document:
-    source, withheld = remove_hidden(decode(data))
+    source, withheld = remove_hidden(mend(decode(data)))
     if max(map(len, source.split("\n"))) > _LONGEST_LINE:
         raise ReadError(f"It has a line of over {_LONGEST_LINE:,} characters. Wrap its lines.")
     writer = _Writer()

@@ -9,7 +9,7 @@ from typing import Any
 from pylatexenc import latex2text, latexwalker
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
-from phrasemine_app.formats.characters import decode, tidy
+from phrasemine_app.formats.characters import decode, mend, tidy
 from phrasemine_app.formats.document import MB, Document, Limits, Notice, ReadError, check_size
 from phrasemine_app.formats.markup.documents import document_from_html
 from phrasemine_app.formats.markup.formulas import mathml
@@ -107,7 +107,7 @@ Node = Any
 
 def read(data: bytes, limits: Limits) -> Document:
     check_size(len(data), _LARGEST, "The LaTeX file")
-    source = hiding.Source(decode(data))
+    source = hiding.Source(mend(decode(data)))
     writer = _Writer(source)
     try:
         markup = writer.document()
