@@ -184,7 +184,7 @@ class _ArchiveReader:
         if file.filename.lower().endswith(CATALOGUES) and catalogue.is_catalogue(*table):
             yield from (under_path(row, file.key) for row in catalogue.read(*table))
         else:
-            yield precautions.checked(file, self.location)
+            yield precautions.checked(file, self.budget.limits, self.location)
 
     def _unpack(self, file: Item, *, is_loose: bool = False) -> Iterator[Item]:
         """Yield what an archive holds, under its title in its export, or a loose export's own."""

@@ -67,4 +67,4 @@ def _document(file: IO[bytes], name: str, size: int, limits: Limits) -> Iterator
     else:
         data = file.read()
         hidden = is_draft(name, data, limits)
-        yield checked(Item(name, filename=name, data=data, hidden=hidden, path=name))
+        yield checked(Item(name, filename=name, data=data, hidden=hidden, path=name), limits)

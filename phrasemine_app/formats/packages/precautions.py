@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from phrasemine_app.formats import attachments
 from phrasemine_app.formats.access import CLOSED
+from phrasemine_app.formats.document import Limits, ReadError
+from phrasemine_app.formats.packages import spreadsheets
 from phrasemine_app.formats.packages.item import Item
 from phrasemine_app.formats.readers.hiding import marks
 from phrasemine_app.formats.reading import extension, is_attachment
@@ -27,8 +29,13 @@ _SEARCHED = 200_000
 _SEVERAL = 3
 
 
-def checked(file: Item, folder: str = "") -> Item:
+def checked(file: Item, limits: Limits, folder: str = "") -> Item:
     """Return a loose file, which is in `folder`, closed if staff should look at it first."""
+    if attachments.is_table(file.filename):
+        try:
+            spreadsheets.read(file.filename, file.data, limits)
+        except ReadError as error:
+            return replace(file, error=str(error))
     if _needs_review(f"{folder}/{file.path}", file.data):
         return replace(file.within(CLOSED), is_doubtful=True)
     return file

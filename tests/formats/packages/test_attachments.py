@@ -118,6 +118,7 @@ def test_a_table_is_a_catalogue_or_else_an_attachment(table, is_data):
 def test_a_table_about_learners_is_refused(table):
     with pytest.raises(ReadError, match="class list"):
         spreadsheets.read("t.csv", table.encode(), DEFAULT_LIMITS)
+    assert "class list" in folder({"t.csv": table})["t.csv"].error
 
 
 def test_a_misnamed_catalogue_keeps_its_drafts_from_learners():
