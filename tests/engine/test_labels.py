@@ -151,3 +151,9 @@ def test_a_spanish_adjective_is_not_offered_without_its_noun():
     offered = {each.text for each in (topic.label, *topic.alternatives)}
     assert "Momento angular" in offered
     assert "Angular" not in offered
+
+
+def test_no_file_name_identifier_or_kind_of_page_is_in_a_label():
+    text = "Call read_rides from the rides.py file. The rides.py file has read_rides for a bus. "
+    label = label_of(*((f"Module {n} - Solution", text * 3 + w) for n, w in enumerate("xyz")))
+    assert not {"module", "solution", "py", "read_rides"} & set(label.lower().split())

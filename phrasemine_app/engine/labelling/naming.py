@@ -257,7 +257,7 @@ def _review(
 
 
 def _teachers_label(given: Phrase, members: Sequence[int], corpus: Corpus) -> str:
-    """Return the teacher's name as a label, or a blank if it is banned, shorthand or a direction."""
+    """Return the teacher's name as a label, unless it is banned, shorthand or a direction."""
     if _is_banned(given.text, corpus) or _DIRECTION.match(given.text):
         return ""
     language = corpus.dig.languages[given.sources[0]]

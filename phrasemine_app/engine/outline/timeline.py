@@ -38,6 +38,7 @@ _SHORTEST_PARALLEL = 5
 _MIXED_BELOW = 0.3
 _LEAST_CORRELATION, _LEAST_COVERAGE = 0.5, 0.4
 _LETTERS = re.compile(r"[^\W\d_]+")
+_IN_A_SERIES = re.compile(r"((?:.*/)?[^\d/]+)(\d{1,3})(?!\d)[^/]*\.\w+$")
 _ASCENDING = 0.9
 _DIAGONAL = 0.5
 """Where texts say nothing, tracks are aligned by the share of each that has gone by."""
@@ -124,7 +125,12 @@ def _tracks(
     tracks, rest = [], []
     for items in by_source.values():
         parallel, sequential = _parallel_sections(items, filings, neighbours, formats)
-        tracks += parallel
+        for group in (*parallel, *sequential):
+            series = _series(group, filings)
+            tracks += series
+            taken = set(chain.from_iterable(series))
+            group[:] = [item for item in group if item not in taken]
+        tracks += filter(None, parallel)
         for group in sequential:
             if len(group) >= _SHORTEST_TRACK:
                 tracks.append(group)
@@ -132,6 +138,17 @@ def _tracks(
                 rest += group
     rest.sort(key=lambda item: (filings[item].position, item))
     return [*tracks, rest] if rest else tracks
+
+
+def _series(items: list[int], filings: Mapping[int, Filing]) -> list[list[int]]:
+    """Return the series of files that share their numbers, as `lab3` and `lecture3` do."""
+    numbers: dict[str, dict[int, int]] = defaultdict(dict)
+    for item in items:
+        if named := _IN_A_SERIES.match(filings[item].path):
+            numbers[named[1]][item] = int(named[2])
+    long = [each for each in numbers.values() if len(set(each.values())) >= _SHORTEST_PARALLEL]
+    uses = Counter(number for each in long for number in set(each.values()))
+    return [list(each) for each in long if median(map(uses.__getitem__, each.values())) > 1]
 
 
 def _parallel_sections(

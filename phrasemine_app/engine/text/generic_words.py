@@ -127,7 +127,7 @@ def use_of(form: str, stem: str, language: str) -> Use:
     by_stem, by_word = _lists(language)
     if word in by_word:
         return by_word[word]
-    if _COURSE_CODE.match(form):
+    if _COURSE_CODE.match(form) or "_" in form[:-1]:  # a name in a program, unlike the numeral "I_"
         return Use.NEVER
     if word.endswith(("'s", "’s")):
         return Use.NOT_LAST

@@ -26,7 +26,14 @@ _NUMERAL = regex.compile(
     rf" I\b(?![.'’/-]\w)(?:(?<={_NAME} {_NAME} I)|(?<=\p{{L}}{{3}} I)(?=[.,:;)]| and | is )"
     rf"|(?<={_NAME} I)(?=$| [\x01-\x05]| {_NAME}))"
 )
-_STAMP = regex.compile(r"\w*\d{6}[\w.-]*|\.(?:docx?|html?|mp[34]|pdf|pptx?|srt|txt|vtt)\b")
+_STAMP = regex.compile(r"\w*\d{6}[\w.-]*|\.(?:mp[34]|srt|vtt)\b")
+_FORMAT = regex.compile(
+    r"(?i)\b(?:module|step|unit|week) (?:\d+|x)\b|(?: [-–—|] |: |[(\[])(?:solution|answer)s?[)\]]? *$"
+)
+"""What a title says of a resource's place or kind, as in "Module 2 quiz (answers)"."""
+_EXTENSION = regex.compile(
+    r"\.(?<=\w\.)(?:csv|docx?|html?|ipynb|md|pdf|png|pptx?|py|txt|xlsx?|zip)\b"
+)
 _TITLE_PARTS = regex.compile(r"(: | [|–—-] |[()])")
 _PUBLISHER = regex.compile(
     r"\b(?:Academy|Boundless|College|Coursera|Institute|LibreTexts|OpenCourseWare|OpenStax|TEDx?"
@@ -44,6 +51,7 @@ def mask(text: str) -> str:
     if text.startswith(MARKS[Level.TITLE]):
         end = min((at for mark in MARKS if (at := text.find(mark, 1)) > 0), default=len(text))
         text = text[0] + _mask_title(text[1:end], text[end:]) + text[end:]
+    text = _EXTENSION.sub(_GAP, text)
     if "\\" in text:
         text = _LATEX.sub(_GAP, text)
     for name, turns in Counter(_SPEAKER.findall(text)).most_common():
@@ -53,6 +61,7 @@ def mask(text: str) -> str:
 
 
 def _mask_title(title: str, rest: str) -> str:
+    title = _FORMAT.sub(_GAP, title)
     parts = _TITLE_PARTS.split(title)
     if len(parts) > 1:
         title = "".join(_GAP if _PUBLISHER.search(part) else part for part in parts)

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -279,3 +280,12 @@ def test_a_direction_in_place_of_a_units_name_is_no_label():
     )
     assert len(labels) == len(NAMES)
     assert direction not in labels
+
+
+def test_series_in_one_folder_are_lined_up_by_what_they_teach():
+    given = entries(sorted(lessons(), key=lambda lesson: lesson[1] % 2))
+    for item, entry in given.items():
+        path = f"{'lecture' if item % 2 else 'lab'}{item // 100}_{item % 100}.md"
+        given[item] = replace(entry, filing=replace(entry.filing, path=path))
+    [line] = mined(given).outline.lines
+    assert np.corrcoef([item // 100 for item in line], range(len(line)))[0, 1] > 0.95
