@@ -28,7 +28,8 @@ _NUMERAL = regex.compile(
 )
 _STAMP = regex.compile(r"\w*\d{6}[\w.-]*|\.(?:mp[34]|srt|vtt)\b")
 _FORMAT = regex.compile(
-    r"(?i)\b(?:module|step|unit|week) (?:\d+|x)\b|(?: [-–—|] |: |[(\[])(?:solution|answer)s?[)\]]? *$"
+    r"(?i)\b(?:module|step|unit|week) (?:\d+|x)\b"
+    r"|(?: [-–—|] |: |[(\[])(?:solution|answer)s?[)\]]? *$"
 )
 """What a title says of a resource's place or kind, as in "Module 2 quiz (answers)"."""
 _EXTENSION = regex.compile(
