@@ -55,8 +55,8 @@ _SETTINGS = {
     **_each("linespread newcounter stepcounter refstepcounter newlength markright thanks", "{"),
     **_each("setlength addtolength setcounter addtocounter markboth fontsize", "{{"),
     **_each("addcontentsline definecolor", "{{{"),
-    **_each("maketitle today tableofcontents titlepage hline toprule midrule bottomrule", ""),
-    **{"rule": "[{{", "newtheorem": "*{[{[", "\\": "*["},
+    **_each("maketitle today titlepage hline toprule midrule bottomrule", ""),
+    **{"tableofcontents": "[", "rule": "[{{", "newtheorem": "*{[{[", "\\": "*["},
 }
 """The arguments of macros that show none of them. A bracket stands for an optional one."""
 _PRIVATE = _each("todo marginnote phantom hphantom vphantom invisible", "[{")
