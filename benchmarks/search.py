@@ -33,7 +33,8 @@ from phrasemine_app.services.mining.search_index import (  # noqa: E402
     to_index,
 )
 from phrasemine_app.services.resources import reading  # noqa: E402
-from phrasemine_app.services.search import MOST_RESULTS, search  # noqa: E402
+from phrasemine_app.services.search import search  # noqa: E402
+from phrasemine_app.services.search.results import MOST_RESULTS  # noqa: E402
 from phrasemine_app.services.texts.store import load_analysed  # noqa: E402
 
 SAVES = 100

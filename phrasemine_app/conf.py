@@ -25,6 +25,7 @@ class Options(msgspec.Struct, frozen=True, rename="upper", forbid_unknown_fields
     lease_seconds: float = 30
     sweep_seconds: float = 10
     engine_cache_bytes: int = 512 * 1024 * 1024
+    vector_cache_bytes: Annotated[int, msgspec.Meta(ge=0)] = 256 * 1024 * 1024
 
 
 def options() -> Options:

@@ -4,13 +4,14 @@ A function that takes a `user` gives only what that user's pages would, and an o
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from django.apps import apps
 from django.db.models import Model, QuerySet
 from django.db.models.signals import post_delete, post_save
 
+from phrasemine_app.formats import sections
 from phrasemine_app.models import Course, Resource, Role, Topic
 from phrasemine_app.services import search as searching
 from phrasemine_app.services import selectors, work
@@ -21,6 +22,7 @@ from phrasemine_app.services.learners import suggestions as suggesting
 from phrasemine_app.services.learners import visits
 from phrasemine_app.services.resources import mirroring
 from phrasemine_app.services.resources.mirroring import Adapter, Content
+from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.services.selectors.resources import Relation
 
 __all__ = [
@@ -77,8 +79,8 @@ def resources_of(rows: QuerySet[Any]) -> QuerySet[Resource]:
 
 
 def mine(course: Course | str) -> None:
-    """Bring the topics and groups up to date in this process. For scripts and tests."""
-    work.group(course if isinstance(course, Course) else Course.objects.get(slug=course))
+    """Bring topics, groups and search up to date in this process. For scripts and tests."""
+    work.finish(course if isinstance(course, Course) else Course.objects.get(slug=course))
 
 
 def topics(course: Course | str, user: User, parent: Topic | None = None) -> list[Topic]:
@@ -109,12 +111,34 @@ def related(item: Model, user: User) -> list[Relation]:
     return relations
 
 
-def search(course: Course | str, user: User, text: str, limit: int = 20) -> list[searching.Hit]:
-    """List the best matches for any of the words and all of the "quoted phrases"."""
-    if (viewer := _viewer(course, user)) is None:
-        return []
-    hits = searching.search(viewer, text)[:limit]
-    _linkable(viewer, [hit.resource for hit in hits])
+class Hits(list[searching.Hit]):
+    """What `search` found."""
+
+    searched = ""
+    """The query, with its spelling corrected."""
+
+
+def search(
+    course: Course | str,
+    user: User,
+    text: str,
+    limit: int = 20,
+    *,
+    topic: Topic | None = None,
+    section: Sequence[str] = (),
+    kind: str = "",
+    as_typed: bool = False,
+) -> Hits:
+    """List the best matches for the words or their meaning, with all of the "quoted phrases"."""
+    names, hits = sections.checked(section), Hits()
+    if kind and kind not in Resource.Kind.values:
+        raise ValueError(f"A kind is one of {', '.join(Resource.Kind.values)}.")
+    hits.searched = text
+    if viewer := _viewer(course, user):
+        within = searching.Narrowing(topic, section_id(names) if names else "", kind)
+        results = searching.search(viewer, text, within, as_typed=as_typed)
+        hits.extend(results[:limit])
+        hits.searched = results.searched
     return hits
 
 

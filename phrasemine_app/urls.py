@@ -81,6 +81,7 @@ in_course: list[URLPattern | URLResolver] = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("organise/", organise.organise, name="organise"),
     path("progress/", dashboard.progress, name="progress"),
+    path("progress/search/", dashboard.embedding, name="embedding"),
     path("view-as/", dashboard.view_as, name="view_as"),
     path("people/", courses.people, name="people"),
     path("people/remove/", courses.remove_person, name="unenrol"),

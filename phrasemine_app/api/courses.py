@@ -50,12 +50,16 @@ class CourseChanges(Body):
 
 
 class Status(Struct):
-    """The state of a course's mining. The pages are up to date once `working` is false."""
+    """The state of a course's mining. The pages are up to date once `working` is false.
+
+    `unembedded` counts the resources that search finds by their words but not yet by meaning.
+    """
 
     working: bool
     worker_running: bool
     mined: datetime | None
     error: str
+    unembedded: int
 
 
 class Member(Struct):
@@ -109,7 +113,9 @@ class CourseStatus(CourseEndpoint):
         """Ask whether mining is done."""
         working = selectors.staff.is_working(self.viewer)
         state = MiningState.objects.filter(course=self.viewer.course).first() or MiningState()
-        return Status(working, tasks.work_gets_done(), state.mined, state.error)
+        embedding = selectors.staff.embedding_progress(self.viewer)
+        left = embedding.left if embedding else 0
+        return Status(working, tasks.work_gets_done(), state.mined, state.error, left)
 
 
 class Members(CourseEndpoint):

@@ -27,7 +27,13 @@ from phrasemine_app.models.provenance import Tombstone
 from phrasemine_app.models.renditions import HeldPicture, Illustration, Rendition
 from phrasemine_app.models.resources import Resource, ResourceText
 from phrasemine_app.models.revisions import Revision
-from phrasemine_app.models.search import IndexLeaf, IndexSegment
+from phrasemine_app.models.search import (
+    DeletedEntry,
+    EmbeddingLease,
+    IndexLeaf,
+    IndexSegment,
+    PassageVectors,
+)
 from phrasemine_app.models.sentence_model import SentenceModel
 from phrasemine_app.models.topics import Keyphrase, Overlap, Placement, Topic
 from phrasemine_app.models.uploads import Upload

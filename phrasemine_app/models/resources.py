@@ -250,6 +250,10 @@ class ResourceText(models.Model):
     """From the sentence model, as `Entry.embedding` has it. Empty if there is none."""
     embedding_model = models.CharField(max_length=64, blank=True)
     """The id of the model that made `embedding`."""
+    passages_embedded = models.BooleanField(default=False, db_index=True)
+    """A worker has made its `PassageVectors`, or has found that the model can make none."""
+    same_file_edits = models.PositiveIntegerField(default=0)
+    """How many of the edits since `version` are known to have left the resource's file alone."""
     stamp = models.CharField(max_length=100)
     """The analyser's version and the course's language, which the analysis depends on."""
     likely_topic = models.ForeignKey("Topic", models.SET_NULL, null=True, related_name="+")

@@ -142,6 +142,18 @@ class Viewer:
         resources = Resource.objects.filter(course=self.course).defer("body")
         return resources.filter(self._visible())
 
+    def withheld_ids(self) -> list[int]:
+        """List the resources that `resources` leaves out, without reading those that it has."""
+        if self.is_staff:
+            return []
+        # Spelled with `in`, which lets SQLite go straight to them by the index on state.
+        rows = Resource.objects.filter(course=self.course, state__in=Resource.State.values)
+        drafts = rows.filter(published__in=[False])
+        restricted = rows.filter(published__in=[True], restricted__in=[True])
+        if self._granted is not None:
+            restricted = restricted.exclude(pk__in=self._granted.values("pk"))
+        return list(drafts.values_list("pk", flat=True).union(restricted.values("pk"), all=True))
+
     def illustrations(self) -> QuerySet[Illustration]:
         """The pictures of the visible resources, less those that their source locks."""
         rows = Illustration.objects.filter(resource__course=self.course, waiting=False)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from importlib import import_module
 
 from django.db import transaction
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
+from phrasemine_app.conf import options
 from phrasemine_app.models import (
     Course,
     GroupingState,
@@ -26,6 +27,8 @@ TURN_SECONDS = 20
 """How long a task goes on taking batches before it lets other courses have the worker."""
 GIVE_WAY_SECONDS = 0.25
 """Once a turn has gone on this long, saves in other courses are done between its batches."""
+EMBEDDING_SHARE = 0.8
+"""Of the time between sweeps, the most that a task spends on embedding passages."""
 FEW = 10
 """The most pending rows that count as a save, and the most courses that go by at one time."""
 
@@ -34,7 +37,7 @@ Progress = Callable[[str, int], None]
 
 
 def take_turn(course_id: int, *, gives_way: bool = True) -> None:
-    """Unpack, read, mine, then group. Work that another worker holds is left to it."""
+    """Unpack, read, mine, group, then embed. Work that another worker holds is left to it."""
     from phrasemine_app.services import mining, uploads
     from phrasemine_app.services.resources import reading
 
@@ -51,7 +54,8 @@ def take_turn(course_id: int, *, gives_way: bool = True) -> None:
                 break
     if unfinished:
         queue.wake(course_id)
-    elif schedule.courses_owed_grouping(course_id):
+        return
+    if schedule.courses_owed_grouping(course_id):
         from phrasemine_app.services.learners import grouping
 
         # Activity that came meanwhile may have woken a worker who found the lease taken.
@@ -59,6 +63,22 @@ def take_turn(course_id: int, *, gives_way: bool = True) -> None:
             course_id
         ):
             queue.wake(course_id)
+            return
+    if gives_way:
+        _embed_while_idle(course_id)
+
+
+def _embed_while_idle(course_id: int) -> None:
+    """Embed passages until any course has more urgent work, or the next sweep is nearly due.
+
+    It sends no wake-up, since the sweep's are enough and more would queue ahead of a save's.
+    """
+    from phrasemine_app.services.mining import passage_vectors
+
+    deadline = time.monotonic() + EMBEDDING_SHARE * options().sweep_seconds
+    while passage_vectors.embed_batch(course_id) is not None:
+        if time.monotonic() > deadline or _unleased().exists() or schedule.courses_owed_grouping():
+            return
 
 
 def _courses_with_a_save(but: int) -> list[int]:
@@ -110,8 +130,20 @@ def group(course: Course) -> None:
             time.sleep(0.1)
 
 
+def finish(course: Course) -> None:
+    """Work until a course's topics and groups are up to date, and its passages embedded."""
+    from phrasemine_app.services.mining import passage_vectors
+
+    group(course)
+    while passage_vectors.is_owed(course.pk):
+        if passage_vectors.embed_batch(course.pk) is None:
+            time.sleep(0.1)
+            group(course)
+
+
 def rebuild(course: Course) -> None:
     """Queue the making of all derived state anew. Topics keep their addresses and names."""
+    from phrasemine_app.services.mining import passage_vectors
     from phrasemine_app.services.texts import store
 
     unsound = store.unsound(course)
@@ -128,19 +160,26 @@ def rebuild(course: Course) -> None:
         queue.enqueue(course.pk, queue.Job.MINE, set(waiting) - owed - unsound)
         queue.enqueue(course.pk, queue.Job.REBUILD)
         schedule.rebuild(course)
+        passage_vectors.look_again(course.pk)
 
 
 def courses_owed_work() -> list[int]:
     """List the courses with unleased work, after queuing what upgrades and deletions call for."""
+    from phrasemine_app.services.mining import passage_vectors
+
     purging.sweep()
     _queue_upgrades()
+    owed = {*_unleased().values_list("course", flat=True).distinct()}
+    owed.update(schedule.courses_owed_grouping())
+    # One at a time, so that their turns never fill the broker's queue ahead of a save.
+    return [*sorted(owed), *[pk for pk in passage_vectors.next_course() if pk not in owed]]
+
+
+def _unleased() -> QuerySet[Pending]:
     now = timezone.now()
     unread = Q(job__in=queue.INTAKE) & ~Q(leased_until__gt=now)
     unmined = ~Q(job__in=queue.INTAKE) & ~Q(course__mining__leased_until__gt=now)
-    owed = Pending.objects.filter(unread | unmined)
-    return sorted(
-        {*owed.values_list("course", flat=True).distinct(), *schedule.courses_owed_grouping()}
-    )
+    return Pending.objects.filter(unread | unmined)
 
 
 def _queue_upgrades() -> None:

@@ -1,38 +1,46 @@
 """The search page, and the suggestions under the search box."""
 
 from collections.abc import Iterable
-from itertools import takewhile
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 
 from phrasemine_app.engine.search.query import MOST_CHARACTERS
-from phrasemine_app.models import Topic
+from phrasemine_app.models import Resource, Topic
 from phrasemine_app.models.fields import storable
 from phrasemine_app.services import search as searching
+from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 from phrasemine_app.views.reading.layout import place_name
-from phrasemine_app.views.reading.marks import MOST_MARKS
 
 PAGE_SIZE = 20
 TOPICS_SHOWN = 12
-AROUND = 24
-"""Characters on each side of a match, by which its page tells it from the others."""
+INDENT = "\N{EM SPACE}"
 
 
 class Result(NamedTuple):
     hit: searching.Hit
-    address: str
     place: str
+
+
+class Menu(NamedTuple):
+    """One way to narrow the results."""
+
+    name: str
+    label: str
+    chosen: str
+    options: list[tuple[str, str]]
+    """Values and labels."""
 
 
 @course_page
 def search(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    asked = _asked(request)
-    results = searching.search(viewer, asked)
+    asked, within = _asked(request), _narrowing(request, viewer)
+    results = searching.search(viewer, asked, within, as_typed="as_typed" in request.GET)
     page = paged(request, results, PAGE_SIZE)
     subjects = [] if results else viewer.topics().filter(parent=None)[:TOPICS_SHOWN]
     return render_page(
@@ -40,11 +48,15 @@ def search(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         viewer,
         "search.html",
         asked=asked,
+        searched=results.searched,
         count=len(results),
         capped=results.capped,
+        narrowed=any(within),
+        menus=_menus(results),
         page=page,
-        groups=_by_topic(viewer, page.items),
+        groups=_by_topic(page.items),
         subjects=subjects,
+        embedding=selectors.staff.embedding_progress(viewer) if viewer.is_staff else None,
     )
 
 
@@ -58,26 +70,36 @@ def _asked(request: HttpRequest) -> str:
     return " ".join(storable(request.GET.get("q", "")[:MOST_CHARACTERS]).split())
 
 
-def _by_topic(
-    viewer: Viewer, hits: Iterable[searching.Hit]
-) -> list[tuple[Topic | None, list[Result]]]:
+def _narrowing(request: HttpRequest, viewer: Viewer) -> searching.Narrowing:
+    """Read what to narrow by. A topic or a kind that does not exist narrows nothing."""
+    topic, section, kind = (storable(request.GET.get(n, "")) for n in searching.Narrowing._fields)
+    return searching.Narrowing(
+        viewer.topic_at(topic) if topic else None,
+        section,
+        kind if kind in Resource.Kind.values else "",
+    )
+
+
+def _menus(results: searching.Results) -> list[Menu]:
+    """Offer each way to narrow that is in use, or that has more than one choice."""
+    (topics, sections, kinds), (topic, section, kind) = results.choices(), results.within
+    if topic and topic not in topics:
+        topics.append(topic)
+    if kind and kind not in kinds:
+        kinds.append(Resource.Kind(kind))
+    by_topic = [(each.address, INDENT * len(each.ancestor_ids) + each.title) for each in topics]
+    by_section = [(section_id(names), INDENT * len(names[1:]) + names[-1]) for names in sections]
+    menus = [
+        Menu("topic", _("Topic"), topic.address if topic else "", by_topic),
+        Menu("section", _("Section"), section, by_section),
+        Menu("kind", _("Kind"), kind, [(each.value, str(each.label)) for each in kinds]),
+    ]
+    return [menu for menu in menus if menu.chosen or len(menu.options) > 1]
+
+
+def _by_topic(hits: Iterable[searching.Hit]) -> list[tuple[Topic | None, list[Result]]]:
     """Group hits by their home topic, in the order of each topic's best hit."""
     groups: dict[Topic | None, list[Result]] = {}
     for hit in hits:
-        result = Result(hit, _url_of(viewer, hit), place_name(hit.snippet.place))
-        groups.setdefault(hit.home, []).append(result)
+        groups.setdefault(hit.home, []).append(Result(hit, place_name(hit.snippet.place)))
     return list(groups.items())
-
-
-def _url_of(viewer: Viewer, hit: searching.Hit) -> str:
-    """Build the URL that opens a hit at its snippet, with its matches highlighted."""
-    hit.resource.course = viewer.course
-    url = hit.resource.get_absolute_url()
-    marks = list(dict.fromkeys(piece.text for piece in hit.snippet.pieces if piece.matches))
-    if hit.resource.host_url or not marks:
-        return url
-    pieces = hit.snippet.pieces
-    start = sum(len(piece.text) for piece in takewhile(lambda piece: not piece.matches, pieces))
-    near = hit.snippet.text[max(0, start - AROUND) : start + len(marks[0]) + AROUND]
-    query = {"mark": marks[:MOST_MARKS], "near": near.strip(" …")}
-    return f"{url}?{urlencode(query, doseq=True)}#{hit.snippet.place or 'marked'}"

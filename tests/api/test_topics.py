@@ -72,6 +72,11 @@ def test_search_finds_only_what_the_caller_may_see(mined_course, add_lesson, min
     assert "zebrafish" in hit["snippet"]
     assert student.all("search/", q="zebrafish") == []
     assert len(student.all("search/", q='"demand curve"', page_size=2)) == 5
+    found = staff.get("search/?q=zebrafsh&kind=page")
+    assert (found["searched"], found["results"]) == ("zebrafish", [hit])
+    assert "near=The" in hit["url"]
+    assert staff.all("search/", q="zebrafsh", as_typed="true") == []
+    assert staff.all("search/", q="zebrafish", kind="slides") == []
 
 
 @pytest.mark.parametrize("mined_between", [False, True])

@@ -54,13 +54,23 @@ def test_a_learner_searches_by_keyboard_and_lands_on_the_words(open_page, violat
     if scripts:
         expect(page.get_by_role("list", name="Suggestions")).to_contain_text("net force")
         assert violations(page) == []
+        box, suggested = page.get_by_role("searchbox"), page.locator(".pm-suggestions a")
+        for key, focused in [("ArrowDown", suggested.first), ("ArrowUp", box), ("Escape", box)]:
+            page.keyboard.press(key)
+            expect(focused).to_be_focused()
+        expect(suggested.first).to_be_hidden()
+        expect(box).to_have_value("net for")
+        page.keyboard.press("ArrowUp")
+        expect(suggested.last).to_be_focused()
+        box.focus()
         tab_to(page, "net force")
     else:
         page.keyboard.type("ce\n")
     expect(heading(page)).to_have_text("net force")
     tab_to(page, "Chapter one")
     expect(page).to_have_url(re.compile("#page=4$"))
-    expect(page.locator("mark").first).to_have_text("net force")
+    expect(page.locator("#marked")).to_be_in_viewport()
+    expect(page.locator("#marked mark").first).to_have_text("net force")
 
 
 def test_an_upload_appears_under_the_right_topic_with_no_restart(open_page, tmp_path, monkeypatch):

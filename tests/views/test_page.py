@@ -22,11 +22,12 @@ from tests.views.filled import (
 READING = {
     **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 23, "topic": 20, "resources": 7},
     **{"resource": 16, "book": 13, "chapter": 20, "concepts": 5, "concept": 13, "entry": 13},
-    **{"search": 10, "no results": 9, "suggestions": 10, "outline": 9, "section": 8},
+    **{"search": 17, "no results": 12, "suggestions": 11, "outline": 9, "section": 8},
 }
 QUERIES = {
     # More for the learner's suggestions, their progress, what they follow or have marked.
     "learner": READING
+    | {"suggestions": 12}
     | {name: READING[name] + 5 for name in ("home", "zoomed")}
     | {name: READING[name] + 2 for name in ("broad topic", "topic")}
     | {name: READING[name] + 1 for name in ("outline", "section", "resource", "book", "chapter")},
@@ -34,7 +35,7 @@ QUERIES = {
         **READING,
         **{"home": 13, "zoomed": 15, "broad topic": 26, "topic": 26},
         **{"resource": 18, "book": 15, "chapter": 22},
-        **{"dashboard": 22, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
+        **{"dashboard": 23, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
         **{"settings": 4, "delete the course": 4},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},
         **{"revisions": 6, "revision": 6, "organise": 7, "editor": 18},

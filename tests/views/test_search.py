@@ -31,7 +31,8 @@ def test_results_stand_under_their_topics_with_the_best_first(ask):
     groups = {texts(each, "h2")[0]: texts(each, ".pm-title") for each in page.css(".pm-results")}
     assert next(iter(groups.items()))[0] == "Forces"
     assert groups["Forces"][0] == "Friction"
-    assert groups["Energy"] == ["Work", "Work again"]
+    assert groups["Energy"] == ["Work"]
+    assert texts(page, ".pm-copies bdi") == ["Work again"]
     assert "Syllabus" in groups["In no topic"]
     assert set(texts(page, "mark")) == {"Friction", "friction"}
 
@@ -47,7 +48,8 @@ def test_a_result_leads_to_its_sheet_and_slide_with_the_words_marked(
     assert link.text() == "Slide 7"
     url, anchor = link.attributes["href"].split("#")
     there = LexborHTMLParser(as_learner.get(url).text)
-    assert texts(there, f'[id="{anchor}"] mark') == ["Spring tides"]
+    assert texts(there, f'[id="{anchor}"] mark') == ["Spring tides are high", "Spring tides"]
+    assert texts(there, "#marked") == ["Spring tides are high"]
     unpaged = LexborHTMLParser(as_learner.get(url.partition("?")[0], {"mark": "high"}).text)
     assert texts(unpaged, "#marked") == ["high"]
 
@@ -92,3 +94,22 @@ def test_any_query_gives_a_page(ask):
     for text in [*ODD, "net " * 2000, "x" * 5000, "the", '"" force "', "力", "ﾞ", "\u037a"]:
         assert ask(text).css_first(".pm-results, .pm-empty"), text
         ask(text, "suggestions")
+
+
+def test_a_correction_is_said_and_the_query_is_offered_as_typed(it, ask, as_learner):
+    page = ask("fricton")
+    assert (texts(page, "h1"), texts(page, ".pm-title")[0]) == (["friction"], "Friction")
+    link = page.css_first("#pm-corrected a").attributes["href"]
+    as_typed = LexborHTMLParser(as_learner.get(address("search", it.course) + link).text)
+    assert (texts(as_typed, "h1"), texts(as_typed, ".pm-title")) == (["fricton"], [])
+
+
+def test_results_are_narrowed_by_what_the_menus_offer(ask):
+    page = ask("friction")
+    for name, label, titles in [("topic", "Energy", ["Work"]), ("section", "Lab", ["Friction"])]:
+        options = page.css(f"select[name={name}] option")
+        [value] = (each.attributes["value"] for each in options if each.text().strip() == label)
+        narrowed = ask("friction", **{name: value})
+        assert (texts(narrowed, ".pm-title"), texts(narrowed, "[selected]")) == (titles, [label])
+    assert texts(ask("friction", kind="video"), ".pm-title") == []
+    assert texts(ask("friction", kind="\0", topic="\0"), ".pm-title") == texts(page, ".pm-title")

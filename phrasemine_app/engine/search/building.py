@@ -9,11 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.search.segments import LEVEL_BITS, MOST_RESOURCES, Contents, Leaf
-from phrasemine_app.engine.search.terms import terms_of
+from phrasemine_app.engine.search.segments import (
+    LEVEL_BITS,
+    MOST_RESOURCES,
+    Contents,
+    Leaf,
+    Segment,
+)
+from phrasemine_app.engine.search.terms import spelling_terms, terms_of
 from phrasemine_app.engine.structures.arrays import ranges, run_sizes
 from phrasemine_app.engine.text.analysis import MARKS, Analysis, Level
-from phrasemine_app.engine.text.tokenising import tokenise
+from phrasemine_app.engine.text.tokenising import Tokens, tokenise
 
 LARGEST = 1 << 21
 """A segment's size, roughly in tokens, unless one resource is larger."""
@@ -39,6 +45,11 @@ class Packed(NamedTuple):
     contents: bytes
     leaves: list[bytes]
 
+    def opened(self) -> Segment:
+        """Return it as search reads it, with all its leaves."""
+        leaves = {number: codec.load(data, Leaf) for number, data in enumerate(self.leaves)}
+        return Segment(codec.load(self.contents, Contents), leaves)
+
 
 def build(sources: list[Source]) -> list[Packed]:
     """Index resources in as few segments as will hold them."""
@@ -57,8 +68,10 @@ def build(sources: list[Source]) -> list[Packed]:
 
 def _segment(sources: Sequence[Source], size: int) -> Packed:
     ids, versions, analyses = zip(*sources, strict=True)
-    forms, holders, spelled = _tokens(analyses)
-    terms, words, counts = _words(forms, spelled)
+    found = tokenise(analyses)
+    holders, spelled = _holders(found)
+    spellings = _spelling_leaves(found, holders >> LEVEL_BITS)
+    terms, words, counts = _words(found.numbers, spelled)
     holders = np.repeat(holders, counts)
 
     # Each key is a term and then a position, so one sort gives every term its rising positions.
@@ -67,18 +80,9 @@ def _segment(sources: Sequence[Source], size: int) -> Packed:
     keys.sort()
     bounds = np.searchsorted(keys, np.arange(1, len(terms) + 1, dtype=np.uint64) << np.uint64(32))
     positions = keys[bounds[0] :].astype(np.uint32)
-    terms, bounds, holders = terms[1:], bounds - bounds[0], holders[positions]
-
-    cuts = [*np.unique(bounds[:-1] // LEAF_OCCURRENCES, return_index=True)[1].tolist(), len(terms)]
-    leaves = [
-        Leaf(
-            terms[start:end],
-            (bounds[start : end + 1] - bounds[start]).astype(np.uint32).data,
-            positions[bounds[start] : bounds[end]].data,
-            holders[bounds[start] : bounds[end]].data,
-        )
-        for start, end in pairwise(cuts)
-    ]
+    holders = holders[positions]
+    leaves = _leaves(terms[1:], bounds - bounds[0], positions, holders, LEAF_OCCURRENCES)
+    leaves += spellings
     by_level = np.bincount(holders, minlength=len(ids) << LEVEL_BITS).reshape(len(ids), -1)
     spoken = [analysis.language for analysis in analyses]
     languages = dict(Counter(spoken))
@@ -95,11 +99,45 @@ def _segment(sources: Sequence[Source], size: int) -> Packed:
     return Packed(size, len(ids), codec.dump(contents), list(map(codec.dump, leaves)))
 
 
-def _tokens(
-    analyses: Sequence[Analysis],
-) -> tuple[NDArray[Any], NDArray[Any], list[tuple[str, ...]]]:
-    """Return each token's form number and holder, and each form's terms."""
-    found = tokenise(analyses)
+def _leaves(
+    terms: list[str],
+    bounds: NDArray[Any],
+    positions: NDArray[Any],
+    holders: NDArray[Any],
+    size: int,
+) -> list[Leaf]:
+    """Cut sorted terms into leaves of about `size` occurrences."""
+    cuts = [*np.unique(bounds[:-1] // size, return_index=True)[1].tolist(), len(terms)]
+    return [
+        Leaf(
+            terms[start:end],
+            (bounds[start : end + 1] - bounds[start]).astype(np.uint32).data,
+            positions[bounds[start] : bounds[end]].data,
+            holders[bounds[start] : bounds[end]].data,
+        )
+        for start, end in pairwise(cuts)
+    ]
+
+
+def _spelling_leaves(found: Tokens, rows: NDArray[Any]) -> list[Leaf]:
+    """List the resources that hold each spelling, given the resource of each token."""
+    pairs = _distinct(found.numbers.astype(np.int64) << 16 | rows)
+    spelled = list(map(spelling_terms, chain.from_iterable(found.forms.values())))
+    terms, words, counts = _words(pairs >> 16, spelled)
+    pairs = _distinct(words.astype(np.int64) << 16 | np.repeat(pairs & 0xFFFF, counts))
+    bounds = np.searchsorted(pairs, np.arange(len(terms) + 1) << 16)
+    holders = (pairs & 0xFFFF).astype(np.uint16)
+    # A slip is compared with all words of about its length, so these leaves are larger.
+    return _leaves(terms, bounds, np.zeros(0, np.uint32), holders, 8 * LEAF_OCCURRENCES)
+
+
+def _distinct(keys: NDArray[Any]) -> NDArray[Any]:
+    keys.sort()
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
+def _holders(found: Tokens) -> tuple[NDArray[Any], list[tuple[str, ...]]]:
+    """Return each token's holder, and each form's terms."""
     spelled: list[tuple[str, ...]] = []
     levels: list[int] = []  # of each form that is a mark
     for language, forms in found.forms.items():
@@ -112,7 +150,7 @@ def _tokens(
     marks = np.flatnonzero(level >= 0)
     row_ids = np.searchsorted(found.bounds[1:], marks, side="right")
     stretches = (row_ids << LEVEL_BITS | level[marks]).astype(np.uint16)
-    return found.numbers, np.repeat(stretches, run_sizes(marks, len(level))), spelled
+    return np.repeat(stretches, run_sizes(marks, len(level))), spelled
 
 
 def _words(

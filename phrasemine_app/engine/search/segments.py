@@ -37,7 +37,10 @@ class Contents(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Leaf(msgspec.Struct, frozen=True, array_like=True):
-    """Neighbouring terms. Term `n` has the items from `bounds[n]` to `bounds[n + 1]`."""
+    """Neighbouring terms. Term `n` has the items from `bounds[n]` to `bounds[n + 1]`.
+
+    The last leaves list spellings. They have no positions, and each holder is a resource's index.
+    """
 
     terms: list[str]
     bounds: memoryview  # uint32
@@ -67,6 +70,11 @@ class Segment:
         """The leaves that would hold the terms from `first` to `last`."""
         firsts = self.contents.first_terms
         return range(max(0, bisect_right(firsts, first) - 1), bisect_right(firsts, last))
+
+    def terms(self, first: str, last: str) -> Iterator[str]:
+        """Yield the terms from `first` to `last`."""
+        for terms in (self.leaves[number].terms for number in self.leaf_numbers(first, last)):
+            yield from terms[bisect_left(terms, first) : bisect_right(terms, last)]
 
     def occurrences(self, first: str, last: str) -> Iterator[Occurrences]:
         """Yield the occurrences of each term from `first` to `last`."""

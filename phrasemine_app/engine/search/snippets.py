@@ -1,24 +1,27 @@
 """The passage of a text that best answers a query, with the words that match picked out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
 from phrasemine_app.blocks import Block
+from phrasemine_app.engine.search.passages import SENTENCE_END, Span, cuts
 from phrasemine_app.engine.search.query import Query, Wanted
-from phrasemine_app.engine.search.terms import UNSPACED, WORD, plain, terms_of
-from phrasemine_app.engine.text.words import snowball
+from phrasemine_app.engine.search.terms import UNSPACED, WORD, plain, stem_of, terms_of
+from phrasemine_app.engine.text.words import MOST_CACHED
 
-LENGTH, LEAD = 240, 70
-"""In characters: a snippet, and the most of it that comes before its first match."""
-SENTENCE_LEAD = 140
-"""A snippet grows to start with its sentence, if that is no further back than this."""
+LENGTH, LEAD = 320, 70
+"""In characters: a snippet, and what comes before its first match if its sentence is too long."""
+WORDS_WORTH = 0.2
+"""What showing all of the query's words adds to a passage's cosine."""
 
-_PASSAGE = re.compile(r".{1,1500}(?:\Z|[.!?。]\s)|.{1,1500}\s|.{1,1500}", re.DOTALL)
-_SENTENCE_END = re.compile(r"[.!?]\s+|。")
-_MOST_PASSAGES = 6
+_MOST_STRETCHES = 4
 _MOST_MATCHES = 50
+_BRIEF = 80
+"""Characters. Text that is shorter, like a heading, seldom answers by itself."""
 
 
 class Piece(NamedTuple):
@@ -45,64 +48,117 @@ class _Match(NamedTuple):
     wanted: Wanted
 
 
+class _Stretch(NamedTuple):
+    """A block, or a piece of a long one."""
+
+    block: int
+    start: int
+    end: int
+    worth: float
+    """What it has before any word is counted."""
+
+
 class Highlighter:
     """Finds and marks the matches of one query in texts of one language."""
 
-    def __init__(self, query: Query, language: str) -> None:
+    def __init__(
+        self, query: Query, language: str, rarity: Mapping[Wanted, float] | None = None
+    ) -> None:
+        """With `rarity`, rare words count for more, and those that it lacks are not sought."""
         self._language = language
-        self._sought = {wanted: wanted.terms(language) for wanted in query.wanted}
-        self._hints = {wanted: self._hint(wanted) for wanted in query.wanted}
-        self._most = sum(map(_worth, query.wanted))
+        rarity = dict.fromkeys(query.wanted, 1.0) if rarity is None else rarity
+        total = sum(rarity.values())
+        # A snippet with what is quoted beats any other, however near that is in meaning.
+        self._worth = {w: WORDS_WORTH * r / total + w.required for w, r in rarity.items()}
+        self._sought = [(w, terms) for w in rarity for terms in w.spellings(language)]
+        self._hints = [(self._worth[wanted], self._hint(wanted)) for wanted in rarity]
 
     def pieces(self, text: str) -> list[Piece]:
         return _pieces(text, self._matches(text), 0, len(text))
 
-    def snippet(self, blocks: Sequence[Block]) -> Snippet:
-        """Choose the best passage, preferring prose to headings, or else the opening."""
-        passages = [
-            (at, text) for at, block in enumerate(blocks) for text in _PASSAGE.findall(block.text)
-        ]
-        if not passages:
-            return Snippet([])
+    def snippet(self, blocks: Sequence[Block], near: Sequence[tuple[Span, float]] = ()) -> Snippet:
+        """Choose the best sentences by their words, and by the cosines of the passages `near`.
 
-        def promise(passage: tuple[int, str]) -> tuple[int, bool]:
-            text = plain(passage[1])
-            hinted = sum(_worth(each) for each, hint in self._hints.items() if hint.search(text))
-            return hinted, blocks[passage[0]].kind != "heading"
-
+        Prose is preferred to headings, and with nothing to go by the opening is chosen.
+        """
+        promising = nlargest(_MOST_STRETCHES, self._promises(blocks, near), lambda each: each[0])
         best = None
-        for at, text in nlargest(_MOST_PASSAGES, passages, promise):
-            matches = self._matches(text)
-            worth, start = _best_window(matches)
-            if best is None or worth > best[0]:
-                best = worth, start, at, text, matches
-            if worth == self._most:
+        for promise, stretch in promising:
+            if best and promise <= best[0]:
                 break
-        assert best is not None
-        _, start, at, text, matches = best
-        return Snippet(_pieces(text, matches, *_bounds(text, start)), at, blocks[at].place)
+            # With what is around it, since a long block may have been cut inside a sentence.
+            before = min(stretch.start, LENGTH)
+            text = blocks[stretch.block].text[stretch.start - before : stretch.end + LENGTH]
+            matches = self._matches(text)
+            own = range(before, before + stretch.end - stretch.start)
+            worth, start, end = self._best_window(text, matches, own)
+            if best is None or stretch.worth + worth > best[0]:
+                best = stretch.worth + worth, stretch.block, text, matches, start, end
+        if best is None:
+            return Snippet([])
+        _, at, text, matches, start, end = best
+        return Snippet(_pieces(text, matches, start, end), at, blocks[at].place)
+
+    def _promises(
+        self, blocks: Sequence[Block], near: Sequence[tuple[Span, float]]
+    ) -> Iterator[tuple[float, _Stretch]]:
+        """Yield stretches with the most that each may be worth, but none that cannot be best."""
+        starts = [span[:2] for span, _ in near]
+        least = max((cosine for _, cosine in near), default=0) - sum(self._worth.values())
+        for at, block in enumerate(blocks):
+            lesser = block.kind == "heading" or (len(block.text) < _BRIEF and bool(near))
+            for start, end in cuts(block.text):
+                cosine = near[bisect_right(starts, (at, start)) - 1][1] if near else 0
+                if cosine >= least:
+                    text = block.text[start : end + LEAD]  # a phrase may run on
+                    worth, bare = cosine - lesser * WORDS_WORTH / (4 if near else 100), plain(text)
+                    hinted = sum([each for each, hint in self._hints if hint.search(bare)])
+                    yield worth + hinted, _Stretch(at, start, end, worth)
 
     def _hint(self, wanted: Wanted) -> re.Pattern[str]:
-        """A quick test for passages that are worth stemming: the words' beginnings, in a row."""
-        pattern = ""
-        for word in wanted.words:
-            stem = snowball(word, self._language)
-            stem = stem[: max(3, len(stem) - 1)]  # a stemmer may change the last letter
-            opening = re.escape(stem if word.startswith(stem) else stem[0])
-            if UNSPACED.match(word):
-                pattern += rf"{opening}\W*+"
-            else:
-                pattern += rf"{opening}(?<![a-z]{opening})[^\W_]*+(?:'s\b)?[\W_]*+"
-        return re.compile(pattern)
+        """A quick test for text that is worth stemming: the words' beginnings, in a row."""
+        spellings = [wanted.words, *([variant] for variant in wanted.variants)]
+        return re.compile(
+            "|".join(dict.fromkeys("".join(map(self._opening, s)) for s in spellings))
+        )
+
+    def _opening(self, word: str) -> str:
+        stem = stem_of(word, self._language)
+        stem = stem[: max(3, len(stem) - 1)]  # a stemmer may change the last letter
+        opening = re.escape(stem if word.startswith(stem) else stem[0])
+        if UNSPACED.match(word):
+            return rf"{opening}\W*+"
+        return rf"{opening}(?<![a-z]{opening})[^\W_]*+(?:'s\b)?[\W_]*+"
 
     def _matches(self, text: str) -> list[_Match]:
         words = list(WORD.finditer(text))
-        terms = ["".join(terms_of(word[0], self._language)) for word in words]
+        terms = [_term(word[0], self._language) for word in words]
         return sorted(
             _Match(words[at].start(), words[at + len(sought) - 1].end(), wanted)
-            for wanted, sought in self._sought.items()
+            for wanted, sought in self._sought
+            if sought[0] in terms
             for at in _starts(terms, sought)
         )
+
+    def _best_window(
+        self, text: str, matches: Sequence[_Match], own: range
+    ) -> tuple[float, int, int]:
+        """Return the most of the query that a snippet from `own` can show, and its ends."""
+        early = [match for match in matches if match.start >= own.start][:_MOST_MATCHES]
+        edges = [0, *(end.end() for end in SENTENCE_END.finditer(text.rstrip())), len(text)]
+
+        def around(position: int) -> tuple[float, int, int]:
+            start, end = _bounds(text, edges, position)
+            shown = dict.fromkeys(each.wanted for each in early if start <= each.start < end)
+            return sum(self._worth[each] for each in shown), start, end
+
+        windows = map(around, [match.start for match in early if match.start in own] or [own.start])
+        return max(windows, key=lambda window: window[0])
+
+
+@lru_cache(MOST_CACHED)
+def _term(word: str, language: str) -> str:
+    return "".join(terms_of(word, language))
 
 
 def _starts(terms: list[str], sought: list[str]) -> Iterator[int]:
@@ -111,32 +167,18 @@ def _starts(terms: list[str], sought: list[str]) -> Iterator[int]:
             yield at
 
 
-def _worth(wanted: Wanted) -> int:
-    return len(wanted.words) * (2 if wanted.required else 1)
-
-
-def _best_window(matches: Sequence[_Match]) -> tuple[int, int]:
-    """The most of the query that one snippet can show, and where its first match starts."""
-    early = matches[:_MOST_MATCHES]
-
-    def shown_from(start: int) -> tuple[int, int]:
-        shown = {each.wanted for each in early if 0 <= each.start - start < LENGTH - LEAD}
-        return sum(map(_worth, shown)), start
-
-    windows = (shown_from(match.start) for match in early)
-    return max(windows, key=lambda window: window[0], default=(0, 0))
-
-
-def _bounds(text: str, first_match: int) -> tuple[int, int]:
-    """Choose a snippet's ends, at the start of a nearby sentence and between words."""
-    earliest = max(0, first_match - SENTENCE_LEAD)
-    start = max(
-        (end.end() for end in _SENTENCE_END.finditer(text, earliest, first_match)), default=0
-    )
-    if start < earliest:
-        start = text.find(" ", first_match - LEAD, first_match) + 1 or first_match - LEAD
-    end = max(start, first_match - LEAD) + LENGTH
-    return start, len(text) if end >= len(text) else max(text.rfind(" ", 0, end), end - 20)
+def _bounds(text: str, edges: Sequence[int], position: int) -> tuple[int, int]:
+    """Choose a snippet's ends: from the sentence at `position` to the end of one, or a word."""
+    start = edges[bisect_right(edges, position) - 1]
+    if position - start > LENGTH - LEAD:
+        start = text.find(" ", position - LEAD, position) + 1 or position - LEAD
+    most = start + LENGTH
+    end = edges[bisect_right(edges, most) - 1]
+    if end == len(text):  # there may be room for the sentences before
+        start = min(start, next(edge for edge in edges if edge >= end - LENGTH))
+    elif end <= position or end < most - LEAD:
+        end = max(text.rfind(" ", 0, most), most - 20)
+    return start, end
 
 
 def _pieces(text: str, matches: Sequence[_Match], start: int, end: int) -> list[Piece]:
@@ -146,10 +188,10 @@ def _pieces(text: str, matches: Sequence[_Match], start: int, end: int) -> list[
             spans[-1][1] = max(spans[-1][1], match.end)
         elif start <= match.start < end:
             spans.append([match.start, match.end])
-    opens_sentence = not start or text[:start].rstrip().endswith(tuple(".!?。"))
-    pieces, lead = [], "" if opens_sentence else "…\xa0"
+    edges = {0, *(each.end() for each in SENTENCE_END.finditer(text)), len(text)}
+    pieces, lead = [], "" if start in edges else "…\xa0"
     for opening, closing in spans:
         pieces += [Piece(lead + text[start:opening], False), Piece(text[opening:closing], True)]
         start, lead = closing, ""
-    pieces.append(Piece(lead + text[start:end] + ("\xa0…" if end < len(text) else ""), False))
+    pieces.append(Piece(lead + text[start:end].rstrip() + ("" if end in edges else "\xa0…"), False))
     return [piece for piece in pieces if piece.text]

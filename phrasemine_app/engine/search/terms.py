@@ -1,10 +1,11 @@
 """Words as search compares them: without case or accents, and then stemmed.
 
 The index takes the same tokens as the DIG, but keeps stop words and numbers and divides hyphenated
-words. Stored segments depend on these rules, so a change calls for a new `ANALYSER_VERSION`.
+words. Stored segments depend on these rules, so a change calls for a new `RULES_VERSION`.
 """
 
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import regex
@@ -12,17 +13,29 @@ import regex
 from phrasemine_app.engine.text.languages import stop_words
 from phrasemine_app.engine.text.words import LONGEST_WORD, MOST_CACHED, snowball
 
+RULES_VERSION = 2
+"""Workers index each course anew when it changes. The old segments are searched meanwhile."""
+
 # These scripts put no spaces between words, or glue particles on, so each character stands alone.
 _ALONE = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]&&[\p{L}\p{M}\p{N}]]"
 UNSPACED = regex.compile(_ALONE, regex.V1)
 WORD = regex.compile(
     rf"[[\p{{L}}\p{{N}}]--{_ALONE}][[\p{{L}}\p{{N}}\p{{M}}\xad]--{_ALONE}]*+"
-    rf"(?:(?<=\b[A-Za-z])\.[A-Za-z]\b)*+(?:['’][sS]\b)?|{_ALONE}",
+    rf"(?:(?<=\b[A-Za-z])\.[A-Za-z]\b)*+(?:(?<=\b[A-Zcf])(?:\+\+|#))?"
+    rf"(?:['’][sS]\b)?|{_ALONE}",
     regex.V1,
 )
 # The breve of й makes another letter, which Russian endings depend on.
 _ACCENT = regex.compile(r"[\xad\u0300-\u0305\u0307-\u036f]|\u0306(?<!и.)")
+_VOWEL_MARK = regex.compile(r"[\u0640\u064b-\u065f\u0670[\u0591-\u05c7&&\p{M}]]", regex.V1)
+"""Those of Arabic, with the hamza and the stroke that stretches a word, and those of Hebrew."""
 _PLAIN_LETTERS = {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "’": "'"}
+_PLAIN_LETTERS |= {"\N{ARABIC LETTER ALEF WASLA}": "\N{ARABIC LETTER ALEF}"}
+_PLAIN_LETTERS |= {"\N{ARABIC LETTER ALEF MAKSURA}": "\N{ARABIC LETTER YEH}"}
+_PORTUGUESE_PLURALS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ois": "ol", "ns": "m"}
+"""The stemmer knows these only by their accents, or not at all."""
+_SPELLING = "~"
+"""Opens the terms that list words as they are written. They sort after those of any language."""
 
 
 def plain(text: str) -> str:
@@ -33,7 +46,7 @@ def plain(text: str) -> str:
     """
     if text.isascii():
         return text.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _VOWEL_MARK.sub("", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
     for letter, replacement in _PLAIN_LETTERS.items():
         bare = bare.replace(letter, replacement)
     return unicodedata.normalize("NFC", bare)
@@ -48,6 +61,19 @@ def spelling(word: str) -> str:
     return plain(word).removesuffix("'s").replace(".", "")[:LONGEST_WORD]
 
 
+def stem_of(word: str, language: str) -> str:
+    """Stem a word that `spelling` gave.
+
+    >>> stem_of("informacoes", "pt") == stem_of("informacao", "pt")
+    True
+    """
+    if language == "pt" and word not in plain_stop_words("pt"):
+        for plural, singular in _PORTUGUESE_PLURALS.items():
+            if word.endswith(plural):
+                return snowball(word.removesuffix(plural) + singular, language)
+    return snowball(word, language)
+
+
 def term(stem: str, language: str) -> str:
     """Return the key under which the index holds a stem of one language."""
     return f"{language} {stem}"
@@ -60,7 +86,35 @@ def terms_of(token: str, language: str) -> tuple[str, ...]:
     >>> [terms_of(token, "en") for token in ("Laws", "cell-mediated", "?")]
     [('en law',), ('en cell', 'en mediat'), ()]
     """
-    return tuple(term(snowball(spelling(word), language), language) for word in WORD.findall(token))
+    return tuple(term(stem_of(spelling(word), language), language) for word in WORD.findall(token))
+
+
+@lru_cache(MOST_CACHED)
+def spelling_terms(token: str) -> tuple[str, ...]:
+    """Return the terms that list a token's words for correcting slips. They sort by length.
+
+    >>> spelling_terms("Énergie-density")
+    ('~07energie énergie', '~07density')
+    """
+    forms = ((spelling(word), word.lower().replace("\xad", "")) for word in WORD.findall(token))
+    return tuple(
+        f"{_SPELLING}{len(bare):02}{bare}" + (f" {form}" if form != bare and form.isalpha() else "")
+        for bare, form in forms
+        if len(bare) > 3 and bare.isalpha()
+    )
+
+
+def spelling_range(shortest: int, longest: int) -> tuple[str, str]:
+    """Return bounds for the spelling terms of the words with so many letters."""
+    return f"{_SPELLING}{shortest:02}", f"{_SPELLING}{longest + 1:02}"
+
+
+def spellings_in(terms: Iterable[str]) -> list[str]:
+    return [each[3:].partition(" ")[0] for each in terms]
+
+
+def written_form(spelling_term: str) -> str:
+    return spelling_term[3:].rpartition(" ")[2]
 
 
 @cache

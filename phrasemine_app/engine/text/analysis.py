@@ -54,7 +54,7 @@ class Analysis(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 ANALYSER_VERSION = f"3/{words.STEMMER_VERSION}/{schema_digest(Analysis)}"
-"""Raise the number when the same text would get another analysis, or other terms in the index."""
+"""Raise the number when the same text would get another analysis."""
 
 
 def analyse(title: str, blocks: Sequence[Block], course_language: str) -> Analysis:
@@ -68,7 +68,11 @@ def analyse(title: str, blocks: Sequence[Block], course_language: str) -> Analys
     middle = blocks[len(blocks) // 3 :][:_SAMPLE_BLOCKS]
     prose = [block.text for block in (*middle, *blocks[:_SAMPLE_BLOCKS]) if block.kind != "code"]
     language = detect(" ".join([*dict.fromkeys(prose), title]), expected) or expected
+    return analyse_in(language, title, blocks)
 
+
+def analyse_in(language: str, title: str, blocks: Sequence[Block]) -> Analysis:
+    """Analyse a text whose language is known."""
     stretches = [(Level.TITLE, title)]
     for block in blocks:
         stretches.append((_BLOCK_LEVELS.get(block.kind, Level.BODY), block.text))

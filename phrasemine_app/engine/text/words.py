@@ -26,7 +26,7 @@ STEMMER_VERSION: str = Stemmer.version()
 # Not the standard library, whose words end at a combining mark, which breaks up Hindi words.
 _TOKEN = regex.compile(
     r"\w++(?:['’-]\w++|://[^\s\x00-\x1f]++|\.(?<=\b[A-Za-z]\.)[A-Za-z]\b|\.js\b)*+"
-    r"(?:(?<=\b[A-Z])(?:\+\+|#))?|[^ ]"
+    r"(?:(?<=\b[A-Zcf])(?:\+\+|#))?|[^ ]"
 )
 _WORD = regex.compile(r"[\w'’.-]*\p{L}[\w'’.+#-]*")
 _INVISIBLE = re.compile(r"[\xad\u200b\u2060\ufeff\ud800-\udfff]")

@@ -133,7 +133,7 @@ def delete_interest(viewer: Viewer, pk: int) -> None:
 
 def matching(course: Course, text: str) -> list[int]:
     """Ids of the resources that best match a typed interest, among those that all may see."""
-    ranked = search(Viewer(course), text).ranked[:_MATCHES]
+    ranked = search(Viewer(course), text, by_meaning=False).ranked[:_MATCHES]
     return [each.id for each in ranked if each.score >= _CLOSE_TO_BEST * ranked[0].score]
 
 

@@ -12,7 +12,7 @@ from phrasemine_app.models import Correction, MiningState, Pending, Resource, Re
 from phrasemine_app.models.bulk import set_rows, update_rows
 from phrasemine_app.services.jobs import events, queue, snapshots
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
-from phrasemine_app.services.mining import engines
+from phrasemine_app.services.mining import engines, passage_vectors
 from phrasemine_app.services.mining.computing import Outcome, compute
 from phrasemine_app.services.mining.concept_rows import store_concepts
 from phrasemine_app.services.mining.numbers import ids_of
@@ -119,6 +119,8 @@ def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | Non
         # Another model may have been installed meanwhile, and must not take over these embeddings.
         state.stamp = engines.stamp_with(outcome.embedder)
         if outcome.record.is_change:
+            if state.language not in ("", outcome.language):
+                passage_vectors.look_again(course_id)
             state.language, state.mined, state.error = outcome.language, timezone.now(), ""
     if state.snapshot and state.replay_seconds > snapshots.REPLAY_SECONDS:
         # With no wake-up: this worker, which holds the engine, looks for another batch anyway.

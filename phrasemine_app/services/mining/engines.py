@@ -11,6 +11,7 @@ from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.contract.schema import schema_digest
 from phrasemine_app.engine.pipeline import ENGINE_VERSION, Engine, Update
 from phrasemine_app.engine.search.segments import INDEX_STAMP
+from phrasemine_app.engine.search.terms import RULES_VERSION
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION
 from phrasemine_app.models import MiningState
 from phrasemine_app.services.jobs import snapshots
@@ -33,7 +34,7 @@ def current_stamp() -> str:
 
 def stamp_with(embedder: model.Embedder | None) -> str:
     """Digest the engine's forms, methods and model. A course mined under another is rebuilt."""
-    forms = [schema_digest(Engine, Update), INDEX_STAMP, embedder and embedder.id]
+    forms = [schema_digest(Engine, Update), INDEX_STAMP, RULES_VERSION, embedder and embedder.id]
     return sha256(codec.dump([*forms, ENGINE_VERSION, ANALYSER_VERSION, methods()])).hexdigest()
 
 

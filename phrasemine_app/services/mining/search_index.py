@@ -17,7 +17,7 @@ from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search.building import LARGEST, Packed, Source
 from phrasemine_app.engine.search.segments import INDEX_STAMP, Contents
 from phrasemine_app.engine.text.analysis import analyse
-from phrasemine_app.models import IndexLeaf, IndexSegment, Resource
+from phrasemine_app.models import DeletedEntry, IndexLeaf, IndexSegment, Resource
 from phrasemine_app.models.bulk import delete_rows, insert_rows
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.texts.store import Analysed, load_analysed, unpacked
@@ -78,6 +78,8 @@ def store_index(course_id: int, changes: IndexChanges) -> None:
             contents=contents,
         )
         insert_rows(IndexLeaf, ["number", "data"], enumerate(leaves), segment=segment.pk)
+    if changes.dropped:
+        _forget_deleted(course_id)
 
 
 def drop_outdated(course_id: int) -> None:
@@ -89,6 +91,16 @@ def drop_outdated(course_id: int) -> None:
         if contents is None or not current.issuperset(contents.entries()):
             dropped.append(row.pk)
     store_index(course_id, IndexChanges(dropped=dropped))
+
+
+def _forget_deleted(course_id: int) -> None:
+    """Delete the records of the deleted resources that no segment holds any longer."""
+    records = DeletedEntry.objects.filter(course=course_id)
+    if deleted := list(records.values_list("resource_id", flat=True)):
+        rows = IndexSegment.objects.filter(course=course_id, stamp=INDEX_STAMP)
+        stored = (unpacked(data, Contents) for data in rows.values_list("contents", flat=True))
+        held = {pk for pk, _ in _entries_among(list(filter(None, stored)), deleted)}
+        delete_rows(DeletedEntry, course=course_id, resource_id__in=set(deleted) - held)
 
 
 def _entries_among(segments: list[Contents], wanted: list[int]) -> set[tuple[int, int]]:

@@ -5,8 +5,16 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import F
 
-from phrasemine_app.models import Course, HeldPicture, Illustration, Resource, Revision
-from phrasemine_app.models.bulk import chunks, filter_in
+from phrasemine_app.models import (
+    Course,
+    DeletedEntry,
+    HeldPicture,
+    Illustration,
+    Resource,
+    ResourceText,
+    Revision,
+)
+from phrasemine_app.models.bulk import chunks, filter_in, insert_rows, set_rows
 from phrasemine_app.models.watching import Change
 from phrasemine_app.services.jobs import purging, queue
 from phrasemine_app.services.resources import files, moves, publishing, revisions, tombstones
@@ -30,7 +38,9 @@ def resources_deleting(ids: Collection[int]) -> None:
     for model in (Revision, Illustration, HeldPicture):
         files.discard(filter_in(model.objects.values_list("file", flat=True), resource__in=ids))
     files.discard_packages(ids)
-    for course_id in set(filter_in(Resource.objects.values_list("course", flat=True), pk__in=ids)):
+    rows = filter_in(Resource.objects.values_list("course", "pk"), pk__in=ids)
+    insert_rows(DeletedEntry, ["course", "resource_id"], rows)
+    for course_id in {course_id for course_id, _ in rows}:
         purging.schedule(course_id)
 
 
@@ -47,6 +57,7 @@ def read_again(
         Resource.objects.filter(pk__in=some).update(
             state=Resource.State.PENDING, error="", version=F("version") + 1, has_thumbnail=False
         )
+    set_rows(ResourceText, {"same_file_edits": F("same_file_edits") + 1}, pk__in=same_file)
     queue.enqueue(course_id, queue.Job.READ, resource_ids)
     withdrawal.follow_edits(resource_ids, same_file)
     reorganising.outdate(course_id)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from django.contrib.auth import get_user_model
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from phrasemine_app.models import (
@@ -15,6 +15,7 @@ from phrasemine_app.models import (
     Pending,
     Placement,
     Resource,
+    ResourceText,
     SentenceModel,
     Topic,
 )
@@ -72,6 +73,29 @@ def use_of_meaning(viewer: Viewer) -> Literal["used", "no_model", "language", "w
     if language_of(viewer.course, state) not in known:
         return "language"
     return "words_only" if viewer.course.words_only else "used"
+
+
+class EmbeddingProgress(NamedTuple):
+    """How many of the resources that have been read need no more work to be found by meaning."""
+
+    done: int
+    total: int
+
+    @property
+    def left(self) -> int:
+        return self.total - self.done
+
+
+def embedding_progress(viewer: Viewer) -> EmbeddingProgress | None:
+    """Say how far workers are with a course's passages, or None if none waits for the model."""
+    texts = ResourceText.objects.filter(resource__course=viewer.course)
+    texts = texts.exclude(resource__state=Resource.State.FAILED)
+    if not (
+        SentenceModel.objects.exists() and texts.filter(passages_embedded__in=[False]).exists()
+    ):
+        return None
+    counts = texts.aggregate(done=Count("pk", filter=Q(passages_embedded=True)), total=Count("pk"))
+    return EmbeddingProgress(**counts)
 
 
 def is_working(viewer: Viewer, resource_id: int | None = None) -> bool:

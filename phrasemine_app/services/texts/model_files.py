@@ -11,7 +11,8 @@ import numpy as np
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from phrasemine_app.models import MiningState, ResourceText, SentenceModel
+from phrasemine_app.models import MiningState, PassageVectors, ResourceText, SentenceModel
+from phrasemine_app.models.bulk import delete_rows
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.texts.model import Encoder
@@ -135,6 +136,8 @@ def _replace(new: SentenceModel | None) -> SentenceModel | None:
                 if MiningState.lock(course_id):
                     texts = ResourceText.objects.filter(resource__course=course_id)
                     texts.exclude(embedding_model="").update(embedding=b"", embedding_model="")
+                    texts.update(passages_embedded=False)
+                    delete_rows(PassageVectors, course=course_id)
                     queue.enqueue(course_id, queue.Job.MINE)
     return old
 

@@ -56,7 +56,12 @@ class PresentTexts(dict[int, str]):
         for body, text_format in Resource.objects.filter(pk=pk).values_list("body", "format"):
             if len(body) <= self._characters_left:
                 self._characters_left -= len(body)
-                with suppress(Exception):  # the save stands, and the worker will say what is wrong
-                    text_format = cast(TextFormat, text_format)
-                    return read_text(body, text_format, title, options().limits).blocks
+                return typed_blocks(title, body, text_format)
         return []
+
+
+def typed_blocks(title: str, body: str, text_format: str) -> list[Block]:
+    """Read a typed text in this process. One that cannot be read has no blocks."""
+    with suppress(Exception):  # the save stands, and the worker will say what is wrong
+        return read_text(body, cast(TextFormat, text_format), title, options().limits).blocks
+    return []

@@ -31,7 +31,7 @@ async function retry(picture) {
   }
 }
 
-/** Mark a page once. Gives its marks, and the one in the passage that was searched for, if any. */
+/** Mark a page once. Gives its marks, and the first line of the passage that was searched for, if any. */
 function mark(leaf) {
   if (!marking.has(leaf)) marking.set(leaf, fetchMarks(leaf));
   return marking.get(leaf);
@@ -41,15 +41,14 @@ async function fetchMarks(leaf) {
   const picture = leaf?.querySelector("img");
   const response = picture && (await patiently(new URL(`marks/${location.search}`, picture.src)));
   const { marks, near } = response ? await response.json() : { marks: [], near: [] };
-  const all = marks.map(([left, top, right, bottom]) => {
-    const box = document.createElement("span");
+  const draw = (className) => ([left, top, right, bottom]) => {
+    const box = Object.assign(document.createElement("span"), { className });
     const shares = { left, top, width: right - left, height: bottom - top };
     for (const [side, share] of Object.entries(shares)) box.style[side] = `${share}%`;
     picture.after(box);
     return box;
-  });
-  const inPassage = ([, top, , bottom]) => near.some((line) => line[1] < bottom && top < line[3]);
-  return { all, searched: all[marks.findIndex(inPassage)] };
+  };
+  return { all: marks.map(draw("")), searched: near.map(draw("pm-passage"))[0] };
 }
 
 /** Bring the passage into view. Its paragraph may have run on to the next page. */

@@ -18,7 +18,13 @@ from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.texts import drawings
 from phrasemine_app.views.page import View, course_page
-from phrasemine_app.views.reading.marks import LONGEST, MOST_MARKS, first_with
+from phrasemine_app.views.reading.marks import (
+    LONGEST,
+    LONGEST_PASSAGE,
+    MOST_MARKS,
+    first_with,
+    runs,
+)
 from phrasemine_app.web.media import send_bytes
 
 logger = logging.getLogger(__name__)
@@ -129,9 +135,10 @@ def marks(request: HttpRequest, file: str, number: int) -> HttpResponseBase:
     lettering = drawings.lettering(file, number)
 
     def boxes(phrases: list[str]) -> list[list[float]]:
-        found = layout.marked(lettering, [phrase[:LONGEST] for phrase in phrases[:MOST_MARKS]])
+        found = layout.marked(lettering, phrases)
         return [[edge * 100 / layout.GRID for edge in box] for box in found]
 
-    # The passage was cut from a longer text, perhaps in the middle of a word.
-    near = " ".join(request.GET.get("near", "").split()[1:-1])
-    return JsonResponse({"marks": boxes(request.GET.getlist("mark")), "near": boxes([near])})
+    phrases = [phrase[:LONGEST] for phrase in request.GET.getlist("mark")[:MOST_MARKS]]
+    # A passage may run on to the next page, or hold a formula that is drawn otherwise.
+    near = request.GET.get("near", "")[:LONGEST_PASSAGE]
+    return JsonResponse({"marks": boxes(phrases), "near": boxes([near]) or boxes(runs(near))})

@@ -35,6 +35,7 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         no_worker=not work_gets_done(),
         stalled=selectors.staff.is_stalled(viewer),
         meaning=selectors.staff.use_of_meaning(viewer),
+        embedding=selectors.staff.embedding_progress(viewer),
         may_copy=may_create_course(request.user),
     )
 
@@ -45,6 +46,13 @@ def progress(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> Htt
     if selectors.staff.is_working(viewer, pk):
         return HttpResponse(status=204)
     return HttpResponseClientRefresh()
+
+
+@staff_page
+def embedding(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    """Answer the notice that polls for how far the passages have been embedded."""
+    found = selectors.staff.embedding_progress(viewer)
+    return render_page(request, viewer, "components/embedding.html", embedding=found, polls=True)
 
 
 @staff_action

@@ -7,11 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.search import building
+from phrasemine_app.engine.search.index import Index
 from phrasemine_app.engine.search.query import Wanted, parse, words_in
-from phrasemine_app.engine.search.ranking import Ranking
-from phrasemine_app.engine.search.segments import Contents, Leaf, Segment
+from phrasemine_app.engine.search.ranking import match
 from phrasemine_app.engine.search.snippets import Highlighter
 from phrasemine_app.engine.text.analysis import analyse
 
@@ -27,18 +26,13 @@ def segments_of(texts):
         for pk, (title, *rest) in enumerate(texts)
     ]
     with patch.multiple(building, LARGEST=600, LEAF_OCCURRENCES=3):
-        return [
-            Segment(
-                codec.load(packed.contents, Contents),
-                {at: codec.load(leaf, Leaf) for at, leaf in enumerate(packed.leaves)},
-            )
-            for packed in building.build(sources)
-        ], [source.analysis.language for source in sources]
+        segments = [packed.opened() for packed in building.build(sources)]
+    return segments, [source.analysis.language for source in sources]
 
 
 def found_in(segments, query):
-    current = {entry for each in segments for entry in each.contents.entries()}
-    return {each.id for each in Ranking(segments, query, current).ranked(len(current))}
+    index = Index(segments, {}, load=None)
+    return {index.entry(key, 0).id for key in match(index, query).scores}
 
 
 def stemmed(text, language):

@@ -40,12 +40,32 @@ def test_marking_adds_only_marks_and_one_of_them_is_the_target(pieces):
     assert result.count("!") == ("[" in result)
 
 
-def test_the_page_opens_at_the_passage_that_was_found():
+def test_the_sheet_with_the_passage_or_else_with_a_phrase_is_shown():
     sheets = ["<p>A tide.</p>", "<p>No tide.</p><td>Spring</td><td><b>tide</b>s, high tide</td>"]
-    assert [sheet_with(sheets, ["tide"], near) for near in ("", "ring | tides, hi", "x")] == [
-        1,
-        2,
-        1,
-    ]
+    nears = ("", "Spring | tides, high", "x")
+    assert [sheet_with(sheets, ["tide"], near) for near in nears] == [1, 2, 1]
     assert sheet_with(sheets, ["high tide"]) == 2
-    assert bracketed(marked(sheets[1], ["tide"], "ring | tides, hi")).endswith("high [!tide]</td>")
+
+
+@pytest.mark.parametrize(
+    ("near", "expected"),
+    [
+        (
+            "So the tide is high",
+            "A [tide]. {!So the }<b>{[tide]}</b>{ is high} when <x/> grows fast.",
+        ),
+        (
+            "So the tide is high when x^2 grows fast",
+            "A [tide]. {!So the }<b>{[tide]}</b>{ is high when }<x/>{ grows fast}.",
+        ),
+        ("the moon is low", "A [!tide]. So the <b>[tide]</b> is high when <x/> grows fast."),
+    ],
+)
+def test_the_passage_is_marked_across_bold_words_and_formulas(near, expected):
+    formula = "<math><mi>x</mi></math>"
+    html = marked(f"A tide. So the <b>tide</b> is high when {formula} grows fast.", ["tide"], near)
+    html = re.sub(
+        '<mark( id="marked")?>(.*?)</mark>', lambda m: f"[{'!' * bool(m[1])}{m[2]}]", html
+    )
+    html = html.replace('<mark id="marked" class="pm-passage">', "{!").replace("</mark>", "}")
+    assert html.replace('<mark class="pm-passage">', "{").replace(formula, "<x/>") == expected

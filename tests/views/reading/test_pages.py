@@ -78,7 +78,7 @@ def test_the_web_process_loads_no_pdfium():
 def test_a_phrase_is_marked_where_it_stands(upload, page, get):
     paper = upload([TIDES, drawn("A neap tide is low.", 100, x=306)])
     assert values(page(paper, mark="neap"), ".pm-leaf:has(#marked)", "id") == ["page=2"]
-    found = get(paper, 2, name="drawn_marks", mark="NEAP", near="xx tide is lo").json()
+    found = get(paper, 2, name="drawn_marks", mark="NEAP", near="tide is low.").json()
     [(left, top, right, bottom)] = found["marks"]
     assert 51 < left < right < found["near"][0][0] < 57
     assert 44 < top < 50 < bottom < 53

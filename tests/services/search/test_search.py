@@ -2,34 +2,20 @@
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from phrasemine_app.models import Course, IndexSegment, Resource
-from phrasemine_app.services import search as service
+from phrasemine_app import host
+from phrasemine_app.models import Course, DeletedEntry, IndexSegment, Resource
 from phrasemine_app.services import work
 from phrasemine_app.services.access import Policy, Viewer
 from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.mining import search_index
-from phrasemine_app.services.search import search, suggest
+from phrasemine_app.services.resources import reading
+from phrasemine_app.services.search import results as service
+from phrasemine_app.services.search import search, segments, suggest
 
 SPANISH = "La aceleración de los cuerpos que caen es la misma para todas las masas en el vacío."
-
-
-@pytest.fixture
-def add(course, mine):
-    """Save published resources, given as `title=text`, and mine them."""
-
-    def added(fields=None, **texts):
-        fields = {"course": course, "published": True, **(fields or {})}
-        for title, body in texts.items():
-            Resource.objects.create(key=title, title=title, body=body, **fields)
-        mine(fields["course"])
-
-    return added
-
-
-@pytest.fixture
-def found(course):
-    return lambda text, **view: [hit.resource.key for hit in search(Viewer(course, **view), text)]
 
 
 def marked(pieces):
@@ -128,14 +114,14 @@ def test_a_learner_gets_results_that_many_drafts_outrank(add, course, monkeypatc
     assert (len(results), results.capped) == (2, True)
 
 
-def test_what_is_taken_away_goes_at_once_and_what_is_added_comes_with_mining(
+def test_what_is_taken_away_goes_at_once_and_an_edit_is_found_by_its_new_words(
     add, found, course, mine
 ):
     add(Edited="Tides rise.", Withdrawn="Tides fall.", Deleted="Tides turn.")
     course.resources.filter(key="Edited").update(body="Waves break.")
     course.resources.filter(key="Withdrawn").update(published=False)
     course.resources.filter(key="Deleted").delete()
-    assert found("tides") == []
+    assert (found("tides"), found("waves")) == ([], ["Edited"])
     course.resources.update(published=True)
     assert found("tides") == ["Withdrawn"]
     mine(course)
@@ -174,11 +160,11 @@ def test_a_search_outlives_a_merge_that_happens_while_it_runs(
     add, found, course, mine, monkeypatch
 ):
     add(Sea="The sea has tides.")
-    stale = [service._segments(Viewer(course))]
+    stale = [segments._stored(Viewer(course))]
     work.rebuild(course)
     mine(course)
-    fetch = service._segments
-    monkeypatch.setattr(service, "_segments", lambda v: stale.pop() if stale else fetch(v))
+    fetch = segments._stored
+    monkeypatch.setattr(segments, "_stored", lambda v: stale.pop() if stale else fetch(v))
     assert found("tides") == ["Sea"]
 
 
@@ -214,3 +200,73 @@ def test_no_score_tells_of_what_a_draft_once_said(add, course, mine, fate):
     mine(course)
     one, two = search(Viewer(course), "mitosis meiosis").ranked
     assert one.score == two.score
+
+
+def test_a_waiting_edit_is_never_found_by_what_it_took_out(add, found, course):
+    add({"file": ContentFile(b"Tides rise.", "kept.txt")}, Kept="")
+    add({"file": ContentFile(b"Tides fall.", "old.txt")}, Replaced="")
+    add(Typed="Tides turn. Photosynthesis.", Draft="Tides ebb.")
+    kept, replaced = (course.resources.get(key=key) for key in ("Kept", "Replaced"))
+    kept.title, replaced.file = "Renamed", ContentFile(b"Waves break.", "new.txt")
+    for resource in (kept, replaced):
+        resource.save()
+    course.resources.filter(key="Replaced").update(title="Surf")
+    course.resources.filter(key="Typed").update(body="Currents turn.")
+    course.resources.filter(key="Draft").update(body="Tides and currents.", published=False)
+    assert (found("tides"), found("renamed"), found("surf")) == (["Kept"], ["Kept"], ["Replaced"])
+    assert found("kept") == found("photosynthsis") == []
+    assert [hit.snippet.text for hit in search(Viewer(course), "turn surf")] == [
+        "",
+        "Currents turn.",
+    ]
+    assert found("currents") == ["Typed"]
+    while reading.read_batch(course.pk):
+        pass
+    assert (found("tides"), found("waves")) == (["Kept"], ["Replaced"])
+
+
+def test_a_search_reads_no_row_of_a_resource_that_does_not_match(add, course):
+    add(**{f"Note {n}": f"Tides rise on day {n}." for n in range(30)}, Sea="Waves break.")
+    with CaptureQueriesContext(connection) as queries:
+        assert len(search(Viewer(course), "waves")[:]) == 1
+    with connection.cursor() as cursor:
+        for query in (each["sql"] for each in queries if "phrasemine_app_resource" in each["sql"]):
+            cursor.execute(query)
+            assert len(cursor.fetchall()) <= 1, query
+
+
+def test_a_deleted_resource_is_forgotten_once_the_index_has_lost_it(add, course, mine):
+    add(Sea="The sea has tides.", Moon="The Moon makes tides.")
+    course.resources.filter(key="Sea").delete()
+    assert DeletedEntry.objects.count() == 1
+    work.rebuild(course)
+    mine(course)
+    assert not DeletedEntry.objects.exists()
+
+
+def test_copies_of_a_text_are_one_result(add, course, found):
+    text = " ".join(f"The tide of day {n} is {n * 7} inches high." for n in range(30))
+    add({"file": ContentFile(text.encode(), "tides.txt")}, Notes="")
+    add(Page=text, Sea="The sea has a tide.")
+    first, second = search(Viewer(course), "tide inches")
+    assert {each.key for each in (first.resource, *first.copies)} == {"Notes", "Page"}
+    assert (second.resource.key, list(second.copies)) == ("Sea", [])
+    course.resources.filter(pk=first.resource.pk).update(published=False)
+    assert found("inches") == [first.copies[0].key]
+
+
+def test_results_are_narrowed_before_they_are_capped(mined_course, learner, home, monkeypatch):
+    monkeypatch.setattr(service, "MOST_RESULTS", 2)
+    mined_course.resources.filter(key="cells-4").update(section=["Unit", "Lab"])
+    mined_course.resources.filter(key="markets-4").update(kind="slides")
+
+    def found(**how):
+        hits = host.search(mined_course, learner, "friction ribosome tariff", **how)
+        return [hit.resource.key for hit in hits]
+
+    assert found(section=["Unit"]) == found(section=["Unit", "Lab"]) == ["cells-4"]
+    assert found(kind="slides") == ["markets-4"]
+    assert [key.partition("-")[0] for key in found(topic=home("motion-0"))] == ["motion"] * 2
+    assert found(section=["Lab"]) == found(section=["Unit"], kind="slides") == []
+    with pytest.raises(ValueError, match="A kind is one of"):
+        found(kind="deck")

@@ -1,0 +1,131 @@
+"""From ranked entries to a list of results: narrowed, and with one result for a text's copies."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from phrasemine_app.engine.search.index import Ranked
+from phrasemine_app.models import Resource, Topic
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors.outline import section_id
+
+_FIRST_CHUNK, _LARGEST_CHUNK = 250, 4000
+
+
+class Narrowing(NamedTuple):
+    """What results must be. A topic and a section include those below them."""
+
+    topic: Topic | None = None
+    section: str = ""
+    """Its id, as `section_id` gives it."""
+    kind: str = ""
+
+
+class Choices(NamedTuple):
+    """What some results can be narrowed by, in the order to offer it."""
+
+    topics: list[Topic]
+    sections: list[tuple[str, ...]]
+    kinds: list[Resource.Kind]
+
+
+@dataclass
+class Found:
+    """A result, with what is known of it before its row is loaded."""
+
+    ranked: Ranked
+    kind: str
+    section: list[str]
+    position: int
+    home: int | None
+    copies: list[int] = field(default_factory=list)
+    """The ids of the matching resources that hold the same text."""
+
+
+def results(viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing, most: int) -> list[Found]:
+    """Take the first results that are within a narrowing. The best of a text's copies leads."""
+    found: list[Found] = []
+    leaders: dict[object, Found] = {}
+    for entry, row in _rows(viewer, ranked, within):
+        names = _names_of_text(row)
+        if leader := next((leaders[name] for name in names if name in leaders), None):
+            leader.copies.append(entry.id)
+        elif len(found) < most:
+            leader = Found(entry, row.kind, row.section, row.position, row.placement__topic)
+            found.append(leader)
+        else:
+            break
+        leaders.update(dict.fromkeys(names, leader))
+    return found
+
+
+def choices(viewer: Viewer, found: Sequence[Found]) -> Choices:
+    """List the topics, sections and kinds of some results, with those above the first two."""
+    homes = {each.home for each in found if each.home}
+    paths = viewer.topics().filter(pk__in=homes).values_list("path", flat=True)
+    ids = {int(pk) for path in paths for pk in path.split("/")[:-1]}
+    topics = {topic.pk: topic for topic in viewer.topics().filter(pk__in=ids)}
+    places = {pk: place for place, pk in enumerate(topics)}
+    first: dict[tuple[str, ...], int] = {}
+    for each in sorted(found, key=lambda each: each.position):
+        for names in _sections(each.section):
+            first.setdefault(names, len(first))
+    kinds = Counter(each.kind for each in found)
+    return Choices(
+        sorted(
+            topics.values(), key=lambda t: [places.get(pk, 0) for pk in (*t.ancestor_ids, t.pk)]
+        ),
+        sorted(first, key=lambda names: [first[above] for above in _sections(names)]),
+        [kind for kind in Resource.Kind if kind in kinds],
+    )
+
+
+def _rows(
+    viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing
+) -> Iterator[tuple[Ranked, Any]]:
+    """Yield the entries that are still current and within the narrowing, reading few at a time."""
+    fields = ["pk", "version", "state", "kind", "section", "position", "file", "part_of"]
+    fields += ["placement__topic", "placement__duplicate_of", "placement__related"]
+    narrowed, rest, size = _narrowed(viewer, within), iter(ranked), _FIRST_CHUNK
+    is_within: dict[tuple[str, ...], bool] = {}
+    while some := {each.id: each for each in islice(rest, size)}:
+        rows = {r.pk: r for r in narrowed.filter(pk__in=some).values_list(*fields, named=True)}
+        for entry in some.values():
+            if (row := rows.get(entry.id)) and row.version == entry.version:
+                if within.section and (names := tuple(row.section)) not in is_within:
+                    is_within[names] = within.section in map(section_id, _sections(names))
+                if not within.section or is_within[names]:
+                    yield entry, row
+        size = min(2 * size, _LARGEST_CHUNK)
+
+
+def _narrowed(viewer: Viewer, within: Narrowing) -> QuerySet[Resource]:
+    rows = viewer.resources().order_by()
+    if within.topic:
+        below = viewer.topics().filter(path__startswith=within.topic.path)
+        rows = rows.filter(placement__topic__in=list(below.values_list("pk", flat=True)))
+    return rows.filter(kind=within.kind) if within.kind else rows
+
+
+def _sections(names: Sequence[str]) -> list[tuple[str, ...]]:
+    return [tuple(names[:depth]) for depth in range(1, len(names) + 1)]
+
+
+def _names_of_text(row: Any) -> list[object]:
+    """Return keys of which resources with the same text share one.
+
+    Mining flags most copies. A deck and its PDF may differ more, by what only one of them shows,
+    so they are also known by having one file name and by each being the other's nearest.
+    """
+    if row.state != Resource.State.READY:  # it may have become another text
+        return []
+    names: list[object] = [row.placement__duplicate_of or row.pk]
+    if row.kind in (Resource.Kind.SLIDES, Resource.Kind.DOCUMENT) and row.file and not row.part_of:
+        stem = PurePosixPath(row.file).stem.casefold()
+        names += [(stem, frozenset([row.pk, pk])) for pk in (row.placement__related or [])[:1]]
+    return names

@@ -1,0 +1,159 @@
+"""A search's results, whose rows and snippets are made only when they are asked for."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import NamedTuple, overload
+from urllib.parse import urlencode
+
+from phrasemine_app.blocks import Block
+from phrasemine_app.engine.search.index import Index, Ranked
+from phrasemine_app.engine.search.passages import Span
+from phrasemine_app.engine.search.query import Query, Wanted
+from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
+from phrasemine_app.models import Resource, Topic
+from phrasemine_app.services import selectors
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.search import edits, narrowing
+from phrasemine_app.services.search.narrowing import Choices, Found, Narrowing
+
+MOST_RESULTS = 200
+MOST_COPIES = 5
+
+
+class _HitFields(NamedTuple):
+    resource: Resource
+    """With its `text`."""
+    home: Topic | None
+    score: float
+    title: list[Piece]
+    snippet: Snippet
+
+
+class Hit(_HitFields):
+    """A result. It unpacks into its five fields, which `copies` is not one of."""
+
+    copies: Sequence[Resource] = ()
+    """Other matching resources with the same text, such as a deck's PDF."""
+
+    @property
+    def matches(self) -> list[str]:
+        """The words of the snippet that the query has."""
+        return list(dict.fromkeys(piece.text for piece in self.snippet.pieces if piece.matches))
+
+    @property
+    def url(self) -> str:
+        """The address that opens the resource at the snippet, and marks it."""
+        url = self.resource.get_absolute_url()
+        # One that was found by its title alone has no passage to show.
+        by_title = not self.matches and any(piece.matches for piece in self.title)
+        if (
+            self.resource.host_url
+            or not self.snippet.pieces
+            or (by_title and not self.snippet.block)
+        ):
+            return url
+        query = {"mark": self.matches, "near": self.snippet.text.strip(" \xa0…")}
+        return f"{url}?{urlencode(query, doseq=True)}#{self.snippet.place or 'marked'}"
+
+
+class Answer(NamedTuple):
+    """What the index and the vectors say to a query."""
+
+    text: str
+    query: Query
+    entries: Index
+    scores: Mapping[int, float]
+    rarity: Mapping[Wanted, float]
+    passages: Callable[[int, int], Sequence[tuple[Span, float]]] = lambda resource, version: ()
+    """Gives the cosine of each passage of one version of a resource."""
+
+
+@dataclass(frozen=True)
+class Results(Sequence[Hit]):
+    """Ranked search hits, best first."""
+
+    viewer: Viewer
+    answer: Answer
+    within: Narrowing
+
+    @property
+    def searched(self) -> str:
+        """The query, with any corrections."""
+        return self.answer.text
+
+    @property
+    def ranked(self) -> list[Ranked]:
+        return [each.ranked for each in self._found[:MOST_RESULTS]]
+
+    @property
+    def capped(self) -> bool:
+        """Whether the viewer may see more matches than these `MOST_RESULTS`."""
+        return len(self._found) > MOST_RESULTS
+
+    def choices(self) -> Choices:
+        """List what the best results can be narrowed by, whatever they are narrowed by now."""
+        best = self._best(Narrowing()) if any(self.within) else []
+        return narrowing.choices(self.viewer, [*best, *self._found])
+
+    def __len__(self) -> int:
+        return min(len(self._found), MOST_RESULTS)
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self[:])
+
+    @overload
+    def __getitem__(self, which: int) -> Hit: ...
+    @overload
+    def __getitem__(self, which: slice) -> list[Hit]: ...
+    def __getitem__(self, which: int | slice) -> Hit | list[Hit]:
+        found = self._found[:MOST_RESULTS]
+        return (
+            self._hits(found[which]) if isinstance(which, slice) else self._hits([found[which]])[0]
+        )
+
+    @cached_property
+    def _order(self) -> list[int]:
+        return self.answer.entries.in_order(self.answer.scores)
+
+    @cached_property
+    def _found(self) -> list[Found]:
+        return self._best(self.within)
+
+    def _best(self, within: Narrowing) -> list[Found]:
+        index, scores = self.answer.entries, self.answer.scores
+        ranked = (index.entry(key, scores[key]) for key in self._order)
+        return narrowing.results(self.viewer, ranked, within, MOST_RESULTS + 1)
+
+    def _hits(self, found: Sequence[Found]) -> list[Hit]:
+        listed = selectors.resources.listed(self.viewer).select_related("text")
+        unused = ("text__analysis", "text__embedding", "text__packed_staff_blocks")
+        rows = listed.defer(*unused).in_bulk([each.ranked.id for each in found])
+        found = [each for each in found if each.ranked.id in rows]
+        copies = self.viewer.resources().in_bulk([p for f in found for p in f.copies[:MOST_COPIES]])
+        homes = selectors.resources.with_homes(self.viewer, (rows[f.ranked.id] for f in found))
+        for resource in (*rows.values(), *copies.values()):
+            resource.course = self.viewer.course  # so that its URL takes no query
+        blocks = _blocks(rows)
+        highlighter = cache(partial(Highlighter, self.answer.query, rarity=self.answer.rarity))
+        hits = []
+        for each, (resource, home) in zip(found, homes, strict=True):
+            marker = highlighter(each.ranked.language)
+            near = self.answer.passages(resource.pk, resource.version)
+            snippet = marker.snippet(blocks.get(resource.pk, []), near)
+            hits.append(
+                Hit(resource, home, each.ranked.score, marker.pieces(str(resource)), snippet)
+            )
+            hits[-1].copies = [copies[pk] for pk in each.copies if pk in copies]
+        return hits
+
+
+def _blocks(resources: Mapping[int, Resource]) -> dict[int, list[Block]]:
+    """Return what the resources say now, even if their last edit has not been read."""
+    read = {
+        pk: resource.text.blocks
+        for pk, resource in resources.items()
+        if hasattr(resource, "text") and resource.text.version == resource.version
+    }
+    unread = resources.keys() - read.keys()
+    return read | {pk: said.blocks() for pk, said in (edits.wordings(unread) if unread else ())}
