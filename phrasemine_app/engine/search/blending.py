@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from phrasemine_app.engine.search.index import Index
 from phrasemine_app.engine.search.passages import Span
 from phrasemine_app.engine.search.query import Query
-from phrasemine_app.engine.search.ranking import FEW_WORDS, Matches
+from phrasemine_app.engine.search.ranking import Matches
 from phrasemine_app.engine.search.segments import MOST_RESOURCES
 from phrasemine_app.engine.structures.arrays import Floats, bounds_of
 
-WORDS_IN_A_QUESTION, WORDS_IN_A_NAME = 0.2, 0.5
+WORDS_IN_A_QUESTION, WORDS_IN_A_NAME = 0.1, 0.5
 """What the best match by words adds to a cosine."""
 ABOUT_IT = 0.35
 """The least cosine at which a resource is found with none of the query's words."""
@@ -130,7 +130,7 @@ def blend(index: Index, query: Query, matches: Matches, nearness: Nearness) -> d
     # One that waits for its vectors is taken to be as near in meaning as it is in words.
     usual, nearest = meaning[embedded].mean(), meaning[embedded].max()
     meaning = np.where(embedded, meaning, usual + words * (max(nearest, ABOUT_IT) - usual))
-    weight = WORDS_IN_A_NAME if query.length <= FEW_WORDS else WORDS_IN_A_QUESTION
+    weight = WORDS_IN_A_NAME if query.is_name else WORDS_IN_A_QUESTION
     scores = meaning.clip(0) + weight * words
     scores[rows(matches.named)] += 1
     return dict(zip(keys[found].tolist(), scores[found].tolist(), strict=True))

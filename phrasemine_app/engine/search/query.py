@@ -20,6 +20,7 @@ from phrasemine_app.engine.search.terms import (
 MOST_CHARACTERS = 500
 MOST_WORDS = 32
 SHORTEST_STEM = 3
+FEW_WORDS = 3
 
 _QUOTE = re.compile('(["“”„«»「」])')
 _COMMON_LANGUAGE = 0.1
@@ -53,6 +54,11 @@ class Query(NamedTuple):
     wanted: list[Wanted]
     length: int
     """In words, stop words included."""
+
+    @property
+    def is_name(self) -> bool:
+        """Whether it is so short that it names a thing. A question describes it, in any words."""
+        return self.length <= FEW_WORDS
 
 
 def words_in(text: str) -> list[str]:

@@ -14,11 +14,11 @@ from phrasemine_app.engine.text.analysis import Level
 
 SATURATION, LENGTH_EFFECT = 1.5, 0.75
 """BM25's k1 and b."""
+SATURATION_IN_A_QUESTION = 3
+"""A question has everyday words, which tell of a resource's subject only if it repeats them."""
 WEIGHTS = {Level.CODE: 1, Level.BODY: 1, Level.EMPHASIS: 3, Level.HEADING: 3, Level.TITLE: 3}
 TITLE_BONUS = 1.0
 """For a title that says no more than the query. A word's score from the text is below 1."""
-FEW_WORDS = 3
-"""A query of at most so many words names a thing. A longer one describes it, in any words."""
 
 _LONGEST_ENDING = 6
 
@@ -52,9 +52,8 @@ def match(index: Index, query: Query) -> Matches:
         if wanted.required:
             required.append(set(scores))
     # Holding more of a name's words counts for more than repeating one.
-    is_name = query.length <= FEW_WORDS
     scores = {
-        key: found.scores[key] * (held[key] if is_name or key in found.named else 1)
+        key: found.scores[key] * (held[key] if query.is_name or key in found.named else 1)
         for key in (set.intersection(*required) if required else held)
     }
     return Matches(scores, found.named & scores.keys(), found.rarity)
@@ -77,12 +76,13 @@ def is_held(index: Index, word: str) -> bool:
 def _scores(index: Index, query: Query, wanted: Wanted, named: set[int]) -> dict[int, float]:
     """Score one word or phrase, and add to `named` if it is the whole query and a whole title."""
     scores = {}
-    least = SATURATION * (1 - LENGTH_EFFECT)
-    slope = SATURATION * LENGTH_EFFECT / index.mean_length
+    saturation = SATURATION if query.is_name else SATURATION_IN_A_QUESTION
+    least = saturation * (1 - LENGTH_EFFECT)
+    slope = saturation * LENGTH_EFFECT / index.mean_length
     level_mask, title, asked = (1 << LEVEL_BITS) - 1, Level.TITLE.value, query.length
     weight_of = [WEIGHTS[level] for level in Level]
     # One word of a question in a short title says little.
-    bonus = TITLE_BONUS * (1 if asked <= FEW_WORDS else len(wanted.words) / asked)
+    bonus = TITLE_BONUS * (1 if query.is_name else len(wanted.words) / asked)
     for at, segment in enumerate(index.segments):
         weights: dict[int, int] = defaultdict(int)
         titled = []

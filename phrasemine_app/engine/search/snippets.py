@@ -15,11 +15,13 @@ from phrasemine_app.engine.text.words import MOST_CACHED
 
 LENGTH, LEAD = 320, 70
 """In characters: a snippet, and what comes before its first match if its sentence is too long."""
-WORDS_WORTH = 0.2
+WORDS_WORTH = 0.4
 """What showing all of the query's words adds to a passage's cosine."""
 
 _MOST_STRETCHES = 4
 _MOST_MATCHES = 50
+_LESSER, _TIE = 0.05, 0.001
+"""What a heading or a brief block loses against prose: with cosines, and with words alone."""
 _BRIEF = 80
 """Characters. Text that is shorter, like a heading, seldom answers by itself."""
 
@@ -111,7 +113,7 @@ class Highlighter:
                 cosine = near[bisect_right(starts, (at, start)) - 1][1] if near else 0
                 if cosine >= least:
                     text = block.text[start : end + LEAD]  # a phrase may run on
-                    worth, bare = cosine - lesser * WORDS_WORTH / (4 if near else 100), plain(text)
+                    worth, bare = cosine - lesser * (_LESSER if near else _TIE), plain(text)
                     hinted = sum([each for each, hint in self._hints if hint.search(bare)])
                     yield worth + hinted, _Stretch(at, start, end, worth)
 

@@ -96,6 +96,6 @@ def _load(files: tuple[str, str]) -> Encoder:
             return Encoder(network.read(), words.read())
     except Exception as error:  # storages and onnxruntime share no narrower class
         raise ImproperlyConfigured(
-            f"The sentence model cannot be loaded: {error}. Each process needs phrasemine[model] and "
-            "the site's storage. Run phrasemine_model again, or phrasemine_model --remove."
+            f"The sentence model cannot be loaded: {error}. Each process needs phrasemine[model] "
+            "and the site's storage. Run phrasemine_model again, or phrasemine_model --remove."
         ) from error
