@@ -262,19 +262,22 @@ def _with_scripts(glyphs: Glyphs, row: _Row, size: float, angle: float, y: float
 def _place_words(glyphs: Glyphs, rows: list[_Row], lines: list[Line]) -> None:
     """Give code, and each line with a wide gap, the places of its words.
 
-    Asking for every word's place would be slow. So it is asked in the lines that are short or are
-    wide for their letters, and then around each line that turns out to have a gap.
+    Asking for every word's place would be slow. So it is asked in the lines that are wide for their
+    letters, and then around each line that turns out to have a gap.
     """
     pitches = [(line.right - line.left) / (len(line.text) * line.size or 1) for line in lines]
     usual = min(median(pitches), 0.5) if lines else 0
     waiting = [
-        at
-        for at, line in enumerate(lines)
-        if line.face == "mono" or pitches[at] > usual * (1.06 if len(line.text) > 40 else 1)
+        at for at, line in enumerate(lines) if line.face == "mono" or pitches[at] > usual * 1.06
     ]
     asked = set(waiting)
     while waiting:
         line, row = lines[at := waiting.pop()], rows[at]
+        if line.face == "mono":
+            first, last = glyphs.level_boxes((row[0][1][0], row[-1][1][-1]))
+            if abs(last[2] - first[0] - len(line.text) * (first[2] - first[0])) < 0.2 * line.size:
+                line.words = [Word(line.text, first[0], last[2])]  # it has only single spaces
+                continue
         firsts, lasts = _ends(glyphs, row)
         lefts, rights = [box[0] for box in firsts], [box[2] for box in lasts]
         line.gapped = max(map(sub, lefts[1:], rights), default=0) > GAP * line.size
