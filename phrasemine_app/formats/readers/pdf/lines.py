@@ -275,7 +275,9 @@ def _place_words(glyphs: Glyphs, rows: list[_Row], lines: list[Line]) -> None:
         line, row = lines[at := waiting.pop()], rows[at]
         if line.face == "mono":
             first, last = glyphs.level_boxes((row[0][1][0], row[-1][1][-1]))
-            if abs(last[2] - first[0] - len(line.text) * (first[2] - first[0])) < 0.2 * line.size:
+            # A glyph that overhangs has a wider box, so the narrower one gives the font's pitch.
+            pitch = min(first[2] - first[0], last[2] - last[0])
+            if abs(last[2] - first[0] - len(line.text) * pitch) < 0.1 * line.size:
                 line.words = [Word(line.text, first[0], last[2])]  # it has only single spaces
                 continue
         firsts, lasts = _ends(glyphs, row)
