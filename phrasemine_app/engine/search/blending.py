@@ -1,7 +1,7 @@
 """Blends what a query's words found with how near each resource's best passage is in meaning."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,7 +68,8 @@ class PassageTable(NamedTuple):
         )
 
     def followed_by(self, other: "PassageTable") -> "PassageTable":
-        return PassageTable._make(map(np.concatenate, zip(self, other, strict=True)))
+        pairs: Iterable[Any] = zip(self, other, strict=True)
+        return PassageTable._make(map(np.concatenate, pairs))
 
     @property
     def nbytes(self) -> int:

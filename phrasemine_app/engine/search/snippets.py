@@ -18,7 +18,7 @@ LENGTH, LEAD = 320, 70
 WORDS_WORTH = 0.4
 """What showing all of the query's words adds to a passage's cosine."""
 
-_MOST_STRETCHES = 4
+_MOST_PASSAGES, _MOST_STRETCHES = 6, 4
 _MOST_MATCHES = 50
 _LESSER, _TIE = 0.05, 0.001
 """What a heading or a brief block loses against prose: with cosines, and with words alone."""
@@ -72,6 +72,7 @@ class Highlighter:
         total = sum(rarity.values())
         # A snippet with what is quoted beats any other, however near that is in meaning.
         self._worth = {w: WORDS_WORTH * r / total + w.required for w, r in rarity.items()}
+        self._needs_words = query.is_name or any(each.required for each in query.wanted)
         self._sought = [(w, terms) for w in rarity for terms in w.spellings(language)]
         self._hints = [(self._worth[wanted], self._hint(wanted)) for wanted in rarity]
 
@@ -104,9 +105,10 @@ class Highlighter:
     def _promises(
         self, blocks: Sequence[Block], near: Sequence[tuple[Span, float]]
     ) -> Iterator[tuple[float, _Stretch]]:
-        """Yield stretches with the most that each may be worth, but none that cannot be best."""
+        """Yield stretches with the most that each may be worth, but none that is far in meaning."""
         starts = [span[:2] for span, _ in near]
-        least = max((cosine for _, cosine in near), default=0) - sum(self._worth.values())
+        nearest = nlargest(_MOST_PASSAGES, (cosine for _, cosine in near))
+        least = nearest[-1] if nearest and not self._needs_words else -1
         for at, block in enumerate(blocks):
             lesser = block.kind == "heading" or (len(block.text) < _BRIEF and bool(near))
             for start, end in cuts(block.text):

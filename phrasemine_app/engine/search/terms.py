@@ -4,6 +4,7 @@ The index takes the same tokens as the DIG, but keeps stop words and numbers and
 words. Stored segments depend on these rules, so a change calls for a new `RULES_VERSION`.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -29,6 +30,8 @@ WORD = regex.compile(
 _ACCENT = regex.compile(r"[\xad\u0300-\u0305\u0307-\u036f]|\u0306(?<!и.)")
 _VOWEL_MARK = regex.compile(r"[\u0640\u064b-\u065f\u0670[\u0591-\u05c7&&\p{M}]]", regex.V1)
 """Those of Arabic, with the hamza and the stroke that stretches a word, and those of Hebrew."""
+_UNUSUAL = re.compile(r"[^\0-\x7f\u2012-\u2015\u2018-\u201f]")
+"""Anything but ASCII, dashes and quotation marks, which are all that most English text has."""
 _PLAIN_LETTERS = {"ı": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "’": "'"}
 _PLAIN_LETTERS |= {"\N{ARABIC LETTER ALEF WASLA}": "\N{ARABIC LETTER ALEF}"}
 _PLAIN_LETTERS |= {"\N{ARABIC LETTER ALEF MAKSURA}": "\N{ARABIC LETTER YEH}"}
@@ -44,8 +47,8 @@ def plain(text: str) -> str:
     >>> plain("Ångström’s ﬁrst ÉNERGIE, Straße")
     "angstrom's first energie, strasse"
     """
-    if text.isascii():
-        return text.lower()
+    if text.isascii() or not _UNUSUAL.search(text):
+        return text.lower().replace("’", "'")
     bare = _VOWEL_MARK.sub("", _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()))
     for letter, replacement in _PLAIN_LETTERS.items():
         bare = bare.replace(letter, replacement)
