@@ -95,6 +95,7 @@ class Scenarios:
             "outline": section_id([]),
             "topics": self.topic.address,
             "concepts": course.concepts.earliest("number").number,
+            "glossary": course.terms.exclude(headword="").earliest("number").headword,
             "groups": largest[0].number,
             "members": course.memberships.get(user=self.learner.user).pk,
             "interests": self.learner.interests.get().pk,

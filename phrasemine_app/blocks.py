@@ -4,11 +4,14 @@ from typing import Literal
 
 import msgspec
 
-BlockKind = Literal["paragraph", "heading", "item", "code", "note"]
+BlockKind = Literal["paragraph", "heading", "item", "term", "code", "note"]
 
 
 class Block(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
-    """A paragraph, heading, list item or table row, piece of code, or speaker's note."""
+    """A paragraph, heading, list item or table row, piece of code, or speaker's note.
+
+    A `term` is that of a definition list, and the item after it is its definition.
+    """
 
     text: str
     kind: BlockKind = "paragraph"

@@ -12,7 +12,7 @@ from django.db.models import Model, QuerySet
 from django.db.models.signals import post_delete, post_save
 
 from phrasemine_app.formats import sections
-from phrasemine_app.models import Course, Resource, Role, Topic
+from phrasemine_app.models import Concept, Course, Definition, Resource, Role, Topic
 from phrasemine_app.services import search as searching
 from phrasemine_app.services import selectors, work
 from phrasemine_app.services.access import Policy, User, Viewer, viewer_for
@@ -22,6 +22,7 @@ from phrasemine_app.services.learners import suggestions as suggesting
 from phrasemine_app.services.learners import visits
 from phrasemine_app.services.resources import mirroring
 from phrasemine_app.services.resources.mirroring import Adapter, Content
+from phrasemine_app.services.selectors.glossary import Entry
 from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.services.selectors.resources import Relation
 
@@ -32,9 +33,13 @@ __all__ = [
     "Policy",
     "Resource",
     "Role",
+    "concepts",
     "course_mined",
+    "definition",
     "enrol",
     "ensure_course",
+    "glossary",
+    "key_terms",
     "mine",
     "record_view",
     "register",
@@ -49,7 +54,7 @@ __all__ = [
 ]
 
 A = TypeVar("A", bound=type[Adapter])
-R = TypeVar("R", Resource, Topic)
+R = TypeVar("R", Resource, Topic, Concept)
 
 
 def register(model: type[Model]) -> Callable[[A], A]:
@@ -140,6 +145,35 @@ def search(
         hits.extend(results[:limit])
         hits.searched = results.searched
     return hits
+
+
+def glossary(
+    course: Course | str, user: User, text: str = "", limit: int = 100, offset: int = 0
+) -> list[Entry]:
+    """List the terms from A to Z, or those that hold `text`, with their definitions."""
+    if (viewer := _viewer(course, user)) is None:
+        return []
+    headwords = selectors.glossary.headwords(viewer, text)[offset : offset + limit]
+    return selectors.glossary.entries(viewer, list(headwords))
+
+
+def definition(course: Course | str, user: User, term: str) -> Definition | None:
+    """Return the best definition of a term, or of a search such as "what is osmosis?"."""
+    viewer = _viewer(course, user)
+    return selectors.glossary.definition_of(viewer, term) if viewer else None
+
+
+def key_terms(item: Model, user: User) -> list[Entry]:
+    """List the terms that a resource or a registered row defines, and then others that it uses."""
+    found = _visible(item, user)
+    return selectors.glossary.key_terms(*found) if found else []
+
+
+def concepts(course: Course | str, user: User, parent: Concept | None = None) -> list[Concept]:
+    """List the top-level concepts or those just below `parent`, alphabetically."""
+    if (viewer := _viewer(course, user)) is None:
+        return []
+    return _linkable(viewer, selectors.concepts.subconcepts(viewer, parent))
 
 
 def suggestions(course: Course | str, user: User, limit: int = 5) -> list[suggesting.Suggestion]:

@@ -79,7 +79,7 @@ PAGES = {
     **each("courses tokens", page(signed_in)),
     "new_course": page(creators),
     "health": only(get=anyone(200)),
-    **each("course outline topic concepts concept concept_entry", page(members)),
+    **each("course outline topic glossary term concepts concept concept_entry", page(members)),
     **each("resources resource original search suggestions", page(members)),
     **each("picture thumbnail media track", page(members)),
     **each("drawn_cover drawn_page drawn_marks", page(members)),
@@ -116,6 +116,7 @@ API = {
     **each("resource_html resource_picture", endpoint(get=members(200))),
     **each("topics topic topic_resources search", endpoint(get=members(200))),
     **each("outline section_resources", endpoint(get=members(200))),
+    **each("glossary term key_terms definition", endpoint(get=members(200))),
     **each("concepts concept concept_resources", endpoint(get=members(200))),
     **each("revisions revision_file", endpoint(get=staff(200))),
     "revision": endpoint(delete=staff(204)),
@@ -175,6 +176,7 @@ def requests(it, user):
     for name, gaps in routes():
         values["number"] = (it.group if name == "phrasemine:group" else it.force).number
         values["name"] = it.picture.name if name == "phrasemine:picture" else "swagger-ui.css"
+        values["name"] = "force" if name == "phrasemine:term" else values["name"]
         values["pk"] = rows.get(name.rpartition(":")[2], it.friction).pk
         path = paths.get(name) or reverse(name, kwargs={gap: values[gap] for gap in gaps})
         yield from ((name, m, sound.get((name, m), {"path": path})) for m in METHODS)

@@ -24,6 +24,7 @@ BINARY = {"type": "string", "format": "binary"}
 CONVERTERS = {
     "int": {"type": "integer", "minimum": 0},
     "slug": {"type": "string", "pattern": "^[-a-zA-Z0-9_]+$"},
+    "str": {"type": "string", "pattern": "^[^/]+$"},
     "path": {"type": "string", "minLength": 1},
 }
 REFUSALS = {

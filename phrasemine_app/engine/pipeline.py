@@ -51,8 +51,9 @@ from phrasemine_app.engine.structures.arrays import Sparse
 from phrasemine_app.engine.structures.hierarchy import Hierarchy, Uncorrected
 from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
+from phrasemine_app.engine.text.statements import sounds_spoken
 
-ENGINE_VERSION = "10"
+ENGINE_VERSION = "11"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -209,7 +210,14 @@ class Engine(msgspec.Struct):
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
         changes.concepts = self.concepts.update(
-            found, update.entries, withdrawn, corpus, words=self._words, rebanned=rebanned
+            found,
+            {key: _is_spoken(entry) for key, entry in update.entries.items()},
+            withdrawn,
+            corpus,
+            words=self._words,
+            topics=curated.hierarchy,
+            copies=self.clustering.index.original_of,
+            rebanned=rebanned,
         )
 
         mined = Mined(
@@ -363,6 +371,11 @@ def _same_text(dig: DIG, corrections: Sequence[Correction]) -> Callable[[int, in
     pairs = {(each.resource, each.original) for each in corrections if isinstance(each, Distinct)}
     cleared, same = {resource for resource, _ in pairs}, SameText(dig)
     return lambda a, b: b not in cleared and (a, b) not in pairs and same(a, b)
+
+
+def _is_spoken(entry: Entry) -> bool:
+    is_captions = entry.filing is not None and entry.filing.kind == "captions"
+    return is_captions or sounds_spoken(entry.analysis.text, entry.analysis.language)
 
 
 def _banned(corrections: Sequence[Correction]) -> list[str]:

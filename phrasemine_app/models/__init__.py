@@ -1,7 +1,7 @@
 """The tables and their constraints. Models may import the engine's contract, and no service."""
 
 from phrasemine_app.models.api_tokens import Token
-from phrasemine_app.models.concepts import Concept, Mention, Term
+from phrasemine_app.models.concepts import Concept, Definition, FormerConcept, Mention, Term
 from phrasemine_app.models.corrections import Correction, FormerLabel, UncorrectedTree
 from phrasemine_app.models.courses import Course, Membership, Role
 from phrasemine_app.models.groups import Group, GroupingState, TeamMember, TeamSet

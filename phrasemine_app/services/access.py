@@ -29,6 +29,7 @@ from phrasemine_app.models import (
     Concept,
     Correction,
     Course,
+    Definition,
     Group,
     Illustration,
     Learner,
@@ -223,10 +224,15 @@ class Viewer:
         return [found[pk] for pk in placement.related if pk in found]
 
     def concepts(self) -> QuerySet[Concept]:
-        return Concept.objects.filter(course=self.course).order_by("number")
+        return Concept.objects.filter(course=self.course).select_related("topic").order_by("number")
 
     def terms(self) -> QuerySet[Term]:
         return Term.objects.filter(course=self.course).exclude(text="").order_by("number")
+
+    def definitions(self) -> QuerySet[Definition]:
+        """The definitions in the visible, published resources."""
+        rows = Definition.objects.filter(course=self.course, resource__published=True)
+        return rows.filter(self._visible("resource__"))
 
     def concepts_with_terms(self) -> QuerySet[Concept]:
         """The concepts, each with `terms.all()` holding only the terms that may be shown."""

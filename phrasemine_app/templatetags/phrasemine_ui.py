@@ -15,8 +15,10 @@ from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.services.selectors.pages import cover
 from phrasemine_app.services.selectors.topics import Palette
+from phrasemine_app.views.reading.layout import place_name
 
 register = template.Library()
+register.filter(place_name)
 
 _SHEET = "M6 3h8l5 5v12a1 1 0 0 1-1 1H6a1 1 0 0 1-1-1V4a1 1 0 0 1 1-1zM14 3v5h5"
 

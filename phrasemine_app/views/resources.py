@@ -94,6 +94,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         also=also,
         trail=[*viewer.ancestors(home), home] if home and not found.section else [],
         related=selectors.resources.related(viewer, placement) if placement else [],
+        key_terms=selectors.glossary.key_terms(viewer, found),
         concepts=selectors.concepts.concepts_in(viewer, [pk], limit=4),
         duplicate_of=selectors.staff.duplicate_of(viewer, placement),
         likely_topic=selectors.staff.likely_topic(viewer, found),

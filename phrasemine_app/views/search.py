@@ -42,6 +42,9 @@ def search(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     asked, within = _asked(request), _narrowing(request, viewer)
     results = searching.search(viewer, asked, within, as_typed="as_typed" in request.GET)
     page = paged(request, results, PAGE_SIZE)
+    definition = (
+        selectors.glossary.definition_of(viewer, results.searched) if page.number == 1 else None
+    )
     subjects = [] if results else viewer.topics().filter(parent=None)[:TOPICS_SHOWN]
     return render_page(
         request,
@@ -49,6 +52,7 @@ def search(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "search.html",
         asked=asked,
         searched=results.searched,
+        definition=definition,
         count=len(results),
         capped=results.capped,
         narrowed=any(within),

@@ -62,6 +62,7 @@ def arguments(it, route):
         "outline": section_id(it.friction.section),
         "topics": it.forces.address,
         "corrections": it.correction.pk,
+        "glossary": "force",
         "concepts": it.force.number,
         "interests": it.interest.pk,
         "groups": it.group.number,

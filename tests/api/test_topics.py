@@ -19,8 +19,13 @@ def test_the_trees_are_those_that_the_pages_show(mined_course, staff, student, p
         assert sorted(keys(f"topics/{ours['id']}/resources/", also=1)) == sorted(theirs["also"])
     assert sum(top["size"] for top in caller.all("topics/", parent="none")) == 14 + is_staff
     assert [c["terms"] for c in concepts] == [c["terms"] for c in shown["concepts"]]
+
+    def at_or_below(concept):
+        below = [each for each in shown["concepts"] if each["parent"] == concept["id"]]
+        return set(concept["resources"]).union(*map(at_or_below, below))
+
     for theirs in shown["concepts"][:4]:
-        assert set(keys(f"concepts/{theirs['id']}/resources/")) == set(theirs["resources"])
+        assert set(keys(f"concepts/{theirs['id']}/resources/")) == at_or_below(theirs)
         below = [c for c in concepts if str(c["parent"]) == theirs["id"]]
         assert caller.all("concepts/", parent=theirs["id"]) == below
 

@@ -151,15 +151,25 @@ def test_the_concept_index_opens_level_by_level(open_page, violations):
     assert violations(page) == []
 
 
+def test_the_glossary_is_filtered_as_one_types(open_page, violations):
+    it = filled_course()
+    page = open_page(member(it.course, "lee", "learner"))
+    page.goto(address("glossary", it.course))
+    page.get_by_label("Filter the terms").press_sequentially("net")
+    expect(page.locator("dt")).to_have_text(["net force"])
+    expect(page.get_by_label("Filter the terms")).to_be_focused()
+    assert violations(page) == []
+
+
 def test_every_reading_page_is_reached_without_javascript(open_page):
     it = filled_course()
     page = open_page(member(it.course, "lee", "learner"), java_script_enabled=False)
     page.goto("/")
-    for name in ("Science", "Zoom in: Physics", "Forces", "Friction", "Concepts"):
+    for name in ("Science", "Zoom in: Physics", "Forces", "Friction", "Glossary", "By concept"):
         link(page, name).click()
     page.locator("summary").click()
     link(page, "Open this concept").click()
-    expect(heading(page)).to_have_text("force")
+    expect(heading(page)).to_have_text("Force")
 
 
 def test_an_instructor_renames_undoes_merges_and_views_as_a_learner(open_page):

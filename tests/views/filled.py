@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from phrasemine_app.blocks import Block
+from phrasemine_app.engine.concepts.headwords import headword
 from phrasemine_app.engine.contract import codec, corrections
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION, analyse
@@ -20,6 +21,7 @@ from phrasemine_app.models import (
     Concept,
     Correction,
     Course,
+    Definition,
     Keyphrase,
     Membership,
     Mention,
@@ -98,8 +100,14 @@ def add_placed(course, title, topic, related=(), centrality=0.5, duplicate_of=No
 def add_concept(course, label, resources, parent=None):
     number = course.concepts.count() + 1
     concept = Concept.objects.create(course=course, number=number, label=label, parent=parent)
-    term = Term.objects.create(course=course, number=number, concept=concept, text=label)
+    term = Term.objects.create(
+        course=course, number=number, concept=concept, text=label, headword=headword(label)
+    )
     Mention.objects.bulk_create(Mention(term=term, resource=each) for each in resources)
+    defined = {"headword": term.headword, "term": label, "marked": True, "score": 2}
+    for each in resources[-2:]:
+        text = f"A {label} is what {each.title} is about."
+        Definition.objects.create(course=course, resource=each, text=text, **defined)
     return concept
 
 
@@ -195,6 +203,8 @@ def reading_pages(it):
         "chapter": address("resource", course, it.chapter.pk),
         "search": address("search", course) + "?q=net+force",
         "no results": address("search", course) + "?q=absent",
+        "glossary": address("glossary", course),
+        "term": address("term", course, "force"),
         "concepts": address("concepts", course),
         "concept": address("concept", course, it.force.number),
     }

@@ -8,7 +8,16 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import include, path
 
 from phrasemine_app import urls
-from phrasemine_app.models import Concept, Course, Keyphrase, Placement, Resource, Term, Topic
+from phrasemine_app.models import (
+    Concept,
+    Course,
+    Definition,
+    Keyphrase,
+    Placement,
+    Resource,
+    Term,
+    Topic,
+)
 from tests.views.filled import (
     address,
     client_of,
@@ -21,8 +30,9 @@ from tests.views.filled import (
 # In a course, four of each are for the session, the user, the course and the user's role in it.
 READING = {
     **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 23, "topic": 20, "resources": 7},
-    **{"resource": 16, "book": 13, "chapter": 20, "concepts": 5, "concept": 13, "entry": 13},
-    **{"search": 17, "no results": 12, "suggestions": 11, "outline": 9, "section": 8},
+    **{"resource": 19, "book": 15, "chapter": 22, "concepts": 5, "concept": 13, "entry": 13},
+    **{"search": 18, "no results": 13, "suggestions": 11, "outline": 9, "section": 8},
+    **{"glossary": 11, "term": 12},
 }
 QUERIES = {
     # More for the learner's suggestions, their progress, what they follow or have marked.
@@ -34,7 +44,7 @@ QUERIES = {
     "instructor": {
         **READING,
         **{"home": 13, "zoomed": 15, "broad topic": 26, "topic": 26},
-        **{"resource": 18, "book": 15, "chapter": 22},
+        **{"resource": 21, "book": 17, "chapter": 24},
         **{"dashboard": 23, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
         **{"settings": 4, "delete the course": 4},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},
@@ -44,7 +54,7 @@ QUERIES = {
 
 
 def every_address(it, resource=None):
-    values = {"address": it.forces.address, "number": it.force.number, "name": "a"}
+    values = {"address": it.forces.address, "number": it.force.number, "name": "force"}
     values["pk"] = (resource or it.book).pk
     return [
         (route.name, address(route.name, it.course, *map(values.get, route.pattern.converters)))
@@ -66,6 +76,7 @@ def test_titles_and_labels_stay_text_on_every_page(it, as_staff):
     Keyphrase.objects.update(text=markup)
     Concept.objects.update(label=markup)
     Term.objects.update(text=markup)
+    Definition.objects.update(term=markup, text=markup)
     Placement.objects.update(summary=markup, keyphrases=[markup])
     Resource.objects.update(title=markup, body=markup, url="javascript:alert(1)", section=[markup])
     for name, url in (reading_pages(it) | staff_pages(it)).items():
@@ -77,7 +88,9 @@ def test_titles_and_labels_stay_text_on_every_page(it, as_staff):
 
 @pytest.mark.parametrize("value", ["", "0", "-1", "9" * 30, "²", "\0", "é%"])
 def test_an_odd_query_still_gives_the_page(it, as_staff, value):
-    query = dict.fromkeys(("page", "zoom", "kind", "order", "show", "mark", "q", "section"), value)
+    query = dict.fromkeys(
+        ("page", "zoom", "kind", "order", "show", "mark", "q", "section", "filter", "letter"), value
+    )
     for name, url in (reading_pages(it) | staff_pages(it)).items():
         assert as_staff.get(url, query).status_code == 200, name
 

@@ -136,10 +136,10 @@ def test_a_resource_whose_file_is_lost_still_shows_its_text(it, as_learner):
 
 
 def test_a_concept_gives_its_resources_and_the_topics_where_it_is_taught(it, as_learner):
-    assert texts(as_learner.get(address("concepts", it.course)), "summary [dir]") == ["force"]
+    assert texts(as_learner.get(address("concepts", it.course)), "summary [dir]") == ["Force"]
     response = as_learner.get(address("concept", it.course, it.force.number))
     assert set(texts(response, ".pm-title")) == {"Friction", "Inertia", "Work", "Chapter one"}
     assert response.context["topics"] == [it.forces, it.energy]
-    assert texts(response, "summary") == ["net force"]
+    assert texts(response, "summary") == ["Net force"]
     narrower = as_learner.get(address("concept", it.course, it.net_force.number))
-    assert texts(narrower, ".pm-crumbs li") == ["All concepts", "force", "net force"]
+    assert texts(narrower, ".pm-crumbs li") == ["All concepts", "Force", "Net force"]

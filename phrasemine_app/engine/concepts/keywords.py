@@ -60,7 +60,8 @@ class Keywords(msgspec.Struct):
     """The packed `Span` of its wording. It rises through a resource's rows."""
     strength: Floats = msgspec.field(default_factory=lambda: np.zeros(0, np.float32))
     counts: Ints = msgspec.field(default_factory=lambda: np.zeros(0, np.int8))
-    """In pairs: 2 if it is stressed, else 1, or 0 if it serves only to retrieve its resource."""
+    """In pairs: 1, or 0 if it serves only to retrieve its resource. A stressed one has 2, or 3 if
+    its author emphasised it."""
     public: Bools = msgspec.field(default_factory=lambda: np.zeros(0, bool))
     """The resource is not restricted."""
 
@@ -123,7 +124,7 @@ def choose(
     others = np.bincount(row, emphasised & (rank >= expected))[row]
     leading = np.maximum(_LEADING, expected - others)
     stressed = emphasised | (rank < leading) & ~headline
-    counts = ((rank < _K) | stressed).astype(np.int8) + stressed
+    counts = ((rank < _K) | stressed).astype(np.int8) + stressed + emphasised
     further = rank < length // _WORDS_PER_KEYWORD
     kept = np.flatnonzero(((counts > 0) | further) & (level != Level.EMPHASIS))
     kept = kept[np.argsort(row[kept] << 32 | span[kept], kind="stable")]

@@ -1,4 +1,4 @@
-"""A concept's label: a few of the terms at or below it, those that most of its resources stress."""
+"""A concept's heads: the one or two terms at or below it that its resources stress most."""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -8,16 +8,21 @@ from scipy import sparse
 
 from phrasemine_app.engine.concepts.keywords import Keywords
 from phrasemine_app.engine.concepts.retrieval import Retrieval
-from phrasemine_app.engine.concepts.tree import membership
+from phrasemine_app.engine.concepts.subjects import membership
+from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.structures.arrays import Bools, row_ids
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 Heads = tuple[int, ...]
 
-_MOST_HEADS, _MOST_WORDS = 3, 5
+_MOST_HEADS, _MOST_WORDS = 2, 6
 _CONSIDERED = 12
 _INCUMBENT = 1.5
 """A head stays until another term is this much better."""
+_EMPHASISED, _PHRASE = 4, 1.3
+"""What a use counts for if its author emphasised it, and if it has several words."""
+_SECOND = 0.35
+"""A narrow concept's second head has at least this share of the best score."""
 _REPEATED = 0.3
 """What a term counts for when the concept above already shows it."""
 
@@ -25,7 +30,7 @@ _REPEATED = 0.3
 def choose(
     hierarchy: Hierarchy, keywords: Keywords, retrieval: Retrieval, former: Mapping[int, Heads]
 ) -> dict[int, Heads]:
-    """Choose each concept's heads. Siblings share no term, and none has just its parent's."""
+    """Choose each concept's heads. Each keeps its first, and none has just its parent's."""
     ranked = _rank(hierarchy, keywords, retrieval.retrieves(keywords))
     broad = set(hierarchy.parent.values())
     heads: dict[int | None, Heads] = {None: ()}
@@ -36,8 +41,10 @@ def choose(
             for term, score in ranked[concept]
         }
         order = sorted(scores, key=scores.__getitem__, reverse=True)
-        chosen = _distinct(order, above, retrieval, broad=concept in broad)
-        heads[concept] = before if set(chosen) == set(before) else chosen
+        if concept not in broad:
+            order = [term for term in order if scores[term] >= _SECOND * scores[order[0]]]
+        lead = [term for term in before if term in retrieval.terms][:1]
+        heads[concept] = _distinct(lead, order, above, retrieval, broad=concept in broad)
     return {concept: heads[concept] for concept in hierarchy.parent}
 
 
@@ -50,15 +57,20 @@ def mend(hierarchy: Hierarchy, retrieval: Retrieval, heads: dict[int, Heads]) ->
         kept = [term for term in before if term in terms]
         if len(kept) < len(before) or set(before) == set(above):
             others = sorted(members[concept], key=lambda term: -len(terms[term].resources))
-            heads[concept] = _distinct(kept + others, above, retrieval, broad=concept in broad)
+            heads[concept] = _distinct(
+                kept[:1], kept + others, above, retrieval, broad=concept in broad
+            )
 
 
-def _distinct(order: list[int], above: Heads, retrieval: Retrieval, *, broad: bool) -> Heads:
-    chosen = varied(order, retrieval)
+def _distinct(
+    lead: list[int], order: list[int], above: Heads, retrieval: Retrieval, *, broad: bool
+) -> Heads:
+    chosen = varied(lead + order, retrieval)
+    others = [term for term in order if term not in above]
     if set(chosen) == set(above):
-        chosen = varied([term for term in order if term not in above], retrieval) or chosen[:1]
+        chosen = varied(lead + others, retrieval) or chosen[:1]
     if broad and len(chosen) == 1:  # so that a child with only that term can differ
-        chosen = tuple(dict.fromkeys([*chosen, *order]))[:2]
+        chosen = tuple(dict.fromkeys([*chosen, *others, *order]))[:2]
     return chosen
 
 
@@ -82,7 +94,9 @@ def _rank(
     if not members:
         return {}
     rows = keywords.rows()
-    strengths = sparse.csr_matrix((keywords.strength**2, (rows, keywords.term)))
+    merit = keywords.strength**2 * _EMPHASISED ** (keywords.counts > 2)
+    merit *= _PHRASE ** (Span(keywords.span).size > 1)
+    strengths = sparse.csr_matrix((merit, (rows, keywords.term)))
     listed = keywords.strength * retrieved
     shares = listed / np.bincount(rows, listed).clip(1e-9)[rows]
     holds = membership(list(members.values()), strengths.shape[1])  # concepts by terms
@@ -90,7 +104,7 @@ def _rank(
         (shares[retrieved], (keywords.term[retrieved], rows[retrieved])), strengths.shape[::-1]
     )
     inside = (belonging @ strengths).multiply(holds).tocsr()
-    everywhere = np.bincount(keywords.term, keywords.strength**2)[inside.indices]
+    everywhere = np.bincount(keywords.term, merit)[inside.indices]
     scores = inside.data * (inside.data / everywhere) ** 0.25
     concepts = row_ids(np.diff(inside.indptr))
     order = np.lexsort((inside.indices, -scores, concepts))

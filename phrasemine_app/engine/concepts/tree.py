@@ -2,7 +2,8 @@
 
 The paper shows the dendrogram itself. Its small subtrees are tight groups of terms, and they are
 the narrow concepts here. Above them single-link chains, a term at a time and hundreds of levels
-deep, so broader concepts are made by average-link over the words of the narrow ones' resources.
+deep, so broader concepts are made by average-link over the words and the topics of the narrow ones'
+resources.
 
 >>> alike = np.kron(np.eye(3), np.ones((5, 5)))  # three groups of five narrow concepts each
 >>> [part.tolist() for part in _divide(alike, room=10)]
@@ -10,21 +11,23 @@ deep, so broader concepts are made by average-link over the words of the narrow 
 """
 
 from collections.abc import Callable, Sequence
-from itertools import count, pairwise
+from itertools import compress, count, pairwise
 
 import numpy as np
 from scipy import sparse
 
 from phrasemine_app.engine.concepts.dendrogram import Dendrogram
 from phrasemine_app.engine.concepts.keywords import Keywords
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, run_starts
+from phrasemine_app.engine.concepts.subjects import lineages, membership
+from phrasemine_app.engine.contract.changes import CONCEPT_DEPTH
+from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, row_ids, run_starts
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.matrices import best_products, compact, gram, unit_rows
 
 Words = Callable[[list[int]], Sparse]
 """Gives a unit vector of words for each of some resources."""
 
-WIDTH, DEPTH = 10, 5
+WIDTH, DEPTH = 10, CONCEPT_DEPTH
 """The most concepts under one or at the top, and the most levels."""
 FEWEST_TERMS, _MOST_TERMS = 3, 12
 """In a subtree that becomes a concept. Terms in smaller ones join the nearest concept."""
@@ -32,6 +35,12 @@ _LOOSE, _TIGHT = 0.3, 0.65
 _FEWEST_PARTS = 4
 _SLIVER = 0.04
 """A part with less than this share of a concept joins its nearest sibling."""
+_SAME_SUBJECT = 0.75
+"""The cosine, over the top-level topics, below which a term is a stray in its group."""
+_NEAR, _CANDIDATES = 0.35, 8
+"""The cosine over all topics from which a lone term may join a group, and how many it tries."""
+_BY_TOPICS = 0.5
+"""What topics count for, beside words, in the similarity of two concepts."""
 _PROFILE_KEYWORDS, _TYPICAL_RESOURCES, _CENTROID_WORDS = 100, 10, 200
 
 
@@ -41,9 +50,9 @@ def arrange(
     keywords: Keywords,
     weights: Floats,
     words: Words,
-    first: int,
+    topics: Hierarchy,
 ) -> tuple[Hierarchy, Sparse]:
-    """Arrange the terms in a hierarchy, with nodes numbered from `first`, narrowest first.
+    """Arrange the terms in a hierarchy, with nodes numbered from 0, narrowest first.
 
     `weights` says how informative each keyword is. The matrix has a profile for each narrow node: a
     unit vector of the keywords that are usual in its resources.
@@ -55,27 +64,50 @@ def arrange(
         return Hierarchy(), sparse.csr_matrix((0, 0))
     cells = (keywords.term, keywords.rows())
     strengths = sparse.csr_matrix((keywords.strength, cells))  # terms by resources
+    ids = keywords.resource[run_starts(keywords.resource)]
+    subjects, lines = lineages(ids.tolist(), topics)  # resources by topics
+    groups = _of_one_subject(groups, unit_rows(strengths.power(2) @ subjects)) or groups
 
-    presence = unit_rows(membership(groups, strengths.shape[0]) @ strengths)  # groups by resources
+    presence = membership(groups, strengths.shape[0]) @ strengths  # groups by resources
     leftovers = sorted(wanted.difference(*groups))
-    nearest = best_products(strengths[leftovers], presence.T.tocsr(), 1).tocoo()
-    for leftover, group in zip(nearest.row.tolist(), nearest.col.tolist(), strict=True):
+    for leftover, group in _nearest(strengths[leftovers], presence, lines).items():
         groups[group].append(leftovers[leftover])
 
     presence = membership(groups, strengths.shape[0]) @ strengths
     resources = unit_rows(sparse.csr_matrix((weights, cells[::-1])))
     profiles = unit_rows(best_products(presence, resources, _PROFILE_KEYWORDS))
-    similarity = _similarity(presence, keywords.resource[run_starts(keywords.resource)], words)
-    home = {term: first + at for at, group in enumerate(groups) for term in group}
-    return Hierarchy(_parents(similarity, first), home), profiles
+    similarity = _similarity(presence, ids, words)
+    similarity += _BY_TOPICS * (gram(unit_rows(presence.power(2) @ lines)) - similarity)
+    home = {term: at for at, group in enumerate(groups) for term in group}
+    return Hierarchy(_parents(similarity), home), profiles
 
 
-def membership(groups: Sequence[Sequence[int]], width: int) -> Sparse:
-    """A row for each group, with a one for each of its members."""
-    bounds = np.cumsum([0, *map(len, groups)])
-    members = np.array([member for group in groups for member in group], np.int32)
-    ones = np.ones(len(members), np.float32)
-    return sparse.csr_matrix((ones, members, bounds), (len(groups), width))
+def _of_one_subject(groups: list[list[int]], subjects: Sparse) -> list[list[int]]:
+    """Take out of each group the terms of other subjects, given a (terms, subjects) matrix."""
+    usual = unit_rows(membership(groups, subjects.shape[0]) @ subjects)
+    terms = [term for group in groups for term in group]
+    own = subjects[terms]
+    likeness = own.multiply(usual[row_ids(np.array([*map(len, groups)]))]).sum(1)
+    is_stray = (np.asarray(likeness).ravel() < _SAME_SUBJECT) & (np.diff(own.indptr) > 0)
+    strays = set(compress(terms, is_stray))
+    kept = ([term for term in group if term not in strays] for group in groups)
+    return [group for group in kept if len(group) >= FEWEST_TERMS]
+
+
+def _nearest(terms: Sparse, groups: Sparse, lines: Sparse) -> dict[int, int]:
+    """Find each term a group that shares its resources and its subject, or else its topics.
+
+    `terms` and `groups` have a column for each resource, and `lines` a row.
+    """
+    own, theirs = (unit_rows(each.power(2) @ lines) for each in (terms, groups))
+    by_topics = best_products(own, theirs.T.tocsr(), 1).tocoo()
+    nearest = dict(zip(by_topics.row.tolist(), by_topics.col.tolist(), strict=True))
+    shared = best_products(terms, unit_rows(groups.copy()).T.tocsr(), _CANDIDATES).tocoo()
+    likeness = np.asarray(own[shared.row].multiply(theirs[shared.col]).sum(1)).ravel()
+    is_fit = (likeness >= _NEAR) | ~np.isin(shared.row, by_topics.row)
+    best_last = np.flatnonzero(is_fit)[np.argsort(shared.data[is_fit], kind="stable")]
+    pairs = zip(shared.row[best_last].tolist(), shared.col[best_last].tolist(), strict=True)
+    return nearest | dict(pairs)
 
 
 def _one_concept(left: int, right: int, similarity: float) -> bool:
@@ -94,17 +126,17 @@ def _similarity(presence: Sparse, resources: Ints, words: Words) -> Floats:
     return gram(centroids)
 
 
-def _parents(similarity: Floats, first: int) -> dict[int, int | None]:
+def _parents(similarity: Floats) -> dict[int, int | None]:
     """Build a tree over the narrow concepts, and return each node's parent."""
     parents: dict[int, int | None] = {}
-    numbers = count(first + len(similarity))
+    numbers = count(len(similarity))
     pending: list[tuple[int | None, Ints, int]] = [(None, np.arange(len(similarity)), DEPTH - 1)]
     for parent, narrow, levels in pending:
         if len(narrow) <= WIDTH:
-            parents.update(dict.fromkeys((first + narrow).tolist(), parent))
+            parents.update(dict.fromkeys(narrow.tolist(), parent))
             continue
         for part in _divide(similarity[np.ix_(narrow, narrow)], room=WIDTH**levels):
-            node = first + int(narrow[part[0]]) if len(part) == 1 else next(numbers)
+            node = int(narrow[part[0]]) if len(part) == 1 else next(numbers)
             parents[node] = parent
             if len(part) > 1:
                 pending.append((node, narrow[part], levels - 1))
@@ -131,7 +163,7 @@ def _divide(similarity: Floats, room: int) -> list[Ints]:
 def _cuts(merges: Floats, order: Ints) -> list[list[Ints]]:
     """Ways to cut a linkage into parts, slivers left out. The best ends at the widest gap."""
     size = len(order)
-    least, most = max(2, _SLIVER * size), min(WIDTH, int(size**0.5))
+    least, most = max(2, _SLIVER * size), min(WIDTH, int((2 * size) ** 0.5))
     sizes = [1] * size + merges[:, 3].astype(int).tolist()
     starts = {2 * size - 2: 0}  # of each part's members in the order
     cuts: list[tuple[float, list[Ints]]] = []

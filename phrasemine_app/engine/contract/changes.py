@@ -4,6 +4,8 @@ import msgspec
 
 RATIO_BINS, RATIO_BIN_WIDTH = 11, 0.5
 """The bins of `TopicState.histogram`. The last has no upper end."""
+CONCEPT_DEPTH = 5
+"""The most levels that the concept hierarchy has."""
 
 
 class Phrase(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -58,7 +60,9 @@ class ConceptState(msgspec.Struct, frozen=True):
     number: int
     parent: int | None
     heads: tuple[int, ...]
-    """The terms, at or below the concept, whose texts joined by commas are its label."""
+    """The terms, at or below the concept, whose texts make its label."""
+    topic: int | None = None
+    """For a broad concept, a topic with much the same resources, whose name it takes."""
 
 
 class TermState(msgspec.Struct, frozen=True, gc=False):
@@ -111,7 +115,10 @@ class KnownTopic(msgspec.Struct, frozen=True):
 
 
 class KnownConcept(msgspec.Struct, frozen=True):
-    """A stored concept, from which a new engine inherits a number and a label."""
+    """A stored concept, from which a new engine inherits a number and a label.
+
+    A former concept has no terms. It only keeps its number from being given again.
+    """
 
     number: int
     parent: int | None

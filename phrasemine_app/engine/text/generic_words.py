@@ -45,12 +45,12 @@ _VAGUE = {
 }
 _NOT_ALONE = {
     "en": """amount answer application aspect attention author basics bit bottom bunch call case
-        cent concept content course day definition depth detail difference discussion dollar effect
-        end fact feature figure goal hint hour idea instruction issue item joule kilogram kind
-        learner level member meter metre minute newton note objective outcome part people percent
-        person place portion practice problem reference resource result review role second session
-        side situation skill slide start step student study stuff subject task term thing title
-        topic version way week year""",
+        cent concept content couple course day definition depth detail difference discussion dollar
+        effect end fact feature figure goal hint hour idea instruction issue item joule kilogram
+        kind learner level member meter metre minute newton note objective outcome part people
+        percent person place portion practice problem reference resource result review role second
+        session side situation skill slide start step student study stuff subject task term thing
+        title topic version way week year""",
     "es": """actividad año cantidad caso curso ejercicio figura importancia manera objetivo página
         parte pregunta problema punto respuesta resultado sección semana tema vez""",
     "de": """abbildung aufgabe bemerkung beweis definition frage lösung satz seite tabelle teil
@@ -88,7 +88,9 @@ _NEVER = {
         provided provides put refer referred refers require required requires said say says see seem
         seems seen show showed shown shows similar summary suppose sure take taken takes tell thank
         thanks think todo told took tried try trying understand use used uses using various want
-        wanted wants welcome went""",
+        wanted wants welcome went
+        alright anyway blah boom cheers dah dunno folks goodbye gosh gotta guy guys hey hmm hooray
+        huh kinda oops sorta uh um umm voila wanna whatever whatnot whoops wow yada yay yeah yep""",
     "es": """calcular capítulo compruebe aprendido dado decir ejemplo ejemplos hace hacer hallar
         introducción lección llama muestra resumen usando utilizando utilizar vamos""",
     "de": """beispiel beispiele einführung einleitung gilt heißt kapitel sei seien

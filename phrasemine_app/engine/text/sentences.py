@@ -9,6 +9,9 @@ UNSPACED = ("zh", "ja")
 
 _ABBREVIATIONS = "al approx ca cf dr e.g eq etc fig i.e mr mrs ms no p.ej prof sr sra st u.s vs z.b"
 _ABBREVIATED = frozenset(_ABBREVIATIONS.split())
+_NOT_ABBREVIATED = "".join(rf"(?<!\b(?i:{re.escape(each)})\.)" for each in sorted(_ABBREVIATED))
+_SURE_STOP = re.compile(rf"\.(?<=[a-z][a-z]\.|\w\)\.){_NOT_ABBREVIATED} (?=[A-Z])")
+_INNER_STOP = re.compile(r"[.?!]\W")
 _AFTER_CJK_STOP = re.compile(r"(?<=[。！？])")
 
 
@@ -20,7 +23,15 @@ def split(text: str, language: str) -> list[str]:
     """
     if language in UNSPACED:
         return _AFTER_CJK_STOP.split(text)
-    return list(_punkt().tokenize(text))
+    # Punkt is slow, so it is asked only about the stops that could be those of abbreviations.
+    sentences, start = [], 0
+    for end in (*(stop.end() for stop in _SURE_STOP.finditer(text)), len(text)):
+        piece, start = text[start:end].strip(), end
+        if _INNER_STOP.search(piece):
+            sentences += _punkt().tokenize(piece)
+        elif piece:
+            sentences.append(piece)
+    return sentences
 
 
 @cache

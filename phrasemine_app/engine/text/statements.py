@@ -1,19 +1,24 @@
-"""Tells a sentence that states something about a subject from an instruction, a notice or debris.
+"""Tells a sentence that states or defines something from an instruction, a notice or debris.
 
 >>> [role(s, "en").name for s in ("Work is force times distance.", "Work through the first page.")]
 ['STATEMENT', 'UNFIT']
+>>> [defining(s, 0, 4, "en") for s in ("Work is the transfer of energy.", "Work is needed here.")]
+[1.0, 0.0]
 """
 
+import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
 from phrasemine_app.engine.text import words
+from phrasemine_app.engine.text.lexicon import usual_tag
 
 _FEWEST_WORDS, _FEWEST_SPOKEN, _EARLY_WORDS = 4, 10, 6
 _WHOLE = regex.compile(r"[\"“«„]?(?:\p{Lu}|\p{Lo}|\p{Ll}\p{Lu}).*(?:[^.\d]|\w)[.。।][\"'’”»]?")
@@ -28,6 +33,18 @@ _DEBRIS = regex.compile(
 _NUMERAL = regex.compile(r" I\b(?<=\w \p{Lu}\w+ I)")
 """As in "World War I", which is no pronoun."""
 _WORD = regex.compile(r"\b(?:[cdjl]|quest)'|\w+(?:['-]\w+)*|[,;:，；]")
+_SAMPLE, _FEWEST_SAMPLED, _CHATTY = 1500, 60, 0.055
+"""So many characters, with so many words or more, of which this share are `chatter` in speech."""
+_NO_STOPS = str.maketrans("", "", ",.?!")
+_ASIDE = regex.compile(r"\s*\([^()]*\)")
+_PLURAL_GIVEN = regex.compile(r" \((?:plural|singular)\b[^()]*\)")
+_DASH = regex.compile(r"[–—]|\s--?\s")
+_ALIAS = regex.compile(r"^, [^,;:]{1,60} , |^or \S+ ")
+"""What may stand between a term and its verb: "A neuron, or nerve cell, is a …"."""
+_SAYS, _NAMES, _GLOSSES, _DESCRIBES = 1.0, 0.9, 0.6, 0.4
+"""How plainly each form defines T: "T is a …", "… is called T", "T, a …" and "T occurs when …"."""
+_FEWEST_DEFINING = 2
+"""Content words, besides the term's."""
 
 
 class Role(Enum):
@@ -44,17 +61,13 @@ class Role(Enum):
 
 def role(sentence: str, language: str, *, spoken: bool = False) -> Role:
     """Judge a sentence by its form and, where its language has them, by the cue words."""
-    if not _is_whole(sentence, language):
+    if not (tokens := _fit_tokens(sentence, language, spoken)):
         return Role.UNFIT
-    tokens, cues = _tokens(sentence), _cues(language)
-    text = " ".join(tokens)
-    if len(tokens) < _FEWEST_WORDS or cues["unfit"].search(text) or _commands(tokens, language):
-        return Role.UNFIT
-    is_definition = cues["defines"].search(" ".join(tokens[: 2 * _EARLY_WORDS]))
+    text, cues = " ".join(tokens), _cues(language)
+    opening = " ".join(tokens[: 2 * _EARLY_WORDS])
+    is_definition = cues["defines"].search(opening) or cues["names"].search(opening)
     # Of speech, little but a full definition can be read apart from what was on the screen.
-    if spoken and (
-        not is_definition or len(tokens) < _FEWEST_SPOKEN or cues["filler"].search(text)
-    ):
+    if spoken and not is_definition:
         return Role.UNFIT
     pointed_at = [text[found.end() :].split()[:2] for found in cues["pointers"].finditer(text)]
     at_material = [bool(cues["material"].search(" ".join(after))) for after in pointed_at]
@@ -71,9 +84,164 @@ def role(sentence: str, language: str, *, spoken: bool = False) -> Role:
     return Role.DEFINITION if is_definition else Role.STATEMENT
 
 
+def role_beside_term(sentence: str, start: int, language: str, *, spoken: bool = False) -> Role:
+    """Judge a sentence that defines the term at `start`: `STATEMENT`, `SEQUEL` or `UNFIT`.
+
+    Under its term it may open with "Finally", but not with a "This" that points outside it.
+    """
+    if not _fit_tokens(_PLURAL_GIVEN.sub("", sentence), language, spoken):
+        return Role.UNFIT
+    cues, before = _cues(language), _tokens(sentence[:start])
+    early = " ".join(before[:_EARLY_WORDS])
+    leans = cues["pointers"].search(" ".join(before)) or cues["leans"].search(early)
+    return Role.SEQUEL if leans else Role.STATEMENT
+
+
+def defining(
+    sentence: str, start: int, end: int, language: str, *, is_marked: bool = True
+) -> float:
+    """Score from 0 to 1 how plainly a sentence defines the term between two of its characters.
+
+    A term that the author has not marked with emphasis counts only in the plainest forms.
+    """
+    cues = _cues(language)
+    before, after = (_clause(part) for part in (sentence[:start], sentence[end:]))
+    before = cues["determiners"].at_end.sub("", before).strip()
+    if cues["names"].at_end.search(before):
+        stops = is_marked or after[:1] in ("", ",", ";", ":")
+        return _naming(cues["names"].at_end.sub("", before), after, language) if stops else 0.0
+    if not is_marked:
+        said = None if before else _after_cue(cues["defines"], after)
+        is_plain = said and cues["narrows"].search(said) and not _leans(said, language)
+        return _SAYS if said and is_plain and _says_what(said, language) else 0.0
+    # A subject opens its clause. "The mass of an atom is the …" defines no atom.
+    is_subject = before[-1:] in ("", ",", ";", ":") or cues["opens"].at_end.search(before)
+    if is_subject and (score := _predicating(_ALIAS.sub("", after, 1), language)):
+        return score
+    if (gloss := _after_cue(cues["glosses"], after)) and _says_what(gloss, language):
+        is_listed = before.endswith(",") or cues["lists"].search(" ".join(gloss.split()[:5]))
+        is_aside = "," not in before and cues["introduces"].match(before)  # "In a T, the …"
+        return 0.0 if (is_listed or is_aside) and after[0] == "," else _GLOSSES
+    is_last = not after and cues["copulas"].at_end.search(before)  # "The rate of … is its T."
+    is_plain = is_last and cues["narrows"].search(before)
+    return _GLOSSES if is_plain and _says_what(before, language) else 0.0
+
+
+def sounds_spoken(text: str, language: str) -> bool:
+    """Whether a text opens as a transcript of speech does, whatever file it came in."""
+    opening = text[:_SAMPLE].lower().replace("’", "'").translate(_NO_STOPS)
+    length = opening.count(" ")
+    chatter = _cues(language)["chatter"].findall(opening) if length >= _FEWEST_SAMPLED else ()
+    return len(chatter) > _CHATTY * length
+
+
+def may_define(text: str, language: str) -> bool:
+    """Whether a text has a cue such as "is a" or "is called". It is quick, and often wrong."""
+    return bool(_either_cue(language).search(text))
+
+
+def term_places(sentence: str, language: str) -> Iterator[tuple[int, bool]]:
+    """Yield where a term that is defined would end or, with True, where it would start."""
+    cues = _cues(language)
+    for cue in _either_cue(language).finditer(sentence):
+        if cue["names"]:
+            article = cues["determiners"].match(sentence, cue.end() + 1)
+            yield (article or cue).end() + 1, True
+        else:
+            yield cue.start(), False
+
+
+def is_gloss(text: str, language: str) -> bool:
+    """Whether what follows "Term:" reads as a dictionary's phrase, and not as a clause."""
+    cues, clause = _cues(language), _clause(text)
+    head = cues["narrows"].split(clause, 1)[0]
+    opens = cues["glosses"].match(f", {clause}")
+    return bool(opens and not cues["verbs"].search(head) and _says_what(clause, language))
+
+
+def is_label(text: str, language: str) -> bool:
+    """Whether some emphasised words only label their paragraph, as "Note" and "Solution" do."""
+    return bool(_cues(language)["labels"].fullmatch(" ".join(_tokens(text))))
+
+
+def announces_glossary(text: str, language: str) -> bool:
+    """Whether a title or a heading is that of a glossary."""
+    return bool(_cues(language)["glossary"].at_end.search(text.lower().rstrip(" :")))
+
+
 def announces_objectives(text: str, language: str) -> bool:
     """Whether a heading or a lead-in is that of a list of learning objectives."""
     return bool(_cues(language)["aims"].search(" ".join(_tokens(text))))
+
+
+def _fit_tokens(sentence: str, language: str, spoken: bool) -> list[str]:
+    """Return a sentence's tokens, or none if it is not fit to be quoted."""
+    if not _is_whole(sentence, language):
+        return []
+    tokens, cues = _tokens(sentence), _cues(language)
+    text = " ".join(tokens)
+    if len(tokens) < _FEWEST_WORDS or cues["unfit"].search(text) or _commands(tokens, language):
+        return []
+    is_loose = spoken and (len(tokens) < _FEWEST_SPOKEN or cues["filler"].search(text))
+    return [] if is_loose else tokens
+
+
+def _clause(text: str) -> str:
+    """Return a text's tokens joined by spaces, without its parentheses. A dash is a colon."""
+    return " ".join(_tokens(_DASH.sub(" : ", _ASIDE.sub("", text))))
+
+
+def _after_cue(cue: Any, clause: str) -> str:
+    """Return the rest of a clause that opens with a cue, or else nothing."""
+    found = cue.match(clause)
+    return clause[found.end() :].strip() if found else ""
+
+
+def _predicating(predicate: str, language: str) -> float:
+    """Score what is said of a term that is a subject."""
+    cues = _cues(language)
+    if said := _after_cue(cues["defines"], predicate):
+        return _SAYS if _says_what(said, language) else 0.0
+    said = _after_cue(cues["copulas"], predicate)  # "T are large proteins that …"
+    kind = cues["narrows"].split(said, 1)[0].split()
+    is_kind = 0 < len(kind) < min(len(said.split()), _EARLY_WORDS) and "," not in kind
+    if is_kind and usual_tag(kind[-1]) in ("NN", "NNS", "") and not kind[-1].endswith("ed"):
+        return _GLOSSES if _says_what(said, language) else 0.0
+    return _DESCRIBES if _says_what(_after_cue(cues["describes"], predicate), language) else 0.0
+
+
+def _naming(described: str, after: str, language: str) -> float:
+    """Score "… is called T …" by what stands on either side of those words."""
+    cues = _cues(language)
+    opening = " ".join(described.split()[:3])
+    if cues["denies"].search(" ".join(described.split()[-3:])):
+        return 0.0
+    if cues["glosses"].match(after) and _says_enough(after, language):
+        return _NAMES
+    if cues["pointers"].match(opening):
+        return _NAMES
+    if cues["judges"].search(opening):
+        return 0.0
+    if cues["verbs"].search(" ".join(described.split()[-3:])):
+        return _NAMES if _says_enough(described, language, more=1) else 0.0
+    # As in "an enzyme called T", which is most often said in passing.
+    return _DESCRIBES if _says_enough(f"{described} {after}", language, more=3) else 0.0
+
+
+def _says_enough(clause: str, language: str, more: int = 0) -> bool:
+    content = sum(words.stem(each, language) not in words.NO_CONTENT for each in clause.split())
+    return content >= _FEWEST_DEFINING + more
+
+
+def _says_what(clause: str, language: str) -> bool:
+    """Whether a predicate says what something is, and not that it is important or an example."""
+    opening = " ".join(clause.split()[:3])
+    return _says_enough(clause, language) and not _cues(language)["judges"].search(opening)
+
+
+def _leans(clause: str, language: str) -> bool:
+    cues = _cues(language)
+    return any(cues[name].search(clause) for name in ("pointers", "authors", "material"))
 
 
 def _is_whole(sentence: str, language: str) -> bool:
@@ -116,12 +284,30 @@ def _tokens(text: str) -> list[str]:
     return tokens
 
 
+class _Cue(NamedTuple):
+    """One list of cue words, for tokens joined by spaces."""
+
+    choices: str = "(?!)"
+    anywhere: Any = regex.compile("(?!)")
+    at_end: Any = regex.compile("(?!)")
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.anywhere, name)
+
+
+@cache
+def _either_cue(language: str) -> Any:
+    names, defines = (_cues(language)[name].choices for name in ("names", "defines"))
+    return re.compile(rf" (?:(?P<names>{names})|{defines})(?= )")
+
+
 @cache
 def _cues(language: str) -> dict[str, Any]:
     """Compile a language's lists, for tokens joined by spaces. A missing list matches nothing."""
     lists = tomllib.loads(files(__package__).joinpath("sentence_cues.toml").read_text("utf-8"))
-    cues: dict[str, Any] = defaultdict(lambda: regex.compile("(?!)"))
+    cues: dict[str, Any] = defaultdict(_Cue)
     for name, listed in lists.get(language, {}).items():
         choices = "|".join(listed.split()).replace("_", " ").replace("*", r"\S*")
-        cues[name] = regex.compile(rf"(?<!\S)(?:{choices})(?!\S)")
+        anywhere = rf"(?<!\S)(?:{choices})(?!\S)"
+        cues[name] = _Cue(choices, regex.compile(anywhere), regex.compile(rf"(?r){anywhere}$"))
     return cues

@@ -20,6 +20,8 @@ from phrasemine_app.formats.markup.sanitising import sanitise
 
 _ASSET = re.compile(r' src="asset:([0-9a-f]+)"')
 
+_AROUND = {"item": "<ul>{}</ul>", "term": "<dl>{}</dl>", "note": '<aside class="notes">{}</aside>'}
+
 
 def document_from_html(
     markup: str,
@@ -102,8 +104,7 @@ def blocks_html(blocks: Iterable[Block]) -> str:
     for place, there in groupby(blocks, lambda block: block.place):
         inner = ""
         for kind, run in groupby(there, lambda block: block.kind):
-            around = {"item": "<ul>{}</ul>", "note": '<aside class="notes">{}</aside>'}
-            inner += around.get(kind, "{}").format("".join(map(_element, run)))
+            inner += _AROUND.get(kind, "{}").format("".join(map(_element, run)))
         pieces.append(
             f'<section data-place="{escape(place)}">{inner}</section>' if place else inner
         )
@@ -118,7 +119,7 @@ def _element(block: Block) -> str:
             pieces.append(f"{escape(before)}<strong>{escape(found)}</strong>")
             rest = after
     heading = f"h{min(max(block.depth, 1), 6)}"
-    tag = {"heading": heading, "item": "li", "code": "pre"}.get(block.kind, "p")
+    tag = {"heading": heading, "item": "li", "term": "dt", "code": "pre"}.get(block.kind, "p")
     return f"<{tag}>{''.join(pieces)}{escape(rest)}</{tag}>"
 
 

@@ -21,10 +21,11 @@ UNSHOWN = {
 _SILENT = {*UNSHOWN, "rt", "rp", "-comment", None}
 _SHAPES: dict[str, tuple[BlockKind, int]] = {
     **{f"h{depth}": ("heading", depth) for depth in range(1, 7)},
-    **dict.fromkeys(("li", "tr", "dt", "dd"), ("item", 0)),
+    **dict.fromkeys(("li", "tr", "dd"), ("item", 0)),
+    "dt": ("term", 0),
     "pre": ("code", 0),
 }
-_EMPHASISING = {"b", "strong", "i", "em", "dfn", "mark"}
+_EMPHASISING = {"b", "strong", "i", "em", "dfn", "dt", "mark"}
 _SPACING = {"br": "\n", "td": " ", "th": " "}
 UNMINED = {
     "code": {"tex", "markup"},
@@ -101,7 +102,7 @@ class _Walk:
                 if tag in BREAKING:
                     self._end()
                     self._enter(node, tag)
-                elif tag in _EMPHASISING:
+                if tag in _EMPHASISING:
                     emphasised = True
                 elif tag in _SPACING:
                     write(_SPACING[tag])

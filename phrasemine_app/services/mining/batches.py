@@ -15,6 +15,7 @@ from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.mining import engines, passage_vectors
 from phrasemine_app.services.mining.computing import Outcome, compute
 from phrasemine_app.services.mining.concept_rows import store_concepts
+from phrasemine_app.services.mining.definitions import store_definitions
 from phrasemine_app.services.mining.numbers import ids_of
 from phrasemine_app.services.mining.placement_rows import store_placements
 from phrasemine_app.services.mining.search_index import drop_outdated, store_index
@@ -139,6 +140,7 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     if outcome.whole:
         touched |= set(Topic.objects.filter(course=course_id).values_list("pk", flat=True))
     store_concepts(course_id, outcome.changes.concepts, outcome.whole)
+    store_definitions(course_id, outcome.definitions)
     if reshaped or touched:
         tree.recount(course_id, touched, reshaped=reshaped)
     if not reshaped and any(task.job != queue.Job.SNAPSHOT for task in outcome.done):
@@ -174,7 +176,8 @@ def _quoted(outcome: Outcome) -> set[int]:
     changes = outcome.changes
     phrases = [*outcome.topic_summaries.values(), *(term.phrase for term in changes.concepts.terms)]
     phrases += [p for topic in changes.topics for p in (topic.label, *topic.keyphrases) if p]
-    return {*changes.keyphrases, *(source for phrase in phrases for source in phrase.sources)}
+    sources = (source for phrase in phrases for source in phrase.sources)
+    return {*changes.keyphrases, *outcome.definitions, *sources}
 
 
 def _mark_ready(course_id: int, versions: dict[int, int]) -> None:

@@ -14,6 +14,7 @@ from phrasemine_app.models import Course, MiningState, Resource, WithheldLabel
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.snapshots import Record
 from phrasemine_app.services.mining import engines
+from phrasemine_app.services.mining.definitions import Found, find_definitions
 from phrasemine_app.services.mining.filings import load_filings
 from phrasemine_app.services.mining.inheriting import Succession, new_engine
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
@@ -50,6 +51,7 @@ class Outcome:
     changes: Changes = field(default_factory=Changes)
     resource_summaries: dict[int, str] = field(default_factory=dict)
     topic_summaries: dict[int, Phrase] = field(default_factory=dict)
+    definitions: dict[int, Found] = field(default_factory=dict)
     index: IndexChanges = field(default_factory=IndexChanges)
     first_seen: list[int] = field(default_factory=list)
     """Corrections that the engine has now had for the first time."""
@@ -115,7 +117,7 @@ def _mine(
             [*outcome.released, *(moves if outcome.first_seen else ())]
         )
         update = Update(entries, removed, corrections, course.title, refiled, restored)
-        start = time.thread_time()
+        start, banned = time.thread_time(), engine.bans.phrases
         outcome.changes = engine.update(update, _embed(outcome))
         seconds = time.thread_time() - start
         outcome.entered = list(entries)
@@ -131,6 +133,8 @@ def _mine(
         outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
         outcome.resource_summaries = summarise_resources(outcome.changes, languages)
         outcome.topic_summaries = summarise_topics(course.pk, engine, outcome.changes, languages)
+        due = languages if engine.bans.phrases == banned else engine.dig.languages
+        outcome.definitions = find_definitions(due, engine.bans)
     _add_unmined(outcome, wordless)
     if engine.resources:
         outcome.previews = {

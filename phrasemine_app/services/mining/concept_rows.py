@@ -1,23 +1,31 @@
 """Write the concepts, terms and mentions that an update changed."""
 
 from phrasemine_app.engine.contract.changes import ConceptChanges
-from phrasemine_app.models import Citation, Concept, Mention, Term
+from phrasemine_app.models import Citation, Concept, Mention, Term, Topic
 from phrasemine_app.models.bulk import chunks, delete_rows, filter_in, insert_rows, update_rows
 from phrasemine_app.services.mining.numbers import ids_of, surviving
+from phrasemine_app.services.topics import former_concepts
 from phrasemine_app.services.topics.phrases import relabel_concepts, store_terms
 
 
 def store_concepts(course_id: int, changes: ConceptChanges, whole: bool) -> None:
-    if whole:
-        Concept.objects.filter(course=course_id).delete()
     listed = [concept.number for concept in changes.concepts]
+    stored = Concept.objects.filter(course=course_id)
+    going = stored.values_list("number", flat=True) if whole else changes.gone_concepts
+    former_concepts.record(course_id, set(going).difference(listed))
+    if whole:
+        stored.delete()
     named = [*(c.parent for c in changes.concepts), *(term.concept for term in changes.terms)]
     concepts = ids_of(Concept, course_id, [*listed, *named])
     new = [number for number in listed if number not in concepts]
     insert_rows(Concept, ["number"], [(number,) for number in new], course=course_id)
     concepts |= ids_of(Concept, course_id, new)
-    rows = [(concepts.get(c.parent), c.heads, concepts[c.number]) for c in changes.concepts]
-    update_rows(Concept, ["parent", "heads"], rows)
+    topics = ids_of(Topic, course_id, (concept.topic for concept in changes.concepts))
+    rows = [
+        (concepts.get(each.parent), each.heads, topics.get(each.topic), concepts[each.number])
+        for each in changes.concepts
+    ]
+    update_rows(Concept, ["parent", "heads", "topic"], rows)
 
     gone = ids_of(Term, course_id, changes.gone_terms).values()
     delete_rows(Mention, term__in=gone)

@@ -9,7 +9,7 @@ from phrasemine_app.engine.contract.changes import Changes, KnownConcept, KnownT
 from phrasemine_app.engine.pipeline import Engine
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.structures.identity import successor
-from phrasemine_app.models import Course, WithheldLabel
+from phrasemine_app.models import Course, FormerConcept, WithheldLabel
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.topics import history, ordering
 from phrasemine_app.services.topics.reorganising import Preview, ProposedTopic
@@ -101,7 +101,9 @@ def _concepts(course: Course) -> list[KnownConcept]:
         terms[concept].append(text)
         texts[number] = text
     rows = course.concepts.order_by("number").values_list("pk", "number", "parent__number", "heads")
-    return [
+    known = [
         KnownConcept(number, parent, tuple(terms[pk]), tuple(texts[n] for n in heads if n in texts))
         for pk, number, parent, heads in rows
     ]
+    former = FormerConcept.objects.filter(course=course).order_by("-number")
+    return known + [KnownConcept(each.number, None, (), ()) for each in former[:1]]

@@ -1,7 +1,7 @@
 """Write the placements and overlaps that an update changed."""
 
 from phrasemine_app.engine.contract.changes import ResourceState
-from phrasemine_app.models import Mention, Overlap, Placement, Topic
+from phrasemine_app.models import Definition, Mention, Overlap, Placement, Topic
 from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, update_rows
 from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of, surviving
@@ -55,6 +55,6 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
 
 def _remove(resource_ids: set[int]) -> set[int]:
     homes = tree.homes_of(resource_ids)
-    for model in (Placement, Overlap, Mention):
+    for model in (Placement, Overlap, Mention, Definition):
         delete_rows(model, resource__in=resource_ids)
     return homes

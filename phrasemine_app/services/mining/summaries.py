@@ -52,7 +52,7 @@ def summarise_resources(changes: Changes, languages: Mapping[int, str]) -> dict[
         pk: summarise(
             it.title, it.blocks, changes.keyphrases.get(pk, ()), languages[pk], spoken=it.spoken
         )
-        for pk, it in _sources(languages)
+        for pk, it in load_sources(languages)
     }
 
 
@@ -71,7 +71,7 @@ def summarise_topics(
         pk: Lead(
             it.title, it.kind, languages[pk], passages(it.blocks, languages[pk], spoken=it.spoken)
         )
-        for pk, it in _sources({pk for topic in due for pk in topic.leads})
+        for pk, it in load_sources({pk for topic in due for pk in topic.leads})
     }
     broad = {topic.parent for topic in engine.report.topics.values()}
     offers = [
@@ -145,7 +145,7 @@ def _label(topic: TopicState) -> str:
     return topic.label.text if topic.label else ""
 
 
-def _sources(ids: Iterable[int]) -> Iterator[tuple[int, Source]]:
+def load_sources(ids: Iterable[int]) -> Iterator[tuple[int, Source]]:
     """Load resources, each with the subject that its title names, or else that its section does."""
     rows = Resource.objects.values_list("pk", "title", "kind", "section")
     described = {pk: rest for pk, *rest in filter_in(rows, pk__in=ids)}

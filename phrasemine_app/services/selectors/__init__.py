@@ -7,6 +7,7 @@ It may import `uploads` and the packages below that.
 from phrasemine_app.services.selectors import (
     concepts,
     editor,
+    glossary,
     links,
     outline,
     pages,
@@ -22,6 +23,7 @@ from phrasemine_app.services.selectors import (
 __all__ = [
     "concepts",
     "editor",
+    "glossary",
     "links",
     "outline",
     "pages",

@@ -3,49 +3,68 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
-from django.db.models.functions import Lower
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from phrasemine_app.models import Concept, Mention, Resource, Term, Topic
+from phrasemine_app.engine.contract.changes import CONCEPT_DEPTH
+from phrasemine_app.engine.search.terms import plain
+from phrasemine_app.models import Concept, FormerConcept, Mention, Resource, Term, Topic
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors.glossary import Link
 from phrasemine_app.services.selectors.resources import listed
 from phrasemine_app.services.selectors.topics import topics_by_id
+from phrasemine_app.services.topics import former_concepts
 
-TRAIL = "parent__parent__parent__parent"
-"""How far up a concept's breadcrumbs reach."""
+_ABOVE = ["__parent" * level for level in range(CONCEPT_DEPTH)]
+"""The lookups from a concept to itself and to each of its ancestors."""
 SAMPLE = 100
 """How many of a concept's resources say where it is taught."""
 
 
-def subconcepts(viewer: Viewer, parent: Concept | None) -> QuerySet[Concept]:
+def subconcepts(viewer: Viewer, parent: Concept | None) -> list[Concept]:
     """List the concepts below one alphabetically, each with whether it `branches`."""
     below = viewer.concepts().filter(parent=parent).exclude(label="")
     branches = Exists(Concept.objects.filter(parent=OuterRef("pk")))
-    return below.annotate(branches=branches).order_by(Lower("label"), "number")
+    return sorted(below.annotate(branches=branches), key=lambda concept: plain(concept.title))
 
 
-def concept_at(viewer: Viewer, number: int) -> tuple[Concept, list[Concept]] | None:
-    """A concept with its nearest ancestors, from the top down."""
-    concept = viewer.concepts().select_related(TRAIL).filter(number=number).first()
-    if concept is None:
-        return None
-    line = [concept]
-    while len(line) <= TRAIL.count("parent") and (parent := line[-1].parent):
-        line.append(parent)
-    return concept, line[:0:-1]
+def concept_at(viewer: Viewer, number: int) -> Concept | None:
+    """The concept at an address or, if that one is no more, the one that has its terms."""
+    concepts = viewer.concepts().select_related(*(f"{up}__topic"[2:] for up in _ABOVE))
+    if concept := concepts.filter(number=number).first():
+        return concept
+    former = FormerConcept.objects.filter(course=viewer.course, number=number).first()
+    heir = former_concepts.heir(former) if former else None
+    return None if heir is None else concepts.filter(number=heir).first()
 
 
-def terms(viewer: Viewer, concept: Concept) -> list[Term]:
-    """List a concept's own terms. One that only gathers other concepts has none."""
-    return sorted(viewer.terms().filter(concept=concept).order_by(), key=lambda term: term.number)
+def is_former(viewer: Viewer, number: int) -> bool:
+    """Whether the address once led to a concept."""
+    return FormerConcept.objects.filter(course=viewer.course, number=number).exists()
 
 
-def retrieved(viewer: Viewer, by: Sequence[Term]) -> list[int]:
-    """Ids of the resources that these terms retrieve, those with the most of them first."""
+def ancestors(concept: Concept) -> list[Concept]:
+    """List the concepts above one, from the top down."""
+    return [*ancestors(concept.parent), concept.parent] if concept.parent else []
+
+
+def terms(viewer: Viewer, concept: Concept, limit: int) -> list[Link]:
+    """List the terms at or below a concept, those that retrieve the most resources first."""
+    rows = _terms_below(viewer, concept).annotate(uses=Count("mentions"))
+    first = rows.order_by("-uses", "number").values_list("text", "headword")[:limit]
+    return [Link(*row) for row in first]
+
+
+def retrieved(viewer: Viewer, concept: Concept) -> list[int]:
+    """Ids of the resources that the terms at or below a concept retrieve, those with most first."""
     visible = viewer.resources().filter(pk=OuterRef("resource"))
-    mentions = Mention.objects.filter(Exists(visible), term__in=by)
-    counts = Counter(mentions.values_list("resource", flat=True))
-    return sorted(counts, key=lambda pk: (-counts[pk], pk))
+    mentions = Mention.objects.filter(term__in=_terms_below(viewer, concept).order_by())
+    counted = mentions.values("resource").annotate(terms=Count("pk")).filter(Exists(visible))
+    return list(counted.order_by("-terms", "resource_id").values_list("resource", flat=True))
+
+
+def _terms_below(viewer: Viewer, concept: Concept) -> QuerySet[Term]:
+    below = Q(*((f"{up}__pk"[2:], concept.pk) for up in _ABOVE), _connector=Q.OR)
+    return viewer.terms().filter(concept__in=viewer.concepts().filter(below).order_by())
 
 
 def resources_in_order(viewer: Viewer, ids: Sequence[int]) -> list[Resource]:

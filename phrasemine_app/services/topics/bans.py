@@ -1,8 +1,8 @@
 """Take a banned phrase off the pages at once, as it was typed. The engine finds its inflections."""
 
 from phrasemine_app.engine.text.folding import folded
-from phrasemine_app.models import Placement, Term, Topic
-from phrasemine_app.models.bulk import update_rows
+from phrasemine_app.models import Definition, Placement, Term, Topic
+from phrasemine_app.models.bulk import delete_rows, update_rows
 from phrasemine_app.services.topics import phrases
 
 
@@ -21,6 +21,8 @@ def remove_phrase(course_id: int, phrase: str) -> None:
     banned_terms = {pk: concept for pk, concept, text in terms if not allowed(text)}
     phrases.store_terms(dict.fromkeys(banned_terms, phrases.NO_PHRASE))
     phrases.relabel_concepts(banned_terms.values())
+    defined = Definition.objects.filter(course=course_id).values_list("pk", "term")
+    delete_rows(Definition, pk__in=[pk for pk, term in defined if not allowed(term)])
 
     rows = [
         (list(filter(allowed, own)), pk)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from phrasemine_app.engine.concepts.headwords import headword
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.models import Citation, Concept, Keyphrase, Term, Topic
 from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, update_rows
@@ -87,7 +88,8 @@ def cite_topics(wordings: Mapping[int, Wording]) -> None:
 
 def store_terms(phrases: Mapping[int, Phrase]) -> None:
     """Give terms, by id, their phrases. `relabel_concepts` must follow."""
-    update_rows(Term, ["text", "sources"], [(*_columns(p), pk) for pk, p in phrases.items()])
+    rows = [(headword(phrase.text), *_columns(phrase), pk) for pk, phrase in phrases.items()]
+    update_rows(Term, ["headword", "text", "sources"], rows)
     _cite("term", {pk: set(phrase.sources) for pk, phrase in phrases.items()})
 
 

@@ -13,6 +13,7 @@ from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.engine.text.languages import halves
 from phrasemine_app.models import (
     Citation,
+    Definition,
     Mention,
     Placement,
     Resource,
@@ -21,7 +22,7 @@ from phrasemine_app.models import (
     Topic,
     WithheldLabel,
 )
-from phrasemine_app.models.bulk import chunks, filter_in, insert_rows, update_rows
+from phrasemine_app.models.bulk import chunks, delete_rows, filter_in, insert_rows, update_rows
 from phrasemine_app.services.texts.present import PresentTexts
 from phrasemine_app.services.topics import history, phrases, tree
 
@@ -47,7 +48,7 @@ def follow_edits(resource_ids: Collection[int], same_file: Collection[int] = ())
 
 
 def check_quotations(resource_ids: Collection[int], same_file: Collection[int] = ()) -> None:
-    """Keep only those phrases and summaries from these resources that their present texts hold."""
+    """Keep only the phrases, summaries and definitions that these resources' texts still hold."""
     texts, reworded = PresentTexts(same_file), []
     rows = Placement.objects.values_list("pk", "keyphrases", "summary")
     placed = filter_in(rows, pk__in=resource_ids)
@@ -58,6 +59,13 @@ def check_quotations(resource_ids: Collection[int], same_file: Collection[int] =
         if left != (keyphrases, summary):
             reworded.append((*left, pk))
     update_rows(Placement, ["keyphrases", "summary"], reworded)
+    quoted = Definition.objects.values_list("pk", "resource", "term", "text")
+    unsaid = [
+        pk
+        for pk, resource, *words in filter_in(quoted, resource__in=resource_ids)
+        if not all(folded(each) in texts[resource] for each in words)
+    ]
+    delete_rows(Definition, pk__in=unsaid)
 
 
 def check_sources(resource_ids: Collection[int]) -> None:
@@ -81,6 +89,7 @@ def drop_superseded(resource_ids: Collection[int]) -> set[int]:
         versions = behind.values_list("pk", "version", "text__version")
         outdated = [pk for pk, version, read in versions if version != read]
         ResourceText.objects.filter(pk__in=outdated).delete()
+        delete_rows(Definition, resource__in=outdated)
         unread.update(outdated)
     return unread
 

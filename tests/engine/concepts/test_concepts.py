@@ -142,7 +142,7 @@ def test_a_lesson_on_something_new_becomes_a_concept_in_its_subject(course):
     terms = ["enzyme", "substrate", "catalyst"]
     blocks = prose(f"An enzyme, a substrate, a catalyst. {', '.join(WORDS[:10])}.", *terms)
     [concept] = course.update({99: blocks}).concepts
-    assert {course.terms[head].phrase.text for head in concept.heads} == set(terms)
+    assert {course.terms[head].phrase.text for head in concept.heads} < set(terms)
     sibling = next(term for term in course.terms.values() if term.phrase.text == WORDS[0])
     assert course.lineage(concept.number)[-1] == course.lineage(sibling.concept)[-1]
 
@@ -207,6 +207,46 @@ def test_a_footer_stops_being_a_term_once_it_is_seen_to_recur():
     for key in range(1, 8):
         course.update({key: lesson(rng, key) + footer})
     assert not any("northfield" in text for text in course.words)
+
+
+def test_a_word_that_two_subjects_share_does_not_mix_them():
+    rng, course = random.Random(5), Course()
+    lessons = {key: lesson(rng, key // 3) for key in range(60)}
+    lessons[0] += prose("A substitute, a frameshift.", "substitute", "frameshift")
+    lessons[59] += prose("A substitute, a market.", "substitute", "market")
+    course.update(lessons)
+    top = {it.phrase.text: course.lineage(it.concept)[-1] for it in course.terms.values()}
+    assert top["frameshift"] == top[WORDS[60]] != top["market"] == top[WORDS[60 + 19 * 8]]
+
+
+def test_a_broad_concept_is_named_for_the_topic_with_its_resources(course):
+    members = course.engine.report.hierarchy.members()
+    for number, concept in course.concepts.items():
+        if concept.parent is None:
+            below = (it for it in course.terms.values() if number in course.lineage(it.concept))
+            assert {it.phrase.sources[0] for it in below} <= set(members[concept.topic])
+
+
+def test_a_number_keeps_its_leading_term_as_a_course_grows():
+    rng, course, leads = random.Random(4), Course(), {}
+    for week in range(13):
+        course.update({5 * week + at: lesson(rng, (5 * week + at) // 4) for at in range(5)})
+        for number, concept in course.concepts.items():
+            assert leads.setdefault(number, concept.heads[0]) == concept.heads[0]
+    assert len(leads) > len(course.concepts)
+
+
+@pytest.mark.parametrize("is_spoken", [False, True])
+def test_what_a_speaker_says_in_passing_is_no_term(is_spoken):
+    course, chatter = Course(), "Okay so I'm just, you know, it's really so. " * 8 * is_spoken
+    lessons, often = {}, ["tuple", "socket", "loop", "blah", "couple"]
+    for key in range(3):
+        said = [*WORDS[8 * key :][:8] * 4, *often * 9, "zebra"]
+        random.Random(key).shuffle(said)
+        lessons[key] = prose(chatter + "".join(f"A {word}, " for word in said))
+    course.update(lessons)
+    assert course.words.intersection(often) == {"tuple", "socket", "loop"}
+    assert ("zebra" in course.words) != is_spoken
 
 
 def test_resources_without_words_give_no_concepts():

@@ -173,7 +173,7 @@ def test_a_glossary_gives_only_the_entries_of_teachers():
         for word, teacher, approved in [("Root", 1, 1), ("Learner", 0, 1), ("Unapproved", 1, 0)]
     )
     [item] = activity("glossary", tags(intro="", entries=entries))
-    assert item.body == "<h3>Root</h3><div>Text.</div>"
+    assert item.body == "<dl><dt>Root</dt><dd>Text.</dd></dl>"
 
 
 def test_a_backup_without_its_index_is_not_taken_for_a_folder():

@@ -294,15 +294,15 @@ def _with_h5p(intro: Item, fields: xml.Element) -> Item:
 
 
 def _glossary(glossary: Item, entries: Iterator[xml.Element]) -> Item:
-    """The entries that teachers wrote, as one text."""
+    """The entries that teachers wrote, as one definition list."""
     whole = _at(glossary, "entries")
     pieces = []
     for entry in entries:
         if field(entry, "teacherentry") == "1" and field(entry, "approved") != "0":
             text = _with_text(whole, entry, "definition", f"{whole.key}/{entry.get('id')}")
             definition = files.as_html(text.body, text.format)
-            pieces.append(f"<h3>{escape(field(entry, 'concept'))}</h3><div>{definition}</div>")
-    return replace(whole, body="".join(pieces), format="html")
+            pieces.append(f"<dt>{escape(field(entry, 'concept'))}</dt><dd>{definition}</dd>")
+    return replace(whole, body=f"<dl>{''.join(pieces)}</dl>" if pieces else "", format="html")
 
 
 def _lesson_pages(lesson: Item, pages: Iterator[xml.Element]) -> Iterator[Item]:

@@ -1,0 +1,194 @@
+"""The glossary: a course's terms from A to Z, each with its best definition and where it is used.
+
+It lists the terms of the concept hierarchy, and those that an author has marked and defined.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from django.db.models import Case, Exists, F, Model, OuterRef, Q, QuerySet, When, Window
+from django.db.models.functions import Left, RowNumber
+
+from phrasemine_app.engine.concepts.headwords import headword
+from phrasemine_app.models import Concept, Definition, Mention, Resource, Term
+from phrasemine_app.services.access import Viewer
+
+M = TypeVar("M", bound=Model)
+
+RESOURCES, RELATED, KEY_TERMS = 3, 5, 12
+"""How many of each are shown with a term in a list, and with a resource that defines few."""
+MOST_DEFINITIONS, MOST_RESOURCES, MOST_KEY_TERMS = 5, 50, 100
+
+_BEST = ("-score", "resource__position", "pk")
+_QUESTION = re.compile(
+    r"^(?:what(?:['’]s| is| are| does| do)|define|(?:definition|meaning) of)\s|\smeans?\W*$", re.I
+)
+
+
+class Link(NamedTuple):
+    """A term, with the headword that is its address."""
+
+    term: str
+    headword: str
+
+
+@dataclass
+class Entry:
+    """A term of the glossary, as one viewer may see it."""
+
+    term: str
+    headword: str
+    definitions: list[Definition]
+    """The best first, each from a different resource. Empty if no sentence defines it."""
+    concept: Concept | None = None
+    resources: list[Resource] = field(default_factory=list)
+    """Where else it is taught, besides the source of its best definition."""
+    related: list[Link] = field(default_factory=list)
+
+    @property
+    def definition(self) -> Definition | None:
+        return self.definitions[0] if self.definitions else None
+
+
+def headwords(
+    viewer: Viewer, text: str = "", *, letter: str = "", defined: bool = False
+) -> "QuerySet[Any, str]":
+    """List in order the headwords that hold a text, start with a letter, or have a definition."""
+    wanted = Q(headword__contains=headword(text), headword__startswith=letter)
+    if text.strip() and not headword(text):
+        wanted = Q(pk=None)
+    found = _definitions(viewer).filter(wanted).values_list("headword", flat=True)
+    if not defined:
+        found = found.union(_terms(viewer).filter(wanted).values_list("headword", flat=True))
+    return (found.distinct() if defined else found).order_by("headword")
+
+
+def letters(viewer: Viewer, *, defined: bool = False) -> list[str]:
+    """List the characters that the headwords start with."""
+    first, *others = (
+        rows.values_list(Left("headword", 1), flat=True)
+        for rows in (_definitions(viewer), *(() if defined else [_terms(viewer)]))
+    )
+    return sorted(first.union(*others) if others else first.distinct())
+
+
+def entries(viewer: Viewer, keys: Sequence[str], resources: int = RESOURCES) -> list[Entry]:
+    """Describe the terms with these headwords, in the same order. Unknown ones are left out."""
+    terms = [*_terms(viewer).filter(headword__in=keys).select_related("concept__topic")]
+    found = _defined(viewer, keys, MOST_DEFINITIONS)
+    for term in sorted(terms, key=lambda term: term.number):
+        entry = found.setdefault(term.headword, Entry(term.text, term.headword, []))
+        entry.concept = entry.concept or term.concept
+        entry.concept.course = viewer.course
+    _add_resources(viewer, found, terms, resources)
+    _add_related(viewer, found.values())
+    return [found[key] for key in keys if key in found]
+
+
+def entry(viewer: Viewer, term: str) -> Entry | None:
+    """Describe one term in full. It may be given in any case, and as a plural or a headword."""
+    keys = list(dict.fromkeys([term.lower(), headword(term)]))
+    return next(iter(entries(viewer, keys, MOST_RESOURCES)), None)
+
+
+def definition_of(viewer: Viewer, query: str) -> Definition | None:
+    """Return the definition of a search that is a term, or that asks what a term is."""
+    keys = [key for text in (query, _QUESTION.sub("", query).strip()) if (key := headword(text))]
+    found = _defined(viewer, keys, 1)
+    return next((found[key].definition for key in keys if key in found), None)
+
+
+def key_terms(viewer: Viewer, resource: Resource) -> list[Entry]:
+    """List the terms that a resource defines, in its own words, and then others that it uses."""
+    own = list(_definitions(viewer).filter(resource=resource).order_by("pk")[:MOST_KEY_TERMS])
+    found = {each.headword: Entry(each.term, each.headword, [each]) for each in own}
+    resource.course = viewer.course
+    for each in own:
+        each.resource = resource
+    used = _terms(viewer).filter(mentions__resource=resource).exclude(headword__in=list(found))
+    texts = dict(used.order_by("number").values_list("headword", "text")[:MOST_KEY_TERMS])
+    elsewhere = _defined(viewer, list(texts), 1)
+    # A lone word that nothing defines is seldom a key term.
+    phrases = (Entry(texts[key], key, []) for key in texts if "-" in key and key not in elsewhere)
+    others = [*elsewhere.values(), *phrases]
+    return [*found.values(), *others[: max(0, KEY_TERMS - len(found))]]
+
+
+def _terms(viewer: Viewer) -> QuerySet[Term]:
+    return viewer.terms().exclude(headword="").order_by()
+
+
+def _definitions(viewer: Viewer) -> QuerySet[Definition]:
+    """The visible definitions. Wording alone makes no term, or "the answer is the …" would."""
+    is_term = Exists(Term.objects.filter(course=viewer.course, headword=OuterRef("headword")))
+    return viewer.definitions().filter(Q(marked=True) | is_term)
+
+
+def _first(rows: QuerySet[M], of_each: str, count: int, *order: Any) -> QuerySet[M]:
+    """Keep the first few rows for each value of a field."""
+    ranked: QuerySet[Any] = rows.annotate(
+        rank=Window(RowNumber(), partition_by=F(of_each), order_by=order)
+    )
+    return ranked.filter(rank__lte=count).order_by("rank", "pk")
+
+
+def _defined(viewer: Viewer, keys: Sequence[str], count: int) -> dict[str, Entry]:
+    """Return an entry, with its best few definitions, for each of the headwords that has one."""
+    rows = _definitions(viewer).filter(headword__in=keys).select_related("resource")
+    found: dict[str, Entry] = {}
+    for each in _first(rows.defer("resource__body"), "headword", count, *_BEST):
+        each.resource.course = viewer.course
+        held = found.setdefault(each.headword, Entry(each.term, each.headword, [])).definitions
+        if all(each.text != other.text for other in held):
+            held.append(each)
+    return found
+
+
+def _add_resources(viewer: Viewer, found: dict[str, Entry], terms: list[Term], count: int) -> None:
+    """Give entries their other resources: first those that define them or are named for them."""
+    visible = viewer.resources().filter(pk=OuterRef("resource"), published=True)
+    mentions = Mention.objects.filter(Exists(visible), term__in=terms).select_related("resource")
+    named = Case(When(resource__title__icontains=F("term__text"), then=0), default=1)
+    key_of, using = {term.pk: term.headword for term in terms}, defaultdict(list)
+    order = (named, "resource__position", "pk")
+    for each in _first(mentions.defer("resource__body"), "term", count + 1, *order):
+        each.resource.course = viewer.course
+        using[key_of[each.term_id]].append(each.resource)
+    for key, it in found.items():
+        every = [*dict.fromkeys([*(each.resource for each in it.definitions), *using[key]])]
+        it.resources = every[bool(it.definitions) :][:count]
+
+
+def _add_related(viewer: Viewer, found: Collection[Entry]) -> None:
+    """Relate each entry to the terms of its concept, and to those that are defined beside it."""
+    is_defined = Exists(viewer.definitions().filter(headword=OuterRef("headword")))
+    concepts = {it.concept.pk for it in found if it.concept}
+    siblings = _terms(viewer).filter(concept__in=concepts).annotate(is_defined=is_defined)
+    in_concept = defaultdict(list)
+    for concept, *link, has_definition in siblings.order_by("number").values_list(
+        "concept", "text", "headword", "is_defined"
+    ):
+        in_concept[concept, has_definition].append(Link(*link))
+    sources = {it.definition.resource_id for it in found if it.definition}
+    beside = defaultdict(list)
+    rows = _definitions(viewer).filter(resource__in=sources)
+    for resource, pk, *link in rows.values_list("resource", "pk", "term", "headword"):
+        beside[resource].append((pk, Link(*link)))
+    for it in found:
+        concept, own = it.concept.pk if it.concept else 0, it.definition
+        near = (
+            sorted((abs(pk - own.pk), link) for pk, link in beside[own.resource_id]) if own else []
+        )
+        links = (
+            *in_concept[concept, True],
+            *(link for _, link in near),
+            *in_concept[concept, False],
+        )
+        it.related = _distinct(links, but=it.headword)[:RELATED]
+
+
+def _distinct(links: Iterable[Link], but: str) -> list[Link]:
+    return list({link.headword: link for link in links if link.headword != but}.values())

@@ -1,0 +1,93 @@
+import pytest
+
+from phrasemine_app.engine.concepts.definitions import Basis, find
+from phrasemine_app.engine.concepts.headwords import headword
+from phrasemine_app.formats.reading import read_text
+
+
+def defined(markdown, title="Notes", language="en", **options):
+    blocks = read_text(markdown, "markdown", title).blocks
+    return {it.term: it.text for it in find(title, blocks, language, **options).values()}
+
+
+@pytest.mark.parametrize(
+    ("term", "sentence"),
+    [
+        ("gene", "A **gene** is a stretch of DNA that specifies a protein."),
+        ("neuron", "A **neuron**, or nerve cell, is a cell that carries signals."),
+        ("bursa", "A **bursa** (plural = bursae) is a thin sac filled with liquid."),
+        ("Antibodies", "**Antibodies** are large proteins that bind antigens."),
+        ("inertia", "The tendency of a body to keep its velocity is called *inertia*."),
+        ("oligopoly", "Most markets are an **oligopoly**, an industry with a few large firms."),
+        ("scope", "The part of a program in which a name is visible is its **scope**."),
+        ("Osmosis", "Finally, **Osmosis** occurs when water crosses a membrane."),
+        ("lysis", "The bursting of a swollen cell is known as lysis."),
+        ("calorimeter", "A calorimeter is a device used to measure heat."),
+    ],
+)
+def test_the_sentence_that_defines_a_term_is_quoted_whole(term, sentence):
+    assert defined(f"Much is known. {sentence} Little is not.") == {term: sentence.replace("*", "")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Water** is an important part of every living cell.",
+        "The mass of an **atom** is the sum of the masses of its particles.",
+        "Cells need **glucose**, a steady temperature, and a supply of oxygen.",
+        "At a **joint**, the surfaces of two bones meet.",
+        "**Note:** the exam covers the first three chapters.",
+        "Is a **gene** a stretch of DNA that specifies a protein?",
+        "Explain why a **gene** is a stretch of DNA that specifies a protein.",
+        "This is called **osmosis**.",
+        "The speed of a wave on a tight string is not called **frequency**.",
+        "Python is a great language for people who like snakes.",
+        "```\nA gene is a stretch of DNA that specifies a protein.\n```",
+    ],
+)
+def test_a_sentence_that_only_mentions_a_term_defines_nothing(text):
+    assert defined(text) == {}
+
+
+def test_a_sentence_that_points_back_is_quoted_with_the_one_before():
+    text = "Water crosses a membrane towards more salt. This process is called **osmosis**."
+    assert defined(text) == {"osmosis": text.replace("*", "")}
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Notes", "tuple\n:   An immutable sequence."),
+        ("Notes", "## Glossary\n\n### tuple\n\nAn immutable sequence.\n\n## Next\n\nMore: text"),
+        ("Notes", "## Key terms\n\n- **tuple** An immutable sequence."),
+        ("Course glossary", "tuple – An immutable sequence.\n\nExercise 1: Write a program."),
+    ],
+)
+def test_the_authors_glossary_beats_a_sentence(title, text):
+    text = f"A **tuple** is a row of values that is fixed.\n\n{text}"
+    [found] = find(title, read_text(text, "markdown", title).blocks, "en").values()
+    assert found[:2] == ("tuple", "An immutable sequence.")
+    assert found.basis is Basis.GLOSSARY
+
+
+def test_a_short_form_is_defined_with_its_term():
+    text = "**Gross domestic product (GDP)** is the value of all that a country makes."
+    assert list(defined(text)) == ["Gross domestic product (GDP)", "GDP"]
+
+
+def test_speech_defines_only_in_a_full_and_plain_sentence():
+    plain = "A socket is a connection between two programs that run on different computers."
+    loose = "A port is a kind of thing that you just connect to, right."
+    assert defined(f"{plain} {loose}", spoken=True) == {"socket": plain}
+
+
+def test_other_languages_have_their_own_cues():
+    text = "La **inercia** es la resistencia de un cuerpo a cambiar su movimiento."
+    assert list(defined(text, language="es")) == ["inercia"]
+
+
+def test_a_headword_ignores_case_and_number_but_keeps_words_apart():
+    for one, many in [("cache", "Caches"), ("virus", "viruses"), ("mass", "masses")]:
+        assert headword(one) == headword(many)
+    distinct = ["organ", "organism", "plan", "plane", "C", "C++", "C#", "basis", "base"]
+    assert len({*map(headword, distinct)}) == len(distinct)
