@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -27,53 +28,65 @@ Sections = Callable[[int], Sequence[str]]
 
 @dataclass
 class Candidate:
-    """A whole noun phrase, with a source that has it in this form."""
+    """Words that may be a label. Few are ever worded, since that costs the most."""
 
-    phrase: Phrase
     stems: tuple[int, ...]
     headed: dict[int, float] = field(default_factory=dict)
     """By the row of each document that has it as a heading, how much that says."""
+    headings: dict[tuple[str, ...], dict[int, float]] = field(default_factory=dict)
+    """The same for each way in which headings word it."""
+    is_whole: bool = False
+    """Some heading is just this."""
     keyness: float = 0
     """Its score as a keyphrase, as a share of the best one's."""
 
 
 def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate]:
-    """List a topic's candidates, with one wording of each."""
+    """List a topic's candidates."""
     found: dict[tuple[int, ...], Candidate] = {}
-    wordings: dict[tuple[int, ...], dict[str, float]] = {}
-    whole = set()
-    for row, stems, phrase, weight, is_whole in _in_headings(usage, sections):
-        whole.update([stems] * is_whole)
-        candidate = found.setdefault(stems, Candidate(phrase, stems))
+    for row, stems, tokens, weight, is_whole in _in_headings(usage, sections):
+        candidate = found.get(stems) or found.setdefault(stems, Candidate(stems))
+        candidate.is_whole |= is_whole
         candidate.headed[row] = max(weight, candidate.headed.get(row, 0))
-        votes = wordings.setdefault(stems, {})
-        votes[phrase.text] = votes.get(phrase.text, 0) + weight
-        if votes[phrase.text] > votes[candidate.phrase.text]:
-            candidate.phrase = phrase
-    for stems, candidate in list(found.items()):
-        is_part = stems not in whole
-        said = usage.written(stems) if is_part or len(stems) == 1 else None
-        if is_part and (usage.is_fragment(stems) or (not said and _needs_a_noun(candidate, usage))):
-            del found[stems]
-        elif said and _is_plural_of(said, candidate.phrase, usage):
-            # The "List" of "Items in a List" and the "Cell" of "The Cell" are plural by themselves.
-            candidate.phrase = said
+        votes = candidate.headings.setdefault(tokens, {})
+        votes[row] = votes.get(row, 0) + weight
     shared: dict[tuple[int, ...], float] = {(s,): 0 for s in usage.most_prominent(_PROMINENT_WORDS)}
     for at in range(min(len(ranking), _KEYPHRASES)):
         shared[ranking.stems_in_order(at, usage.dig)] = ranking.scores[at] / ranking.scores[0]
     for stems, keyness in shared.items():
-        if stems not in found and not usage.is_fragment(stems) and (said := usage.written(stems)):
-            found[stems] = Candidate(said, stems)
-        if stems in found:
-            found[stems].keyness = keyness
+        found.setdefault(stems, Candidate(stems)).keyness = keyness
     return list(found.values())
 
 
-def _needs_a_noun(candidate: Candidate, usage: Usage) -> bool:
+def worded(candidate: Candidate, usage: Usage) -> Phrase | None:
+    """Return a candidate as a source words it, or None if it is no whole noun phrase."""
+    stems = candidate.stems
+    if not candidate.is_whole and usage.is_fragment(stems):
+        return None
+    said = usage.written(stems) if not candidate.is_whole or len(stems) == 1 else None
+    if not candidate.headings:
+        return said
+    phrase = _as_headed(candidate, usage)
+    if not (said or candidate.is_whole) and _needs_a_noun(phrase, stems, usage):
+        return None
+    # The "List" of "Items in a List" and the "Cell" of "The Cell" are plural by themselves.
+    return said if said and _is_plural_of(said, phrase, usage) else phrase
+
+
+def _as_headed(candidate: Candidate, usage: Usage) -> Phrase:
+    tokens, votes = max(candidate.headings.items(), key=lambda pair: sum(pair[1].values()))
+    document = usage.documents[next(iter(votes))]
+    language, (first, *rest) = usage.dig.languages[document], recased(tokens, usage)
+    if language != "en":  # which may follow an "and", where it has no capital
+        first = usage.usual_case(first) or first
+    return Phrase(words.join([first, *rest], language).replace(" ,", ","), (document,))
+
+
+def _needs_a_noun(phrase: Phrase, stems: tuple[int, ...], usage: Usage) -> bool:
     """Whether it is one word that may be no noun: an English gerund, or any with no lexicon."""
-    if usage.dig.languages[candidate.phrase.sources[0]] == "en":
-        return usual_tag(candidate.phrase.text.lower()) == "VBG"
-    return len(candidate.stems) == 1
+    if usage.dig.languages[phrase.sources[0]] == "en":
+        return usual_tag(phrase.text.lower()) == "VBG"
+    return len(stems) == 1
 
 
 def _is_plural_of(phrase: Phrase, other: Phrase, usage: Usage) -> bool:
@@ -84,29 +97,29 @@ def _is_plural_of(phrase: Phrase, other: Phrase, usage: Usage) -> bool:
 
 def _in_headings(
     usage: Usage, sections: Sections
-) -> Iterator[tuple[int, tuple[int, ...], Phrase, float, bool]]:
-    """Yield the row, the stems, the wording and the weight of each noun phrase in a heading."""
+) -> Iterator[tuple[int, tuple[int, ...], tuple[str, ...], float, bool]]:
+    """Yield the row, the stems, the tokens and the weight of each noun phrase in a heading."""
     stem_ids = usage.dig.vocabulary.stem_ids
     for row, document in enumerate(usage.documents):
         language = usage.dig.languages[document]
         named = [(tuple(words.split(name, language)), _SECTION) for name in sections(document)]
         for tokens, weight in (*named, *islice(_headings(usage, row), _HEADINGS_OF_EACH)):
-            for start, end, is_whole in noun_phrases(tokens, language):
-                own = tokens[start:end]
-                stems = (words.stem(NUMERAL_ONE if t == "I" else t, language) for t in own)
-                ids = tuple(stem_ids.get(s, -1) for s in stems if s not in words.NO_CONTENT)
+            for own, stems, is_whole in _stemmed_phrases(tokens, language):
+                ids = tuple([stem_ids.get(stem, -1) for stem in stems])
                 if -1 not in ids:
-                    first, *rest = recased(own, usage)
-                    if language != "en":  # which may follow an "and", where it has no capital
-                        first = usage.usual_case(first) or first
-                    text = words.join([first, *rest], language).replace(" ,", ",")
-                    yield (
-                        row,
-                        ids,
-                        Phrase(text, (document,)),
-                        weight * (1 if is_whole else _PART),
-                        is_whole,
-                    )
+                    yield row, ids, own, weight * (1 if is_whole else _PART), is_whole
+
+
+@lru_cache(maxsize=20_000)
+def _stemmed_phrases(
+    tokens: tuple[str, ...], language: str
+) -> list[tuple[tuple[str, ...], list[str], bool]]:
+    """Return the tokens and stems of each noun phrase in a heading, and whether it is whole."""
+    stems = [words.stem(NUMERAL_ONE if token == "I" else token, language) for token in tokens]
+    return [
+        (tokens[start:end], [s for s in stems[start:end] if s not in words.NO_CONTENT], is_whole)
+        for start, end, is_whole in noun_phrases(tokens, language)
+    ]
 
 
 def _headings(usage: Usage, row: int) -> Iterator[tuple[tuple[str, ...], float]]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from phrasemine_app.engine.contract.changes import Phrase
-from phrasemine_app.engine.labelling.label_candidates import Candidate
+from phrasemine_app.engine.labelling.label_candidates import Candidate, worded
 from phrasemine_app.engine.labelling.meaning import Meaning
 from phrasemine_app.engine.labelling.usage import Usage
 from phrasemine_app.engine.structures.arrays import Floats
@@ -17,8 +17,8 @@ from phrasemine_app.engine.text.generic_words import Use, use_of
 from phrasemine_app.engine.text.languages import describe
 from phrasemine_app.engine.text.lexicon import usual_tag
 
-_SHORTLIST = 16
-"""Only so many candidates of a topic are embedded."""
+_SHORTLIST, _MOST_PAIRS = 12, 4
+"""Only so many of a topic's candidates are worded and compared."""
 _UNSHARED, _SHARED = 0.85, 1.25
 """What a phrase counts for, against the mean of its words, if no text has it and if all do."""
 _EACH_WORD = 0.06
@@ -48,6 +48,16 @@ class Label(NamedTuple):
     stems: frozenset[int]
 
 
+class _Worded(NamedTuple):
+    """A candidate on the shortlist."""
+
+    candidate: Candidate
+    phrase: Phrase
+    language: str
+    shared: float
+    """The share of the documents that have it, or are filed under it."""
+
+
 def rank_labels(
     candidates: Sequence[Candidate],
     usage: Usage,
@@ -57,45 +67,66 @@ def rank_labels(
     broad: bool,
 ) -> list[Label]:
     """Return a topic's labels, best first. `outsiders` are the resources to tell it from."""
-    if not candidates:
+    listed, fits = _shortlist(candidates, usage)
+    if not listed:
         return []
-    fits = np.array([_fit_by_words(candidate, usage) for candidate in candidates])
-    best = np.argsort(-_coverage(fits), kind="stable")[:_SHORTLIST]
-    candidates, fits = [candidates[at] for at in best], fits[best]
-    languages = [usage.dig.languages[each.phrase.sources[0]] for each in candidates]
-    texts = [write([c.phrase.text], code) for c, code in zip(candidates, languages, strict=True)]
+    texts = [write([each.phrase.text], each.language) for each in listed]
     fits += _MEANING * _fit_by_meaning(texts, usage.documents, meaning, outsiders)
-    fits *= np.array([[_form(each, usage)] for each in candidates])
+    fits *= np.array([[_form(each, len(usage.documents))] for each in listed])
     merits = _coverage(fits)
     labels = [
-        Label(merit, text, (each.phrase,), frozenset(each.stems))
-        for merit, text, each in zip(merits.tolist(), texts, candidates, strict=True)
+        Label(merit, text, (each.phrase,), frozenset(each.candidate.stems))
+        for merit, text, each in zip(merits.tolist(), texts, listed, strict=True)
     ]
-    pairs = []
-    for a, b in combinations(np.argsort(-merits, kind="stable")[:_PAIRED].tolist(), 2):
-        if languages[a] == languages[b] and _go_together(labels[a], labels[b], languages[a]):
-            # A pair covers each document by the better of its halves there.
-            merit = _coverage(np.maximum(fits[[a]], fits[[b]])).item()
-            if merit > merits.max():
-                pairs.append(
-                    _pair(
-                        candidates[a], candidates[b], merit * (_BROAD_PAIR if broad else 1), usage
-                    )
-                )
-    return sorted(labels + pairs, key=lambda label: -label.merit)
+    pairs = np.array([*combinations(np.argsort(-merits, kind="stable")[:_PAIRED], 2)], np.intp)
+    # A pair covers each document by the better of its halves there.
+    coverages = _coverage(fits[pairs.reshape(-1, 2)].max(axis=1))
+    better = [at for at in np.argsort(-coverages, kind="stable") if coverages[at] > merits.max()]
+    readable = (
+        _pair(listed[a], listed[b], coverages[at] * (_BROAD_PAIR if broad else 1), usage)
+        for at, (a, b) in zip(better, pairs[better].tolist(), strict=True)
+        if listed[a].language == listed[b].language
+        and _go_together(labels[a], labels[b], listed[a].language)
+    )
+    return sorted([*labels, *islice(readable, _MOST_PAIRS)], key=lambda label: -label.merit)
 
 
-def _pair(first: Candidate, second: Candidate, coverage: float, usage: Usage) -> Label:
+def _shortlist(candidates: Sequence[Candidate], usage: Usage) -> tuple[list[_Worded], Floats]:
+    """Word the most promising candidates. Also returns their (candidates, documents) fits."""
+    about, may_hold = usage.about([each.stems for each in candidates])
+    credit = np.zeros_like(about)
+    for row, each in zip(credit, candidates, strict=True):
+        row += _KEYNESS * each.keyness + _WRITTEN * max(each.headed.values(), default=0)
+        for at, weight in each.headed.items():
+            row[at] += _HEADED * weight
+    is_long = np.array([len(each.stems) > 1 for each in candidates], bool)
+
+    def fits(rows: slice | list[int], shared: Floats) -> Floats:
+        factors = np.where(is_long[rows], _UNSHARED + (_SHARED - _UNSHARED) * shared, 1)
+        return np.asarray(about[rows] * factors[:, None] + credit[rows])
+
+    order = np.argsort(-_coverage(fits(slice(None), may_hold)), kind="stable").tolist()
+    listed: dict[int, _Worded] = {}
+    for at in order:
+        candidate = candidates[at]
+        if len(listed) < _SHORTLIST and (phrase := worded(candidate, usage)):
+            holders = usage.holders(candidate.stems).union(candidate.headed)
+            language = usage.dig.languages[phrase.sources[0]]
+            listed[at] = _Worded(candidate, phrase, language, len(holders) / len(usage.documents))
+    return [*listed.values()], fits([*listed], np.array([w.shared for w in listed.values()]))
+
+
+def _pair(first: _Worded, second: _Worded, coverage: float, usage: Usage) -> Label:
     """Join two phrases, in the order in which a text does so if any does."""
-    language, most = usage.dig.languages[first.phrase.sources[0]], 0
-    parts = first.phrase, second.phrase
+    parts, most = (first.phrase, second.phrase), 0
     for a, b in ((second, first), (first, second)):
-        times = usage.times_said(write([a.phrase.text, b.phrase.text], language), a.stems + b.stems)
-        if times and times >= most:
-            parts, most = (a.phrase, b.phrase), times
+        if len(usage.occurrences(stems := a.candidate.stems + b.candidate.stems)):
+            times = usage.times_said(write([a.phrase.text, b.phrase.text], a.language), stems)
+            if times and times >= most:
+                parts, most = (a.phrase, b.phrase), times
     margin = _PAIR_MARGINS[min(most, len(_PAIR_MARGINS) - 1)]
-    text = write([part.text for part in parts], language)
-    return Label(coverage / (1 + margin), text, parts, frozenset(first.stems + second.stems))
+    text = write([part.text for part in parts], first.language)
+    return Label(float(coverage) / (1 + margin), text, parts, frozenset(stems))
 
 
 def _coverage(fits: Floats) -> Floats:
@@ -105,35 +136,18 @@ def _coverage(fits: Floats) -> Floats:
     return np.asarray((np.sort(fits) * weights).sum(axis=1) / weights.sum()).round(6)
 
 
-def _fit_by_words(candidate: Candidate, usage: Usage) -> Floats:
-    """Return how far each document is about a candidate, by where its words stand there."""
-    fit = usage.about(candidate.stems).mean(axis=0)
-    if len(candidate.stems) > 1:
-        fit *= _UNSHARED + (_SHARED - _UNSHARED) * _shared(candidate, usage)
-    fit[list(candidate.headed)] += _HEADED * np.array(list(candidate.headed.values()))
-    written = max(candidate.headed.values(), default=0)
-    return np.asarray(fit + _KEYNESS * candidate.keyness + _WRITTEN * written)
-
-
-def _form(candidate: Candidate, usage: Usage) -> float:
+def _form(listed: _Worded, documents: int) -> float:
     """Return what a phrase counts for, which is less if it is vague, or long and seldom said."""
-    language = usage.dig.languages[candidate.phrase.sources[0]]
-    tokens = words.split(candidate.phrase.text, language)
-    factor = (1 - _EACH_WORD * (1 - _shared(candidate, usage))) ** (len(tokens) - 1)
+    language = listed.language
+    tokens = words.split(listed.phrase.text, language)
+    factor = (1 - _EACH_WORD * (1 - listed.shared)) ** (len(tokens) - 1)
     first, last = (use_of(t, words.stem(t, language), language) for t in (tokens[0], tokens[-1]))
     if len(tokens) == 1:
         is_vague = first is Use.VAGUE
     else:
         is_vague = (first is Use.NOT_LAST and tokens[0].islower()) or last > Use.VAGUE
-    is_usual = 2 * sum(candidate.headed.values()) > len(usage.documents)
+    is_usual = 2 * sum(listed.candidate.headed.values()) > documents
     return factor * (_VAGUE if is_vague and not is_usual else 1)
-
-
-def _shared(candidate: Candidate, usage: Usage) -> float:
-    """Return the share of the documents that have a phrase, or are filed under it."""
-    holds = usage.holds(candidate.stems)
-    holds[list(candidate.headed)] = True
-    return float(holds.mean())
 
 
 def _fit_by_meaning(

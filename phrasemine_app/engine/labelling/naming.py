@@ -15,7 +15,6 @@ from phrasemine_app.engine.labelling import keyphrases, labels
 from phrasemine_app.engine.labelling.bans import Bans
 from phrasemine_app.engine.labelling.contrastive_ranking import Ranking, rank
 from phrasemine_app.engine.labelling.label_candidates import (
-    Candidate,
     Sections,
     gather,
     in_one_case,
@@ -227,14 +226,17 @@ def _offer(members: Sequence[int], ranking: Ranking, corpus: Corpus, *, broad: b
     usage = Usage(corpus.dig, members)
     candidates = gather(usage, ranking, corpus.sections)
     candidates = [each for each in candidates if not corpus.bans.cover(each.stems)]
-    if not candidates and ranking:
-        candidates = [
-            Candidate(ranking.worded(0, corpus.dig), ranking.stems_in_order(0, corpus.dig))
-        ]
-    inside = set(members)
-    near = Counter(o for each in usage.documents for o in corpus.nearest(each) if o not in inside)
+    inside, embedded = set(members), filter(corpus.meaning.resources.get, usage.documents)
+    near = Counter(
+        other for each in embedded for other in corpus.nearest(each) if other not in inside
+    )
     outsiders = [other for other, _ in near.most_common(_OUTSIDERS)]
-    return labels.rank_labels(candidates, usage, corpus.meaning, outsiders, broad=broad)
+    offered = labels.rank_labels(candidates, usage, corpus.meaning, outsiders, broad=broad)
+    if offered or not ranking:
+        return offered
+    phrase, stems = ranking.worded(0, corpus.dig), ranking.stems_in_order(0, corpus.dig)
+    text = labels.write([phrase.text], corpus.dig.languages[phrase.sources[0]])
+    return [Label(0, text, (phrase,), frozenset(stems))]
 
 
 def _review(

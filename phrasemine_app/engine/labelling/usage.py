@@ -12,13 +12,14 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.span import MOST_TOKENS, Span
 from phrasemine_app.engine.labelling.phrases import wording
 from phrasemine_app.engine.labelling.word_classes import uses
-from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, mix, sample
+from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, bounds_of, mix, sample
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 from phrasemine_app.engine.text.languages import ARTICLES
 
-_MOST_DOCUMENTS, _MOST_TOKENS = 48, 60_000
+_NO_STEM = -9
+_MOST_DOCUMENTS, _MOST_TOKENS = 48, 30_000
 """Of a topic, only so much is read."""
 _TITLE, _HEADING, _OPENING, _FREQUENT = 0.65, 0.18, 0.3, 0.3
 """What each kind of stress adds to a word's prominence in a text."""
@@ -70,6 +71,9 @@ class Usage:
         adjacent = tokens.follows & (tokens.gap == 0)
         self._has_modifier = adjacent & np.roll(self.use != Use.NEVER, 1)
         self._is_capitalised = tokens.opens | (tokens.level >= Level.HEADING)
+        self._prose = np.where(tokens.level == Level.CODE, _NO_STEM, tokens.stem)
+        self._following = np.append(np.where(tokens.joined, tokens.stem, _NO_STEM)[1:], _NO_STEM)
+        """The stem that each word's phrase goes on with."""
         self._found: dict[tuple[int, ...], Ints] = {}
         self._modifies = np.roll(adjacent & (self.use < Use.NOT_LAST), -1)
 
@@ -98,10 +102,16 @@ class Usage:
         outside = ((self.dig.spread(self.stems) - inside) / (others + 1)).clip(0, 1)
         return np.asarray(stress * (1 - _COMMON * outside[:, None]))
 
-    def about(self, stems: tuple[int, ...]) -> Floats:
-        """Return the (stems, documents) prominence of some stems, which may be unknown here."""
-        rows = np.array([self._column_of.get(stem, -1) for stem in stems])
-        return np.asarray(self.prominence[rows] * (rows >= 0)[:, None])
+    def about(self, phrases: Sequence[tuple[int, ...]]) -> tuple[Floats, Floats]:
+        """Return the (phrases, documents) mean prominence of each phrase's stems.
+
+        Also returns the share of the documents in which all of a phrase's stems have any.
+        """
+        rows = np.array([self._column_of.get(s, -1) for stems in phrases for s in stems], np.intp)
+        lengths = np.array([*map(len, phrases)], np.intp)
+        each, starts = self.prominence[rows] * (rows >= 0)[:, None], bounds_of(lengths)[:-1]
+        is_held = np.minimum.reduceat(each, starts) > 0
+        return np.add.reduceat(each, starts) / lengths[:, None], is_held.mean(axis=1)
 
     def most_prominent(self, count: int) -> list[int]:
         free = np.bincount(self._column, self.use == Use.FREE, len(self.stems)) > 0
@@ -116,15 +126,14 @@ class Usage:
         return self._found[stems]
 
     def _find(self, stems: tuple[int, ...]) -> Ints:
-        tokens = self.tokens
-        at = np.flatnonzero(tokens.stem[: max(0, len(tokens.stem) - len(stems) + 1)] == stems[0])
-        for step, stem in enumerate(stems[1:], 1):
-            at = at[(tokens.stem[at + step] == stem) & tokens.joined[at + step]]
-        return np.asarray(at[tokens.level[at] != Level.CODE])
+        if len(stems) == 1:
+            return np.flatnonzero(self._prose == stems[0])
+        at = self.occurrences(stems[:-1])
+        return at[self._following[at + len(stems) - 2] == stems[-1]] if len(at) else at
 
-    def holds(self, stems: tuple[int, ...]) -> Bools:
-        """Mark the documents that have a phrase."""
-        return np.bincount(self.tokens.row[self.occurrences(stems)], None, len(self.documents)) > 0
+    def holders(self, stems: tuple[int, ...]) -> set[int]:
+        """Return the rows of the documents that have a phrase."""
+        return set(self.tokens.row[self.occurrences(stems)].tolist())
 
     def times_said(self, text: str, stems: tuple[int, ...]) -> int:
         """Count the uses of just these words as a whole phrase. One in a heading counts twice."""
@@ -144,8 +153,8 @@ class Usage:
         first = self.occurrences(stems)
         last = first + len(stems) - 1
         for neighbours in (first[self._has_modifier[first]] - 1, last[self._modifies[last]] + 1):
-            most = np.bincount(self._column[neighbours], minlength=1).max()
-            if most > max(1, _MOSTLY * len(first)):
+            least = max(1, _MOSTLY * len(first))
+            if len(neighbours) > least and np.bincount(self._column[neighbours]).max() > least:
                 return True
         return False
 
@@ -174,10 +183,10 @@ class Usage:
         keys: Ints = tokens.position[first + length - 1].astype(np.int64) - tokens.position[first]
         for step in range(length):
             keys = mix(keys, spelling_of[tokens.form[first + step]])
+        if (keys == keys[0]).all():
+            return self._worded(first.item(0), length)
         _, examples, which = np.unique(keys, return_index=True, return_inverse=True)
         wordings = [self._worded(at, length) for at in first[examples].tolist()]
-        if len(wordings) == 1:
-            return wordings[0]
         language = self.dig.languages[wordings[0].sources[0]]
         plural = np.array([is_plural(each.text, language) for each in wordings])
         agent = np.array([each.text.endswith(("ers", "ists")) for each in wordings])

@@ -20,12 +20,13 @@ _TITLED_USES, _UNTITLED_USES, _UNTITLED_SHARE = 4, 12, 0.035
 def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
     """Return each word's `Use`: `FREE`, `NOT_ALONE`, `NOT_LAST` or `NEVER`."""
     use = vocabulary.use[tokens.form]
-    spelling = vocabulary.spelling_of[tokens.form]
-    count = np.bincount(spelling)
+    spellings = vocabulary.spelling_of[tokens.form]
+    _, spelling, count = np.unique(spellings, return_inverse=True, return_counts=True)
+    evidence = count.clip(_LEAST_EVIDENCE)
 
     def share(marked: Bools) -> Floats:
         """For each word, the share of its spelling's occurrences that are marked."""
-        shares = np.bincount(spelling[marked], minlength=len(count)) / count.clip(_LEAST_EVIDENCE)
+        shares = np.bincount(spelling[marked], minlength=len(count)) / evidence
         return np.asarray(shares, np.float32)[spelling]
 
     runs_on = tokens.follows & (tokens.gap == 0)
@@ -39,15 +40,14 @@ def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
         & ~runs_on
         & ((introduced < _NOUN) | (before_a_word > _LIKELY_MODIFIER))
     )
-    verb = (share(tokens.after_verb_cue) > _VERB) & (introduced < _NOUN)
     # An article straight after a word opens its object.
     has_object = np.roll(
         tokens.follows & ~tokens.joined & tokens.introduced & (tokens.gap == 1), -1
     )
-    verb |= (share(has_object) > _VERB) & (introduced < _NOUN)
+    verb = np.maximum(share(tokens.after_verb_cue), share(has_object)) > _VERB
+    verb &= introduced < _NOUN
     verb |= (use == Use.VERB) & (introduced < _NOUN_AFTER_ALL) & ~tokens.introduced
-    aside = np.isin(tokens.sentence, tokens.sentence[use == Use.ASIDE])
-
+    aside = np.bincount(tokens.sentence, use == Use.ASIDE)[tokens.sentence] > 0
     aside |= _instructions(tokens, (use == Use.MATERIAL) | (use == Use.PACKAGING))
 
     use[use == Use.MATERIAL] = Use.NOT_ALONE

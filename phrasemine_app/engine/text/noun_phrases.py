@@ -11,7 +11,6 @@
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -56,7 +55,6 @@ class NounPhrase(NamedTuple):
     """It is all that the heading says between two marks of punctuation."""
 
 
-@lru_cache(maxsize=20_000)
 def noun_phrases(tokens: tuple[str, ...], language: str) -> tuple[NounPhrase, ...]:
     """Return a heading's noun phrases, each before those inside it. A sentence has none."""
     heading = _Heading(tokens, language)
