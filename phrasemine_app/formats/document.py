@@ -20,6 +20,7 @@ NoticeKind = Literal[
     "drawing",  # a chart or diagram that is drawn from shapes
     "media",  # a video or a sound that cannot be played
     "interactive",  # something that needs a script, a plug-in or another program
+    "output",  # what a notebook's cell printed is so long that its middle is left out
     "scan",  # a page that is a picture, whose words were not read
     "missing_picture",  # a picture in another file, which the viewer cannot be given
     "missing_link",  # the same for a link. Readers give neither, since they see only one file

@@ -80,8 +80,15 @@ def _is_drawn(element: xml.Element) -> bool:
     name = xml.local(element)
     if element.tag != f"{{{_SVG}}}{name}" or not (name in _DRAWING or _FILTER.fullmatch(name)):
         return False
-    style = "".join(element.get("style", "").split())
-    return element.get("display") != "none" and "display:none" not in style
+    if _style(element, "display") == "none":
+        return False
+    is_hidden = _style(element, "visibility") == "hidden"  # a child may show itself again
+    return not is_hidden or any(_style(e, "visibility") == "visible" for e in element.iter("*"))
+
+
+def _style(element: xml.Element, name: str) -> str:
+    declared = re.search(rf"(?<![\w-]){name}\s*:\s*(\w+)", element.get("style", ""))
+    return declared[1] if declared else element.get(name, "")
 
 
 def _disarm(element: xml.Element) -> None:

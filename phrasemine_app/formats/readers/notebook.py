@@ -9,12 +9,13 @@ from urllib.parse import unquote
 import msgspec
 
 from phrasemine_app.formats.characters import decode
-from phrasemine_app.formats.document import Document, Limits, Notice, ReadError
+from phrasemine_app.formats.document import Document, Limits, Notice, ReadError, Withheld
 from phrasemine_app.formats.markup import formulas
 from phrasemine_app.formats.markup.documents import document_from_html
 from phrasemine_app.formats.markup.parsing import remove
 from phrasemine_app.formats.readers import front_matter, html, markdown
 from phrasemine_app.formats.readers.hiding.cells import CellFilter, slide_type
+from phrasemine_app.formats.readers.hiding.regions import without_solutions
 
 _Bundle = dict[str, Any]
 """One thing in several forms, by media type."""
@@ -68,7 +69,8 @@ def read(data: bytes, limits: Limits) -> Document:
     has_answers = "solutions" in cells.withheld
     pieces, notices = [], list[Notice]()
     for cell, markup, outputs in shown:
-        if not has_answers and (results := "".join(_output(each, notices) for each in outputs)):
+        written = (_output(each, notices, withheld) for each in outputs)
+        if not has_answers and (results := "".join(written)):
             markup += f'<div class="output">{results}</div>'
         if slide_type(cell.metadata) == "notes" and markup.strip():
             markup = f'<aside class="notes">{markup}</aside>'
@@ -111,14 +113,14 @@ def _listing(code: str, metadata: dict[str, Any]) -> str:
     return f'<pre data-language="{language}">{escape(code)}</pre>' if code.strip() else ""
 
 
-def _output(output: _Output, notices: list[Notice]) -> str:
+def _output(output: _Output, notices: list[Notice], withheld: set[Withheld]) -> str:
     """Return the HTML of an output, in the richest of its forms that needs no script."""
     forms = output.data
     if url := _picture_url(forms):
         return f'<p><img src="{escape(url)}"></p>'
     for media_type in ("text/html", "text/markdown", "text/latex"):
         if source := _joined(forms.get(media_type)):
-            if markup := _rich(source, media_type):
+            if markup := _rich(source, media_type, withheld):
                 return markup
             if "<script" not in source:
                 return ""
@@ -131,14 +133,18 @@ def _output(output: _Output, notices: list[Notice]) -> str:
     text = _joined(forms.get("text/plain") or output.text) or "\n".join(output.traceback)
     # A progress bar writes its line again and again.
     text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+    text, cut = without_solutions(text)  # it may have printed a file
+    withheld |= cut
     if len(text) > _LONGEST_OUTPUT:
+        notices.append(Notice("output"))
         text = f"{text[: _LONGEST_OUTPUT // 2]}\n[…]\n{text[-_LONGEST_OUTPUT // 2 :]}"
     return f"<pre>{escape(text.rstrip())}</pre>" if text.strip() else ""
 
 
-def _rich(source: str, media_type: str) -> str:
+def _rich(source: str, media_type: str, withheld: set[Withheld]) -> str:
     """Return an output's HTML, Markdown or TeX as HTML, or "" if nothing of it can be seen."""
-    root, _ = html.parse_text(source) if media_type == "text/html" else markdown.parse_body(source)
+    root, cut = (html.parse_text if media_type == "text/html" else markdown.parse_body)(source)
+    withheld |= cut & {"solutions"}  # what else it hides is a library's own buttons and comments
     remove(root.css("script, style, button"))
     seen = root.text(strip=True) or root.css_first("img, svg, iframe, video, audio")
     return (root.inner_html or "") if seen else ""

@@ -11,6 +11,7 @@ from phrasemine_app.formats.document import Document, Limits, Withheld
 from phrasemine_app.formats.markup.documents import document_from_tree
 from phrasemine_app.formats.markup.parsing import prose_texts, remove, substitute
 from phrasemine_app.formats.readers import front_matter, html
+from phrasemine_app.formats.readers.hiding.templates import page_without_tagged
 
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)")
 _SITE = re.compile(r"https?://[^/?#\s]+")
@@ -50,13 +51,14 @@ def read(data: bytes, limits: Limits) -> Document:
 def extract(text: str) -> tuple[str, LexborNode, frozenset[Withheld]]:
     """Return a page's title, the element with its content, and the kinds of thing that it hid."""
     front, markup = front_matter.split(text)
+    markup, cut = page_without_tagged(markup)
     body, withheld = html.parse_text(markup)
     named = body.parser.css_first("title:not(svg *)")
     title = (tidy(named.text()) if named else "") or front.title
     _link_to_its_site(body, markup)
     if "{%" in markup or "{{" in markup:
         _set_tags_apart(body)
-    return title, _content(body), withheld | front.withheld
+    return title, _content(body), withheld | cut | front.withheld
 
 
 def _link_to_its_site(body: LexborNode, markup: str) -> None:

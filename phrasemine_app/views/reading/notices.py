@@ -36,6 +36,10 @@ SENTENCES: dict[NoticeKind, Any] = {
     "interactive": ngettext_lazy(
         "%d interactive element does not work here.", "%d interactive elements do not work here."
     ),
+    "output": ngettext_lazy(
+        "%d cell's output is very long, so only its start and its end are shown.",
+        "%d cells' outputs are very long, so only their starts and their ends are shown.",
+    ),
     "missing_link": ngettext_lazy(
         "%d link leads to something that is not available in this course.",
         "%d links lead to things that are not available in this course.",

@@ -56,3 +56,23 @@ def test_outputs_that_are_removed_or_may_be_answers_are_withheld(cells):
 def test_a_cell_that_hides_only_its_code_shows_its_outputs():
     html = read(code("secret", PRINTED, tags=["remove-input"])).html
     assert ("Printed" in html, "secret" in html) == (True, False)
+
+
+def test_a_very_long_output_is_cut_with_a_notice():
+    document = read(code("run", {"text": f"first {'x' * 60_000} last"}))
+    assert "first" in document.html
+    assert "last" in document.html
+    assert document.notices == (Notice("output"),)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        {"text": "Kept\n### BEGIN SOLUTION\nSecret\n### END SOLUTION\n"},
+        {"data": {"text/html": '<p>Kept</p><p class="solution">Secret</p>'}},
+    ],
+)
+def test_a_solution_in_an_output_is_withheld_and_reported(output):
+    document = read(code("run", output))
+    assert ("Kept" in document.html, "Secret" in document.html) == (True, False)
+    assert document.withheld == {"solutions"}

@@ -190,3 +190,21 @@ def test_a_program_is_shown_whole_and_mined_by_its_comments_and_names():
     ]
     assert '<span class="k">return</span>' in document.html
     assert (document.withheld, "42" in document.html) == ({"solutions"}, False)
+
+
+@pytest.mark.parametrize(
+    ("header", "kind"),
+    [
+        ('# %% tags=["solution"]', "solutions"),
+        ('# + nbgrader={"grade": false, "solution": true}', "solutions"),
+        ("# %% SOLUTION", "solutions"),
+        ('# %% [markdown] tags=["remove-cell"]', "hidden"),
+        ("#+ setup, include=FALSE", "hidden"),
+        ("# %%\n#| echo: false", "hidden"),
+    ],
+)
+def test_a_notebook_saved_as_a_script_withholds_its_marked_cells(header, kind):
+    document = read("a.py", f"before\n{header}\nsecret\n# + one more\nsecret\n# %%\nafter\n")
+    assert "secret" not in document.html
+    assert all(name in document.html for name in ("before", "after"))
+    assert document.withheld == {kind}

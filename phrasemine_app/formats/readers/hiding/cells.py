@@ -29,6 +29,11 @@ _FORM_TITLE = re.compile(r"# ?@title([^{]*)")
 _STUB = re.compile(
     r"YOUR CODE HERE\s+raise NotImplementedError|\A\W*YOUR (?:ANSWER|CODE) HERE\W*\Z"
 )
+_CELL_HEADER = re.compile(
+    r"^((?:#|//|--|%) ?%%(?!%)|# In\[[\d ]*\]:|# ?\+ (?=.*(?:\w=|\":)))(.*\n?)", re.MULTILINE
+)
+"""The line that opens a cell of a script, for Jupytext, knitr and editors, and its options."""
+_UNSHOWN_CHUNK = re.compile(r"\b(?:include|echo) *= *F(?:ALSE)?\b")
 
 
 class CellFilter:
@@ -117,6 +122,26 @@ class CellFilter:
             elif not _PROMPT_LINE.search(line):
                 kept.append(line)
         return "\n".join(kept)
+
+
+def shown_of_script(script: str) -> tuple[str, set[Withheld]]:
+    """Return what learners may read of a program, which may be a notebook saved as a script."""
+    pieces = ["", "", *_CELL_HEADER.split(script)]
+    cells, kept = CellFilter([script]), []
+    for sign, options, source in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        listed = re.search(r"\btags\W+\[([^\]]*)", options)
+        is_graded = bool(re.search(r'"solution": *true', options))
+        metadata = {
+            "tags": re.findall(r"[\w-]+", listed[1]) if listed else [],
+            "nbgrader": {"solution": is_graded},
+            "is_solution": marks.is_solution_name(options),
+            "hide_input": bool(_UNSHOWN_CHUNK.search(options)),
+        }
+        # The header may itself be a delimiter, as in `# %% BEGIN SOLUTION`.
+        header = cells.shown("code", sign + options, {})
+        shown = cells.shown("code", source, metadata)
+        kept += [header, shown] if shown or not source else []
+    return "".join(kept).strip("\n").rstrip(), cells.withheld
 
 
 def _withheld_by_metadata(metadata: dict[str, Any], delimited: bool) -> Withheld | None:

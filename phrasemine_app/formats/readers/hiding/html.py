@@ -10,7 +10,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from phrasemine_app.formats.document import Withheld
-from phrasemine_app.formats.markup.parsing import is_note, notes_under
+from phrasemine_app.formats.markup.parsing import is_note, notes_under, remove
 from phrasemine_app.formats.readers.hiding import css, marks
 from phrasemine_app.formats.readers.hiding.disclosure import Disclosures, is_panel
 from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
@@ -67,11 +67,14 @@ class _Context(NamedTuple):
     background: str = css.WHITE
     in_navigation: bool = False
     in_example: bool = False
+    in_drawing: bool = False
     listing: int | None = None
     variables: css.Style = {}
 
     @property
     def hides_text(self) -> bool:
+        if self.in_drawing:  # its letters are scaled with it, and are painted by `fill`
+            return self.invisible
         # Transparent letters over a gradient are a way to paint them with it.
         blends = self.colour in (self.background, "transparent") and "(" not in self.background
         return self.invisible or self.unreadable or blends
@@ -108,6 +111,8 @@ class _Pruner:
         self._regions = SolutionRegions(tree.html or "")
         # Nothing is removed until all is judged: a panel's label may itself be removed.
         self._unwanted: list[LexborNode] = []
+        self._emptied: list[LexborNode] = []
+        """Once their text is gone, these would still tell a URL, an id or a number of steps."""
 
     def prune(self) -> set[Withheld]:
         root = self._tree.root
@@ -125,10 +130,17 @@ class _Pruner:
             elif node.is_element_node and (inner := self._element(node, context)):
                 if node.tag in _MEDIA and inner.invisible:
                     self._drop(node, "hidden")
-                elif node.tag != "svg":  # its own style sheets and comments are not the page's
-                    waiting.append((node.child, inner))
-        for node in reversed(self._unwanted):
-            node.decompose(recursive=False)
+                    continue
+                if self._regions.inside or (node.tag == "a" and inner.hides_text):
+                    self._emptied += [] if inner.in_drawing else [node]
+                is_drawing = node.tag == "svg"
+                waiting.append(
+                    (node.child, inner._replace(in_drawing=True) if is_drawing else inner)
+                )
+        remove(self._unwanted)
+        for node in reversed(self._emptied):
+            if all(map(_is_space, node.iter(include_text=True))):
+                node.decompose(recursive=False)
         if self._regions.found:
             self.withheld.add("solutions")
         if any(map(_has_content, notes_under(self._tree))):
@@ -150,7 +162,8 @@ class _Pruner:
         text = (node.html or "").removeprefix("<!--").removesuffix("-->")
         was_inside = self._regions.inside
         self._regions.outside(text, context.listing)
-        if was_inside == self._regions.inside and is_authored(text) and not context.in_navigation:
+        is_a_tools = context.in_navigation or context.in_drawing
+        if was_inside == self._regions.inside and is_authored(text) and not is_a_tools:
             in_formula = node.parent and node.parent.tag in ("mi", "mo")  # names its character
             self.withheld.update(() if in_formula else ["comments"])
         self._unwanted.append(node)
@@ -162,6 +175,9 @@ class _Pruner:
             return None
         if node.mem_id in self._comments:
             return self._drop(node, "comments")
+        if context.in_drawing and self._regions.inside:
+            self._regions.outside(node.text())  # the delimiter that ends it may be in here
+            return self._drop(node, None)
         if tag in _MEDIA and (self._regions.inside or context.invisible):
             return self._drop(node, "hidden" if context.invisible else None)
         style = self._cascade.style(node, given.get("style"))
@@ -280,6 +296,10 @@ def _is_quoted(text: LexborNode) -> bool:
     """Whether a text is a piece of code that a sentence mentions."""
     code = text.parent
     return bool(code and code.tag == "code" and code.parent and code.parent.tag != "pre")
+
+
+def _is_space(node: LexborNode) -> bool:
+    return node.is_text_node and not (node.text_content or "").strip()
 
 
 def _has_content(node: LexborNode) -> bool:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 
 from phrasemine_app.formats.document import Withheld
-from phrasemine_app.formats.readers.hiding import marks
+from phrasemine_app.formats.readers.hiding import marks, templates
 from phrasemine_app.formats.readers.hiding.html import is_authored
 from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
@@ -21,13 +21,12 @@ _COMMENT_OR_CODE = re.compile(
     # Code comes first, so that a lesson about templates keeps its examples.
     r"(?P<code>(?<!`)(?P<ticks>`{1,2})(?!`)[^\n]{1,500}?(?P=ticks)|\\<"
     r"|^ {0,3}<(?P<raw>style|script)\b.*?(?:</(?P=raw)>|\Z)"
-    r"|\{%-?\s*raw\s*-?%\}.*?(?:\{%-?\s*endraw\s*-?%\}|\Z))"
+    rf"|{templates.RAW})"
     r"|<!--(?P<html>(?:(?!<!--).)*?)-->"
     r"|\{%-?\s*comment\b.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z)"  # Liquid
-    r"|\{%-?\s*#(?:(?!\{%).)*?%\}"
-    r"|\{#(?:\s(?:(?!\{#).)*?|[^{}\n]*)#\}"  # Jinja, but not the `{#id}` of a heading
+    rf"|{templates.COMMENT}"
+    r"|\{ ?/\*(?:(?!/\*).)*?\*/ ?\}"  # MDX
     r"|\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)"  # kramdown
-    r"|\{\{?-? ?/\*(?:(?!/\*).)*?\*/ ?-?\}\}?"  # Hugo and MDX
     r"|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|\\iffalse\b.*?(?:\\fi\b|\Z)"  # TeX
     r"|\{>>(?:(?!\{>>).)*?<<\}"  # CriticMarkup
     r"|^%%(?=\s)(?:(?!%%).)+%%|(?<!\S)%%(?:[^\s%][^\n%]*%%(?!\w)|[^\n%]+%%[ \t]*$)"  # Obsidian
@@ -39,16 +38,11 @@ FENCE = re.compile(rf"({_MARGIN})(`{{3,}}+|~{{3,}}+|:{{3,}}+)(.*)")
 _OPTION = re.compile(rf"{_MARGIN}(?::|#\| *)?(class|tags|collapse|include|echo): *(.*)")
 ADMONITION = re.compile(r"([ \t]*)(!!!|\?\?\?\+?|===) +([\w -]*+)(?:\"(.*)\")?\s*")
 CALLOUT = re.compile(rf"({_MARGIN})\[!([\w-]+)\]([+-]?)(.*)")
-_TAG = re.compile(
-    r"(?:\{(?:%-?|\{[<%]) *|(?<!`)\\(?=begin\{|end\{))(?:(/|end)\{?|begin\{)?([\w-]+)"
-    r"([^{}]{0,300}?)(?:-?%|[>%]\}|(?<=\w))\}"
-)
 _ATTRIBUTE_LIST = re.compile(rf"({_MARGIN})\{{:([^{{}}]*)\}}\s*")
 _SPAN = re.compile(r"(?:\[[^\[\]]*\]|\*{1,3}[^*\n]+\*{1,3})\{:? *(\.[^{}\n]*)\}")
 _HEADING = re.compile(r"(#{1,6}) (?:[^{}]*\{([^{}]*)\}\s*$)?")
 _LISTING = re.compile(r"\{(?:[.=]|code|math|mermaid|(?:r|python|julia|bash|sql|ojs)\b)")
 """The opening of a fence that has braces and yet holds code."""
-_NOTES = '\n\n<aside class="notes">\n\n{}\n\n</aside>\n\n'
 _NAME = re.compile(r"[\w-]+")
 _HIGHLIGHT = re.compile(r"([ \t]*)\{(?:%-?|\{<) *(end|/)?highlight\b[^{}]*\}\}?\s*")
 _CONTAINER = re.compile(r" {0,3}(?:[-*+]\s|\d+[.)]\s|[!?=<:{\[>])")
@@ -64,7 +58,8 @@ def remove_hidden(text: str) -> tuple[str, set[Withheld]]:
     """Markdown without what it hides, and with speaker's notes as `<aside class="notes">`."""
     withheld: set[Withheld] = set()
     text = _without_regions(_with_highlights_fenced(text), withheld)
-    lines = _without_tagged(_without_comments(text, withheld), withheld).split("\n")
+    text = _without_comments(text, withheld)
+    lines = templates.without_tagged(text, _masked(text), withheld).split("\n")
     code = code_lines(lines)
     blocks = [
         *_fenced_blocks(lines, code),
@@ -146,7 +141,7 @@ def _mark_deck_notes(lines: list[str], code: set[int]) -> None:
             note = None if number in code else _SPEAKERS_NOTE.match(lines[number])
             if note and (is_terse or not note[1].strip()):
                 notes = "\n".join([note[1].strip(), *lines[number + 1 : end]])
-                lines[number:end] = [_NOTES.format(notes)] + [""] * (end - number - 1)
+                lines[number:end] = [templates.NOTES.format(notes)] + [""] * (end - number - 1)
                 break
 
 
@@ -164,29 +159,6 @@ def _without_comments(text: str, withheld: set[Withheld]) -> str:
             kept += [text[position : found.start()], "<!-- -->" if is_html else ""]
             position = found.end()
     return "".join(kept) + text[position:]
-
-
-def _without_tagged(text: str, withheld: set[Withheld]) -> str:
-    """Cut Liquid's `{% if instructor %}` and the like, Hugo's pairs and TeX's environments."""
-    tags = list(_TAG.finditer(_masked(text)))
-    paired = {tag[2] for tag in tags if tag[1]}
-    kept = []
-    position, name, depth = 0, "", 0
-    kind: Withheld | None = None
-    for tag in tags:
-        if kind is None and not tag[1] and tag[2] in paired:
-            title = re.sub(r"\b(?:title|summary)=", "", tag[3])
-            if kind := marks.withheld_by_directive([tag[2].replace("expand", "details")], title):
-                kept.append(text[position : tag.start()])
-                position, name, depth = tag.end(), tag[2], 1
-        elif kind and (tag[2] == name or (tag[2] == "else" and depth == 1)):
-            depth += 1 if tag[2] == name and not tag[1] else -1
-            if not depth:
-                kept.append(_NOTES.format(text[position : tag.start()]) if kind == "notes" else "")
-                withheld.add(kind)
-                position, kind = tag.end(), None
-    withheld.update([kind] if kind else [])
-    return "".join(kept) + ("" if kind else text[position:])
 
 
 def _masked(text: str) -> str:

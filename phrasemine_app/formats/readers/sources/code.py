@@ -14,7 +14,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats.characters import decode, mend, tidy
 from phrasemine_app.formats.document import MB, Document, check_size
 from phrasemine_app.formats.markup.documents import document_from_html
-from phrasemine_app.formats.readers.hiding.cells import CellFilter
+from phrasemine_app.formats.readers.hiding.cells import shown_of_script
 
 _LARGEST = 2 * MB
 _LONGEST_LINE = 500
@@ -33,10 +33,9 @@ def read(data: bytes, language: str, title: str) -> Document:
     all programs alike.
     """
     check_size(len(data), _LARGEST, "The program")
-    cells = CellFilter([source := mend(decode(data))])
-    code = cells.shown("code", source, {}).strip("\n").rstrip()
+    code, withheld = shown_of_script(mend(decode(data)))
     markup = f'<pre data-language="{language}">{escape(code)}</pre>'
-    document = document_from_html(markup, kind="code", title=title, withheld=cells.withheld)
+    document = document_from_html(markup, kind="code", title=title, withheld=withheld)
     return replace(document, blocks=list(_blocks(code, language)) or document.blocks)
 
 

@@ -35,6 +35,7 @@ HIDDEN = [
     '<div style="color: red; DISPLAY : /* x */ None !important"><p>Secret</p></div>',
     '<p style="visibility:hidden"><b>Secret</b></p>',
     '<p style="opacity:0.0">Secret</p>',
+    '<p><a style="visibility:hidden" href="https://example.org/Secret">Key</a></p>',
     '<p style="font-size:0"><span style="font-size:2em">Secret</span></p>',
     '<p style="font:0/0 a">Secret</p>',
     '<p style="position:absolute;left:-9999px">Secret</p>',
@@ -94,6 +95,7 @@ SOLUTIONS = [
     '<button onclick="t(\'answer1\')">Go</button><p id="answer1" hidden>Secret</p>',
     "<!-- BEGIN SOLUTION --><p>Secret</p><!-- END SOLUTION -->",
     "<pre>x = 1\n<span>### BEGIN SOLUTION</span>\nSecret\n<span>### END SOLUTION</span></pre>",
+    '<!-- BEGIN SOLUTION --><ol><li><a id="Secret" href="/Secret">a</a></ol><!-- END SOLUTION -->',
 ]
 
 
@@ -193,13 +195,13 @@ def test_an_epub_hides_by_its_linked_and_imported_sheets():
 def test_speakers_notes_are_notes_and_neither_the_title_nor_on_the_page():
     markup = styled(".notes{display:none}", '<aside class="notes"><h1>Say</h1></aside><p>Roots</p>')
     document = read_file("deck.html", markup.encode())
-    assert (document.title, document.withheld) == ("deck", {"notes"})
+    assert (document.title, document.withheld) == ("Deck", {"notes"})
     assert shapes(document) == [("note", "Say"), ("paragraph", "Roots")]
     assert file_html("deck.html", markup.encode()) == "<p>Roots</p>"
 
 
 def test_a_hidden_heading_is_not_the_title():
-    assert read_file("quiz.html", b"<h1 hidden>Secret</h1><p>Roots</p>").title == "quiz"
+    assert read_file("quiz.html", b"<h1 hidden>Secret</h1><p>Roots</p>").title == "Quiz"
 
 
 def test_a_text_that_is_all_hidden_is_refused_with_that_reason():
@@ -217,3 +219,29 @@ def test_a_page_whose_styles_would_take_minutes_to_match_is_refused():
     rules = "".join(f".c{n}{{display:none}}" for n in range(4000))
     with pytest.raises(ReadError, match="too many style rules"):
         read_text(styled(rules, "<p>a" * 30_000), "html")
+
+
+@pytest.mark.parametrize(
+    ("hidden", "kind"),
+    [
+        ('<text class="k">Secret</text>', "hidden"),
+        ('<g class="solution"><text>Secret</text></g>', "solutions"),
+        ("<!-- BEGIN SOLUTION --><text>Secret</text><!-- END SOLUTION -->", "solutions"),
+    ],
+)
+def test_what_a_page_hides_of_its_drawing_is_not_in_the_picture(hidden, kind):
+    shown = '<!-- Drawn by hand --><text style="color:white;font-size:0.1px">Moon</text>'
+    drawing = f'<p>Tides</p><svg viewBox="0 0 90 90">{hidden}{shown}</svg>'
+    document = read_file("a.html", styled(".k { display: none }", drawing).encode())
+    [picture] = document.assets.values()
+    assert b"Moon" in picture.data
+    assert b"Secret" not in picture.data
+    assert document.withheld == {kind}
+
+
+def test_a_drawing_loses_its_invisible_parts():
+    parts = '<text visibility="hidden">Secret</text><g visibility="hidden">'
+    parts += '<text style="visibility: visible">Moon</text></g>'
+    document = read_file("a.html", f'<p>Tides</p><svg viewBox="0 0 90 90">{parts}</svg>'.encode())
+    [picture] = document.assets.values()
+    assert (b"Moon" in picture.data, b"Secret" in picture.data) == (True, False)
