@@ -15,6 +15,7 @@ from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.packages.item import Item, Picture
+from phrasemine_app.formats.packages.precautions import sounds_private
 from phrasemine_app.formats.reading import READERS, extension
 
 _MARKUP = ("markdown", "webpage", "notebook", "sources.rst", "sources.tex")
@@ -79,7 +80,8 @@ class Pictures:
         """The picture at a URL or else, as a site's generator may move files, the likeliest.
 
         That is the only one of its name whose path ends most like the URL. LaTeX and Pandoc name
-        a picture without its extension, or by that of its version for print.
+        a picture without its extension, or by that of its version for print. One in a folder
+        such as `solutions` is taken only if the URL or the page is in that folder too.
         """
         wanted = references.resolve(base, url)
         suffix = extension(wanted)
@@ -90,6 +92,12 @@ class Pictures:
             namesakes = [path for path in namesakes if extension(path) == suffix]
         elif suffix not in ("", ".eps"):
             return ""
+        named = {*wanted.split("/"), *base.split("/")}
+        namesakes = [
+            path
+            for path in namesakes
+            if not any(sounds_private(step) for step in path.split("/")[:-1] if step not in named)
+        ]
         likeness = {_stem(path): _shared_steps(_stem(path), _stem(wanted)) for path in namesakes}
         best = max(likeness.values(), default=0)
         if sum(shared == best for shared in likeness.values()) != 1:

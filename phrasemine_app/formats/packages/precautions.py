@@ -41,13 +41,18 @@ def checked(file: Item, limits: Limits, folder: str = "") -> Item:
     return file
 
 
+def sounds_private(name: str) -> bool:
+    """Whether the name of a file or a folder speaks of solutions, secrets or learners' data."""
+    words = " ".join(_WORD.findall(name)).lower()
+    return bool(_PRIVATE.search(words)) or marks.mentions_solution(words)
+
+
 def _needs_review(path: str, data: bytes) -> bool:
     """Whether a file may hold solutions, secrets or learners' data, or cannot be checked."""
     suffix = extension(path)
     if suffix in _LESSONS:
         return False
-    steps = (" ".join(_WORD.findall(step)).lower() for step in path.removesuffix(suffix).split("/"))
-    if any(_PRIVATE.search(step) or marks.mentions_solution(step) for step in steps):
+    if any(map(sounds_private, path.removesuffix(suffix).split("/"))):
         return True
     if (
         not is_attachment(path)

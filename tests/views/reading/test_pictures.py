@@ -167,3 +167,9 @@ def test_a_drawing_can_run_nothing_even_when_it_is_opened_by_itself(course, send
             assert b"<rect" in response.content
             assert b"run()" not in response.content
             assert response["Content-Security-Policy"].startswith("sandbox; default-src 'none'")
+
+
+def test_a_missing_picture_is_not_filled_in_from_the_solutions(send, page):
+    files = {"lab.md": "Draw the tide. ![](fig/plot.png)", "solutions/plot.png": png()}
+    shown = page(send(files)["lab.md"])
+    assert (len(shown.css(".pm-prose img")), len(shown.css(".pm-absent"))) == (0, 1)
