@@ -16,7 +16,7 @@ STOP = ""
 JOINER = "+"
 """The stem of a stop word that can stand inside a phrase."""
 BREAK = "."
-"""The stem of punctuation, numbers and URLs, none of which a phrase may cross."""
+"""The stem of punctuation, numbers, symbols and URLs, none of which a phrase may cross."""
 
 NO_CONTENT = (STOP, JOINER, BREAK)
 SENTENCE_ENDS = frozenset(".!?:|。·•–—-()[]")
@@ -29,6 +29,8 @@ _TOKEN = regex.compile(
     r"(?:(?<=\b[A-Zcf])(?:\+\+|#))?|[^ ]"
 )
 _WORD = regex.compile(r"[\w'’.-]*\p{L}[\w'’.+#-]*")
+_SYMBOL = regex.compile(r"\d*(?:\p{L}\p{M}?_[^\W_]{0,3}|\p{L}{2,3}_[^\W_]?)")
+"""A formula's symbol with its subscript, such as `x_i` or `v_max`, or the `a_` of `a_(n+1)`."""
 _INVISIBLE = re.compile(r"[\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _HAN = regex.compile(r"\p{Han}")
 # Chinese has no spaces inside a phrase, and numbers its chapters in words.
@@ -103,8 +105,12 @@ def stem(token: str, language: str) -> str:
 
     >>> [stem(token, "en") for token in ("Laws", "of", "Motion", "are", "3")]
     ['law', '+', 'motion', '', '.']
+    >>> [stem(token, "en") for token in ("x_i", "2mx_i", "a_", "v_max", "read_csv")]
+    ['.', '.', '.', '.', 'read_csv']
     """
     if len(token) > LONGEST_WORD or not (token.isalpha() or _WORD.fullmatch(token)):
+        return BREAK
+    if "_" in token and _SYMBOL.fullmatch(token):
         return BREAK
     word = token.lower().replace("’", "'").replace("œ", "oe")
     if word in describe(language).joiners.split() or token in _FOREIGN_JOINERS:

@@ -19,6 +19,7 @@ SELECTOR = (
 _LONGEST_REWRITTEN = 5000
 """Rewriting an element copies all that is in it, which for nested ones takes quadratic time."""
 _MARK = re.compile(r"\[[^\[\]]{1,20}\]|[*†‡§]+")
+_UNSEEN_OPERATOR = re.compile("[\u2061-\u2064]")
 _SHIFTED = re.compile(r"vertical-align: *(sub|super)")
 _LETTERED = re.compile(r"(lower|upper)-(alpha|latin|roman)")
 _NUMBERS = re.compile(r"\d{1,3}(?:\s?[,–-]\s?\d{1,3})*")
@@ -51,6 +52,7 @@ def normalise(node: LexborNode) -> None:
             node.attrs["type"] = letter.upper() if found[1] == "upper" else letter
         case "math":
             _tidy_symbols(node)
+            _space_unseen_operators(node)
         case "mfenced":
             _fence(node)
         case "semantics":  # all but its first child annotate that
@@ -92,6 +94,24 @@ def _tidy_symbols(math: LexborNode) -> None:
             text = (content.text_content or "").strip(" \t\n")
             style = symbol.attributes.get("mathvariant") or ""
             content.replace_with("".join(_styled(letter, style.upper()) for letter in text))
+
+
+def _space_unseen_operators(math: LexborNode) -> None:
+    """Replace the invisible signs for applying, multiplying and so on, which `mend` would empty.
+
+    A browser leaves a wide gap for an empty operator. Only a function's name needs a narrow one.
+    """
+    if not _UNSEEN_OPERATOR.search(math.text()):
+        return
+    for operator in math.css("mo"):
+        if _UNSEEN_OPERATOR.fullmatch(sign := operator.text().strip()):
+            following = operator.next
+            while following and not following.is_element_node:
+                following = following.next
+            is_bracketed = following and following.text().lstrip().startswith(("(", "["))
+            is_spaced = sign == "\u2061" and not is_bracketed
+            space = '<mspace width="0.167em"></mspace>' if is_spaced else "<mrow></mrow>"
+            substitute(operator, f"<math>{space}</math>", inside=True)
 
 
 def _styled(letter: str, style: str) -> str:

@@ -88,3 +88,11 @@ def test_older_mathml_is_spelt_as_browsers_now_need():
     document = show_text(math, "html")
     assert texts(document) == ["(x,ℝ)"]
     assert "<mo>(</mo><mi>x</mi>" in document.html
+
+
+def test_an_invisible_operator_leaves_no_gap_but_a_narrow_one_after_a_function():
+    formula = "<mi>sin</mi><mo>&#x2061;</mo><mi>x</mi><mo>&#x2062;</mo><mi>y</mi>"
+    document = show_text(f"<math>{formula}</math>", "html")
+    assert "<mo>" not in document.html
+    assert document.html.count("<mspace") == 1
+    assert texts(document) == ["sin xy"]
