@@ -20,6 +20,8 @@ async function patiently(url) {
 async function retry(picture) {
   const first = !picture.dataset.retried;
   picture.dataset.retried = "yes";
+  // Until it comes, the browser would show its icon of a broken picture.
+  picture.parentElement.dataset.waiting = viewer.dataset.waiting;
   const response = first && (await patiently(picture.src));
   if (response) {
     await response.blob();
@@ -67,7 +69,10 @@ async function reveal() {
 
 const wantsMarks = "marks" in viewer.dataset;
 for (const picture of viewer.querySelectorAll("img")) {
-  const loaded = () => wantsMarks && mark(picture.closest(".pm-leaf"));
+  const loaded = () => {
+    delete picture.parentElement.dataset.waiting;
+    if (wantsMarks) mark(picture.closest(".pm-leaf"));
+  };
   picture.addEventListener("load", loaded);
   picture.addEventListener("error", () => retry(picture));
   if (picture.complete && picture.naturalWidth) loaded();

@@ -147,9 +147,12 @@ def picture(
         source = part.url(xml.attribute(blip, "link"))
     extent = None if frame is None else frame.find("{*}ext")
     size = [xml.number(extent, name) * scale for name in ("cx", "cy")]
-    description = xml.attribute(names, "descr") or xml.attribute(names, "title")
     width, height = size[::-1] if view.quarter_turns % 2 else size
-    return image(source, description, width, height, link(names, part))
+    return image(source, description(names), width, height, link(names, part))
+
+
+def description(names: xml.Element | None) -> str:
+    return xml.attribute(names, "descr") or xml.attribute(names, "title")
 
 
 def _crop(shape: xml.Element) -> tuple[float, ...]:

@@ -37,10 +37,8 @@ _PROVIDERS = {
     "vnd.libreoffice.image": "Image",
 }
 """The only kinds of URL that it can open, none of which reaches a network."""
-_PICTURE = re.compile(
-    rb"\x89PNG|\xff\xd8|GIF8|BM|II\*\0|MM\0\*|RIFF|\xd7\xcd\xc6\x9a|[\x01\x02]\0\t\0|\x01\0\0\0"
-    rb"|VCLMTF"
-)
+_BITMAP = re.compile(rb"\x89PNG|\xff\xd8|GIF8|BM|II\*\0|MM\0\*|RIFF")
+METAFILE = re.compile(rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\t\0|\x01\0\0\0|VCLMTF")
 
 
 def program() -> str | None:
@@ -50,7 +48,7 @@ def program() -> str | None:
 
 def is_closed_picture(data: bytes) -> bool:
     """Whether a picture is a bitmap or a metafile, which unlike SVG can name no other file."""
-    return bool(_PICTURE.match(data))
+    return bool(_BITMAP.match(data) or METAFILE.match(data))
 
 
 @dataclass(frozen=True)

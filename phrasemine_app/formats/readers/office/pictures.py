@@ -11,6 +11,7 @@ from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Asset, Notice, NoticeKind, check_size
 from phrasemine_app.formats.markup.pictures import picture
 from phrasemine_app.formats.readers.office.flow import Run, markup
+from phrasemine_app.formats.readers.office.libreoffice import METAFILE
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
 _PHOTOGRAPHS = ("JPEG", "MPO")
@@ -51,6 +52,10 @@ class Gallery:
     def lose(self, kind: NoticeKind) -> None:
         self.notices.append(Notice(kind, 1, self.place))
 
+    def is_metafile(self, member: str) -> bool:
+        """Whether a picture is in EMF or WMF, which LibreOffice draws and browsers do not."""
+        return member in self._archive.members and bool(METAFILE.match(self._archive.read(member)))
+
     def source(self, member: str, view: View) -> str:
         """Return the URL of a picture in the file, or "" if it cannot be shown as it is there."""
         if member not in self._archive.members:
@@ -69,10 +74,20 @@ def image(
     source: str, description: str, width: float = 0, height: float = 0, href: str = ""
 ) -> Run:
     """Return an `img`, with its size in pixels. One with no source is counted as not shown."""
-    # Editors fill the description in with the file's name, or its path on the author's computer.
-    alt = "" if _FILE_NAME.fullmatch(description.strip()) else " ".join(description.split())
+    alt = _alt(description)
     size = f' width="{width:.0f}" height="{height:.0f}"' * (min(width, height) >= 1)
     return markup(f'<img src="{escape(source)}" alt="{escape(alt)}"{size}>', href if alt else "")
+
+
+def stand_in(description: str) -> Run:
+    """Return the words that stand for a picture whose notice has already been given."""
+    alt = _alt(description)
+    return markup(f'<i class="media">{escape(alt)}</i>') if alt else Run("")
+
+
+def _alt(description: str) -> str:
+    # Editors fill the description in with the file's name, or its path on the author's computer.
+    return "" if _FILE_NAME.fullmatch(description.strip()) else " ".join(description.split())
 
 
 def pixels(length: str) -> float:

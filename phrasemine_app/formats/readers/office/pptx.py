@@ -10,7 +10,7 @@ from phrasemine_app.formats.document import Document, Limits, Page
 from phrasemine_app.formats.markup.documents import document_from_html
 from phrasemine_app.formats.readers.office import deck, drawingml, flow
 from phrasemine_app.formats.readers.office.flow import Cell, Paragraph, Piece, Run, Table
-from phrasemine_app.formats.readers.office.pictures import Gallery
+from phrasemine_app.formats.readers.office.pictures import Gallery, stand_in
 
 _SLIDE_WIDTH = 960
 """In pixels. A picture takes the same share of this as of its slide."""
@@ -76,6 +76,10 @@ class _Reader:
 
     def _picture(self, shape: xml.Element, slide: deck.Slide) -> Paragraph:
         names, scale = shape.find("*/{*}cNvPr"), self._scale * deck.magnification(shape)
+        blip = shape.find(".//{*}blip")
+        if self.gallery.is_metafile(slide.part.member(xml.attribute(blip, "embed"))):
+            self.gallery.lose("drawing")  # only from the text, for the drawn slide shows it
+            return Paragraph([stand_in(drawingml.description(names))])
         return Paragraph([drawingml.picture(shape, names, slide.part, self.gallery, scale)])
 
     def _player(self, shape: xml.Element, part: office.Part) -> Iterator[Piece]:

@@ -170,3 +170,11 @@ def test_a_picture_in_what_is_withheld_is_withheld(read):
     assert (texts(document), document.assets, document.notices) == (["Ask"], {}, ())
     assert document.withheld
     assert "flag" not in document.html
+
+
+def test_a_metafile_on_a_slide_is_a_drawing_since_the_drawn_slide_shows_it():
+    extra = {"ppt/slides/_rels/slide1.xml.rels": relations(i=("image", "i"))}
+    held = [shape("Ask") + pic(names='descr="A flag"')]
+    document = read_file("a.pptx", pptx(held, extra=extra | {"ppt/slides/i": METAFILE}))
+    assert document.notices == (Notice("drawing", 1, "slide=1"),)
+    assert "A flag" in document.html
