@@ -9,7 +9,7 @@ from phrasemine_app.models.resources import Resource, upload_storage
 class Rendition(models.Model):
     """A resource's HTML, which is stored with its `ResourceText` and is current when that is.
 
-    A short typed text with no picture or formula has none, since it is quick to make when wanted.
+    A short typed text with no picture, formula or link to a file has none. It is made when wanted.
     """
 
     resource = models.OneToOneField(
@@ -21,6 +21,8 @@ class Rendition(models.Model):
     """The same with the speaker's notes, if those are withheld from learners."""
     pictures = models.JSONField(default=list)
     """The pictures that learners' sheets show or link to, as `asset:NAME` or a relative path."""
+    links = models.JSONField(default=list)
+    """The other files that they link to, as relative URLs."""
     notices = models.JSONField(default=list)
     """What could not be read or shown, each as a `formats.document.Notice` has it."""
     cover = models.TextField(blank=True)

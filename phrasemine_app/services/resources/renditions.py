@@ -30,7 +30,11 @@ HELD = "asset:"
 QUICK_CHARACTERS = 30_000
 """The longest typed text whose HTML is made each time that its page is opened."""
 
-_RICH = re.compile(r"<(?:img|svg|iframe|video|audio|embed|object|canvas)|!\[|\\[a-z]", re.I)
+_RICH = re.compile(
+    r"<(?:img|svg|iframe|video|audio|embed|object|canvas)|!\[|\\[a-z]"
+    r"|(?:href ?= ?[\"']?+|\][(:] ?+<?+)(?![a-z]+:|#|//)",
+    re.IGNORECASE,
+)
 """What may give a typed text a picture or a notice, which lists and the review page show."""
 _REFERENCE = re.compile(
     r'<(img|a)\b((?: [\w-]+="[^"]*")*?) (?:src|href)="([^"]*)"((?:[^>"]|"[^"]*")*+)>'
@@ -48,6 +52,7 @@ class Packed(NamedTuple):
     packed_sheets: bytes
     packed_staff_sheets: bytes | None
     pictures: list[str]
+    links: list[str]
     notices: list[Notice]
     cover: str
     thumbnail: bytes
@@ -86,7 +91,7 @@ class Renderer:
     def render(self, pk: int, document: Document, file: str, *, notes_shared: bool) -> Rendered:
         if document.kind == "picture":
             with upload_storage().open(file) as opened:
-                return Rendered([Packed(pack(""), None, [], [], "", _thumbnail(opened.read()))])
+                return Rendered([Packed(pack(""), None, [], [], [], "", _thumbnail(opened.read()))])
         pictures = _Pictures(document, self._illustrations.get(pk, {}))
         pages = [pictures.packed(document.html, document.notices, notes_shared)]
         for part in document.parts:
@@ -119,7 +124,14 @@ class _Pictures:
         html = _REFERENCE.sub(self._sized, html)
         shown = html if notes_shared else without_notes(html)
         for_staff = None if shown == html else pack(html)
-        return Packed(pack(shown), for_staff, pictures_in(shown), [*notices], *self._cover(shown))
+        return Packed(
+            pack(shown),
+            for_staff,
+            pictures_in(shown),
+            _links_in(shown),
+            [*notices],
+            *self._cover(shown),
+        )
 
     def _sized(self, tag: re.Match[str]) -> str:
         """Give a picture its size, so that the text does not move when the picture arrives."""
@@ -203,6 +215,15 @@ def store(pages: Mapping[int, Packed | None], held: Mapping[int, Sequence[Held]]
     delete_rows(HeldPicture, pk__in=[pk for pk, _ in former])
     rows = ((pk, *picture) for pk, own in held.items() for picture in own)
     insert_rows(HeldPicture, ["resource", *Held._fields], rows)
+
+
+def _links_in(html: str) -> list[str]:
+    """List the relative URLs of the files that HTML links to, other than pictures."""
+    urls = (
+        unescape(tag[3]).partition("#")[0] for tag in _REFERENCE.finditer(html) if tag[1] == "a"
+    )
+    paths = {url: references.normalised(url) for url in urls}
+    return [url for url, path in paths.items() if path and not is_picture(extension(path))]
 
 
 def _given_size(tag: re.Match[str]) -> dict[str, str]:

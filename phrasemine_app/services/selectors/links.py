@@ -1,7 +1,7 @@
 """Give addresses to a document's pictures, and to its links to the files that came with it."""
 
 import posixpath
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from html import escape
 from urllib.parse import unquote
 
@@ -33,9 +33,9 @@ def resolve(viewer: Viewer, resource: Resource, root: LexborNode, address: Addre
     nodes = [(node, _url(node)) for node in root.css("img, a[href]")]
     relative = {url for _node, url in nodes if references.normalised(url)}
     pictures = _pictures(viewer, resource) if relative else {}
-    files = _files(
-        viewer, resource, {u for u in relative if references.normalised(u) not in pictures}
-    )
+    wanted = {url for url in relative if references.normalised(url) not in pictures}
+    whole = (resource.part_of or resource) if wanted else resource
+    files = files_of(viewer, {whole: wanted})[whole]
     parts = _parts(viewer, resource) if any(url.startswith(_PART) for _node, url in nodes) else {}
     missing_pictures, missing_links = set(), set()
     for node, url in reversed(nodes):  # a picture before the link around it
@@ -82,23 +82,27 @@ def _pictures(viewer: Viewer, resource: Resource) -> dict[str, str]:
     return dict(rows.values_list("reference", "digest"))
 
 
-def _files(viewer: Viewer, resource: Resource, urls: Collection[str]) -> dict[str, Resource]:
-    """Find the visible resources of the same source that relative URLs lead to."""
-    whole = (resource.part_of or resource) if urls else resource
-    if not (urls and whole.source and whole.source_path):
-        return {}
-    choices = {url: list(_paths(references.resolve(whole.source_path, url))) for url in urls}
-    beside = viewer.resources().filter(source=whole.source, part_of=None)
-    # Of two with one path, the one that the source still holds comes last.
-    rows = beside.only("source_path", "kind", "title", "host_url").order_by("-gone", "-pk")
-    every = {path for paths in choices.values() for path in paths}
-    by_path = {each.source_path: each for each in filter_in(rows, source_path__in=every)}
-    return {
-        url: by_path[path]
-        for url, paths in choices.items()
-        for path in paths[::-1]
-        if path in by_path
+def files_of(
+    viewer: Viewer, urls: Mapping[Resource, Collection[str]]
+) -> dict[Resource, dict[str, Resource]]:
+    """Find the visible resources that each upload's relative URLs lead to, in its own source."""
+    choices = {
+        (whole, url): list(_paths(references.resolve(whole.source_path, url)))
+        for whole, own in urls.items()
+        for url in own
+        if whole.source and whole.source_path
     }
+    beside = viewer.resources().filter(source__in={whole.source for whole, _url in choices})
+    rows = beside.filter(part_of=None).only("source", "source_path", "kind", "title", "host_url")
+    every = {path for paths in choices.values() for path in paths}
+    # Of two with one path, the one that the source still holds comes last.
+    matches = filter_in(rows.order_by("-gone", "-pk"), source_path__in=every)
+    by_path = {(each.source, each.source_path): each for each in matches}
+    found: dict[Resource, dict[str, Resource]] = {whole: {} for whole in urls}
+    for (whole, url), paths in choices.items():
+        if target := next(filter(None, (by_path.get((whole.source, p)) for p in paths)), None):
+            found[whole][url] = target
+    return found
 
 
 def _paths(path: str) -> Iterator[str]:

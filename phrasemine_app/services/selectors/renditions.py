@@ -20,7 +20,7 @@ from phrasemine_app.models import HeldPicture, Rendition, Resource
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import renditions
 from phrasemine_app.services.resources.renditions import HELD
-from phrasemine_app.services.selectors import resources
+from phrasemine_app.services.selectors import links, resources
 
 
 class Shown(NamedTuple):
@@ -86,16 +86,17 @@ def thumbnail(viewer: Viewer, resource: Resource) -> Asset | None:
 
 
 def notices_of(viewer: Viewer, wholes: Collection[Resource]) -> dict[int, list[Notice]]:
-    """Return what each upload has that cannot be shown, with the pictures that did not come."""
+    """Return what each upload has that cannot be shown, with the files that did not come."""
     ids = [whole.pk for whole in wholes]
     rows = Rendition.objects.filter(
         Q(pk__in=ids) | Q(pk__in=Resource.objects.filter(part_of__in=ids).values("pk"))
     )
     found: dict[int, list[Notice]] = {}
     wanted = defaultdict[int, set[str]](set)
-    for pk, whole, notices, pictures in rows.values_list(
-        "pk", "resource__part_of", "notices", "pictures"
-    ):
+    linked = defaultdict[int, set[str]](set)
+    fields = ("pk", "resource__part_of", "notices", "pictures", "links")
+    for pk, whole, notices, pictures, urls in rows.values_list(*fields):
+        linked[whole or pk].update(urls)
         found[pk] = _notices(notices)
         wanted[whole or pk] |= {each for each in pictures if not each.startswith(HELD)}
     had = viewer.illustrations().filter(resource__in=[pk for pk in wanted if wanted[pk]])
@@ -104,6 +105,9 @@ def notices_of(viewer: Viewer, wholes: Collection[Resource]) -> dict[int, list[N
     for pk, missing in wanted.items():
         if missing and pk in found:
             found[pk].append(Notice("missing_picture", len(missing)))
+    for whole, files in links.files_of(viewer, {each: linked[each.pk] for each in wholes}).items():
+        if (dead := len(linked[whole.pk]) - len(files)) and whole.pk in found:
+            found[whole.pk].append(Notice("missing_link", dead))
     return found
 
 

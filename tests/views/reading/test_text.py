@@ -53,18 +53,29 @@ def test_what_is_missing_is_said_on_the_page_in_review_and_by_the_api(
     course, send, page, as_staff, learner
 ):
     text = f"{WORDS} ![A <moon>](moon.png) ![](sun.png)\n\n<canvas></canvas>"
-    tides = send({"tides.md": text, "sun.png": png()})["tides.md"]
+    text += " [Waves](waves.html#top) [Storms](storms.md#a) [Gales](storms.md#b)"
+    tides = send({"tides.md": text, "sun.png": png(), "waves.md": "Waves break."})["tides.md"]
     said = [
         "1 picture is missing, because its file is not available in this course.",
         "1 interactive element does not work here.",
+        "1 link leads to something that is not available in this course.",
     ]
     assert texts(page(tides), ".pm-gaps li") == said
     assert texts(page(tides), ".pm-absent")[0].startswith("Missing picture: A")
     assert texts(LexborHTMLParser(as_staff.get(address("review", course)).text), ".pm-gap") == said
     answer = (caller := Caller(learner)).get(f"resources/{tides.pk}/html/")
-    assert [each["kind"] for each in answer["notices"]] == ["interactive", "missing_picture"]
+    kinds = [each["kind"] for each in answer["notices"]]
+    assert kinds == ["interactive", "missing_picture", "missing_link"]
     [source] = values(LexborHTMLParser(answer["html"]), "img", "src")
     assert caller.client.get(source).getvalue() == png()
+
+
+def test_the_review_counts_the_dead_links_of_a_typed_text(course, read, as_staff):
+    body = f'{WORDS} <a href="gone.html">Gone</a> <a href="https://example.org/">Away</a>'
+    course.resources.create(title="Tides", body=body, format="html")
+    read()
+    [said] = texts(LexborHTMLParser(as_staff.get(address("review", course)).text), ".pm-gap")
+    assert said.startswith("1 link leads")
 
 
 def test_every_kind_of_notice_has_words_and_names_its_first_places():
