@@ -3,7 +3,8 @@
 An entry of the author's own glossary comes first, then a sentence about a term in bold or italics,
 and last a sentence that has only its wording to show what it is.
 
->>> text = "A gene is a unit of heredity. The diffusion of water is called osmosis. It is slow."
+>>> text = "A gene is a stretch of DNA that codes for one protein. "
+>>> text += "The diffusion of water across a membrane is called osmosis. It is slow."
 >>> list(find("", [Block(text)], "en"))
 ['gene', 'osmosis']
 """

@@ -3,7 +3,7 @@
 Words alone mislead: "substitution" in genetics has the stem of "substitutes" in economics, and DNA
 and Python both have "sequences". The topics were made from more than words.
 
->>> topics = Hierarchy({1: None, 2: 1, 3: None}, {10: 2, 11: 2, 12: 3})
+>>> topics = Hierarchy({1: None, 2: 1, 3: None}, {10: 2, 11: 2, 12: 3, 13: 3})
 >>> namesakes({7: {10, 11}, 8: {10, 12}}, topics)
 {7: 1}
 """
