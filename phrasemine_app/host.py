@@ -142,7 +142,7 @@ def search(
     if viewer := _viewer(course, user):
         within = searching.Narrowing(topic, section_id(names) if names else "", kind)
         results = searching.search(viewer, text, within, as_typed=as_typed)
-        hits.extend(results[:limit])
+        hits.extend(results.first(limit))
         hits.searched = results.searched
     return hits
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phrasemine_app.engine.search.index import Index
-from phrasemine_app.engine.search.passages import Span
+from phrasemine_app.engine.search.passages import Passage, Span
 from phrasemine_app.engine.search.query import Query
 from phrasemine_app.engine.search.ranking import Matches
 from phrasemine_app.engine.search.segments import MOST_RESOURCES
@@ -84,6 +84,7 @@ class Nearness:
         # Not a matrix product, which would copy the table as floats and wake BLAS's threads.
         self._cosines = np.einsum("pd,d->p", table.vectors, query) / table.norms
         self._order = np.argsort(table.entries, kind="stable")
+        self._sorted = table.entries[self._order]
 
     def best(self, ids: NDArray[np.int64], versions: NDArray[np.uint32]) -> Floats:
         """Return the cosine of each entry's best passage, or NaN if it has none."""
@@ -91,17 +92,15 @@ class Nearness:
         best = np.maximum.reduceat(self._cosines, self._bounds[:-1])
         return np.where(rows < 0, np.nan, best[rows])
 
-    def passages(self, resource: int, version: int) -> list[tuple[Span, float]]:
+    def passages(self, resource: int, version: int) -> list[Passage]:
         [row] = self._rows(np.array([resource << _VERSION_BITS | version]))
         own = slice(*self._bounds[row : row + 2]) if row >= 0 else slice(0)
-        spans = map(Span._make, self._table.spans[own].tolist())
-        return list(zip(spans, self._cosines[own].tolist(), strict=True))
+        return list(map(Passage, self._table.spans[own].tolist(), self._cosines[own].tolist()))
 
     def _rows(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
         """Find the last row of each entry, or -1."""
-        known = self._table.entries
-        rows = self._order[np.searchsorted(known[self._order], entries, "right") - 1]
-        return np.where(known[rows] == entries, rows, -1)
+        places = self._sorted.searchsorted(entries, "right") - 1
+        return np.where(self._sorted[places] == entries, self._order[places], -1)
 
 
 def blend(index: Index, query: Query, matches: Matches, nearness: Nearness) -> dict[int, float]:

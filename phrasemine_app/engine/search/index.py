@@ -19,6 +19,8 @@ class Ranked(NamedTuple):
     version: int
     language: str
     score: float
+    by_words: bool
+    """It holds some word of the query."""
 
 
 class Index:
@@ -80,12 +82,12 @@ class Index:
         if missing:
             self._load(missing)
 
-    def entry(self, key: int, score: float) -> Ranked:
+    def entry(self, key: int, score: float, by_words: bool = True) -> Ranked:
         at, row = divmod(key, MOST_RESOURCES)
         contents = self.segments[at].contents
         language = list(contents.languages)[contents.language_numbers[row]]
         return Ranked(
-            contents.ids.cast("q")[row], contents.versions.cast("I")[row], language, score
+            contents.ids.cast("q")[row], contents.versions.cast("I")[row], language, score, by_words
         )
 
     def in_order(self, scores: Mapping[int, float]) -> list[int]:

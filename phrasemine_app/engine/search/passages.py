@@ -34,6 +34,13 @@ class Span(NamedTuple):
             yield at, self.start if at == self.first else 0, end
 
 
+class Passage(NamedTuple):
+    """The values of a `Span`, and how near that is to a query."""
+
+    span: Sequence[int]
+    cosine: float
+
+
 def passages(title: str, blocks: Sequence[Block]) -> list[tuple[Span, str]]:
     """Return each passage with what is embedded of it. A text with no blocks has only its title.
 

@@ -2,16 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from heapq import nlargest
+from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.search.passages import SENTENCE_END, Span, cuts
+from phrasemine_app.engine.search.passages import SENTENCE_END, Passage, Span, cuts
 from phrasemine_app.engine.search.query import Query, Wanted
 from phrasemine_app.engine.search.terms import UNSPACED, WORD, plain, stem_of, terms_of
-from phrasemine_app.engine.text.words import MOST_CACHED
+from phrasemine_app.engine.text.words import LONGEST_WORD, MOST_CACHED
 
 LENGTH, LEAD = 320, 70
 """In characters: a snippet, and what comes before its first match if its sentence is too long."""
@@ -72,19 +73,39 @@ class Highlighter:
         total = sum(rarity.values())
         # A snippet with what is quoted beats any other, however near that is in meaning.
         self._worth = {w: WORDS_WORTH * r / total + w.required for w, r in rarity.items()}
-        self._needs_words = query.is_name or any(each.required for each in query.wanted)
+        self._is_name = query.is_name
         self._sought = [(w, terms) for w in rarity for terms in w.spellings(language)]
+        self._first_terms = {terms[0] for _, terms in self._sought}
         self._hints = [(self._worth[wanted], self._hint(wanted)) for wanted in rarity]
 
     def pieces(self, text: str) -> list[Piece]:
         return _pieces(text, self._matches(text), 0, len(text))
 
-    def snippet(self, blocks: Sequence[Block], near: Sequence[tuple[Span, float]] = ()) -> Snippet:
+    def snippet(
+        self, blocks: Sequence[Block], near: Sequence[Passage] = (), *, by_words: bool = True
+    ) -> Snippet:
         """Choose the best sentences by their words, and by the cosines of the passages `near`.
 
-        Prose is preferred to headings, and with nothing to go by the opening is chosen.
+        Prose is preferred to headings, and with nothing to go by the opening is chosen. `by_words`
+        says that the text holds some word of the query.
         """
-        promising = nlargest(_MOST_STRETCHES, self._promises(blocks, near), lambda each: each[0])
+        if not near:
+            return self._best(blocks, _all_stretches(blocks))
+        nearest = nlargest(_MOST_PASSAGES, near, lambda passage: passage.cosine)
+        if not any(each.required for each in self._worth):
+            found = self._best(blocks, _stretches(blocks, nearest))
+            if not (by_words and self._is_name) or any(piece.matches for piece in found.pieces):
+                return found
+        return self._best(blocks, _stretches(blocks, near))
+
+    def _best(self, blocks: Sequence[Block], stretches: Iterable[_Stretch]) -> Snippet:
+        def promised(stretch: _Stretch) -> tuple[float, _Stretch]:
+            # A phrase may run on past a cut.
+            bare = plain(blocks[stretch.block].text[stretch.start : stretch.end + LEAD])
+            hinted = [worth for worth, hint in self._hints if hint.search(bare)]
+            return stretch.worth + sum(hinted), stretch
+
+        promising = nlargest(_MOST_STRETCHES, map(promised, stretches), lambda each: each[0])
         best = None
         for promise, stretch in promising:
             if best and promise <= best[0]:
@@ -102,23 +123,6 @@ class Highlighter:
         _, at, text, matches, start, end = best
         return Snippet(_pieces(text, matches, start, end), at, blocks[at].place)
 
-    def _promises(
-        self, blocks: Sequence[Block], near: Sequence[tuple[Span, float]]
-    ) -> Iterator[tuple[float, _Stretch]]:
-        """Yield stretches with the most that each may be worth, but none that is far in meaning."""
-        starts = [span[:2] for span, _ in near]
-        nearest = nlargest(_MOST_PASSAGES, (cosine for _, cosine in near))
-        least = nearest[-1] if nearest and not self._needs_words else -1
-        for at, block in enumerate(blocks):
-            lesser = block.kind == "heading" or (len(block.text) < _BRIEF and bool(near))
-            for start, end in cuts(block.text):
-                cosine = near[bisect_right(starts, (at, start)) - 1][1] if near else 0
-                if cosine >= least:
-                    text = block.text[start : end + LEAD]  # a phrase may run on
-                    worth, bare = cosine - lesser * (_LESSER if near else _TIE), plain(text)
-                    hinted = sum([each for each, hint in self._hints if hint.search(bare)])
-                    yield worth + hinted, _Stretch(at, start, end, worth)
-
     def _hint(self, wanted: Wanted) -> re.Pattern[str]:
         """A quick test for text that is worth stemming: the words' beginnings, in a row."""
         spellings = [wanted.words, *([variant] for variant in wanted.variants)]
@@ -135,14 +139,24 @@ class Highlighter:
         return rf"{opening}(?<![a-z]{opening})[^\W_]*+(?:'s\b)?[\W_]*+"
 
     def _matches(self, text: str) -> list[_Match]:
-        words = list(WORD.finditer(text))
-        terms = [_term(word[0], self._language) for word in words]
+        # Splitting at spaces is quick, and few of the pieces have to be looked at word by word.
+        pieces, language, lacks = text.split(" "), self._language, self._first_terms.isdisjoint
+        worth_it = [len(p) > LONGEST_WORD or not lacks(terms_of(p, language)) for p in pieces]
+        starts = accumulate((len(piece) + 1 for piece in pieces), initial=0)
         return sorted(
-            _Match(words[at].start(), words[at + len(sought) - 1].end(), wanted)
-            for wanted, sought in self._sought
-            if sought[0] in terms
-            for at in _starts(terms, sought)
+            match
+            for start, piece in compress(zip(starts, pieces, strict=False), worth_it)
+            for word in WORD.finditer(text, start, start + len(piece))
+            for match in self._matches_at(text, word.start(), word[0])
         )
+
+    def _matches_at(self, text: str, start: int, word: str) -> Iterator[_Match]:
+        first = _term(word, self._language)
+        for wanted, sought in self._sought:
+            if sought[0] == first:
+                words = list(islice(WORD.finditer(text, start), len(sought)))
+                if [_term(each[0], self._language) for each in words] == sought:
+                    yield _Match(start, words[-1].end(), wanted)
 
     def _best_window(
         self, text: str, matches: Sequence[_Match], own: range
@@ -160,15 +174,21 @@ class Highlighter:
         return max(windows, key=lambda window: window[0])
 
 
+def _all_stretches(blocks: Sequence[Block]) -> Iterator[_Stretch]:
+    for at, block in enumerate(blocks):
+        for start, end in cuts(block.text):
+            yield _Stretch(at, start, end, -_TIE if block.kind == "heading" else 0)
+
+def _stretches(blocks: Sequence[Block], near: Sequence[Passage]) -> Iterator[_Stretch]:
+    for span, cosine in near:
+        for at, start, end in Span._make(span).stretches(blocks):
+            is_lesser = blocks[at].kind == "heading" or end - start < _BRIEF
+            yield _Stretch(at, start, end, cosine - is_lesser * _LESSER)
+
+
 @lru_cache(MOST_CACHED)
 def _term(word: str, language: str) -> str:
     return "".join(terms_of(word, language))
-
-
-def _starts(terms: list[str], sought: list[str]) -> Iterator[int]:
-    for at, term in enumerate(terms):
-        if term == sought[0] and terms[at : at + len(sought)] == sought:
-            yield at
 
 
 def _bounds(text: str, edges: Sequence[int], position: int) -> tuple[int, int]:

@@ -35,7 +35,7 @@ def _answer(viewer: Viewer, text: str, as_typed: bool, by_meaning: bool, index: 
         text = respelled(text, corrected)
         query = parse(text, index.languages)
     matches = match(index, query)
-    answer = Answer(text, query, index, matches.scores, matches.rarity)
+    answer = Answer(text, query, index, matches.scores, matches)
     if not (by_meaning and query.wanted and index.size):
         return answer
     whole = PassageVectors.objects.filter(course=viewer.course).exclude(spans=b"")

@@ -14,7 +14,7 @@ from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.selectors.outline import section_id
 
-_FIRST_CHUNK, _LARGEST_CHUNK = 250, 4000
+_SPARE, _LARGEST_CHUNK = 20, 4000
 
 
 class Narrowing(NamedTuple):
@@ -51,7 +51,7 @@ def results(viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing, most: i
     """Take the first results that are within a narrowing. The best of a text's copies leads."""
     found: list[Found] = []
     leaders: dict[object, Found] = {}
-    for entry, row in _rows(viewer, ranked, within):
+    for entry, row in _rows(viewer, ranked, within, most + _SPARE):
         names = _names_of_text(row)
         if leader := next((leaders[name] for name in names if name in leaders), None):
             leader.copies.append(entry.id)
@@ -86,12 +86,12 @@ def choices(viewer: Viewer, found: Sequence[Found]) -> Choices:
 
 
 def _rows(
-    viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing
+    viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing, size: int
 ) -> Iterator[tuple[Ranked, Any]]:
-    """Yield the entries that are still current and within the narrowing, reading few at a time."""
+    """Yield the entries that are still current and within the narrowing, `size` at a time or more."""
     fields = ["pk", "version", "state", "kind", "section", "position", "file", "part_of"]
     fields += ["placement__topic", "placement__duplicate_of", "placement__related"]
-    narrowed, rest, size = _narrowed(viewer, within), iter(ranked), _FIRST_CHUNK
+    narrowed, rest = _narrowed(viewer, within), iter(ranked)
     is_within: dict[tuple[str, ...], bool] = {}
     while some := {each.id: each for each in islice(rest, size)}:
         rows = {r.pk: r for r in narrowed.filter(pk__in=some).values_list(*fields, named=True)}

@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.search.index import Index, Ranked
-from phrasemine_app.engine.search.passages import Span
-from phrasemine_app.engine.search.query import Query, Wanted
+from phrasemine_app.engine.search.passages import Passage
+from phrasemine_app.engine.search.query import Query
+from phrasemine_app.engine.search.ranking import Matches
 from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services import selectors
@@ -64,8 +65,8 @@ class Answer(NamedTuple):
     query: Query
     entries: Index
     scores: Mapping[int, float]
-    rarity: Mapping[Wanted, float]
-    passages: Callable[[int, int], Sequence[tuple[Span, float]]] = lambda resource, version: ()
+    matches: Matches
+    passages: Callable[[int, int], Sequence[Passage]] = lambda resource, version: ()
     """Gives the cosine of each passage of one version of a resource."""
 
 
@@ -93,7 +94,7 @@ class Results(Sequence[Hit]):
 
     def choices(self) -> Choices:
         """List what the best results can be narrowed by, whatever they are narrowed by now."""
-        best = self._best(Narrowing()) if any(self.within) else []
+        best = self._best(Narrowing(), MOST_RESULTS) if any(self.within) else []
         return narrowing.choices(self.viewer, [*best, *self._found])
 
     def __len__(self) -> int:
@@ -107,10 +108,13 @@ class Results(Sequence[Hit]):
     @overload
     def __getitem__(self, which: slice) -> list[Hit]: ...
     def __getitem__(self, which: int | slice) -> Hit | list[Hit]:
-        found = self._found[:MOST_RESULTS]
-        return (
-            self._hits(found[which]) if isinstance(which, slice) else self._hits([found[which]])[0]
-        )
+        if isinstance(which, int):
+            return self._hits([self._found[:MOST_RESULTS][which]])[0]
+        return self._hits(self._found[:MOST_RESULTS][which])
+
+    def first(self, count: int) -> list[Hit]:
+        """Return the best few, without the work of counting the rest."""
+        return self._hits(self._best(self.within, min(count, MOST_RESULTS)))
 
     @cached_property
     def _order(self) -> list[int]:
@@ -118,12 +122,12 @@ class Results(Sequence[Hit]):
 
     @cached_property
     def _found(self) -> list[Found]:
-        return self._best(self.within)
+        return self._best(self.within, MOST_RESULTS + 1)
 
-    def _best(self, within: Narrowing) -> list[Found]:
-        index, scores = self.answer.entries, self.answer.scores
-        ranked = (index.entry(key, scores[key]) for key in self._order)
-        return narrowing.results(self.viewer, ranked, within, MOST_RESULTS + 1)
+    def _best(self, within: Narrowing, most: int) -> list[Found]:
+        index, scores, worded = self.answer.entries, self.answer.scores, self.answer.matches.scores
+        ranked = (index.entry(key, scores[key], key in worded) for key in self._order)
+        return narrowing.results(self.viewer, ranked, within, most)
 
     def _hits(self, found: Sequence[Found]) -> list[Hit]:
         listed = selectors.resources.listed(self.viewer).select_related("text")
@@ -135,12 +139,12 @@ class Results(Sequence[Hit]):
         for resource in (*rows.values(), *copies.values()):
             resource.course = self.viewer.course  # so that its URL takes no query
         blocks = _blocks(rows)
-        highlighter = cache(partial(Highlighter, self.answer.query, rarity=self.answer.rarity))
+        highlighter = cache(partial(Highlighter, self.answer.query, rarity=self.answer.matches.rarity))
         hits = []
         for each, (resource, home) in zip(found, homes, strict=True):
             marker = highlighter(each.ranked.language)
             near = self.answer.passages(resource.pk, resource.version)
-            snippet = marker.snippet(blocks.get(resource.pk, []), near)
+            snippet = marker.snippet(blocks.get(resource.pk, []), near, by_words=each.ranked.by_words)
             hits.append(
                 Hit(resource, home, each.ranked.score, marker.pieces(str(resource)), snippet)
             )

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.search.passages import passages
+from phrasemine_app.engine.search.passages import Passage, passages
 from phrasemine_app.engine.search.query import parse
 from phrasemine_app.engine.search.snippets import LENGTH, Highlighter
 
@@ -36,7 +36,7 @@ def test_a_long_sentence_is_cut_between_words():
 
 def test_the_passage_that_is_nearest_in_meaning_beats_one_with_a_word_but_not_a_quote():
     blocks = [Block(f"Prices are listed. {FILLER * 10}"), Block(f"Inflation bites. {FILLER * 10}")]
-    near = list(zip([span for span, _ in passages("", blocks)], [0.1, 0.6], strict=True))
+    near = list(map(Passage, [span for span, _ in passages("", blocks)], [0.1, 0.6]))
     for asked, block in (("prices rising", 1), ('"prices" rising', 0)):
         assert Highlighter(parse(asked, Counter(en=1)), "en").snippet(blocks, near).block == block
 
