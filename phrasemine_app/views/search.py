@@ -1,6 +1,7 @@
 """The search page, and the suggestions under the search box."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse
@@ -102,8 +103,8 @@ def _menus(results: searching.Results) -> list[Menu]:
 
 
 def _by_topic(hits: Iterable[searching.Hit]) -> list[tuple[Topic | None, list[Result]]]:
-    """Group hits by their home topic, in the order of each topic's best hit."""
-    groups: dict[Topic | None, list[Result]] = {}
-    for hit in hits:
-        groups.setdefault(hit.home, []).append(Result(hit, place_name(hit.snippet.place)))
-    return list(groups.items())
+    """Group the hits in a row that share a home topic, so that none is moved from its rank."""
+    return [
+        (home, [Result(hit, place_name(hit.snippet.place)) for hit in run])
+        for home, run in groupby(hits, lambda hit: hit.home)
+    ]

@@ -1,5 +1,6 @@
 """The search page."""
 
+from collections import defaultdict
 from urllib.parse import quote
 
 import pytest
@@ -8,6 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 from phrasemine_app.blocks import Block
 from phrasemine_app.formats.markup import sheets
 from phrasemine_app.models import Placement
+from phrasemine_app.services import search as searching
+from phrasemine_app.services.access import Viewer
 from phrasemine_app.views import search
 from tests.views.filled import add_placed, address, index
 
@@ -26,10 +29,14 @@ def texts(page, selector):
     return [node.text().strip() for node in page.css(selector)]
 
 
-def test_results_stand_under_their_topics_with_the_best_first(ask):
+def test_results_stand_under_their_topics_with_the_best_first(it, ask):
     page = ask("friction")
-    groups = {texts(each, "h2")[0]: texts(each, ".pm-title") for each in page.css(".pm-results")}
-    assert next(iter(groups.items()))[0] == "Forces"
+    groups = defaultdict(list)
+    for each in page.css(".pm-results"):
+        groups[texts(each, "h2")[0]] += texts(each, ".pm-title")
+    ranked = searching.search(Viewer(it.course), "friction")
+    assert texts(page, ".pm-title") == [hit.resource.title for hit in ranked]
+    assert next(iter(groups)) == "Forces"
     assert groups["Forces"][0] == "Friction"
     assert groups["Energy"] == ["Work"]
     assert texts(page, ".pm-copies bdi") == ["Work again"]

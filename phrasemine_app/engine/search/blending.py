@@ -15,6 +15,8 @@ from phrasemine_app.engine.structures.arrays import Floats, bounds_of
 
 WORDS_IN_A_QUESTION, WORDS_IN_A_NAME = 0.1, 0.5
 """What the best match by words adds to a cosine."""
+SECOND_BEST = 0.25
+"""The share of a resource's next best passage, which tells a subject from a passing mention."""
 ABOUT_IT = 0.35
 """The least cosine at which a resource is found with none of the query's words."""
 
@@ -86,11 +88,14 @@ class Nearness:
         self._order = np.argsort(table.entries, kind="stable")
         self._sorted = table.entries[self._order]
 
-    def best(self, ids: NDArray[np.int64], versions: NDArray[np.uint32]) -> Floats:
-        """Return the cosine of each entry's best passage, or NaN if it has none."""
+    def best(self, ids: NDArray[np.int64], versions: NDArray[np.uint32]) -> NDArray[Any]:
+        """Return the (2, entries) cosines of each one's best two passages, or else NaN."""
         rows = self._rows(ids << _VERSION_BITS | versions)
         best = np.maximum.reduceat(self._cosines, self._bounds[:-1])
-        return np.where(rows < 0, np.nan, best[rows])
+        others = np.where(self._cosines < best.repeat(self._table.sizes), self._cosines, -np.inf)
+        second = np.maximum.reduceat(others, self._bounds[:-1])
+        both = np.stack([best, np.where(np.isinf(second), best, second)])
+        return np.where(rows < 0, np.nan, both[:, rows])
 
     def passages(self, resource: int, version: int) -> list[Passage]:
         [row] = self._rows(np.array([resource << _VERSION_BITS | version]))
@@ -115,8 +120,9 @@ def blend(index: Index, query: Query, matches: Matches, nearness: Nearness) -> d
     def rows(of: Iterable[int]) -> NDArray[np.intp]:
         return np.searchsorted(keys, np.fromiter(of, np.int64))
 
-    meaning = nearness.best(ids, versions)
-    meaning[rows(index.withheld)] = np.nan
+    best, second = nearness.best(ids, versions)
+    best[rows(index.withheld)] = np.nan
+    meaning = (1 - SECOND_BEST) * best + SECOND_BEST * second
     embedded = ~np.isnan(meaning)
     if not embedded.any():
         return matches.scores
@@ -125,7 +131,7 @@ def blend(index: Index, query: Query, matches: Matches, nearness: Nearness) -> d
     words /= words.max() or 1
     found = words > 0
     if not any(each.required for each in query.wanted):
-        found |= meaning >= ABOUT_IT
+        found |= best >= ABOUT_IT
 
     # One that waits for its vectors is taken to be as near in meaning as it is in words.
     usual, nearest = meaning[embedded].mean(), meaning[embedded].max()

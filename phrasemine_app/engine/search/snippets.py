@@ -179,6 +179,7 @@ def _all_stretches(blocks: Sequence[Block]) -> Iterator[_Stretch]:
         for start, end in cuts(block.text):
             yield _Stretch(at, start, end, -_TIE if block.kind == "heading" else 0)
 
+
 def _stretches(blocks: Sequence[Block], near: Sequence[Passage]) -> Iterator[_Stretch]:
     for span, cosine in near:
         for at, start, end in Span._make(span).stretches(blocks):

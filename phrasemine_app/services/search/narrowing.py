@@ -88,7 +88,7 @@ def choices(viewer: Viewer, found: Sequence[Found]) -> Choices:
 def _rows(
     viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing, size: int
 ) -> Iterator[tuple[Ranked, Any]]:
-    """Yield the entries that are still current and within the narrowing, `size` at a time or more."""
+    """Yield the entries that are current and within the narrowing, reading `size` at first."""
     fields = ["pk", "version", "state", "kind", "section", "position", "file", "part_of"]
     fields += ["placement__topic", "placement__duplicate_of", "placement__related"]
     narrowed, rest = _narrowed(viewer, within), iter(ranked)
@@ -120,12 +120,15 @@ def _names_of_text(row: Any) -> list[object]:
     """Return keys of which resources with the same text share one.
 
     Mining flags most copies. A deck and its PDF may differ more, by what only one of them shows,
-    so they are also known by having one file name and by each being the other's nearest.
+    so they are also known by one file name in one section, each being the other's nearest.
     """
     if row.state != Resource.State.READY:  # it may have become another text
         return []
     names: list[object] = [row.placement__duplicate_of or row.pk]
-    if row.kind in (Resource.Kind.SLIDES, Resource.Kind.DOCUMENT) and row.file and not row.part_of:
-        stem = PurePosixPath(row.file).stem.casefold()
-        names += [(stem, frozenset([row.pk, pk])) for pk in (row.placement__related or [])[:1]]
+    if row.file and not row.part_of and row.placement__related:
+        file, nearest = PurePosixPath(row.file.casefold()), row.placement__related[0]
+        if file.suffix == ".pdf":
+            names.append((file.stem, *row.section, nearest, row.pk))
+        elif row.kind == Resource.Kind.SLIDES:
+            names.append((file.stem, *row.section, row.pk, nearest))
     return names

@@ -139,12 +139,16 @@ class Results(Sequence[Hit]):
         for resource in (*rows.values(), *copies.values()):
             resource.course = self.viewer.course  # so that its URL takes no query
         blocks = _blocks(rows)
-        highlighter = cache(partial(Highlighter, self.answer.query, rarity=self.answer.matches.rarity))
+        highlighter = cache(
+            partial(Highlighter, self.answer.query, rarity=self.answer.matches.rarity)
+        )
         hits = []
         for each, (resource, home) in zip(found, homes, strict=True):
             marker = highlighter(each.ranked.language)
             near = self.answer.passages(resource.pk, resource.version)
-            snippet = marker.snippet(blocks.get(resource.pk, []), near, by_words=each.ranked.by_words)
+            snippet = marker.snippet(
+                blocks.get(resource.pk, []), near, by_words=each.ranked.by_words
+            )
             hits.append(
                 Hit(resource, home, each.ranked.score, marker.pieces(str(resource)), snippet)
             )

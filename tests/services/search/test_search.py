@@ -6,7 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from phrasemine_app import host
-from phrasemine_app.models import Course, DeletedEntry, IndexSegment, Resource
+from phrasemine_app.models import Course, DeletedEntry, IndexSegment, Placement, Resource
+from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.services import work
 from phrasemine_app.services.access import Policy, Viewer
 from phrasemine_app.services.copying import copy_course
@@ -253,6 +254,21 @@ def test_copies_of_a_text_are_one_result(add, course, found):
     assert (second.resource.key, list(second.copies)) == ("Sea", [])
     course.resources.filter(pk=first.resource.pk).update(published=False)
     assert found("inches") == [first.copies[0].key]
+
+
+def test_a_deck_and_its_pdf_are_one_result_even_if_they_differ(add, course, found):
+    add(Deck="Tides rise and fall.", Print="Tides are drawn here.")
+    deck, printed = rows = [course.resources.filter(key=key) for key in ("Deck", "Print")]
+    for own, other in (rows, rows[::-1]):
+        Placement.objects.filter(resource__in=own).update(related=[other.get().pk])
+    set_rows(Resource, {"file": "a/sea.pptx", "kind": "slides"}, pk=deck.get().pk)
+    for file, kind, results in [
+        ("sea.pdf", "document", 1),
+        ("moon.pdf", "document", 2),
+        ("sea.pptx", "slides", 2),
+    ]:
+        set_rows(Resource, {"file": f"b/{file}", "kind": kind}, pk=printed.get().pk)
+        assert len(found("tides")) == results
 
 
 def test_results_are_narrowed_before_they_are_capped(mined_course, learner, home, monkeypatch):
