@@ -41,6 +41,8 @@ class Curated:
         self.hierarchy = clustered.copy() if corrections else clustered
         self.hiding = Hiding(self.hierarchy, past)
         self.hidden = self.hiding.topics
+        self.absorbed: dict[int, int] = {}
+        """For each topic that a corrected one has taken the place of, that one."""
         self._index, self._resources = index, index.vectors.rows
         self._merged: dict[int, int] = {}
         self._pinned: set[int] = set()
@@ -174,6 +176,7 @@ class Curated:
         corrected = {*self.names, *self.hidden, *self._hides, *self._merged.values(), *self._kept}
         if len(tops) == 1 and tops[0] not in corrected:
             self._merge(tops[0], number)
+            self.absorbed[tops[0]] = number
 
     def _merge(self, topic: int, into: int) -> None:
         topic, into = self.current(topic), self.current(into)

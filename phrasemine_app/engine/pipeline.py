@@ -196,7 +196,7 @@ class Engine(msgspec.Struct):
         changes.joined = curated.joined()
 
         rebanned = self.bans.update(_banned(update.corrections), self.dig.vocabulary)
-        corpus, outdated = self._corpus(update, embed), withdrawn.union(found.reread, left)
+        corpus, outdated = self._corpus(update, curated, embed), withdrawn.union(found.reread, left)
         moved = curated.hierarchy.moved_since(self.report.hierarchy)
         disturbed = self.report.disturbed(curated.hierarchy, moved, outdated)
         self.naming.names.update((n, Name(label)) for n, label in update.restored.items())
@@ -321,14 +321,14 @@ class Engine(msgspec.Struct):
             mined, originals, new_id, grain=batch.grain, inherited=inherited
         )
 
-    def _teachers_names(self) -> dict[int, Phrase]:
+    def _teachers_names(self, absorbed: Mapping[int, int]) -> dict[int, Phrase]:
         """Return the name of each unit's topic, from a resource that every learner may see."""
         number_of, given = self.clustering.identities.number_of, {}
         for node, names in self.outline.unit_names.items():
             public = (item for item, name in names.items() if name and item not in self.restricted)
             if node in number_of and (source := min(public, default=None)) is not None:
                 given[number_of[node]] = Phrase(names[source], (source,))
-        return given
+        return {heir: given[unit] for unit, heir in absorbed.items() if unit in given} | given
 
     def _drifted(self, before: Hierarchy, update: Update, resource: int) -> bool:
         was, now = ([*o.lineage(o.home.get(resource))] for o in (before, self.clustering.hierarchy))
@@ -343,7 +343,7 @@ class Engine(msgspec.Struct):
             return resource in self.clustering.index.original_of.values()
         return self.phrases.candidates.sizes[resource] > 0
 
-    def _corpus(self, update: Update, embed: Embed | None) -> Corpus:
+    def _corpus(self, update: Update, curated: Curated, embed: Embed | None) -> Corpus:
         readings = self.dig.vocabulary.readings
         names = [each.name for each in update.corrections if isinstance(each, Rename | Create)]
         reserved = {frozenset(s) for name in (update.course_title, *names) for s in readings(name)}
@@ -355,7 +355,7 @@ class Engine(msgspec.Struct):
             self.bans,
             reserved,
             ranking,
-            self._teachers_names(),
+            self._teachers_names(curated.absorbed),
             self._section_subjects,
             Meaning(self.embeddings.packed, update.phrase_vectors, embed),
             self.clustering.index.nearest,

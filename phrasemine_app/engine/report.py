@@ -136,7 +136,9 @@ class Report(msgspec.Struct):
             changes.last_members[topic] = members[topic]
             heir = curated.current(topic)
             changes.retired[topic] = (
-                heir if heir in hierarchy.parent else successor(members[topic], hierarchy)
+                heir
+                if heir in hierarchy.parent
+                else successor(members[topic], hierarchy, curated.hidden)
             )
 
 

@@ -1,7 +1,7 @@
 """Lasting numbers for the nodes of a changing tree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 
 import msgspec
 
@@ -10,6 +10,7 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 _LEAST_OVERLAP = 0.25
 _LEAST_OVERLAP_TO_RETURN = 0.5
 _MOST_REMEMBERED = 5000
+_NONE = frozenset[int]()
 
 
 class Identities(msgspec.Struct):
@@ -101,9 +102,14 @@ def _follow(
                 number_of[heir] = number_of.pop(node)
 
 
-def successor(items: Iterable[int], hierarchy: Hierarchy) -> int | None:
-    """Return the narrowest topic that holds a majority of the items, else the one with most."""
+def successor(items: Iterable[int], hierarchy: Hierarchy, hidden: Set[int] = _NONE) -> int | None:
+    """Return the narrowest topic that holds a majority of the items, else the one with most.
+
+    Items at or below `hidden` topics count only if there are no others, as learners cannot follow.
+    """
     homes = [hierarchy.home[item] for item in items if item in hierarchy.home]
+    if hidden:
+        homes = [home for home in homes if hidden.isdisjoint(hierarchy.lineage(home))] or homes
     counts = Counter(topic for home in homes for topic in hierarchy.lineage(home))
     holding_most = [topic for topic, count in counts.items() if 2 * count > len(homes)]
     if holding_most:

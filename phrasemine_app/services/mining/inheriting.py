@@ -69,7 +69,9 @@ class Succession:
 
     def _successors(self) -> dict[int, int | None]:
         new = self.engine.report.hierarchy
-        return {n: successor(ids, new) for n, ids in self._members.items() if n not in new.parent}
+        hidden = {n for n, topic in self.engine.report.topics.items() if topic.hidden}
+        gone = (n for n in self._members if n not in new.parent)
+        return {n: successor(self._members[n], new, hidden) for n in gone}
 
 
 def _next_number(course: Course) -> int:

@@ -154,3 +154,24 @@ def test_staff_are_advised_to_upload_again_while_there_are_no_sections(kept, ins
     assert "no sections yet" not in staff.get(url).text
     kept.resources.update(section=[])
     assert "no sections yet" in staff.get(url).text
+
+
+def test_an_old_address_leads_to_what_learners_could_see_of_its_topic(kept, mine, home, learner):
+    old = Topic.objects.create(course=kept, number=91, label="Odds and Ends")
+    kept.topics.filter(pk__in=[home("cells-0").pk, home("motion-0").pk]).update(parent=old)
+    kept.placements.filter(resource__key="markets-0").update(topic=old)
+    call_command("phrasemine_rebuild", "--all", "--wait")
+    curate.hide(home("cells-0"))
+    organise(kept, mine)
+    assert home("cells-0").concealed
+    assert Viewer(kept).topic_at(old.address) == home("motion-0")
+
+
+def test_a_unit_keeps_the_teachers_name_when_a_corrected_topic_stands_for_it(kept, mine, home):
+    parent = Topic.objects.create(course=kept, number=91, label="Odds and Ends")
+    kept.topics.filter(pk__in=[home("motion-0").pk, home("motion-2").pk]).update(parent=parent)
+    call_command("phrasemine_rebuild", "--all", "--wait")
+    curate.pin(kept.resources.get(key="markets-0"), corrected := home("motion-2"))
+    organise(kept, mine)
+    assert home("markets-0") == home("motion-0") == corrected
+    assert home("motion-0").title == UNITS["motion"]
