@@ -74,6 +74,7 @@ def outline(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         names=section.names,
         page=page,
         entries=shown(page.items, len(below)),
+        books=set(found.upload_of.values()),
         own=own,
         progress=own.of(section) if own else None,
         onward=resources.get(onward),

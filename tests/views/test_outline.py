@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from phrasemine_app.models import Activity, Learner, Resource
+from phrasemine_app.services.resources import parts
 from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.views import outline
 from tests.views.filled import add_placed, add_read, add_topic, address, client_of, member
@@ -105,6 +106,18 @@ def test_a_book_counts_through_its_parts(course, lee, learner):
     assert texts(lee.get(address("outline", course)), ".pm-progress") == ["0 of 2 opened"] * 2
     did(learner, book, kind="complete")
     assert texts(lee.get(address("outline", course)), ".pm-progress") == ["All done"] * 2
+
+
+@pytest.mark.parametrize("outer", [[], ["Unit 1"], ["Book"]])
+def test_a_book_is_listed_inside_the_section_that_its_parts_make(course, lee, outer):
+    book = add_read(course, "Book", section=outer)
+    add_placed(course, "Part", None, part_of=book, source_section=["Chapter"])
+    parts.refile([book.pk])
+    page = lee.get(
+        address("outline", course), {"section": section_id(parts.section_of(outer, "Book"))}
+    )
+    assert texts(page, ".pm-section-name, .pm-title") == ["Book", "Chapter", "Part"]
+    assert texts(page, ".pm-entry .pm-badge") == ["Whole document"]
 
 
 def test_there_is_no_progress_for_staff_or_after_opting_out(course, lessons, lee, instructor):

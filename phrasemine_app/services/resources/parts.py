@@ -70,15 +70,15 @@ def refile(upload_ids: Iterable[int]) -> None:
     rows = Resource.objects.order_by("part_of", "position", "pk")
     found = filter_in(rows.values_list(*fields, "source_section", "pk"), part_of__in=upload_ids)
     filed = [
-        (position + index, _section(section, title, chapter), pk)
+        (position + index, section_of(section, title, chapter), pk)
         for (_, position, section, title), own in groupby(found, lambda row: row[:4])
         for index, (*_, chapter, pk) in enumerate(own, 1)
     ]
     update_rows(Resource, ["position", "section"], filed)
 
 
-def _section(outer: list[str], title: str, chapter: list[str]) -> Section:
-    """A book that is in a section of its own name is not named twice."""
+def section_of(outer: list[str], title: str, chapter: Sequence[str] = ()) -> Section:
+    """Return the section of a book's parts. A book in a section of its name is not named twice."""
     return shortened([*outer, "" if outer[-1:] == [title] else title, *chapter])
 
 

@@ -12,7 +12,9 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from phrasemine_app.models import Resource
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.resources import parts
 
 
 def section_id(names: Sequence[str]) -> str:
@@ -48,7 +50,7 @@ class Section:
 
 
 class Outline:
-    """A viewer's outline, read in one query that takes three values from each resource."""
+    """A viewer's outline, read with three values from each resource and two more from each book."""
 
     def __init__(self, viewer: Viewer) -> None:
         self.root = Section(())
@@ -64,10 +66,21 @@ class Outline:
             decoded[text].entries.append(pk)
             if upload:
                 self.upload_of[pk] = upload
+        self._file_books(viewer)
 
     def find(self, wanted: str) -> Section | None:
         """Return the section that has this id."""
         return next((each for each in self._sections.values() if each.id == wanted), None)
+
+    def _file_books(self, viewer: Viewer) -> None:
+        """Move each long upload to the start of the section that its parts make."""
+        books = viewer.resources().values_list("pk", "section", "title")
+        for pk, outer, title in filter_in(books, pk__in=set(self.upload_of.values())):
+            own = self._sections.get(parts.section_of(outer, title))
+            beside = self._sections.get(tuple(outer))
+            if own and beside and own is not beside and pk in beside.entries:
+                beside.entries.remove(pk)
+                own.entries.insert(0, pk)
 
     def _section(self, names: tuple[str, ...]) -> Section:
         if names not in self._sections:
