@@ -133,6 +133,19 @@ def test_another_name_is_a_click_away(editor, course, home):
     expect(page.get_by_label("Name: Cell Biology")).to_have_value("Cell Biology")
 
 
+def test_a_button_does_what_it_said_though_the_page_changes_before_its_turn(editor, home):
+    cells, motion = home("cells-0"), home("motion-0")
+    Topic.objects.filter(pk=cells.pk).update(alternatives=["Cytology", "Cell Biology"])
+    page = editor()
+    page.click(f"#more-{cells.address}")
+    at_once = "ids => ids.forEach(each => document.querySelector(each).click())"
+    expect(page.locator("#pm-hide")).to_be_visible()
+    page.evaluate(at_once, ["[value='rename Cell Biology']", "[value='rename Cytology']"])
+    said(page, "Renamed “Cell Biology” to “Cytology”")
+    page.evaluate(at_once, [f"#more-{motion.address}", "#pm-hide"])
+    said(page, "Hid “Cytology”")
+
+
 def test_a_change_that_is_not_saved_says_so_and_keeps_the_text(editor):
     page = editor()
     page.context.set_offline(True)

@@ -105,10 +105,11 @@ function watch() {
   }, POLL_MS);
 }
 
-function press(id) {
+// A `pressed` button is sent even if another topic's tools, with the same ids, have come since.
+function press(id, pressed) {
   enqueue(async () => {
-    const button = byId(id);
-    if (button?.type !== "submit") return;
+    const button = pressed ?? byId(id);
+    if (button?.type !== "submit" || !button.form) return;
     const { form } = button;
     const url = new URL(form.action);
     const sent = String(encoded(form));
@@ -177,7 +178,7 @@ for (const area of [editor, outcome]) {
   area.addEventListener("keydown", onKey);
   area.addEventListener("submit", (event) => {
     event.preventDefault();
-    press(event.submitter.id);
+    press(event.submitter.id, event.submitter);
   });
   area.addEventListener("click", (event) => {
     const link = event.target.closest(".pm-more");
@@ -191,7 +192,8 @@ for (const area of [editor, outcome]) {
   });
 }
 editor.addEventListener("change", ({ target }) => {
-  if (target.dataset.saves && target.validity.valid) press(target.dataset.saves);
+  const { saves } = target.dataset;
+  if (saves && target.validity.valid) press(saves, target.form.elements[saves]);
 });
 byId("pm-filter").addEventListener("input", filter);
 watch();
