@@ -124,10 +124,17 @@ def _scored(
             score, naming = weight * passage.weight, passage.naming(label)
             if pk == introduction:
                 yield score * INTRODUCTION * (2 + naming) / at, Phrase(passage.text, (pk,))
-            elif _share(label, passage.stems) >= (NAMED_IF_BROAD if is_broad else NAMED):
+            elif _is_about(passage, label, is_broad=is_broad):
                 score *= naming + passage.mentions(phrases) / 2
                 if score >= LEAST_SCORE:
                     yield score, Phrase(passage.text, (pk,))
+
+
+def _is_about(passage: Passage, label: Sequence[str], *, is_broad: bool) -> bool:
+    """Whether a passage names a label. It must open with a broad one, which many only mention."""
+    if is_broad:
+        return _share(label, passage.stems) >= NAMED_IF_BROAD and passage.stems[0] in label
+    return _share(label, passage.stems) >= NAMED
 
 
 def _introduces(lead: Lead, label: str) -> bool:

@@ -26,6 +26,7 @@ def test_the_summary_is_whole_sentences_about_the_keyphrases():
         [Block("Objectives", "heading"), Block("Osmosis in plants and in animals.", "item")],
         [Block("The weather was fine that spring.")],
         [Block("Who studies it? Only a few experts in osmosis.")],
+        [Block("Cooks speak of soaking. Osmosis stretches the term to cover cells.")],
         [Block(" ")],
     ],
 )

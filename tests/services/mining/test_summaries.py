@@ -2,7 +2,11 @@
 
 import pytest
 
+from phrasemine_app.blocks import Block
+from phrasemine_app.engine.text.summary import passages
+from phrasemine_app.engine.text.words import content_stems
 from phrasemine_app.models import Topic
+from phrasemine_app.services.mining.summaries import _is_about
 from tests.conftest import SUBJECTS
 
 NAMES = {"cells": "Cell Biology", "markets": "Markets", "motion": "Motion"}
@@ -75,3 +79,13 @@ def test_an_edit_to_a_member_that_was_not_quoted_can_supply_one(build, course, m
     lesson.save()
     mine(course)
     assert summary() == DEFINITION
+
+
+@pytest.mark.parametrize(
+    ("text", "suits_a_broad_topic"),
+    [("Geology is the study of rocks.", True), ("A fault is a geological fracture.", False)],
+)
+def test_a_broad_topic_is_not_summed_up_by_a_passing_mention(text, suits_a_broad_topic):
+    (passage,), label = passages([Block(text)], "en"), content_stems("Geology", "en")
+    assert _is_about(passage, label, is_broad=False)
+    assert _is_about(passage, label, is_broad=True) == suits_a_broad_topic
