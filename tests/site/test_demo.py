@@ -95,6 +95,7 @@ def test_the_first_run_serves_the_sample_course_with_its_topics(first_run):
     assert len(set(passwords(said).values())) == 3
     assert "Sample course" in page
     assert "No topics yet" not in page
+    assert "sample_course" not in page
 
 
 def test_with_no_network_it_says_so_and_goes_on_with_words(first_run):

@@ -80,9 +80,9 @@ class Command(BaseCommand):
         if paths or not course.resources.exists():
             self.stdout.write(f"Loading “{course}” and finding its topics…")
             self.stdout.flush()
-            call_command(
-                "phrasemine_import", *paths or [SAMPLE], course=slug, publish=True, wait=True
-            )
+            # The sample's four folders are its sections, with no section round them.
+            sources = paths or sorted(SAMPLE.iterdir())
+            call_command("phrasemine_import", *sources, course=slug, publish=True, wait=True)
         if not paths and not course.learners.filter(simulated=True).exists():
             add_simulated_class(course)
         return course
