@@ -31,7 +31,7 @@ from tests.views.filled import (
 READING = {
     **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 23, "topic": 20, "resources": 7},
     **{"resource": 19, "book": 15, "chapter": 22, "concepts": 5, "concept": 13, "entry": 13},
-    **{"search": 18, "no results": 13, "suggestions": 11, "outline": 9, "section": 8},
+    **{"search": 18, "no results": 13, "suggestions": 11, "outline": 10, "section": 9},
     **{"glossary": 11, "term": 12},
 }
 QUERIES = {
