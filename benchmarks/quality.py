@@ -1,10 +1,15 @@
 """How good the topics are, and how still they hold, on any labelled corpora.
 
     uv run python -m benchmarks.quality CORPUS... [--ordered] [--model] [--pool] [--one-by-one]
+    uv run python -m benchmarks.quality CORPUS... --glossary
 
 `--model` uses the sentence model that `manage.py phrasemine_model` installed.
 With `--one-by-one` each resource is saved alone, and the last three columns give what a save
 changes, on average, once the course has 100 resources.
+
+`--glossary` scores the glossary instead, against the corpora's `key_terms`: the share that are
+listed, the share that are defined, and the share of those definitions that are quoted from a
+document that lists the term.
 """
 
 import argparse
@@ -22,6 +27,8 @@ import msgspec
 from benchmarks import corpus
 from benchmarks.baselines import grouped
 from benchmarks.measures import f_measure, overlap
+from phrasemine_app.engine.concepts import definitions
+from phrasemine_app.engine.concepts.headwords import headword
 from phrasemine_app.engine.contract.changes import Changes
 from phrasemine_app.engine.labelling.meaning import Embed
 from phrasemine_app.engine.pipeline import Engine, Update
@@ -103,6 +110,37 @@ def measure(texts: corpus.Corpus, *, one_by_one: bool, model: bool = False) -> d
     return figures | stability
 
 
+def glossary(texts: corpus.Corpus) -> dict[str, tuple[int, definitions.Definition | None]]:
+    """Return each headword of a corpus's glossary with its best definition, and that one's key."""
+    terms = Engine().update(Update(texts.entries)).concepts.terms
+    found: dict[str, tuple[int, definitions.Definition | None]]
+    found = dict.fromkeys((headword(term.phrase.text) for term in terms), (-1, None))
+    candidates = [
+        (word, key, each)
+        for key, (document, blocks) in enumerate(zip(texts.documents, texts.blocks, strict=True))
+        for word, each in definitions.find(document.title, blocks, texts.language).items()
+        if each.basis > definitions.Basis.WORDING or word in found
+    ]
+    best_last = sorted(candidates, key=lambda it: (it[2].score, -it[1]))
+    return found | {word: (key, each) for word, key, each in best_last}
+
+
+def measure_glossary(texts: corpus.Corpus) -> dict[str, float]:
+    listing = defaultdict(set)
+    for key, document in enumerate(texts.documents):
+        for term in document.key_terms:
+            listing[headword(term)].add(key)
+    found = glossary(texts)
+    listed = listing.keys() & found.keys()
+    in_place = [found[word][0] in listing[word] for word in listed if found[word][1]]
+    return {
+        "key terms": len(listing),
+        "listed": len(listed) / max(1, len(listing)),
+        "defined": len(in_place) / max(1, len(listing)),
+        "in place": fmean(in_place or [0]),
+    }
+
+
 def pooled(corpora: Sequence[corpus.Corpus], seed: int | None) -> corpus.Corpus:
     documents = [document for each in corpora for document in each.documents]
     if seed is not None:
@@ -118,12 +156,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--ordered", action="store_true", help="keep the files' own order")
     parser.add_argument("--model", action="store_true", help="use the sentence model")
     parser.add_argument("--one-by-one", action="store_true")
+    parser.add_argument("--glossary", action="store_true", help="score the definitions")
     options = parser.parse_args(arguments)
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for seed in [None] if options.ordered else range(1, options.seeds + 1):
+    for seed in [None] if options.ordered or options.glossary else range(1, options.seeds + 1):
         corpora = [corpus.read(path, seed) for path in options.paths]
         for texts in [pooled(corpora, seed)] if options.pool else corpora:
-            measured = measure(texts, one_by_one=options.one_by_one, model=options.model)
+            if options.glossary:
+                measured = measure_glossary(texts)
+            else:
+                measured = measure(texts, one_by_one=options.one_by_one, model=options.model)
             for name, value in measured.items():
                 results[texts.name][name].append(value)
     for figures in list(results.values()):

@@ -1,7 +1,8 @@
 """Finds the terms that a text defines, each with the words that define it.
 
 An entry of the author's own glossary comes first, then a sentence about a term in bold or italics,
-and last a sentence that has only its wording to show what it is.
+and last a sentence that has only its wording to show what it is. That last kind is the least sure
+and the slowest to find, so it is sought only where the author does not mark terms.
 
 >>> text = "A gene is a stretch of DNA that codes for one protein. "
 >>> text += "The diffusion of water across a membrane is called osmosis. It is slow."
@@ -27,6 +28,8 @@ from phrasemine_app.engine.text.statements import Role
 LONGEST_TEXT = 420
 """Characters."""
 _MOST_WORDS, _MOST_UNMARKED_WORDS = 6, 4
+_MARKING = 3
+"""An author who has emphasised a term in so many blocks is taken to mark all that are defined."""
 _BLOCKS_SAMPLED = 30
 _CHARACTERS_READ = 6000
 """Of one block."""
@@ -71,11 +74,12 @@ def find(
     opening = " ".join(block.text for block in blocks[:_BLOCKS_SAMPLED])
     spoken = spoken or statements.sounds_spoken(opening, language)
     best: dict[str, Definition] = {}
+    titled = f"-{headword(title)}-"
     for found in _definitions(title, blocks, language, spoken):
-        is_titled = f"-{headword(found.term)}-" in f"-{headword(title)}-"
-        score = found.basis + 0.8 * found.score + 0.1 * is_titled
         for term in (_as_usual(found.term, blocks), *_SHORT_FORM.findall(found.term)):
-            if (key := headword(term)) and (key not in best or score > best[key].score):
+            key = headword(term)
+            score = found.basis + 0.8 * found.score + 0.1 * (f"-{key}-" in titled)
+            if key and (key not in best or score > best[key].score):
                 best[key] = found._replace(term=term, score=score)
     return best
 
@@ -95,7 +99,9 @@ def _definitions(
 ) -> Iterator[Definition]:
     glossary = 0 if statements.announces_glossary(title, language) else None
     """The depth of the heading that opened the glossary that a block is in."""
-    for block, after in zip(blocks, [*blocks[1:], Block("")], strict=False):
+    marks = [_stressed(block, language) for block in blocks]
+    by_wording = sum(map(bool, marks)) < _MARKING
+    for block, after, stressed in zip(blocks, [*blocks[1:], Block("")], marks, strict=False):
         if block.kind == "heading":
             if statements.announces_glossary(block.text, language):
                 glossary = block.depth if glossary is None else min(glossary, block.depth)
@@ -106,8 +112,15 @@ def _definitions(
             continue
         if entry := _entry(block, after, language, in_glossary=glossary is not None):
             yield entry
-        elif block.kind != "heading":
-            yield from _in_prose(block, language, spoken or block.kind == "note")
+        elif block.kind != "heading" and (
+            stressed or (by_wording and statements.may_define(block.text, language))
+        ):
+            is_said = spoken or block.kind == "note"
+            yield from _in_prose(block, stressed, language, spoken=is_said, by_wording=by_wording)
+
+
+def _stressed(block: Block, language: str) -> list[str]:
+    return [term for each in dict.fromkeys(block.emphasis) if (term := _term(each, language))]
 
 
 def _is_label(text: str, language: str) -> bool:
@@ -155,16 +168,15 @@ def _opening(gloss: str, language: str) -> str:
     return kept if any(map(str.isalpha, kept)) else ""
 
 
-def _in_prose(block: Block, language: str, spoken: bool) -> Iterator[Definition]:
-    stressed = [term for each in dict.fromkeys(block.emphasis) if (term := _term(each, language))]
-    if not (stressed or statements.may_define(block.text, language)):
-        return
+def _in_prose(
+    block: Block, stressed: list[str], language: str, *, spoken: bool, by_wording: bool
+) -> Iterator[Definition]:
     sentences = split(" ".join(block.text[:_CHARACTERS_READ].split()), language)
     for at, sentence in enumerate(sentences):
         if len(sentence) > LONGEST_TEXT:
             continue
         marked = [span for term in stressed if term in sentence and (span := _span(term, sentence))]
-        for start, end in marked or _unmarked(sentence, language):
+        for start, end in marked or (_unmarked(sentence, language) if by_wording else ()):
             term = sentence[start:end]
             score = statements.defining(sentence, start, end, language, is_marked=bool(marked))
             # A word is in bold where it is first used, and is like any other after that.

@@ -72,7 +72,7 @@ _NOT_LAST = {
     "en": """two three four five six seven eight nine ten first second third fourth next last new
         old good bad done best better big small large high higher low lower great greater long short
         early late main major key basic simple common general important specific single total real
-        right little back top hundred thousand million billion""",
+        right little back top due hundred thousand million billion""",
     "es": """dos tres cuatro primer primera primero segunda segundo tercera tercer gran mayor
         menor""",
 }

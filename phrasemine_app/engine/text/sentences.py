@@ -10,8 +10,8 @@ UNSPACED = ("zh", "ja")
 _ABBREVIATIONS = "al approx ca cf dr e.g eq etc fig i.e mr mrs ms no p.ej prof sr sra st u.s vs z.b"
 _ABBREVIATED = frozenset(_ABBREVIATIONS.split())
 _NOT_ABBREVIATED = "".join(rf"(?<!\b(?i:{re.escape(each)})\.)" for each in sorted(_ABBREVIATED))
-_SURE_STOP = re.compile(rf"\.(?<=[a-z][a-z]\.|\w\)\.){_NOT_ABBREVIATED} (?=[A-Z])")
-_INNER_STOP = re.compile(r"[.?!]\W")
+_SURE_STOP = re.compile(rf"\.(?<=[a-z][a-z]\.|\w[) ]\.|\d\d\.){_NOT_ABBREVIATED} (?=[A-Z])")
+_INNER_STOP = re.compile(r"[.?!][\"'”’»)\]}]*\s")
 _AFTER_CJK_STOP = re.compile(r"(?<=[。！？])")
 
 

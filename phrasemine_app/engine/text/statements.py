@@ -154,7 +154,7 @@ def term_places(sentence: str, language: str) -> Iterator[tuple[int, bool]]:
 def is_gloss(text: str, language: str) -> bool:
     """Whether what follows "Term:" reads as a dictionary's phrase, and not as a clause."""
     cues, clause = _cues(language), _clause(text)
-    head = cues["narrows"].split(clause, 1)[0]
+    head = cues["relatives"].split(clause, 1)[0]
     opens = cues["glosses"].match(f", {clause}")
     return bool(opens and not cues["verbs"].search(head) and _says_what(clause, language))
 

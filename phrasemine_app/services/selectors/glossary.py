@@ -171,7 +171,8 @@ def _add_related(viewer: Viewer, found: Collection[Entry]) -> None:
     for concept, *link, has_definition in siblings.order_by("number").values_list(
         "concept", "text", "headword", "is_defined"
     ):
-        in_concept[concept, has_definition].append(Link(*link))
+        if has_definition or "-" in link[1]:  # a lone word may be only an example's "car"
+            in_concept[concept, has_definition].append(Link(*link))
     sources = {it.definition.resource_id for it in found if it.definition}
     beside = defaultdict(list)
     rows = _definitions(viewer).filter(resource__in=sources)
