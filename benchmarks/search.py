@@ -1,9 +1,9 @@
-"""How well search finds titles and glossary terms, beside bm25s, and what its index costs to write.
+"""How well search finds titles and glossary terms, beside bm25s, and what it costs.
 
     uv run --group benchmarks python -m benchmarks.search CORPUS...
 
-The corpora are pooled into one course, which is read and indexed but not mined. Nothing is left in
-the database.
+The corpora are pooled into one course, which is read and indexed but not mined. With `--meaning`,
+the site's sentence model embeds its passages too. Nothing is left in the database.
 """
 
 import argparse
@@ -25,8 +25,9 @@ from django.db import transaction  # noqa: E402
 from benchmarks import corpus  # noqa: E402
 from phrasemine_app.engine.search.building import build  # noqa: E402
 from phrasemine_app.engine.text.languages import describe  # noqa: E402
-from phrasemine_app.models import Course, Resource  # noqa: E402
+from phrasemine_app.models import Course, Pending, Resource  # noqa: E402
 from phrasemine_app.services.access import Viewer  # noqa: E402
+from phrasemine_app.services.mining import passage_vectors  # noqa: E402
 from phrasemine_app.services.mining.search_index import (  # noqa: E402
     IndexChanges,
     store_index,
@@ -116,17 +117,39 @@ def report_quality(course, documents, ids):
         )
 
 
+def embed(course):
+    Pending.objects.filter(course=course).delete()
+    course.resources.update(state=Resource.State.READY)
+    start = process_time()
+    while passage_vectors.embed_batch(course.pk) is not None:
+        pass
+    print(f"Embedding their passages: {process_time() - start:.0f} s")
+
+
+def report_cost(course, documents):
+    titles = [each.title for each in documents[:SAVES]]
+    for _ in range(2):  # the first round loads the model and the vectors
+        start = process_time()
+        for title in titles:
+            search(Viewer(course), title).first(20)
+    print(f"Searching for a title: {1000 * (process_time() - start) / len(titles):.0f} ms")
+
+
 @transaction.atomic
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
     parser.add_argument("--plain", action="store_true", help="Use no headings and no bold type.")
+    parser.add_argument("--meaning", action="store_true", help="Embed the passages too.")
     options = parser.parse_args()
     corpora = [corpus.read(path) for path in options.corpora]
     documents = [document for each in corpora for document in each.documents]
     course = Course.objects.create(slug="timed-search", language=corpora[0].language)
     ids = add(course, documents, options.plain)
     print(f"Indexing {len(ids)} resources at once: {seconds_to_index(course, ids):.2f} s")
+    if options.meaning:
+        embed(course)
+    report_cost(course, documents)
     if any(document.key_terms for document in documents):
         report_quality(course, documents, ids)
     later = add(course, documents[:SAVES], options.plain)

@@ -17,6 +17,7 @@ from phrasemine_app.models import (
     Illustration,
     Membership,
     MiningState,
+    PassageVectors,
     Placement,
     Rendition,
     Resource,
@@ -53,6 +54,7 @@ def copy_course(course: Course, slug: str, title: str) -> Course:
     _copy_history(course, copy, resources)
     _copy_illustrations(course, resources)
     _copy_renditions(course, resources)
+    _copy_vectors(course, copy, resources)
     aliases = course.aliases.values_list("resource", "key", "name")
     named = [(resources[pk], *rest) for pk, *rest in aliases]
     insert_rows(Alias, ["resource", "key", "name"], named, course=copy.pk)
@@ -107,6 +109,14 @@ def _copy_renditions(course: Course, resources: Ids) -> None:
         for some in chunks(rows.values_list("pk", flat=True), 100):
             values = rows.filter(pk__in=some).values_list(*fields)
             insert_rows(model, fields, [(resources[pk], *rest) for pk, *rest in values])
+
+
+def _copy_vectors(course: Course, copy: Course, resources: Ids) -> None:
+    fields = ["resource", "version", "model", "digests", "spans", "vectors"]
+    rows = PassageVectors.objects.filter(course=course).values_list(*fields).iterator(500)
+    insert_rows(
+        PassageVectors, fields, ((resources[pk], *rest) for pk, *rest in rows), course=copy.pk
+    )
 
 
 def _copy_history(course: Course, copy: Course, resources: Ids) -> None:

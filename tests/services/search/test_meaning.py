@@ -7,6 +7,7 @@ from phrasemine_app import host
 from phrasemine_app.models import Course, PassageVectors, Resource, SentenceModel
 from phrasemine_app.services import selectors, work
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.mining import passage_vectors
 from phrasemine_app.services.search import search, vectors
 from phrasemine_app.services.texts import model, model_files
@@ -57,6 +58,13 @@ def test_an_edit_embeds_only_what_changed_and_its_old_meaning_goes_at_once(
     host.mine(course)
     assert (found("market"), found("cell"), found("force")) == ([], ["Trade"], ["Trade"])
     assert [text[:17] for text in embedded[3:]] == ["Trade. A ribosome"]
+
+
+def test_a_copied_course_embeds_nothing_again(add, course, embedded):
+    add(Trade=LESSON)
+    host.mine(course)
+    host.mine(copy := copy_course(course, "next", "Next"))
+    assert (len(embedded), len(search(Viewer(copy), "market"))) == (3, 1)
 
 
 def test_no_result_or_score_by_meaning_tells_of_a_draft(add, course):

@@ -84,9 +84,9 @@ def test_a_change_of_model_rebuilds_with_its_vectors_and_keeps_topics(
     assert homes(mined_course) == before
 
 
-def test_installing_the_same_model_again_rebuilds_nothing(install, mined_course, mine):
+def test_installing_the_same_model_again_rebuilds_nothing(install, mined_course):
     install()
-    mine(mined_course)
+    work.finish(mined_course)
     install()
     assert work.courses_owed_work() == []
 
