@@ -271,7 +271,8 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     versions = dict(rows.order_by("pk").values_list("pk", "version"))
     fresh = {r.source.id: r for r in readings if versions.get(r.source.id) == r.source.version}
     good = {pk: reading for pk, reading in fresh.items() if reading.text}
-    publishing.mark_failed({pk: r.error for pk, r in fresh.items() if pk not in good})
+    failed = {pk: reading for pk, reading in fresh.items() if pk not in good}
+    publishing.mark_failed({pk: reading.error for pk, reading in failed.items()})
     update_rows(
         Resource,
         ["title", "source_title", "kind", "withheld"],
@@ -284,7 +285,10 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     anew = {pk: r.document for pk, r in good.items() if r.source.body or not r.source.part_of}
     parts.store_pages({pk: whole.pages for pk, whole in anew.items() if whole})
     # A failed replacement leaves a book's parts, and the corrections made to them, as they were.
-    lost = [pk for pk, reading in fresh.items() if pk not in good and not reading.source.part_of]
+    # What an earlier reader made of this same version stays too: its file may be gone.
+    texts = ResourceText.objects.filter(pk__in=failed).values_list("pk", "version")
+    kept = {pk for pk, version in texts if version == failed[pk].source.version}
+    lost = [pk for pk, reading in failed.items() if pk not in kept and not reading.source.part_of]
     delete_rows(ResourceText, pk__in=lost)
     settled = _store_texts(good, stamp)
     with_parts = set(Resource.objects.filter(part_of__in=good).values_list("part_of", flat=True))

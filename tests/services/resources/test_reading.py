@@ -5,6 +5,8 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats.document import Document, Part
 from phrasemine_app.models import Pending
 from phrasemine_app.services import work
+from phrasemine_app.services.audit import integrity
+from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import ingest, reading
 from phrasemine_app.services.texts import documents
 
@@ -127,3 +129,17 @@ def test_a_links_publisher_names_no_topic(course, add_lesson, mine, pages):
     topics = pages(course)["topics"]
     assert topics
     assert "zebra" not in repr(topics).lower()
+
+
+def test_a_text_whose_file_is_gone_is_kept_when_it_is_read_again(course, add_lesson, mine):
+    resource = add_lesson("cells", 0, body="", file=ContentFile(b"Osmosis moves water.", "a.txt"))
+    mine(course)
+    resource.file.storage.delete(resource.file.name)
+    queue.enqueue(course.pk, queue.Job.READ, [resource.pk])
+    mine(course)
+    resource.refresh_from_db()
+    assert (resource.state, resource.published) == ("failed", False)
+    assert [block.text for block in resource.text.blocks] == ["Osmosis moves water."]
+    assert [fault.what for fault in integrity.faults(course)] == [
+        "Resources whose file is missing from storage"
+    ]
