@@ -5,6 +5,7 @@ Nothing is mined until a test calls `mine(course)`, or asks for `eager` workers.
 
 import gc
 import random
+import shutil
 
 import hypothesis
 import pytest
@@ -61,6 +62,15 @@ def wake_ups(monkeypatch):
 def workers_may_start(monkeypatch):
     """An embedded worker that was slow to stop leaves Celery's flag set, which stops the next."""
     monkeypatch.setattr("celery.worker.state.should_stop", None)
+
+
+@pytest.fixture(autouse=True)
+def libreoffice_hidden(monkeypatch):
+    """Pages are the same on every machine. The tests of conversion override this fixture."""
+    which, hidden = shutil.which, ("soffice", "libreoffice")
+    monkeypatch.setattr(
+        shutil, "which", lambda name, *a, **k: None if name in hidden else which(name, *a, **k)
+    )
 
 
 @pytest.fixture

@@ -15,6 +15,11 @@ needs_libreoffice = pytest.mark.skipif(not libreoffice.program(), reason="needs 
 BITMAP = b"GIF89a\1\0\1\0\x80\0\0\xff\0\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
 
 
+@pytest.fixture
+def libreoffice_hidden():
+    """These tests use LibreOffice where it is installed."""
+
+
 def frame(content, attributes="", y=1):
     place = f'svg:x="1cm" svg:y="{y}cm" svg:width="20cm" svg:height="1cm"'
     return f"<draw:frame {attributes} {place}>{content}</draw:frame>"
