@@ -15,6 +15,13 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _GLUED_NUMBER = re.compile(r"(?i)\b(week|lecture|lesson|chapter|unit|lab|part|module)(?=\d)")
 _JOINING_HYPHEN = re.compile(r"(?<!\d)-+|-+(?!\d)")
 """Any but that of a date or a range."""
+_RENDITION = re.compile(r"(?i)(?<=.)(?:\.(?:transcript|cc|captions)|_\d{3,4}x\d{3,4})$")
+_ZOOM_START = re.compile(r"^GMT(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)\d\d[_ ](.+)")
+
+
+def without_rendition(stem: str) -> str:
+    """Drop the ending that tells the files of one recording apart, such as a video's size."""
+    return _RENDITION.sub("", stem)
 
 
 def title_from_name(name: str) -> str:
@@ -24,6 +31,7 @@ def title_from_name(name: str) -> str:
     'Week 3 cell division'
     """
     stem = _INNER_EXTENSION.sub("", PurePosixPath(name.removesuffix(".gz")).stem)[:1000]
+    stem = _ZOOM_START.sub(r"\6 \1-\2-\3 \4:\5 GMT", without_rendition(stem))
     words = re.sub("_+", " ", unquote(stem) if "%20" in stem else stem)
     if " " not in words:
         words = _CAMEL_HUMP.sub(" ", words) if "-" not in words else _JOINING_HYPHEN.sub(" ", words)

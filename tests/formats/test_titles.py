@@ -14,6 +14,9 @@ from phrasemine_app.formats.titles import title_from_name
         ("pH_and_X-rays.pdf", "pH and X-rays"),
         ("2024-03-05-notes.txt", "2024-03-05 notes"),
         ("Exam final.pdf", "Exam final"),
+        ("GMT20240301-090000_Recording.transcript.vtt", "Recording 2024-03-01 09:00 GMT"),
+        ("GMT20240301-090000_Cell_walls_1920x1080.mp4", "Cell walls 2024-03-01 09:00 GMT"),
+        ("Matrices_3x3.pdf", "Matrices 3x3"),
         ("___.txt", "___.txt"),
     ],
 )

@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from phrasemine_app.formats.titles import without_rendition
 from phrasemine_app.models import Resource
 from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.access import Viewer
@@ -69,7 +70,7 @@ def _language(captions: Resource, recording: Resource) -> str | None:
 
 
 def _stem(resource: Resource) -> str:
-    return posixpath.splitext(resource.filename)[0]
+    return without_rendition(posixpath.splitext(resource.filename)[0])
 
 
 def _folder(resource: Resource) -> tuple[str, str]:

@@ -31,6 +31,12 @@ def test_a_recording_plays_with_the_captions_of_its_name(send, page):
     assert not shown.css(".pm-place")
 
 
+def test_a_zoom_recording_plays_with_its_transcript(send, page):
+    video, words = (f"GMT20240301-090000_Recording{end}" for end in ("_640x360.mp4", ".cc.vtt"))
+    it = send({video: "film", words: CAPTIONS})
+    assert playing(page(it[video])) == playing(page(it[words])) == [it[video].pk, it[words].pk]
+
+
 def test_a_page_plays_the_video_that_came_with_it(course, send, page):
     it = send({"a.html": f'<p>{WORDS}</p><video src="b.mp4"></video>', "b.mp4": "film"})
     assert values(page(it["a.html"]), "video", "src") == [address("media", course, it["b.mp4"].pk)]
