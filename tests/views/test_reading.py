@@ -90,6 +90,13 @@ def test_related_resources_say_why_and_the_phrases_can_be_highlighted(it, as_lea
     assert texts(as_learner.get(url, {"mark": first.phrases}), "mark").count("net force") == 2
 
 
+def test_shared_phrases_are_found_once(it, as_learner, monkeypatch):
+    url = address("resource", it.course, it.friction.pk)
+    related = as_learner.get(url).context["related"]
+    monkeypatch.delattr("phrasemine_app.services.selectors.resources.shared_phrases")
+    assert as_learner.get(url).context["related"] == related
+
+
 def test_a_written_resource_keeps_its_tables_and_loses_its_scripts(it, as_learner):
     text = "| Mass |\n|---|\n| 2 kg |\n\n<script>alert(1)</script>"
     resource = add_read(it.course, "Table", text, format="markdown")

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import NamedTuple
 
+from django.core.cache.backends.locmem import LocMemCache
 from django.db.models import F, QuerySet
 
 from phrasemine_app.blocks import Block
@@ -16,6 +18,8 @@ from phrasemine_app.services.selectors.topics import topics_by_id
 
 RELATED = 5
 SHARED_PHRASES = 4
+_SHARED = LocMemCache(__name__, {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 10_000}})
+"""Apart from the site's cache, where these would push out the counts that limit requests."""
 
 
 class Row(NamedTuple):
@@ -88,11 +92,7 @@ def related(viewer: Viewer, placement: Placement) -> list[Relation]:
     others = viewer.related(placement)[:RELATED]
     analyses = _analyses([placement.pk, *(other.pk for other in others)] if others else [])
     own = analyses.get(placement.pk)
-    return [
-        Relation(other, shared_phrases(own, theirs, SHARED_PHRASES) if own and theirs else [])
-        for other in others
-        for theirs in [analyses.get(other.pk)]
-    ]
+    return [Relation(other, _shared(own, analyses.get(other.pk))) for other in others]
 
 
 def original(viewer: Viewer, whole: Resource | None) -> Resource | None:
@@ -132,11 +132,24 @@ def _home_id(resource: Resource) -> int | None:
     return placement.topic_id if placement else None
 
 
-def _analyses(ids: Sequence[int]) -> dict[int, Analysis]:
-    """Load the resources' analyses, less those from an older analyser."""
+def _analyses(ids: Sequence[int]) -> dict[int, bytes]:
+    """Fetch the resources' stored analyses, less those from an older analyser."""
     texts = ResourceText.objects.filter(pk__in=ids).values_list("pk", "stamp", "analysis")
     return {
-        pk: codec.load(data, Analysis)
+        pk: bytes(data)
         for pk, stamp, data in texts
         if data is not None and stamp.startswith(ANALYSER_VERSION)
     }
+
+
+def _shared(own: bytes | None, theirs: bytes | None) -> list[str]:
+    """Find the phrases that two analyses share. They are cached by content, so are never stale."""
+    if own is None or theirs is None:
+        return []
+    key = f"{sha256(own).hexdigest()}:{sha256(theirs).hexdigest()}"
+    phrases: list[str] | None = _SHARED.get(key)
+    if phrases is None:
+        first, second = (codec.load(data, Analysis) for data in (own, theirs))
+        phrases = shared_phrases(first, second, SHARED_PHRASES)
+        _SHARED.set(key, phrases)
+    return phrases
