@@ -76,6 +76,17 @@ def test_a_saved_page_loses_its_navigation_but_a_typed_body_is_whole():
     assert {"Home", "Imprint"} < set(texts(read_text(page, "html")))
 
 
+def test_a_saved_pages_references_are_shown_but_not_mined():
+    page = (
+        '<p>Water moves.<sup class="reference"><a href="#cite-1">[1]</a></sup></p>'
+        '<div class="reflist"><ol><li id="cite-1">Retrieved in May</li></ol></div>'
+    )
+    document = read_file("page.html", page.encode())
+    assert texts(document) == ["Water moves."]
+    assert 'href="#doc-cite-1"' in document.html
+    assert '<li id="doc-cite-1">Retrieved in May' in document.html
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -13,6 +13,7 @@ ordinary text, lists and tables, its HTML holds the following.
 - Code is `<pre data-language="python">`. Its spans have these of Pygments' classes: `k` keyword,
   `s` string, `c` comment, `m` number, `nb` built-in name, `nf` defined name, `gp` prompt.
 - What a notebook's cell printed or drew is in `<div class="output">`, which gives no blocks.
+- The sources that a saved page cites are in `<div class="references">`, which gives none either.
 - A page, slide or cue is `<section data-place="page=12">`, `slide=3` or `t=83`.
 - Speaker's notes are `<aside class="notes">`, which `documents.without_notes` removes.
 - The name of who speaks in captions is `<cite class="speaker">`, which is left out of the blocks.

@@ -125,6 +125,7 @@ def _element(block: Block) -> str:
 
 def _prepared(root: LexborNode, assets: Mapping[str, Asset], inline: bool) -> media.Media:
     held = media.Media(assets, inline)
+    media.unlink_previews(root)
     for node in reversed(root.css(f"{normalising.SELECTOR}, {media.SELECTOR}")):  # inner ones first
         if node.tag in media.TAGS:
             held.settle(node)

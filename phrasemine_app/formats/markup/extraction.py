@@ -29,7 +29,7 @@ _EMPHASISING = {"b", "strong", "i", "em", "dfn", "dt", "mark"}
 _SPACING = {"br": "\n", "td": " ", "th": " "}
 UNMINED = {
     "code": {"tex", "markup"},
-    "div": {"output"},
+    "div": {"output", "references"},
     "a": {"media"},
     "i": {"media"},
     "b": {"label"},

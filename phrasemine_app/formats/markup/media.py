@@ -28,6 +28,20 @@ _PLAYERS = {
 _SITE = re.compile(r"https?://(?:www\.)?([^/?#]+)", re.IGNORECASE)
 _SVG_SPACES = {"xmlns": "http://www.w3.org/2000/svg", "xmlns:xlink": "http://www.w3.org/1999/xlink"}
 _LARGEST_ICON = 32
+_PICTURE_URL = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp)(?:$|[?#])")
+
+
+def unlink_previews(root: LexborNode) -> None:
+    """Take a picture on another site out of a link that only enlarges it.
+
+    The picture becomes a link itself, which shows it when pressed, and links cannot nest.
+    """
+    for picture in root.css("a[href] > img[src*='//']:only-child"):
+        link = picture.parent
+        is_remote = _SITE.match(as_browsers_read(picture.attributes["src"] or ""))
+        is_bare = link and not link.text().strip()
+        if link and is_bare and is_remote and _PICTURE_URL.search(link.attributes["href"] or ""):
+            link.unwrap()
 
 
 class Media:

@@ -19,7 +19,7 @@ _TEMPLATE_TAG = re.compile(r"(\{%[^{}]{1,300}%\}|\{\{[<% -]*[a-zA-Z/.][^{}]{1,30
 _UNSEEN = "script, style, noscript, template"
 _NAVIGATION = (
     "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo], [role=menu], "
-    "[role=dialog], .headerlink, sup.reference, .mw-editsection, .mw-cite-backlink, .mw-jump, "
+    "[role=dialog], .headerlink, .mw-editsection, .mw-cite-backlink, .mw-jump, "
     ".mw-jump-link, td.linenos, td.rouge-gutter, pre .linenos, pre .lineno"
 )
 _CONTENT = (
@@ -30,7 +30,7 @@ _CONTENT = (
 )
 _BOILERPLATE = re.compile(
     r"(?:^|[\s_-])(?:navbar|navbox|breadcrumbs?|footer|printfooter|masthead|catlinks|noprint|"
-    r"cookie-?(?:banner|consent|notice)|advert|newsletter|reflist)(?:$|[\s_-])",
+    r"cookie-?(?:banner|consent|notice)|advert|newsletter)(?:$|[\s_-])",
     re.IGNORECASE,
 )
 # These are also ordinary words of lessons, and an id is often made from a heading: "menu-costs".
@@ -94,6 +94,8 @@ def _content(content: LexborNode) -> LexborNode:
             content = found[0]
             break
     remove(list(_boilerplate(content)))
+    for cited in content.css("div.reflist, div.mw-references-wrap"):
+        cited.attrs["class"] = "references"
     return content
 
 

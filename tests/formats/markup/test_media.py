@@ -42,6 +42,13 @@ def test_a_picture_on_another_site_becomes_a_link_that_says_so():
     assert 'href="https://example.org/a" data-embed="picture" title="A cell"' in shown
 
 
+@pytest.mark.parametrize(("target", "is_offered"), [("big.JPG", True), ("enrol", False)])
+def test_a_linked_picture_can_be_shown_if_its_link_only_enlarges_it(target, is_offered):
+    markup = f'<a href="https://example.org/{target}"><img src="//example.org/a.png"></a>'
+    shown = display_html(markup, "html")
+    assert ('data-embed="picture"' in shown, target in shown) == (is_offered, not is_offered)
+
+
 def test_a_picture_is_shown_only_if_the_text_holds_it_and_it_cannot_run():
     held = '<img src="data:image/png;base64,iVBORw0KGgo=" alt="A cell">'
     assert display_html(held, "html") == held
