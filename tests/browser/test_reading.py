@@ -71,6 +71,10 @@ def test_a_learner_reads_watches_and_seeks(
         )
     assert page.locator("td").first.bounding_box()["height"] < 45  # the number is on one line
 
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 740})
+        expect(page.get_by_text("On this page").filter(visible=True)).to_have_count(1)
+
     assert called == []
     with page.expect_response("https://www.youtube-nocookie.com/**"):
         page.get_by_role("link", name="Play: Tides").click()

@@ -16,8 +16,9 @@ from phrasemine_app.web.embeds import embed
 
 _LONG_PAGE, _FEWEST_HEADINGS, _MOST_ENTRIES = 4000, 3, 60
 """A page has a contents list if it has this many characters of HTML, and this many headings."""
-_SHORT_FORMULA, _SHORT_CELL, _LONG_CELL = 10, 24, 50
+_SHORT_FORMULA, _SHORT_CELL, _LONG_CELL = 10, 24, 25
 """In characters."""
+_BARS = frozenset("¯‾―_\u0305\u0332")
 _ITEMS, _TERMS = re.compile("(?:li )+"), re.compile("(?:(?:dt )++(?:dd )++)+")
 
 
@@ -71,6 +72,7 @@ def fit(root: LexborNode) -> None:
     for details in root.css("details:has(#marked)"):
         details.attrs["open"] = ""
     _mend_lists(root)
+    _rule_bars(root)
     _let_scroll(root)
 
 
@@ -143,6 +145,13 @@ def _mend_lists(root: LexborNode) -> None:
             node.attrs["role"] = "none"
     for stray in root.css("li:not(ul > *, ol > *), :is(dt, dd):not(dl > *)"):
         stray.attrs["role"] = "none"
+
+
+def _rule_bars(root: LexborNode) -> None:
+    """Have a bar over or under a term drawn as a rule, since Chromium does not stretch its sign."""
+    for sign in root.css(":is(mover, munder) > mo:nth-child(2)"):
+        if sign.parent and sign.text().strip() in _BARS:
+            sign.parent.attrs["class"] = "pm-barred"
 
 
 def _let_scroll(root: LexborNode) -> None:

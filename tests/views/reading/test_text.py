@@ -126,3 +126,8 @@ def test_an_attachment_is_offered_for_download(course, send, page):
     data = send({"heights.json": "[1, 2]"})["heights.json"]
     assert texts(page(data), ".pm-prose a") == ["Download heights.json"]
     assert values(page(data), ".pm-prose a", "href") == [address("original", course, data.pk)]
+
+
+def test_a_bar_covers_the_whole_of_its_term(send, page):
+    it = send({"a.md": r"Take $\overline{a+b}$, $\underline{cd}$ and $\hat{e}$."})
+    assert texts(page(it["a.md"]), ".pm-barred > :first-child") == ["a+b", "cd"]
