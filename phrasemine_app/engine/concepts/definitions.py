@@ -74,11 +74,10 @@ def find(
     opening = " ".join(block.text for block in blocks[:_BLOCKS_SAMPLED])
     spoken = spoken or statements.sounds_spoken(opening, language)
     best: dict[str, Definition] = {}
-    titled = f"-{headword(title)}-"
     for found in _definitions(title, blocks, language, spoken):
         for term in (_as_usual(found.term, blocks), *_SHORT_FORM.findall(found.term)):
             key = headword(term)
-            score = found.basis + 0.8 * found.score + 0.1 * (f"-{key}-" in titled)
+            score = found.basis + 0.8 * found.score + 0.1 * (f"-{key}-" in f"-{headword(title)}-")
             if key and (key not in best or score > best[key].score):
                 best[key] = found._replace(term=term, score=score)
     return best

@@ -6,6 +6,8 @@ Stems will not do, since "organ", "organism" and "organization" share one.
 ['golgi-body', 'newton-first-law', 'x-ray', 'c++']
 """
 
+from functools import lru_cache
+
 import regex
 
 from phrasemine_app.engine.search.terms import plain
@@ -20,6 +22,7 @@ _SILENT_E = regex.compile(r"(?<=ch|..us)e$")
 _Y = regex.compile(r"(?<=\w\w)ies?$")
 
 
+@lru_cache(maxsize=1000)
 def headword(term: str) -> str:
     """Return a term's key, which also sorts it and is its address. It is blank for no words."""
     text = plain(term)

@@ -10,10 +10,11 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 import regex
 
@@ -35,7 +36,6 @@ _NUMERAL = regex.compile(r" I\b(?<=\w \p{Lu}\w+ I)")
 _WORD = regex.compile(r"\b(?:[cdjl]|quest)'|\w+(?:['-]\w+)*|[,;:，；]")
 _SAMPLE, _FEWEST_SAMPLED, _CHATTY = 1500, 60, 0.055
 """So many characters, with so many words or more, of which this share are `chatter` in speech."""
-_NO_STOPS = str.maketrans("", "", ",.?!")
 _ASIDE = regex.compile(r"\s*\([^()]*\)")
 _PLURAL_GIVEN = regex.compile(r" \((?:plural|singular)\b[^()]*\)")
 _DASH = regex.compile(r"[–—]|\s--?\s")
@@ -129,10 +129,9 @@ def defining(
 
 def sounds_spoken(text: str, language: str) -> bool:
     """Whether a text opens as a transcript of speech does, whatever file it came in."""
-    opening = text[:_SAMPLE].lower().replace("’", "'").translate(_NO_STOPS)
-    length = opening.count(" ")
-    chatter = _cues(language)["chatter"].findall(opening) if length >= _FEWEST_SAMPLED else ()
-    return len(chatter) > _CHATTY * length
+    opening = text[:_SAMPLE].lower().replace("’", "'").replace(",", "").replace(".", "").split()
+    chatter = sum(map(_cues(language)["chatter"].listed.__contains__, opening))
+    return len(opening) >= _FEWEST_SAMPLED and chatter > _CHATTY * len(opening)
 
 
 def may_define(text: str, language: str) -> bool:
@@ -284,12 +283,17 @@ def _tokens(text: str) -> list[str]:
     return tokens
 
 
-class _Cue(NamedTuple):
+@dataclass
+class _Cue:
     """One list of cue words, for tokens joined by spaces."""
 
     choices: str = "(?!)"
     anywhere: Any = regex.compile("(?!)")
     at_end: Any = regex.compile("(?!)")
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        return frozenset(self.choices.split("|"))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.anywhere, name)
