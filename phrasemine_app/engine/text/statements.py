@@ -10,7 +10,6 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
 from importlib.resources import files
@@ -190,7 +189,7 @@ def _clause(text: str) -> str:
     return " ".join(_tokens(_DASH.sub(" : ", _ASIDE.sub("", text))))
 
 
-def _after_cue(cue: Any, clause: str) -> str:
+def _after_cue(cue: "_Cue", clause: str) -> str:
     """Return the rest of a clause that opens with a cue, or else nothing."""
     found = cue.match(clause)
     return clause[found.end() :].strip() if found else ""
@@ -283,20 +282,23 @@ def _tokens(text: str) -> list[str]:
     return tokens
 
 
-@dataclass
 class _Cue:
-    """One list of cue words, for tokens joined by spaces."""
+    """One list of cue words, for tokens joined by spaces. An empty one matches nothing."""
 
-    choices: str = "(?!)"
-    anywhere: Any = regex.compile("(?!)")
-    at_end: Any = regex.compile("(?!)")
+    def __init__(self, listed: str = "") -> None:
+        self.listed = frozenset(listed.split())
+        self.choices = "|".join(listed.split()).replace("_", " ").replace("*", r"\S*") or "(?!)"
+        anywhere = regex.compile(rf"(?<!\S)(?:{self.choices})(?!\S)")
+        self.search, self.match, self.fullmatch = (
+            anywhere.search,
+            anywhere.match,
+            anywhere.fullmatch,
+        )
+        self.finditer, self.split = anywhere.finditer, anywhere.split
 
     @cached_property
-    def listed(self) -> frozenset[str]:
-        return frozenset(self.choices.split("|"))
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.anywhere, name)
+    def at_end(self) -> Any:
+        return regex.compile(rf"(?r)(?<!\S)(?:{self.choices})$")
 
 
 @cache
@@ -306,12 +308,7 @@ def _either_cue(language: str) -> Any:
 
 
 @cache
-def _cues(language: str) -> dict[str, Any]:
+def _cues(language: str) -> dict[str, _Cue]:
     """Compile a language's lists, for tokens joined by spaces. A missing list matches nothing."""
     lists = tomllib.loads(files(__package__).joinpath("sentence_cues.toml").read_text("utf-8"))
-    cues: dict[str, Any] = defaultdict(_Cue)
-    for name, listed in lists.get(language, {}).items():
-        choices = "|".join(listed.split()).replace("_", " ").replace("*", r"\S*")
-        anywhere = rf"(?<!\S)(?:{choices})(?!\S)"
-        cues[name] = _Cue(choices, regex.compile(anywhere), regex.compile(rf"(?r){anywhere}$"))
-    return cues
+    return defaultdict(_Cue, {name: _Cue(each) for name, each in lists.get(language, {}).items()})
