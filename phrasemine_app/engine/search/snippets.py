@@ -14,7 +14,7 @@ from phrasemine_app.engine.search.query import Query, Wanted
 from phrasemine_app.engine.search.terms import UNSPACED, WORD, plain, stem_of, terms_of
 from phrasemine_app.engine.text.words import LONGEST_WORD, MOST_CACHED
 
-LENGTH, LEAD = 320, 70
+LENGTH, LEAD = 360, 70
 """In characters: a snippet, and what comes before its first match if its sentence is too long."""
 WORDS_WORTH = 0.4
 """What showing all of the query's words adds to a passage's cosine."""
