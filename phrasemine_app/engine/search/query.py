@@ -25,6 +25,8 @@ FEW_WORDS = 3
 _QUOTE = re.compile('(["“”„«»「」])')
 _COMMON_LANGUAGE = 0.1
 """The share of a course that a language needs for its stop words to count as such."""
+_CONTRACTED = frozenset(["whats", "wheres", "whens", "whos", "hows", "thats", "theres"])
+"""English stop words as they are typed in haste. Stemmed, they would match `what` or `how`."""
 
 
 class Wanted(NamedTuple):
@@ -134,7 +136,8 @@ def _without_stop_words(
     units: Iterable[tuple[str, ...]], languages: Counter[str]
 ) -> list[tuple[str, ...]]:
     common = common_languages(languages)
-    return [unit for unit in units if not any("".join(unit) in plain_stop_words(c) for c in common)]
+    lists = [*map(plain_stop_words, common), _CONTRACTED if "en" in common else frozenset()]
+    return [unit for unit in units if not any("".join(unit) in words for words in lists)]
 
 
 def _units(words: Sequence[str]) -> Iterator[tuple[str, ...]]:

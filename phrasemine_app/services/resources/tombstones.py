@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from hashlib import sha256
 from typing import Any
 
-from phrasemine_app.models import Course, Resource, Tombstone
+from phrasemine_app.models import Course, DeletedEntry, Resource, Tombstone
 from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows
 
 
@@ -74,4 +74,6 @@ def revive(tombstones: Collection[Tombstone]) -> dict[int, dict[str, Any]]:
         values[row.pk] = {"version": row.version + 1, "restricted": row.restricted}
         if row.resource_id and row.resource_id not in in_use:
             values[row.pk]["id"] = row.resource_id
+    # Search passes over what they once said by its version, and must find what they say now.
+    delete_rows(DeletedEntry, resource_id__in=set(ids) - in_use)
     return values

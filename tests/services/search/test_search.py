@@ -12,7 +12,7 @@ from phrasemine_app.services import work
 from phrasemine_app.services.access import Policy, Viewer
 from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.mining import search_index
-from phrasemine_app.services.resources import reading
+from phrasemine_app.services.resources import ingest, reading
 from phrasemine_app.services.search import results as service
 from phrasemine_app.services.search import search, segments, suggest
 
@@ -243,6 +243,23 @@ def test_a_deleted_resource_is_forgotten_once_the_index_has_lost_it(add, course,
     work.rebuild(course)
     mine(course)
     assert not DeletedEntry.objects.exists()
+
+
+def test_a_resource_that_comes_back_under_its_old_id_is_found_by_its_new_words(
+    add, found, course, mine
+):
+    add(Sea="The sea has tides.", Moon="The Moon is far.")
+    old_id = course.resources.get(key="Sea").pk
+    course.resources.filter(key="Sea").delete()
+    back = ingest.add_resource(course, key="Sea", title="Sea", body="Waves break.", published=True)
+    assert (back.pk, found("tides")) == (old_id, [])
+    mine(course)
+    assert (found("tides"), found("waves")) == ([], ["Sea"])
+
+
+def test_a_question_word_that_lacks_its_apostrophe_is_a_stop_word(add, found):
+    add(Sea="The sea has tides.", Why="Who knows what is far, or where and how?")
+    assert found("whats tides") == found("wheres the sea") == found("hows the sea") == ["Sea"]
 
 
 def test_copies_of_a_text_are_one_result(add, course, found):
