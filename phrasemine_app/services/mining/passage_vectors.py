@@ -164,6 +164,7 @@ def _store(course_id: int, embedder: model.Embedder, made: list[_Made]) -> int:
     versions = dict(texts.values_list("pk", "version"))
     fresh = [each for each in made if versions.get(each.text.pk) == each.text.version]
     delete_rows(PassageVectors, resource__in=[each.text.pk for each in fresh])
-    PassageVectors.objects.bulk_create(each.row for each in fresh if each.row)
+    # A statement of many such rows could be too long for MySQL to take.
+    PassageVectors.objects.bulk_create((each.row for each in fresh if each.row), batch_size=1)
     finished = [each.text.pk for each in fresh if each.is_whole]
     return texts.filter(pk__in=finished).update(passages_embedded=True)

@@ -18,7 +18,14 @@ from phrasemine_app.engine.contract import codec
 from phrasemine_app.formats.document import Document, ReadError, TextFormat
 from phrasemine_app.formats.reading import show_text
 from phrasemine_app.formats.titles import is_stored_as, title_from_name
-from phrasemine_app.models import Course, MiningState, Pending, Resource, ResourceText
+from phrasemine_app.models import (
+    Course,
+    MiningState,
+    PassageVectors,
+    Pending,
+    Resource,
+    ResourceText,
+)
 from phrasemine_app.models.bulk import delete_rows, filter_in, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH
 from phrasemine_app.services.jobs import queue
@@ -290,6 +297,7 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     kept = {pk for pk, version in texts if version == failed[pk].source.version}
     lost = [pk for pk, reading in failed.items() if pk not in kept and not reading.source.part_of]
     delete_rows(ResourceText, pk__in=lost)
+    delete_rows(PassageVectors, resource__in=lost)
     settled = _store_texts(good, stamp)
     with_parts = set(Resource.objects.filter(part_of__in=good).values_list("part_of", flat=True))
     pages: dict[int, renditions.Packed | None] = dict.fromkeys(lost)

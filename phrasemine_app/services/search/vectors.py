@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from phrasemine_app.conf import options
 from phrasemine_app.engine.search.blending import Embedded, Nearness, PassageTable
 from phrasemine_app.models import PassageVectors
+from phrasemine_app.models.fields import storable
 from phrasemine_app.services.texts import model
 
 logger = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ def nearness(course_id: int, newest: Newest, text: str) -> Nearness | None:
     if (embedder := model.current()) is None:
         return None
     try:
-        [query] = embedder.embed([text])
+        [query] = embedder.embed([storable(text)])
     except ImproperlyConfigured as error:
         logger.warning("Searching by words alone. %s", error)
         return None

@@ -60,6 +60,21 @@ def test_an_edit_embeds_only_what_changed_and_its_old_meaning_goes_at_once(
     assert [text[:17] for text in embedded[3:]] == ["Trade. A ribosome"]
 
 
+def test_a_text_that_is_deleted_or_lost_to_a_failed_edit_leaves_no_vectors(add, course):
+    add(Emptied=LESSON, Deleted=LESSON, Kept=LESSON)
+    host.mine(course)
+    course.resources.filter(key="Emptied").update(body="")
+    course.resources.filter(key="Deleted").delete()
+    host.mine(course)
+    assert [row.resource.key for row in PassageVectors.objects.all()] == ["Kept"]
+
+
+def test_half_a_surrogate_pair_in_a_query_is_no_error(add, found, course):
+    add(Trade=LESSON)
+    host.mine(course)
+    assert found("tariff \ud83d") == ["Trade"]
+
+
 def test_a_copied_course_embeds_nothing_again(add, course, embedded):
     add(Trade=LESSON)
     host.mine(course)
