@@ -48,7 +48,7 @@ def test_an_index_is_dropped_but_a_chapter_about_one_is_not():
 
 def test_a_book_without_headings_is_cut_between_paragraphs():
     document = read("\n\n".join(prose(100, seed) for seed in range(150)))
-    assert [part.title for part in document.parts[:2]] == ["book (1)", "book (2)"]
+    assert [part.title for part in document.parts[:2]] == ["Book (1)", "Book (2)"]
     assert sum(len(part.blocks) for part in document.parts) == 150
 
 
