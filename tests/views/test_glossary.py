@@ -10,6 +10,11 @@ from tests.views.filled import address, client_of
 
 OSMOSIS = "Osmosis is the diffusion of water across a membrane."
 LESSON = f"**Osmosis**{OSMOSIS[7:]}\n\nlysis\n:   The bursting of a cell."
+TALK = """Water is wet.
+
+::: notes
+A **socket** is a connection between two programs that run on different computers.
+:::"""
 
 
 @pytest.fixture
@@ -63,7 +68,13 @@ def test_the_api_and_the_host_give_the_same_glossary(course, lesson, learner, ou
 
 
 @pytest.mark.parametrize(
-    "change", [{"published": False}, {"restricted": True}, {"body": f"<!-- {LESSON} -->Osmosis."}]
+    "change",
+    [
+        {"published": False},
+        {"restricted": True},
+        {"body": f"<!-- {LESSON} -->Osmosis."},
+        {"body": f"Water is wet.\n\n::: notes\n{LESSON}\n:::"},
+    ],
 )
 def test_a_definition_goes_with_its_source_at_once(course, lesson, learner, mine, change):
     for name, value in change.items():
@@ -77,6 +88,21 @@ def test_a_definition_goes_with_its_source_at_once(course, lesson, learner, mine
     lesson.save()
     mine(course)
     assert host.definition(course, learner, "osmosis").text == OSMOSIS
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_shared"),
+    [("title", "Ice", True), ("notes_shared", False, False), ("body", f"Ice. {TALK}", False)],
+)
+def test_notes_are_quoted_and_found_only_while_they_are_shared(
+    course, add_lesson, learner, mine, name, value, is_shared
+):
+    talk = add_lesson("cells", 1, body=TALK, format="markdown", notes_shared=True)
+    mine(course)
+    setattr(talk, name, value)
+    talk.save(update_fields=[name])
+    assert bool(host.definition(course, learner, "socket")) is is_shared
+    assert bool(host.search(course, learner, "socket")) is is_shared
 
 
 def test_each_viewer_gets_the_best_definition_that_they_may_see(
@@ -98,6 +124,14 @@ def test_a_banned_term_has_no_definition_until_it_is_allowed(course, lesson, ins
     curate.undo(ban)
     mine(course)
     assert host.definition(course, instructor, "lysis")
+
+
+def test_a_ban_takes_the_definition_of_its_plural_at_once(course, add_lesson, learner, mine):
+    add_lesson("cells", 1, body="antibodies\n:   Proteins that bind antigens.", format="markdown")
+    mine(course)
+    assert host.definition(course, learner, "antibody")
+    curate.ban(course, "antibody")
+    assert host.definition(course, learner, "antibody") is None
 
 
 def test_a_former_concepts_address_leads_to_its_terms(mined_course, learner, mine, add_lesson):

@@ -86,9 +86,11 @@ def _follow_content(course_id: int, changes: list[Change]) -> None:
         pk
         for pk, (old, new) in edits.items()
         if (old.file, old.notes_shared) == (new.file, new.notes_shared)
+        and not (old.notes_shared and old.body != new.body)
     ]
-    read_again(course_id, edits, same_file)
+    # First, since it stops sharing the notes of what was rewritten, and they must leave the pages.
     revisions.record_edits(edits)
+    read_again(course_id, edits, same_file)
 
 
 def _follow_publishing(changes: list[Change]) -> list[Change]:

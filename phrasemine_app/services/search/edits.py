@@ -32,10 +32,11 @@ class Wording(NamedTuple):
     stored: bytes = b""
     typed: str = ""
     format: str = ""
+    notes_shared: bool = False
 
     def blocks(self) -> list[Block]:
         if self.typed:
-            return typed_blocks(self.title, self.typed, self.format)
+            return typed_blocks(self.title, self.typed, self.format, notes_shared=self.notes_shared)
         return unpacked(self.stored, list[Block]) or []
 
 
@@ -90,9 +91,12 @@ def wordings(ids: Collection[int]) -> Iterator[tuple[int, Wording]]:
         if pk not in wholes and (stands or not file) and size <= room:
             chosen.append(pk)
             room -= size
-    bodies = filter_in(rows.values_list("pk", "body", "format"), pk__in=typed)
+    bodies = filter_in(rows.values_list("pk", "body", "format", "notes_shared"), pk__in=typed)
     texts = filter_in(ResourceText.objects.values_list("pk", "packed_blocks"), pk__in=stored)
-    found = {pk: Wording(titles[pk], b"", body, text_format) for pk, body, text_format in bodies}
+    found = {
+        pk: Wording(titles[pk], b"", body, text_format, notes_shared)
+        for pk, body, text_format, notes_shared in bodies
+    }
     found |= {pk: Wording(titles[pk], bytes(blocks)) for pk, blocks in texts}
     return ((pk, found.get(pk) or Wording(title)) for pk, title in titles.items())
 

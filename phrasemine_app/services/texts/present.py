@@ -10,6 +10,7 @@ from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.formats.document import TextFormat
 from phrasemine_app.formats.reading import read_text
 from phrasemine_app.models import Pending, Resource, ResourceText
+from phrasemine_app.services.texts.documents import without_notes
 from phrasemine_app.services.texts.store import unpacked
 
 MOST_CHARACTERS = 1_000_000
@@ -53,15 +54,17 @@ class PresentTexts(dict[int, str]):
         return upload not in self._same_file and unread.exists()
 
     def _typed(self, pk: int, title: str) -> list[Block]:
-        for body, text_format in Resource.objects.filter(pk=pk).values_list("body", "format"):
+        rows = Resource.objects.filter(pk=pk).values_list("body", "format", "notes_shared")
+        for body, text_format, notes_shared in rows:
             if len(body) <= self._characters_left:
                 self._characters_left -= len(body)
-                return typed_blocks(title, body, text_format)
+                return typed_blocks(title, body, text_format, notes_shared=notes_shared)
         return []
 
 
-def typed_blocks(title: str, body: str, text_format: str) -> list[Block]:
-    """Read a typed text in this process. One that cannot be read has no blocks."""
+def typed_blocks(title: str, body: str, text_format: str, *, notes_shared: bool) -> list[Block]:
+    """Read in this process what learners see of a typed text. An unreadable one has no blocks."""
     with suppress(Exception):  # the save stands, and the worker will say what is wrong
-        return read_text(body, cast(TextFormat, text_format), title, options().limits).blocks
+        blocks = read_text(body, cast(TextFormat, text_format), title, options().limits).blocks
+        return blocks if notes_shared else without_notes(blocks)
     return []

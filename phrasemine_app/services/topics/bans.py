@@ -1,5 +1,6 @@
 """Take a banned phrase off the pages at once, as it was typed. The engine finds its inflections."""
 
+from phrasemine_app.engine.concepts.headwords import headword
 from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.models import Definition, Placement, Term, Topic
 from phrasemine_app.models.bulk import delete_rows, update_rows
@@ -21,8 +22,10 @@ def remove_phrase(course_id: int, phrase: str) -> None:
     banned_terms = {pk: concept for pk, concept, text in terms if not allowed(text)}
     phrases.store_terms(dict.fromkeys(banned_terms, phrases.NO_PHRASE))
     phrases.relabel_concepts(banned_terms.values())
-    defined = Definition.objects.filter(course=course_id).values_list("pk", "term")
-    delete_rows(Definition, pk__in=[pk for pk, term in defined if not allowed(term)])
+    defined = Definition.objects.filter(course=course_id).values_list("pk", "term", "headword")
+    filed = f"-{headword(phrase)}-"  # which a plural has too
+    barred = [pk for pk, term, key in defined if filed in f"-{key}-" or not allowed(term)]
+    delete_rows(Definition, pk__in=barred)
 
     rows = [
         (list(filter(allowed, own)), pk)
