@@ -4,6 +4,7 @@ It lists the terms of the concept hierarchy, and those that an author has marked
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -175,20 +176,21 @@ def _add_related(viewer: Viewer, found: Collection[Entry]) -> None:
             in_concept[concept, has_definition].append(Link(*link))
     sources = {it.definition.resource_id for it in found if it.definition}
     beside = defaultdict(list)
-    rows = _definitions(viewer).filter(resource__in=sources)
+    rows = _definitions(viewer).filter(resource__in=sources).order_by("pk")
     for resource, pk, *link in rows.values_list("resource", "pk", "term", "headword"):
         beside[resource].append((pk, Link(*link)))
     for it in found:
         concept, own = it.concept.pk if it.concept else 0, it.definition
-        near = (
-            sorted((abs(pk - own.pk), link) for pk, link in beside[own.resource_id]) if own else []
-        )
-        links = (
-            *in_concept[concept, True],
-            *(link for _, link in near),
-            *in_concept[concept, False],
-        )
+        near = _nearest(beside[own.resource_id], own.pk) if own else []
+        links = (*in_concept[concept, True], *near, *in_concept[concept, False])
         it.related = _distinct(links, but=it.headword)[:RELATED]
+
+
+def _nearest(defined: list[tuple[int, Link]], own: int) -> list[Link]:
+    """Of a resource's definitions, in order of id, return the few on either side of one."""
+    at = bisect_left(defined, own, key=lambda each: each[0])
+    around = defined[max(0, at - RELATED) : at + RELATED + 1]
+    return [link for _, link in sorted((abs(pk - own), link) for pk, link in around)]
 
 
 def _distinct(links: Iterable[Link], but: str) -> list[Link]:
