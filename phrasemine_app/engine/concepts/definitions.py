@@ -74,7 +74,7 @@ def find(
     opening = " ".join(block.text for block in blocks[:_BLOCKS_SAMPLED])
     spoken = spoken or statements.sounds_spoken(opening, language)
     best: dict[str, Definition] = {}
-    for found in _definitions(title, blocks, language, spoken):
+    for found in _definitions(title, [*_asserted(blocks, language)], language, spoken):
         for term in (_as_usual(found.term, blocks), *_SHORT_FORM.findall(found.term)):
             key = headword(term)
             score = found.basis + 0.8 * found.score + 0.1 * (f"-{key}-" in f"-{headword(title)}-")
@@ -91,6 +91,25 @@ def _as_usual(term: str, blocks: Sequence[Block]) -> str:
     lower = term[0].lower() + term[1:]
     opening = f" {lower.partition(' (')[0]}"
     return lower if any(opening in b.text for b in blocks if b.kind != "code") else term
+
+
+def _asserted(blocks: Sequence[Block], language: str) -> Iterator[Block]:
+    """Leave out what may be false: a quiz's statements and choices, and a list of myths."""
+    section: Block | None = None
+    in_choices, before = False, Block("")
+    for block in blocks:
+        if block.kind == "heading" and (section is None or block.depth <= section.depth):
+            is_doubted = statements.announces_doubt(block.text, language, is_heading=True)
+            section = block if is_doubted else None
+        in_choices = block.kind == "item" and (in_choices or _offers_choices(before, language))
+        before = block
+        if block.kind == "heading" or not (section or in_choices):
+            yield block
+
+
+def _offers_choices(block: Block, language: str) -> bool:
+    is_lead_in = block.text.endswith(("?", ":")) and len(block.text) <= LONGEST_TEXT
+    return is_lead_in and statements.announces_doubt(block.text, language, is_heading=False)
 
 
 def _definitions(
@@ -134,7 +153,7 @@ def _entry(block: Block, after: Block, language: str, *, in_glossary: bool) -> D
     marked = block.emphasis[0] if block.emphasis and text.startswith(block.emphasis[0]) else ""
     stands_alone = block.kind in ("term", "heading") or marked == text
     if stands_alone and (in_glossary or block.kind == "term"):
-        if after.kind not in ("paragraph", "item") or after.emphasis == (after.text,):
+        if not _glosses(after, block, language):
             return None
         term, gloss = text, after.text
     elif (line := _ENTRY.match(text)) and (
@@ -154,6 +173,20 @@ def _entry(block: Block, after: Block, language: str, *, in_glossary: bool) -> D
     if not is_listed:
         return Definition(term, gloss, block.place, Basis.EMPHASIS, 0.7)
     return Definition(term, gloss, block.place, Basis.GLOSSARY, 1 if in_glossary else 0.5)
+
+
+def _glosses(after: Block, term: Block, language: str) -> bool:
+    """Whether the block after a lone term explains it, and is not the next of a list of terms."""
+    if after.kind not in ("paragraph", "item") or after.emphasis == (after.text,):
+        return False
+    if term.kind in ("term", "heading"):
+        return True
+    if (line := _ENTRY.match(after.text)) and line["term"] in after.emphasis:
+        return False
+    if term.kind != "item":
+        return True
+    is_term = after.text[-1:].isalnum() and _term(after.text, language, is_listed=True)
+    return after.kind == "item" and (not is_term or statements.is_gloss(after.text, language))
 
 
 def _opening(gloss: str, language: str) -> str:

@@ -164,7 +164,13 @@ def is_label(text: str, language: str) -> bool:
 
 def announces_glossary(text: str, language: str) -> bool:
     """Whether a title or a heading is that of a glossary."""
-    return bool(_cues(language)["glossary"].at_end.search(text.lower().rstrip(" :")))
+    cues, name = _cues(language), text.lower().lstrip("0123456789. ").rstrip(" :")
+    return bool(cues["glossary"].at_end.search(name) or cues["headings"].fullmatch(name))
+
+
+def announces_doubt(text: str, language: str, *, is_heading: bool) -> bool:
+    """Whether a heading or a lead-in is that of statements that may be false, as in a quiz."""
+    return bool(_cues(language)["tests" if is_heading else "choices"].search(_clause(text)))
 
 
 def announces_objectives(text: str, language: str) -> bool:

@@ -39,7 +39,7 @@ UNMINED = {
 _WHOLE = {"img", "math", "sup", "sub", *UNMINED}
 """The elements that may be read as a whole, and not by their children."""
 _LONGEST_SCRIPT = 30
-PLACE = re.compile(r"[a-z]+=[0-9]+")
+PLACE = re.compile(r"[a-z]{1,20}=[0-9]{1,20}")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|[oaºª]s?")
 _ROMAN = [
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),

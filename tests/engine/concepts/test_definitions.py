@@ -49,6 +49,30 @@ def test_a_sentence_that_only_mentions_a_term_defines_nothing(text):
     assert defined(text) == {}
 
 
+@pytest.mark.parametrize(
+    "lead", ["## True or false", "## Myths\n\n### Genes", "Which of these is correct?"]
+)
+def test_a_statement_that_may_be_false_defines_nothing(lead):
+    wrong = "A gene is a type of lipid that stores fat."
+    right = "A calorimeter is a device used to measure heat."
+    text = f"{lead}\n\n- Cats purr.\n- {wrong}\n\n## What is a calorimeter?\n\n- {right}"
+    assert defined(text) == {"calorimeter": right}
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("## Key terms\n\n- **ion**\n- anion\n- **cation**\n\nThe test is on Monday.", []),
+        ("## Key terms\n\n- **ion**\n    - a charged atom", ["ion"]),
+        ("## Glossary\n\n**anion**\n\n**cation**: a positive ion", ["cation"]),
+        ("# Function definitions\n\n## Syntax\n\nThe name comes first.", []),
+        ("# 1.2 Definitions\n\n## Syntax\n\nThe rules of a language.", ["Syntax"]),
+    ],
+)
+def test_only_a_gloss_is_taken_for_the_definition_of_the_line_above(text, terms):
+    assert list(defined(text)) == terms
+
+
 def test_a_sentence_that_points_back_is_quoted_with_the_one_before():
     text = "Water crosses a membrane towards more salt. This process is called **osmosis**."
     assert defined(text) == {"osmosis": text.replace("*", "")}
@@ -68,6 +92,11 @@ def test_the_authors_glossary_beats_a_sentence(title, text):
     [found] = find(title, read_text(text, "markdown", title).blocks, "en").values()
     assert found[:2] == ("tuple", "An immutable sequence.")
     assert found.basis is Basis.GLOSSARY
+
+
+def test_a_place_too_long_to_store_is_no_place():
+    html = f'<section data-place="page={"1" * 60}"><dl><dt>ion<dd>A charged atom.</dl></section>'
+    assert find("", read_text(html, "html", "").blocks, "en")["ion"].place == ""
 
 
 def test_a_short_form_is_defined_with_its_term():
