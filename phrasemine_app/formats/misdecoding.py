@@ -21,7 +21,7 @@ _TWICE_ENCODED = re.compile(rf"[Â-ô][\x80-\xbf{_WINDOWS_SIGNS}]")
 _LOST_ACCENT = re.compile(
     r"(?<=[^\W\d_])[\x80-\x84\x86-\x90\x98-\x9f\ufffd](?!(?:s|t|d|m|re|ve|ll)\b)(?=[^\W\d_])"
 )
-_EASTERN = ("cp932", "gb18030", "cp949", "big5hkscs", "cp866", "cp852")
+_OEM_CODE_PAGE = re.compile(r"(?i)(?:cp|ibm)(?:850|852|866|932|949)|gb18030|big5.*")
 _NOT_WESTERN = re.compile(r"[^\0-\x7fÀ-ÖØ-öø-ÿ°ºª]|[^\0-\x7f]{3}|(?<![A-Za-z])[^\0-\x7f]{2}")
 _SEVERAL = 2
 _LETTERS_PER_ACCENT = 500
@@ -77,5 +77,5 @@ def of_names(names: list[bytes]) -> str:
             return encoding
     import chardet
 
-    guess = chardet.detect(joined, include_encodings=[*_EASTERN, "cp850"], prefer_superset=True)
-    return guess["encoding"] or "cp437"
+    guesses = (each["encoding"] or "" for each in chardet.detect_all(joined, ignore_threshold=True))
+    return next((guess for guess in guesses if _OEM_CODE_PAGE.fullmatch(guess)), "cp437")
