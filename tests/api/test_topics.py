@@ -79,7 +79,7 @@ def test_search_finds_only_what_the_caller_may_see(mined_course, add_lesson, min
     assert len(student.all("search/", q='"demand curve"', page_size=2)) == 5
     found = staff.get("search/?q=zebrafsh&kind=page")
     assert (found["searched"], found["results"]) == ("zebrafish", [hit])
-    assert "near=" in hit["url"] and "The+zebrafish+is+the+answer" in hit["url"]
+    assert "The+zebrafish+is+the+answer" in hit["url"].partition("near=")[2]
     assert staff.all("search/", q="zebrafsh", as_typed="true") == []
     assert staff.all("search/", q="zebrafish", kind="slides") == []
 
