@@ -19,6 +19,8 @@ _UNSAID = regex.compile(r"^(?:the|an?(?! \w\b)|el|las?|los|les?) (?=\w)|'s\b|(?<
 _PLURAL = regex.compile(r"(?<=ss|x|ch|sh|ion|..us)es$|(?<=\w\w[^sui])s$")
 _SILENT_E = regex.compile(r"(?<=ch|..us)e$")
 """Without it, "cache" and "clause" have the same key as their plurals."""
+_ACRONYM = regex.compile(r"\b(?:[A-Z]{3}S|(?i:[b-df-hj-np-tv-xz]{3,}s))\b(?<!\p{Lu}s)")
+"""Such as "AIDS" and "https", which are no plurals of "aid" and "HTTP", as "PDFs" is of "PDF"."""
 _Y = regex.compile(r"(?<=\w\w)ies?$")
 
 
@@ -27,7 +29,8 @@ def headword(term: str) -> str:
     """Return a term's key, which also sorts it and is its address. It is blank for no words."""
     text = plain(term)
     found = _WORD.findall(_UNSAID.sub("", text)) or _WORD.findall(text)
-    return "-".join(map(_singular, found))[:LONGEST]
+    acronyms = {word.lower() for word in _ACRONYM.findall(term)}
+    return "-".join(word if word in acronyms else _singular(word) for word in found)[:LONGEST]
 
 
 def _singular(word: str) -> str:

@@ -120,3 +120,8 @@ def test_a_headword_ignores_case_and_number_but_keeps_words_apart():
         assert headword(one) == headword(many)
     distinct = ["organ", "organism", "plan", "plane", "C", "C++", "C#", "basis", "base"]
     assert len({*map(headword, distinct)}) == len(distinct)
+
+
+def test_an_acronym_that_ends_in_s_is_not_the_plural_of_another_term():
+    terms = ("HTTPS", "https", "HTTP", "AIDS", "aid", "PDFs")
+    assert [*map(headword, terms)] == ["https", "https", "http", "aids", "aid", "pdf"]
