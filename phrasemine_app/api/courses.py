@@ -15,7 +15,7 @@ from phrasemine_app.engine.text.languages import LANGUAGES
 from phrasemine_app.models import Course, Membership, MiningState
 from phrasemine_app.services import access, courses, selectors
 
-Role = Literal["learner", "instructor"]
+Role = Literal["learner", "instructor", "observer"]
 Slug = Annotated[str, Meta(pattern="^[-a-zA-Z0-9_]+$", max_length=100)]
 Language = Annotated[
     str,
@@ -93,7 +93,13 @@ class OneCourse(CourseEndpoint):
     @operation()
     def get(self) -> CourseWithRole:
         """Get a course, and your role in it."""
-        role: Role = "instructor" if self.viewer.is_staff else "learner"
+        role = (
+            "instructor"
+            if self.viewer.is_staff
+            else "learner"
+            if self.viewer.learns
+            else "observer"
+        )
         return from_row(CourseWithRole, _course_out(self, self.viewer.course), role=role)
 
     @operation(staff=True)

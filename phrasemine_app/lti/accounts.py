@@ -29,7 +29,9 @@ def new_account(username: str) -> Any:
     user = model()
     for field in model._meta.concrete_fields:
         is_login = field.name == model.USERNAME_FIELD
-        if isinstance(field, models.EmailField) and (field.unique or is_login):
+        is_email = field.name == model.get_email_field_name()
+        # Even where the model allows blanks, its table may not: Open edX adds a unique index.
+        if isinstance(field, models.EmailField) and (field.unique or is_login or is_email):
             setattr(user, field.name, f"{username}@lti.invalid")
         elif is_login or _must_differ(field):
             setattr(user, field.name, username[: field.max_length])

@@ -53,6 +53,9 @@ def enrol_people(link: CourseLink, people: Sequence[Person]) -> list[Any]:
     wanted = {user.pk: person.role for user, person in zip(users, people, strict=True)}
     memberships = link.course.memberships
     held = dict(memberships.filter(user__in=wanted).values_list("user", "role"))
+    for user, person in zip(users, people, strict=True):
+        if person.may_teach and held.get(user.pk) == Role.INSTRUCTOR:
+            wanted[user.pk] = Role.INSTRUCTOR
     Membership.objects.bulk_create(
         Membership(course=link.course, user_id=pk, role=str(role))
         for pk, role in wanted.items()

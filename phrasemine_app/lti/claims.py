@@ -1,5 +1,6 @@
 """The parts of LTI's messages that the app reads."""
 
+import uuid
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -18,7 +19,9 @@ NAMES_AND_ROLES = "https://purl.imsglobal.org/spec/lti-nrps/"
 ROSTER_SCOPE = NAMES_AND_ROLES + "scope/contextmembership.readonly"
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 TEACHING = {"Instructor", "Administrator", "ContentDeveloper"}
-ATTENDING = {"Learner", "Mentor", "Member", "Manager", "Officer"}
+ATTENDING = {"Learner", "Member", "Manager", "Officer"}
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+INSTITUTION = "http://purl.imsglobal.org/vocab/lis/v2/institution/person#"
 
 CUSTOM_PARAMETERS = {"username": "$User.username", "canvas_user_id": "$Canvas.user.id"}
 """What a registration asks the LMS to fill in, for its group files."""
@@ -33,6 +36,8 @@ class Person(Struct):
     role: Role | None
     details: dict[str, str]
     """Values for the fields of `Identity`, with none blank."""
+    may_teach: bool = False
+    """The LMS would call them a learner even if they taught."""
 
 
 class PersonClaims(Struct, kw_only=True):
@@ -44,10 +49,10 @@ class PersonClaims(Struct, kw_only=True):
     family_name: str | None = None
     email: str | None = None
 
-    def _person(self, subject: str, **ids: object) -> Person:
+    def _person(self, subject: str, role: Role | None, **ids: object) -> Person:
         name = self.name or f"{self.given_name or ''} {self.family_name or ''}"
         told = {key: tidy(text) for key, text in {"name": name, "email": self.email, **ids}.items()}
-        return Person(subject, course_role(self.roles), {k: v for k, v in told.items() if v})
+        return Person(subject, role, {k: v for k, v in told.items() if v})
 
 
 class Context(Struct):
@@ -58,6 +63,11 @@ class Context(Struct):
 
 class ResourceLink(Struct):
     id: Id
+
+
+class Site(Struct):
+    guid: str | None = None
+    name: str | None = None
 
 
 class RosterService(Struct):
@@ -84,6 +94,7 @@ class Launch(PersonClaims, kw_only=True):
     sub: Id | None = None
     preferred_username: str | None = None
     context: Context | None = field(name=LTI + "context", default=None)
+    site: Site | None = field(name=LTI + "tool_platform", default=None)
     resource_link: ResourceLink | None = field(name=LTI + "resource_link", default=None)
     link_request: LinkRequest | None = field(
         name=DEEP_LINKING + "deep_linking_settings", default=None
@@ -107,10 +118,25 @@ class Launch(PersonClaims, kw_only=True):
         username = self.parameter("username") or _entry(self.moodle, "user_username")
         return self._person(
             self.sub,
+            course_role(self.roles) or self._role_in_older_open_edx(),
             username=username or self.preferred_username,
             sis_id=_entry(self.lis, "person_sourcedid"),
             canvas_id=self.parameter("canvas_user_id"),
         )
+
+    def _role_in_older_open_edx(self) -> Role | None:
+        """Before lti-consumer-xblock 11.1, Open edX words a role in the course as the school's.
+
+        It names no product. It is known by its course keys, or by the guid that it derives from
+        the site's name.
+        """
+        site, context = self.site or Site(), self.context.id if self.context else ""
+        derived = uuid.uuid5(uuid.NAMESPACE_DNS, storable(site.name or ""))
+        if site.guid != str(derived) and not context.startswith(("course-v1:", "ccx-v1:")):
+            return None
+        if INSTITUTION + "Instructor" in self.roles:
+            return Role.INSTRUCTOR
+        return Role.LEARNER if INSTITUTION + "Student" in self.roles else None
 
 
 class Member(PersonClaims, kw_only=True):
@@ -122,13 +148,17 @@ class Member(PersonClaims, kw_only=True):
     ext_user_username: str | None = None
 
     def person(self) -> Person:
-        return self._person(
-            str(self.user_id), username=self.ext_user_username, sis_id=self.lis_person_sourcedid
-        )
+        ids = {"username": self.ext_user_username, "sis_id": self.lis_person_sourcedid}
+        person = self._person(str(self.user_id), course_role(self.roles), **ids)
+        # This short form is Moodle's, which gives it to everyone who cannot edit the course.
+        person.may_teach = "Learner" in self.roles
+        return person
 
 
 def course_role(roles: list[str]) -> Role | None:
     """Map LTI roles to a role in the course. Roles in the institution do not count."""
+    if TEST_USER in roles:  # Canvas's Student View
+        return Role.OBSERVER
     principal = {role.removeprefix(MEMBERSHIP + "#") for role in roles}
     # A sub-role speaks only where no principal role does. Open edX sends a learner who helps in
     # the forum as Learner with Instructor#TeachingAssistant.
@@ -138,6 +168,8 @@ def course_role(roles: list[str]) -> Role | None:
             return Role.INSTRUCTOR
         if names & ATTENDING:
             return Role.LEARNER
+        if "Mentor" in names:
+            return Role.OBSERVER
     return None
 
 

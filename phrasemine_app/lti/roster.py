@@ -22,6 +22,7 @@ from phrasemine_app.models.fields import storable
 from phrasemine_app.models.lti import new_secret
 from phrasemine_app.services.courses import unenrol
 from phrasemine_app.services.jobs.leases import Lease
+from phrasemine_app.services.learners.roster import leave_out_strangers
 
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 PAGE_BYTES = 32 * 1024 * 1024
@@ -97,6 +98,7 @@ def sync(link: CourseLink, asker: Any = None) -> Outcome:
     }
     gone = before - listed - {getattr(asker, "pk", None)}
     unenrol(link.course, *gone)
+    leave_out_strangers(link.course)
     outcome = Outcome(len(listed), len(listed - before), len(gone))
     link.synced, link.sync_report = timezone.now(), str(outcome)
     link.save(update_fields=["synced", "sync_report"])

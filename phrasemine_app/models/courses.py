@@ -71,6 +71,8 @@ class Course(models.Model):
 class Role(models.TextChoices):
     LEARNER = "learner", _("Learner")
     INSTRUCTOR = "instructor", _("Instructor")
+    OBSERVER = "observer", _("Observer")
+    """Sees what learners see, but is not recorded, grouped or put in a team."""
 
 
 class MembershipQuerySet(models.QuerySet["Membership"]):

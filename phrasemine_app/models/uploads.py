@@ -37,6 +37,10 @@ class Upload(models.Model):
     publish = models.BooleanField(default=False)
     restore_deleted = models.BooleanField(default=False)
     """Add again what staff deleted from an earlier import of the same package."""
+    is_log = models.BooleanField(default=False)
+    """It holds learners' activity, and makes no resource."""
+    date_order = models.CharField(max_length=3, blank=True)
+    """Of a log: "dmy", "mdy" or "ymd", if its uploader said which."""
     created = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)

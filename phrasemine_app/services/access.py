@@ -108,7 +108,7 @@ def viewer_for(user: User, course: Course, *, as_learner: bool = False) -> "View
     if role is None:
         return None
     teaches = role == Role.INSTRUCTOR
-    return Viewer(course, user, is_staff=teaches and not as_learner, teaches=teaches)
+    return Viewer(course, user, teaches and not as_learner, teaches, role == Role.OBSERVER)
 
 
 def roles(course: Course, users: Collection[Any]) -> dict[Any, Role | None]:
@@ -137,6 +137,7 @@ class Viewer:
     """Sees drafts, restricted resources and hidden topics, and may change the course."""
     teaches: bool = False
     """Is staff, even while viewing as a learner."""
+    observes: bool = False
 
     def resources(self) -> QuerySet[Resource]:
         """The resources that the viewer may see, with their typed bodies deferred."""
@@ -253,8 +254,8 @@ class Viewer:
 
     @property
     def learns(self) -> bool:
-        """Whether the viewer's activity is recorded, which that of staff never is."""
-        return self.user is not None and not (self.teaches or self.is_staff)
+        """Whether the viewer's activity is recorded, unlike that of staff and observers."""
+        return self.user is not None and not (self.teaches or self.is_staff or self.observes)
 
     def own_learner(self) -> QuerySet[Learner]:
         """The viewer's own row, which is the only one that a learner may see."""

@@ -92,7 +92,9 @@ def enrol(course: Course, people: str | Iterable[str], role: str = Role.LEARNER)
                 roles[user] = role
                 new.append(Membership(course=course, user_id=user, role=role))
                 outcome.added.append(name)
-            case [user] if role == Role.INSTRUCTOR != roles[user]:
+            case [user] if roles[user] != role and (
+                role == Role.INSTRUCTOR or roles[user] == Role.OBSERVER
+            ):
                 roles[user] = role
                 promoted.append(user)
                 outcome.changed.append(name)

@@ -22,7 +22,7 @@ ASSISTANT = ROLES + "membership/Instructor#TeachingAssistant"
         ([LEARNER, ROLES + "institution/person#Instructor"], "learner"),
         ([LEARNER, ROLES + "system/person#Administrator"], "learner"),
         ([LEARNER, ASSISTANT], "learner"),
-        ([ROLES + "membership#Mentor"], "learner"),
+        ([ROLES + "membership#Mentor"], "observer"),
         ([ROLES + "membership#Member", ROLES + "membership#Manager"], "learner"),
         ([INSTRUCTOR, ASSISTANT], "instructor"),
         ([ASSISTANT], "instructor"),
@@ -59,7 +59,8 @@ def test_a_local_account_is_never_joined(lms, client, django_user_model):
     lms.launch(client, {"email": "ada@example.edu", "preferred_username": "ada"})
     identity = Identity.objects.get()
     assert identity.user != local
-    assert (identity.email, identity.username, identity.user.email) == (local.email, "ada", "")
+    assert (identity.email, identity.username) == (local.email, "ada")
+    assert identity.user.email.endswith("@lti.invalid")
 
 
 def test_ids_for_group_files_are_kept_unless_the_lms_left_them_unfilled(lms, client):

@@ -3,6 +3,9 @@
 from datetime import datetime
 from typing import NamedTuple
 
+MOODLE_USER = "moodle:"
+"""Starts the key of someone who is known by their id in Moodle, which is also their LTI subject."""
+
 
 class Person(NamedTuple):
     key: str

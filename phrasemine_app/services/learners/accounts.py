@@ -10,12 +10,14 @@ from django.contrib.auth import get_user_model
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 
-from phrasemine_app.models import Course, Role
+from phrasemine_app.formats.activity.events import MOODLE_USER
+from phrasemine_app.models import Course, CourseLink, Role
 from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.services import access
 
 _FEW = 500
 _LMS_NAME, _LMS_EMAIL = "phrasemine_identity__username", "phrasemine_identity__email"
+_SUBJECT, _PLATFORM = "phrasemine_identity__subject", "phrasemine_identity__platform"
 
 
 class Account(NamedTuple):
@@ -28,18 +30,32 @@ def users() -> QuerySet[Any]:
     return get_user_model()._default_manager.select_related("phrasemine_identity")
 
 
+def keys_of(user: Any, course: Course) -> set[str]:
+    """List in lower case the keys that may stand for an account. `find` says which do."""
+    person = access.person(user, course)
+    keys = [person.key, person.username, person.email]
+    if launched := getattr(user, "phrasemine_identity", None):
+        keys += [launched.subject, MOODLE_USER + launched.subject]
+    return {key.lower() for key in keys if key}
+
+
 def find(course: Course, keys: Collection[str], known: Collection[Any] = ()) -> dict[str, Account]:
-    """Match each key that is the user name or e-mail address of just one member to that member.
+    """Match each key that is the user name, e-mail address or LMS id of just one member.
 
     Letter case counts only to tell two members apart. One who has left is found if no member is.
     `known` has the ids of more accounts to consider, since a host's policy cannot list its members.
     """
     if not keys:
         return {}
-    indexes: list[dict[str, set[Any]]] = [defaultdict(set) for _ in range(4)]
-    launched, exact, caseless, addressed = indexes
-    for pk, username, lms_name, lms_email, *email in _names(course, keys, known):
+    indexes: list[dict[str, set[Any]]] = [defaultdict(set) for _ in range(5)]
+    launched, exact, caseless, addressed, by_subject = indexes
+    # An id means something only in the LMS that the course belongs to.
+    own_lms = set(
+        CourseLink.objects.filter(course=course).values_list("deployment__platform", flat=True)
+    )
+    for pk, lms, username, subject, lms_name, lms_email, *email in _names(course, keys, known):
         for index, name in (
+            (by_subject, subject if lms in own_lms else ""),
             (launched, lms_name),
             (exact, str(username)),
             (caseless, str(username).lower()),
@@ -49,7 +65,13 @@ def find(course: Course, keys: Collection[str], known: Collection[Any] = ()) -> 
             if name:
                 index[name].add(pk)
     matches = {
-        key: [launched[key], exact[key], caseless[key.lower()], addressed[key.lower()]]
+        key: [
+            launched[key],
+            exact[key],
+            caseless[key.lower()],
+            addressed[key.lower()],
+            by_subject[key.removeprefix(MOODLE_USER)],
+        ]
         for key in keys
     }
     found = users().in_bulk({pk for tiers in matches.values() for tier in tiers for pk in tier})
@@ -68,11 +90,11 @@ def find(course: Course, keys: Collection[str], known: Collection[Any] = ()) -> 
 
 
 def _names(course: Course, keys: Collection[str], known: Collection[Any]) -> set[tuple[Any, ...]]:
-    """The id and the names of each account that may be meant."""
+    """The id, the platform and the names of each account that may be meant."""
     model = get_user_model()
     emails = [f.name for f in model._meta.fields if f.name == model.get_email_field_name()]
-    columns = [model.USERNAME_FIELD, _LMS_NAME, _LMS_EMAIL, *emails]
-    lowered = {key.lower() for key in keys}
+    columns = [model.USERNAME_FIELD, _SUBJECT, _LMS_NAME, _LMS_EMAIL, *emails]
+    lowered = {key.removeprefix(MOODLE_USER).lower() for key in keys} | set(map(str.lower, keys))
     candidates = users()
     # SQLite lowers no letter outside ASCII, so other keys are compared with the whole class here.
     if len(keys) <= _FEW and all(map(str.isascii, keys)):
@@ -87,4 +109,4 @@ def _names(course: Course, keys: Collection[str], known: Collection[Any]) -> set
     queries += [
         users().filter(Q((f"{columns[0]}__in", some))) for some in chunks({*keys, *lowered})
     ]
-    return {row for query in queries for row in query.values_list("pk", *columns)}
+    return {row for query in queries for row in query.values_list("pk", _PLATFORM, *columns)}

@@ -52,9 +52,7 @@ def opt_in(learner: Learner) -> None:
 def account_deleting(user: Any) -> None:
     """Delete an account's learners, linked to it yet or not, and the groupings that hold them."""
     for learner in roster.learners_of_account(user):
-        Group.objects.filter(pk=learner.group_id or 0).update(favourites=[])
-        learner.delete()
-        schedule.start_afresh(learner.course_id)
+        roster.delete(learner)
 
 
 def own_data(viewer: Viewer) -> dict[str, Any]:

@@ -2,15 +2,24 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from phrasemine_app.formats.activity.events import Person
-from phrasemine_app.models import Activity, Course, Interest, Learner, Membership, Role
+from phrasemine_app.formats.activity.events import MOODLE_USER, Person
+from phrasemine_app.models import (
+    Activity,
+    Course,
+    CourseLink,
+    Group,
+    Interest,
+    Learner,
+    Membership,
+    Role,
+)
 from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import NAME_LENGTH
@@ -34,8 +43,7 @@ def own_rows(viewer: Viewer) -> list[Learner]:
     """List the viewer's `Learner`, then any that `gather` would merge into it. It only reads."""
     if not viewer.learns:
         return []
-    person = access.person(viewer.user, viewer.course)
-    unlinked_rows = _unlinked(viewer.course, {getattr(viewer.user, "pk", None): person})
+    unlinked_rows = _unlinked(viewer.course, [viewer.user])
     return [*viewer.own_learner(), *unlinked_rows[getattr(viewer.user, "pk", None)]]
 
 
@@ -91,19 +99,43 @@ def redescribe(user: Any) -> None:
 
 
 def add_enrolled(memberships: Iterable[Membership]) -> None:
-    """Give each new member a `Learner`, so that they are listed before they do anything."""
+    """Give each new member a `Learner`, so that they are listed before they do anything.
+
+    Staff and observers get none, and lose any that a log has made of them.
+    """
     by_course = defaultdict(list)
     for membership in memberships:
         by_course[membership.course_id].append(membership.user_id)
     for course in Course.objects.in_bulk(by_course).values():
         for some in chunks(by_course[course.pk]):
-            learning = course.memberships.filter(user__in=some, role=Role.LEARNER).values("user")
+            members = course.memberships.filter(user__in=some)
+            others = accounts.users().filter(
+                pk__in=members.exclude(role=Role.LEARNER).values("user")
+            )
+            for rows in _unlinked(course, list(others)).values():
+                for row in rows:
+                    delete(row)
+            learning = members.filter(role=Role.LEARNER).values("user")
             if users := list(accounts.users().filter(pk__in=learning)):
                 _of_accounts(course, users)
                 # Whoever comes back was left out of any regrouping while they were away.
                 idle = course.learners.filter(user__in=learning, active=False)
                 back = idle.filter(_has(Activity) | _has(Interest))
                 schedule.changed(course.pk, list(back.values_list("pk", flat=True)))
+
+
+def leave_out_strangers(course: Course) -> None:
+    """Stop counting those whom Moodle's log names and the roster does not, such as its admins."""
+    strangers = course.learners.filter(user=None, enrolled=False, key__startswith=MOODLE_USER)
+    if strangers.update(enrolled=True):
+        schedule.start_afresh(course.pk)
+
+
+def delete(learner: Learner) -> None:
+    """Delete a learner, and what the groups have kept of their reading."""
+    Group.objects.filter(pk=learner.group_id or 0).update(favourites=[])
+    learner.delete()
+    schedule.start_afresh(learner.course_id)
 
 
 def learners_of(
@@ -119,13 +151,23 @@ def learners_of(
     new = [Learner(course=course, key=key, simulated=simulated) for key in others]
     _create(_described(each, named[each.key]) for each in new if each.key not in found)
     found |= _by_key(course, [key for key in others if key not in found])
+    if new and CourseLink.objects.filter(course=course, synced__isnull=False).exists():
+        leave_out_strangers(course)
     found |= {key: mine[user.pk] for key, user in learning.items()}
     for key, learner in found.items():
         before = [getattr(learner, detail) for detail in _DETAILS]
-        _described(learner, named[key])
+        _described(learner, _without_id(named[key], learning.get(key)))
         if before != [getattr(learner, detail) for detail in _DETAILS]:
             learner.save(update_fields=_DETAILS)
     return {key: found.get(key) for key in named}
+
+
+def _without_id(person: Person, user: Any) -> Person:
+    """Blank a user name that turns out to be the account's id in its LMS."""
+    launched = getattr(user, "phrasemine_identity", None)
+    return (
+        person._replace(username="") if launched and person.username == launched.subject else person
+    )
 
 
 def _described(learner: Learner, person: Person) -> Learner:
@@ -140,14 +182,16 @@ def _described(learner: Learner, person: Person) -> Learner:
 def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
     """Get or create a learner for each account, and merge in what came under its names."""
     people = {user.pk: access.person(user, course) for user in users}
-    unlinked_rows, found = _unlinked(course, people), _by_account(course, people)
+    unlinked_rows, found = _unlinked(course, users), _by_account(course, people)
     taken = _by_key(course, (person.key for pk, person in people.items() if pk not in found))
     new = []
-    for pk, person in people.items():
+    for user in users:
+        pk, person = user.pk, people[user.pk]
         if pk not in found and unlinked_rows[pk]:
-            found[pk] = unlinked_rows[pk].pop()
-            found[pk].user_id = pk
-            _described(found[pk], person).save(update_fields=["user", *_DETAILS])
+            found[pk] = row = unlinked_rows[pk].pop()
+            reported = _without_id(Person(row.key, row.name, row.username, row.email), user)
+            row.user_id, row.name, row.username, row.email = pk, "", "", ""
+            _described(_described(row, person), reported).save(update_fields=["user", *_DETAILS])
         elif pk not in found:
             key = person.key[:NAME_LENGTH]
             key = f"{key[:200]}~{secrets.token_hex(4)}" if key in taken else key
@@ -162,14 +206,15 @@ def _of_accounts(course: Course, users: list[Any]) -> dict[Any, Learner]:
     return found
 
 
-def _unlinked(course: Course, people: Mapping[Any, Person]) -> defaultdict[Any, list[Learner]]:
-    """Find, by account, the learners under these people's names that are not linked to it yet."""
-    names = {name.lower() for p in people.values() for name in (p.key, p.username, p.email) if name}
+def _unlinked(course: Course, users: list[Any]) -> defaultdict[Any, list[Learner]]:
+    """Find, by account, the learners under these accounts' keys that are not linked to it yet."""
+    names = {key for user in users for key in accounts.keys_of(user, course)}
     unlinked = course.learners.filter(user=None, simulated=False).values_list("key", flat=True)
     rows = _by_key(course, [key for key in unlinked if key.lower() in names] if names else ())
-    unlinked_rows = defaultdict(list)
-    for key, account in accounts.find(course, rows, known=people).items():
-        unlinked_rows[account.user.pk].append(rows[key])
+    unlinked_rows, ids = defaultdict(list), {user.pk for user in users}
+    for key, account in accounts.find(course, rows, known=ids).items():
+        if account.user.pk in ids:
+            unlinked_rows[account.user.pk].append(rows[key])
     return unlinked_rows
 
 
@@ -191,10 +236,9 @@ def _absorb(learner: Learner, duplicate: Learner) -> None:
         events = heard.values("resource_id", "kind", "day", "received")
         moved = [Activity(learner=learner, **event) for event in events]
         Activity.objects.bulk_create(moved, ignore_conflicts=True)
-    joined = list(learner.team_memberships.values_list("team_set", flat=True))
-    duplicate.team_memberships.exclude(team_set__in=joined).update(learner=learner)
-    duplicate.delete()
-    schedule.start_afresh(learner.course_id)
+        joined = list(learner.team_memberships.values_list("team_set", flat=True))
+        duplicate.team_memberships.exclude(team_set__in=joined).update(learner=learner)
+    delete(duplicate)
 
 
 def _create(learners: Iterable[Learner]) -> None:
