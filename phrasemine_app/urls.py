@@ -1,7 +1,7 @@
 """The app's URLs. A host includes them under any prefix."""
 
 from django.urls import URLPattern, URLResolver, include, path
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods
 
 from phrasemine_app.api.activity import Statements
 from phrasemine_app.views import (
@@ -16,7 +16,7 @@ from phrasemine_app.views import (
     search,
     topics,
 )
-from phrasemine_app.views.learners import groups, interests, teams
+from phrasemine_app.views.learners import groups, interests, logs, teams
 from phrasemine_app.views.reading import files, pages
 from phrasemine_app.views.staff import (
     corrections,
@@ -106,10 +106,13 @@ of_learners = [
     path("groups/none/", groups.ungrouped, name="ungrouped"),
     path("groups/attention/", groups.attention, name="attention"),
     path("groups/download/", teams.download, name="groups_download"),
+    path("logs/", logs.logs, name="logs"),
     path("teams/", teams.team_sets, name="team_sets"),
     path("teams/<int:pk>/", teams.team_set, name="team_set"),
     path("teams/<int:pk>/download/", teams.download, name="teams_download"),
-    path("xapi/statements", require_POST(Statements.as_view()), name="xapi"),
+    path(
+        "xapi/statements", require_http_methods(["POST", "PUT"])(Statements.as_view()), name="xapi"
+    ),
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

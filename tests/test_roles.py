@@ -94,10 +94,10 @@ PAGES = {
     "own_data": page(learners),
     "erase": page(learners, post=302),
     **each("change_interests follow mark", action(learners)),
-    **each("groups group ungrouped attention team_sets", page(staff)),
+    **each("groups group ungrouped attention logs team_sets", page(staff)),
     **each("groups_download teams_download", page(staff)),
     "team_set": page(staff, post=302),
-    "xapi": only(post=(401, *staff(200)[1:])),
+    "xapi": only(post=(401, *staff(200)[1:]), put=(401, *staff(400)[1:])),
     # The site's own sign-in opens nothing here: only a launch does.
     **each("lti_login lti_cookie_check lti_launch lti_register", page(anyone, 403)),
     **each("lti_course lti_choose lti_people", page(anyone, 403)),
@@ -163,6 +163,7 @@ def requests(it, user):
         # Only a token opens it.
         "headers": {"Authorization": f"Bearer {api_tokens.issue(user, 'Tests')}"} if user else {},
     }
+    sound["phrasemine:xapi", "put"] = sound["phrasemine:xapi", "post"]
     paths = {name: request["path"] for (name, _), request in sound.items()}
     paths["phrasemine:api:not_found"] = "/api/v1/nothing/"
     values = {"slug": it.course.slug, "address": it.forces.address}

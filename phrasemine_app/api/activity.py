@@ -1,11 +1,13 @@
 """Endpoints that take learners' activity from another system, as plain events or as xAPI."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType, structs
+from rest_framework.exceptions import ParseError
+from rest_framework.response import Response
 
 from phrasemine_app.api.auth import BasicToken, BearerToken
 from phrasemine_app.api.codecs import NO_NUL, Body, Name, TooLarge, from_row
@@ -16,6 +18,8 @@ from phrasemine_app.models.fields import URL_LENGTH
 from phrasemine_app.services.learners import activity
 
 XAPI_MEGABYTES = 20
+XAPI_HEADER, XAPI_VERSION = "X-Experience-API-Version", "1.0.3"
+REFUSED_HEADER = "PhraseMine-Refused"
 
 
 class Event(Body):
@@ -65,17 +69,54 @@ class Activity(CourseEndpoint):
 
 
 class Statements(CourseEndpoint):
-    """The xAPI endpoint. It takes only a token, and has no rate limit."""
+    """The part of xAPI's statement resource that senders use. It takes only a token."""
 
     authentication_classes = [BearerToken, BasicToken]
-    throttle_classes = []
 
     @operation(staff=True)
-    def post(self) -> Receipt:
-        """Record one xAPI statement, or a list of them."""
+    def post(self) -> Receipt | list[str]:
+        """Record one statement or a list. An xAPI client gets their ids, and others a receipt."""
+        statements = self._statements()
+        receipt = self._record(statements)
+        if XAPI_HEADER not in self.request.headers:
+            return receipt
+        return [xapi.id_of(statement) for statement in statements]
+
+    @operation(204, staff=True)
+    def put(self) -> None:
+        """Record the one statement that `statementId` names."""
+        named, statements = self.request.query_params.get("statementId", ""), self._statements()
+        if not named or [xapi.id_of(each, named).lower() for each in statements] != [named.lower()]:
+            raise ParseError(_("A PUT takes one statement, and its id as `statementId`."))
+        self._record(statements)
+
+    def finalize_response(self, *args: Any, **kwargs: Any) -> Any:
+        response = super().finalize_response(*args, **kwargs)
+        response[XAPI_HEADER] = XAPI_VERSION
+        return response
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, _AllRefusedError):
+            detail = _("No statement could be used. %s") % exc.receipt.refused[0].reason
+            return Response({"detail": detail, **structs.asdict(exc.receipt)}, 400)
+        return super().handle_exception(exc)
+
+    def _statements(self) -> list[Raw]:
         if len(body := self.request.read(XAPI_MEGABYTES * MB + 1)) > XAPI_MEGABYTES * MB:
             raise TooLarge(_("Send at most %(size)d MB at a time.") % {"size": XAPI_MEGABYTES})
-        return _receipt(activity.record_rows(self.viewer.course, xapi.read(body)))
+        return xapi.split(body)
+
+    def _record(self, statements: list[Raw]) -> Receipt:
+        receipt = _receipt(activity.record_rows(self.viewer.course, xapi.read(statements)))
+        self.headers[REFUSED_HEADER] = str(len(receipt.refused))
+        if statements and len(receipt.refused) == len(statements):
+            raise _AllRefusedError(receipt)
+        return receipt
+
+
+class _AllRefusedError(Exception):
+    def __init__(self, receipt: Receipt) -> None:
+        self.receipt = receipt
 
 
 def _receipt(receipt: activity.Receipt) -> Receipt:

@@ -24,19 +24,14 @@ _FILLERS = datetime(1, 1, 1), datetime(2, 3, 3)
 class TimeReader:
     """Parses a column of dates, deciding once for all of them whether the day comes first."""
 
-    def __init__(
-        self, column: Iterable[str], day_first: bool | None, *, usually_day_first: bool = False
-    ) -> None:
+    def __init__(self, column: Iterable[str], day_first: bool | None) -> None:
         dates = {date[0]: date for text in column if (date := _NUMERIC_DATE.match(text))}
         orders = {int(d[1]) > 12 for d in dates.values() if (int(d[1]) > 12) != (int(d[3]) > 12)}
         unsure = [d[0] for d in dates.values() if int(d[1]) != int(d[3]) and d[2] != "."]
         if day_first is None and len(orders) == 1:
             [day_first] = orders
-        elif day_first is None and unsure and (orders or not usually_day_first):
-            raise ReadError(
-                f"In a date such as {unsure[0].strip()}, the day or the month may come first. "
-                "Say which with --dates dmy or --dates mdy, or write it as 2024-03-25."
-            )
+        elif day_first is None and unsure:
+            raise ambiguous(unsure[0].strip(), ["dmy", "mdy"])
         self._day_first = day_first is not False
 
     def read(self, text: str) -> datetime | None:
@@ -53,6 +48,16 @@ class TimeReader:
             first.utcoffset()  # raises for an offset of a day or more
             return first if first == second else None
         return None
+
+
+def ambiguous(example: str, orders: list[str]) -> ReadError:
+    """The refusal of a column whose dates could be in several orders, such as "dmy" and "mdy"."""
+    parts = " or the ".join({"d": "day", "m": "month", "y": "year"}[order[0]] for order in orders)
+    flags = " or ".join(f"--dates {order}" for order in orders)
+    return ReadError(
+        f"In a date such as {example}, the {parts} may come first. Choose the order on the Logs "
+        f"page, or give the command {flags}."
+    )
 
 
 def readings(text: str) -> list[datetime]:

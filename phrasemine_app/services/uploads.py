@@ -14,10 +14,11 @@ from django.utils.translation import gettext_lazy
 from phrasemine_app.conf import options
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError, check_size
+from phrasemine_app.formats.isolation.parent import on_disk
 from phrasemine_app.formats.packages import size_limit
 from phrasemine_app.models import Course, MiningState, Pending, Upload
 from phrasemine_app.models.uploads import NAME_LENGTH
-from phrasemine_app.services import importing
+from phrasemine_app.services import importing, logs
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.resources import files, ingest
@@ -42,21 +43,31 @@ def receive(
 
     A file past its limit is not stored, and its upload is failed.
     """
-    name = tidy(folder or PurePosixPath(file.name or "").name)[-NAME_LENGTH:] or "file"
-    upload = Upload(course=course, name=name, is_folder=bool(folder))
+    upload = Upload(course=course, name=folder, is_folder=bool(folder))
     upload.publish, upload.restore_deleted = publish, restore_deleted
+    return _queue(upload, file)
+
+
+def receive_log(course: Course, file: "File[Any]", date_order: str = "") -> Upload:
+    """Queue a log of learners' activity."""
+    return _queue(Upload(course=course, is_log=True, date_order=date_order), file)
+
+
+def _queue(upload: Upload, file: "File[Any]") -> Upload:
+    name = upload.name or PurePosixPath(file.name or "").name
+    upload.name = name = tidy(name)[-NAME_LENGTH:] or "file"
     limits = options().limits
     try:
-        check_size(file.size, limits.package_size if folder else size_limit(name, limits))
+        check_size(file.size, limits.package_size if upload.is_folder else size_limit(name, limits))
     except ReadError as error:
         upload.state, upload.error = Upload.State.FAILED, str(error)
         upload.save()
         return upload
     upload.file.save("original", file, save=False)
     with transaction.atomic():
-        MiningState.lock(course.pk)
+        MiningState.lock(upload.course_id)
         upload.save()
-        queue.enqueue(course.pk, queue.Job.UNPACK)
+        queue.enqueue(upload.course_id, queue.Job.UNPACK)
     return upload
 
 
@@ -114,6 +125,8 @@ def _import(upload: Upload) -> dict[str, Any]:
     if upload.attempts >= queue.MAX_ATTEMPTS:
         return failed | {"error": _("Unpacking it stopped the worker each time. Split it.")}
     try:
+        if outcome := _import_log(upload):
+            return outcome
         with upload.file.open("rb") as file:
             asked = importing.Options(upload.publish, upload.restore_deleted)
             report = importing.import_upload(
@@ -153,6 +166,24 @@ def _import(upload: Upload) -> dict[str, Any]:
         return outcome | failed
     resource = upload.course.resources.filter(key__in=report.keys).first()
     return outcome | {"resource": resource, "file": ""}
+
+
+def _import_log(upload: Upload) -> dict[str, Any]:
+    """Import an upload if it is a log, wherever it was dropped. Its file is never kept."""
+    if not upload.is_log and (upload.is_folder or not upload.name.lower().endswith(logs.FORMS)):
+        return {}
+    outcome = {"is_log": True, "file": "", "state": Upload.State.FAILED}
+    with upload.file.open("rb") as file, on_disk(file) as path:
+        if not (upload.is_log or logs.is_log(path, upload.name)):
+            return {}
+        try:
+            receipt = logs.record(upload.course, path, upload.name, upload.date_order)
+        except ReadError as error:
+            return outcome | {"error": str(error)}
+    outcome["remarks"] = logs.remarks(receipt)
+    if receipt.added or receipt.repeated or receipt.ignored:
+        return outcome | {"state": Upload.State.IMPORTED}
+    return outcome | {"error": _("None of its rows could be used.")}
 
 
 def _clear_away(upload: Upload, outcome: dict[str, Any]) -> None:

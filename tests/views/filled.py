@@ -221,6 +221,7 @@ def staff_pages(it):
         "corrections": address("corrections", course),
         "editor": address("editor", course) + f"?topic={it.forces.address}&q=a",
         "upload": address("upload", course),
+        "logs": address("logs", course),
         "review": address("review", course),
         "add": address("add", course),
         "edit": address("edit", course, it.friction.pk),

@@ -1,9 +1,11 @@
 import json
 import threading
+import uuid
 from base64 import b64encode
 from io import StringIO
 
 import pytest
+from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
 from django.test import Client
@@ -55,13 +57,13 @@ def statement(it, **changes):
     } | changes
 
 
-def send(it, body, authorization):
+def send(it, body, authorization, method="post", query="", **headers):
     data = body if isinstance(body, bytes) else json.dumps(body)
-    return Client(enforce_csrf_checks=True).post(
-        address("xapi", it.course),
+    return getattr(Client(enforce_csrf_checks=True), method)(
+        address("xapi", it.course) + query,
         data,
         "application/json",
-        headers={"Authorization": authorization},
+        headers={"Authorization": authorization, **headers},
     )
 
 
@@ -84,6 +86,58 @@ def test_xapi_keeps_what_it_can_and_says_why_not_of_the_rest(it):
         ("ana@example.org", "complete"),
         ("bo", "complete"),
     }
+
+
+@pytest.fixture
+def sender(it):
+    """Send as a client that follows the specification does."""
+    secret = api_tokens.issue(member(it.course, "ida", "instructor"), "LRS")
+    version = {"X-Experience-API-Version": "1.0.3"}
+    return lambda body, *how: send(it, body, f"Bearer {secret}", *how, **version)
+
+
+def test_an_xapi_client_is_answered_as_the_specification_says(it, sender):
+    own = str(uuid.uuid4())
+    answer = sender([statement(it), statement(it, id=own), statement(it, object={"id": "x"})])
+    assert [uuid.UUID(each) == uuid.UUID(own) for each in answer.json()] == [False, True, False]
+    assert (answer["X-Experience-API-Version"], answer["PhraseMine-Refused"]) == ("1.0.3", "1")
+    puts = [
+        (statement(it, id=own), own),
+        (statement(it, id=own), uuid.uuid4()),
+        (statement(it), ""),
+    ]
+    assert [sender(s, "put", f"?statementId={pk}").status_code for s, pk in puts] == [204, 400, 400]
+
+
+def test_an_xapi_batch_of_no_use_is_refused_and_a_flood_is_throttled(it, sender, settings):
+    cache.clear()
+    settings.PHRASEMINE = {**getattr(settings, "PHRASEMINE", {}), "API_RATE": "1/hour"}
+    answer = sender([statement(it, object={"id": "x"})])
+    assert (answer.status_code, "No resource has" in answer.json()["detail"]) == (400, True)
+    assert sender(statement(it)).status_code == 429
+    cache.clear()
+
+
+EDX_UNIT = "xblock/block-v1:U+Bio+2026+type@vertical+block@cells"
+
+
+@pytest.mark.parametrize(
+    ("key", "page", "verb", "kind"),
+    [
+        ("page_4", "mod/page/view.php?id=4", "viewed", "view"),
+        ("book_4/7", "mod/book/view.php?id=4&chapterid=7", "viewed", "view"),
+        ("lesson_4/7", "mod/lesson/view.php?id=4#lesson", "start", "view"),
+        ("vertical/cells", EDX_UNIT, "navigated", "view"),
+        ("vertical/cells", EDX_UNIT, "progressed", "complete"),
+    ],
+)
+def test_xapi_knows_the_addresses_and_verbs_of_moodle_and_open_edx(
+    it, sender, key, page, verb, kind
+):
+    it.course.resources.filter(pk=it.friction.pk).update(key=key)
+    told = {"verb": {"id": f"https://w3id.org/xapi/verbs/{verb}"}, "result": {"completion": True}}
+    sender(statement(it, object={"id": f"https://lms.example/{page}"}, **told))
+    assert list(Activity.objects.values_list("resource", "kind")) == [(it.friction.pk, kind)]
 
 
 @pytest.mark.parametrize(("role", "status"), [("learner", 403), (None, 404)])

@@ -1,4 +1,4 @@
-"""Reads CSV logs and xAPI statements into `Event`s, or the reason why a row cannot be used.
+"""Reads logs and xAPI statements into `Event`s, or the reason why a row cannot be used.
 
-It may import `packages.tables` and the shared modules of `formats`.
+It may import `packages` and the shared modules of `formats`.
 """

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 MOODLE_USER = "moodle:"
 """Starts the key of someone who is known by their id in Moodle, which is also their LTI subject."""
+ANY_MODULE = "activity"
+"""Stands for its type in the key of a Moodle activity, such as `page_12`, where that is unknown."""
 
 
 class Person(NamedTuple):

@@ -1,13 +1,15 @@
 """Learners' activity in CSV: the columns `learner,resource,time,kind`, or Moodle's log report."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain, islice
 
+from phrasemine_app.formats.activity.dates import LogTimes
 from phrasemine_app.formats.activity.events import Event, Person, Row
+from phrasemine_app.formats.activity.moodle import Deeds
 from phrasemine_app.formats.document import Limits, ReadError, check_size
 from phrasemine_app.formats.headings import slug
-from phrasemine_app.formats.packages import tables
+from phrasemine_app.formats.packages import learner_data, tables
 from phrasemine_app.formats.times import TimeReader
 
 # The names that each field goes by, the most exact first.
@@ -28,82 +30,87 @@ _KINDS = {
 _MOODLE_NAMES = {
     "time": ("time",),
     "name": ("user-full-name",),
+    "affected": ("affected-user",),
     "context": ("event-context",),
     "description": ("description",),
 }
 # Moodle translates the header, but not the order of the columns, nor the descriptions.
-_MOODLE_COLUMNS = {"time": 0, "name": 1, "context": 3, "description": 6}
+_MOODLE_COLUMNS = {"time": 0, "name": 1, "affected": 2, "context": 3, "description": 6}
 _MOODLE_WIDTH = 9
-_MOODLE_VIEW = re.compile(
-    r"The user with id '(?P<user>\d+)' (?:has )?viewed (?:the chapter with id '(?P<chapter>\d+)' "
-    r"for )?the '?(?P<module>\w+)'? (?:activity )?with (?:the )?course module id '(?P<id>\d+)'"
-)
-_MOODLE_TEACHING = re.compile(
-    r"The user with id '(\d+)' (?:viewed the log report|updated section number|has graded the sub)"
-)
-"""The log gives no roles, but by default only staff may do these."""
 
 
-def read(data: bytes, limits: Limits, *, day_first: bool | None = None) -> Iterator[Row]:
-    """Yield a log's rows. Raise `ReadError` before the first if the file cannot be read."""
+def is_log(name: str, opening: bytes) -> bool:
+    """Whether a file that starts so is a log, even in a form that `read` refuses."""
+    if name.lower().endswith((".json", ".html")):
+        return learner_data.is_moodle_page(opening)
+    rows = islice(tables.read_delimited(opening, _is_header), tables.HEADER_WITHIN)
+    try:
+        return learner_data.is_log([cells for _, cells in rows if isinstance(cells, list)])
+    except ReadError:
+        return False
+
+
+def read(data: bytes, limits: Limits, order: str = "") -> Iterator[Row]:
+    """Yield a log's rows. Raise `ReadError` before the first if the file cannot be read.
+
+    `order` is that of its dates, such as "dmy", if the file may not show it.
+    """
     check_size(len(data), limits.file_size)
     table = tables.read_delimited(data, _is_header)
-    header = tables.find_header(table, _is_header)
-    if header is None:
+    header = tables.find_header(table, _is_header) or []
+    opening = list(islice(table, tables.HEADER_WITHIN))
+    columns = _named_columns(header)
+    described = [_fields(c, _MOODLE_COLUMNS) for _, c in opening if isinstance(c, list)]
+    if not columns and any(learner_data.LOGGED.match(row["description"]) for row in described):
+        columns = _MOODLE_COLUMNS
+    if not columns:
         raise ReadError(
             "No header row names all of the columns learner, resource and time. Add those that "
-            "are missing, or download Moodle's whole log as CSV."
+            "are missing, or download Moodle's whole log as CSV or Excel."
         )
-    columns = _columns(header)
-    moodle = "description" in columns
     rows = [
-        (where, cells if isinstance(cells, str) else cells + [""] * (len(header) - len(cells)))
-        for where, cells in table
+        (where, f"It {cells}" if isinstance(cells, str) else _fields(cells, columns))
+        for where, cells in chain(opening, table)
         if isinstance(cells, str) or (cells != header and "".join(cells).strip())
     ]
-    times = (cells[columns["time"]] for _, cells in rows if isinstance(cells, list))
-    # Moodle puts the day first unless its language says otherwise.
-    clock = TimeReader(times, day_first, usually_day_first=moodle)
-    descriptions = (
-        cells[columns["description"]] for _, cells in rows if moodle and isinstance(cells, list)
-    )
-    teachers = {
-        found[1] for text in descriptions if (found := _MOODLE_TEACHING.match(text.strip()))
-    }
+    records = [fields for _, fields in rows if isinstance(fields, dict)]
+    times, moodle = (fields["time"] for fields in records), "description" in columns
+    if moodle or order == "ymd":
+        time_of = cache(LogTimes(times, " ".join(header), order).read)
+    else:
+        time_of = cache(TimeReader(times, order == "dmy" if order else None).read)
+    timed = ((time_of(each["time"]), each["description"]) for each in records if moodle)
+    deeds = Deeds((time, text) for time, text in timed if time)
     person, keyword = cache(Person.known_as), cache(slug)
-    for where, cells in rows:
-        if isinstance(cells, str):
-            yield where, f"It {cells}"
-            continue
-        fields = {name: cells[at].strip() for name, at in columns.items()}
-        if (time := clock.read(fields["time"])) is None:
+    for where, fields in rows:
+        if isinstance(fields, str):
+            yield where, fields
+        elif (time := time_of(fields["time"])) is None:
             yield where, f"“{fields['time'][:50]}” is not a time. Write it as 2024-03-25 14:30."
-        elif not moodle:
+        elif moodle:
+            yield where, deeds.event(time, fields)
+        else:
             kind = keyword(fields.get("kind", ""))
             details = fields.get("name", ""), fields.get("username", ""), fields.get("email", "")
             learner = person(fields["learner"], *details)
             yield where, Event(learner, fields["resource"], time, _KINDS.get(kind, kind))
-        elif not (view := _MOODLE_VIEW.match(fields["description"])):
-            yield where, "It is not a view of a resource or an activity."
-        elif view["user"] in teachers:
-            yield where, "It is a teacher's view."
-        else:
-            # These are the keys that importing the course's backup gives.
-            key = "/".join(filter(None, [f"{view['module']}_{view['id']}", view["chapter"]]))
-            title = fields["context"].partition(": ")[2]
-            learner = Person(f"moodle:{view['user']}", fields["name"])
-            yield where, Event(learner, key, time, title=title)
 
 
-def _is_header(cells: list[str]) -> bool:
-    return bool(_columns(cells))
+def _fields(cells: list[str], columns: dict[str, int]) -> dict[str, str]:
+    return {name: cells[at].strip() if at < len(cells) else "" for name, at in columns.items()}
 
 
-def _columns(header: list[str]) -> dict[str, int]:
-    """Each field's column, if this is a header of either kind."""
+def _is_header(cells: list[str]) -> int:
+    """Count 2 for a header by its names, and 1 for a row that may be Moodle's in translation."""
+    if _named_columns(cells):
+        return 2
+    return len(cells) >= _MOODLE_WIDTH and all(map(str.strip, cells[:_MOODLE_WIDTH]))
+
+
+def _named_columns(header: list[str]) -> dict[str, int]:
+    """Each field's column, if this is a header of either kind in English."""
     names = [slug(cell) for cell in header]
     if (ours := tables.named_columns(names, _NAMES)).keys() >= {"learner", "resource", "time"}:
         return ours
-    if (moodle := tables.named_columns(names, _MOODLE_NAMES)).keys() == _MOODLE_NAMES.keys():
-        return moodle
-    return _MOODLE_COLUMNS if len(names) == _MOODLE_WIDTH and "ip" in names[-1].split("-") else {}
+    moodle = tables.named_columns(names, _MOODLE_NAMES)
+    return moodle if moodle.keys() >= {"time", "name", "context", "description"} else {}

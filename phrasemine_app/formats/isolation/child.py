@@ -69,7 +69,15 @@ class Convert(msgspec.Struct, tag=True):
     limits: Limits
 
 
-Request = Read | Unpack | Shrink | Draw | Letter | Convert
+class Tabulate(msgspec.Struct, tag=True):
+    """A request for a workbook as CSV, which is answered with an `Asset`."""
+
+    path: bytes
+    most_rows: int | None
+    limits: Limits
+
+
+Request = Read | Unpack | Tabulate | Shrink | Draw | Letter | Convert
 
 
 class Converted(msgspec.Struct):
@@ -123,6 +131,9 @@ def _answer(request: Request) -> Document | Unpacked | Asset | Lettering | Conve
             return _unpack(request)
         if isinstance(request, Shrink):
             return thumbnail(request.data)
+        if isinstance(request, Tabulate):
+            data = Path(os.fsdecode(request.path)).read_bytes()
+            return Asset("text/csv", spreadsheets.as_csv(data, request.limits, request.most_rows))
         if not isinstance(request, Read):
             return _drawn(request)
         if is_table(request.name):

@@ -63,6 +63,12 @@ def convert_isolated(deck: Path, limits: Limits = DEFAULT_LIMITS) -> child.Conve
     return _ask(child.Convert(bytes(deck.absolute()), limits), child.Converted, deck.stat().st_size)
 
 
+def sheet_isolated(path: Path, limits: Limits, most_rows: int | None = None) -> bytes:
+    """Run `spreadsheets.as_csv` in the child."""
+    request = child.Tabulate(bytes(path.absolute()), most_rows, limits)
+    return _ask(request, Asset, path.stat().st_size).data
+
+
 @contextmanager
 def open_isolated(path: Path, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterator[Package]:
     """Run `packages.open_package` in the child. A package that fails gives no items."""

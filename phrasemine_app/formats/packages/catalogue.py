@@ -16,7 +16,7 @@ from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.characters import decoded_lines, tidy
 from phrasemine_app.formats.document import Limits, ReadError, TextFormat, check_size
 from phrasemine_app.formats.headings import Keys, slug
-from phrasemine_app.formats.packages import tables
+from phrasemine_app.formats.packages import learner_data, tables
 from phrasemine_app.formats.packages.catalogue_outline import (
     in_given_order,
     section_columns,
@@ -94,9 +94,11 @@ def _known_columns(cells: list[str]) -> int:
 
 
 def _is_data(header: list[str], rows: tables.Table) -> bool:
-    """Whether a table that names things has measurements of them, and no texts or links."""
+    """Whether a table is a log, or has measurements of what it names and no texts or links."""
     columns, outline = _layout(header)
     sample = [cells for _, cells in islice(rows, _SAMPLE) if isinstance(cells, list)]
+    if learner_data.is_log([header, *sample]):
+        return True
     is_ragged = len(header) > 2 and len({len(cells) for cells in sample}) > 1
     if is_ragged and len(columns) == 1 and not columns.keys() & {"title", "url"}:
         return True  # one cell of a table with no header happens to say "Text"

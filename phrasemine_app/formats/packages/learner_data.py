@@ -1,9 +1,10 @@
-"""Whether a course export holds learners' data: names, work, posts, grades or logs."""
+"""Whether a course export or a table holds learners' data: names, work, posts, grades or logs."""
 
 import re
 
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.formats.headings import slug
 
 # Moodle writes most of these files in every backup, so it is the records in them that count.
 _RECORDS = {
@@ -19,6 +20,27 @@ _MOODLE_RECORDS = re.compile(
     r"(?:activities/[^/]+|course)/(?!calendar\.xml)[^/]+\.xml"
     r"|(?:gradebook|grade_history|completion|groups)\.xml"
 )
+LOGGED = re.compile(r"The user with id '\d+' ")
+"""How the descriptions in Moodle's log begin."""
+_LOGGED_IN_PAGE = re.compile(rb"""(?:<td[^<>]*>|",\s*"|":\s*")The user with id (?:'|&#0?39;)\d""")
+_LOG_COLUMNS = (
+    {"learner", "learner-id", "user", "user-id", "student", "student-id", "username"},
+    {"resource", "resource-id"},
+    {"time", "timestamp", "date"},
+)
+
+
+def is_log(rows: list[list[str]]) -> bool:
+    """Whether a table that starts with these rows lists what learners did."""
+    if any(LOGGED.match(cell.strip()) for cells in rows for cell in cells[1:]):
+        return True
+    headers = (set(map(slug, cells)) for cells in rows[:5])
+    return any(all(names & header for names in _LOG_COLUMNS) for header in headers)
+
+
+def is_moodle_page(data: bytes) -> bool:
+    """Whether a file is Moodle's log as HTML or JSON."""
+    return len(_LOGGED_IN_PAGE.findall(data)) > 2
 
 
 def holds_learner_data(export: Archive) -> bool:

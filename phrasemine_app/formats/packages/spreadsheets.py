@@ -1,7 +1,9 @@
 """Tables that are data and not catalogues. They are attachments, unless they are about learners."""
 
+import csv
 import re
 from collections.abc import Iterator
+from io import StringIO
 from itertools import islice
 
 from msgspec.structs import replace
@@ -9,7 +11,7 @@ from msgspec.structs import replace
 from phrasemine_app.formats import office, publication
 from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
 from phrasemine_app.formats.headings import slug
-from phrasemine_app.formats.packages import catalogue, tables
+from phrasemine_app.formats.packages import catalogue, learner_data, tables
 from phrasemine_app.formats.readers.hiding import marks
 from phrasemine_app.formats.reading import extension, read_file
 
@@ -44,12 +46,22 @@ def read(name: str, data: bytes, limits: Limits) -> Document:
     """Read a table as an attachment, noting what it hides. One about learners is refused."""
     document = read_file(name, data, limits)
     openings = list(_openings(name, data, limits))
+    if any(learner_data.is_log(rows[: tables.HEADER_WITHIN]) for rows in openings):
+        raise ReadError("It is a log of learners' activity. Upload it on the Logs page.")
     if any(map(_is_about_learners, openings)):
         raise ReadError(_ABOUT_LEARNERS)
     withheld = _withheld(data, limits) if extension(name) == ".xlsx" else set()
     if any(map(_has_drafts, openings)):
         withheld.add("hidden")
     return replace(document, withheld=frozenset(withheld))
+
+
+def as_csv(data: bytes, limits: Limits, most_rows: int | None = None) -> bytes:
+    """Return the rows of a workbook's visible sheets as one CSV file."""
+    rows = (cells for sheet in catalogue.sheets(".xlsx", data, limits, len) for _, cells in sheet)
+    text = StringIO()
+    csv.writer(text).writerows(islice((r for r in rows if isinstance(r, list)), most_rows))
+    return text.getvalue().encode()
 
 
 def _openings(name: str, data: bytes, limits: Limits) -> Iterator[list[list[str]]]:

@@ -1,4 +1,4 @@
-"""`phrasemine_activity`: learners' activity from a CSV file into a course."""
+"""`phrasemine_activity`: learners' activity from a CSV or Excel file into a course."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,11 +6,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from phrasemine_app.conf import options as app_options
-from phrasemine_app.formats.activity import logs
+from phrasemine_app.formats.activity.dates import ORDERS
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.management.courses import course_named
-from phrasemine_app.services import work
+from phrasemine_app.services import logs, work
 from phrasemine_app.services.learners import activity
 
 LINES_SHOWN = 10
@@ -25,14 +24,13 @@ class Command(BaseCommand):
         add("path", type=Path, metavar="PATH")
         add("--course", required=True, metavar="SLUG")
         add("--wait", action="store_true", help="Return once groups are made. Needs no worker.")
-        add("--dates", choices=["dmy", "mdy"], help="Whether day or month is first in 03/04/2024.")
+        add("--dates", choices=ORDERS, help="The order of day, month and year in 03/04/24.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         course = course_named(options["course"])
-        path, day_first = Path(options["path"]), options["dates"] and options["dates"] == "dmy"
+        path = Path(options["path"])
         try:
-            rows = logs.read(path.read_bytes(), app_options().limits, day_first=day_first)
-            receipt = activity.record_rows(course, rows)
+            receipt = logs.record(course, path, path.name, options["dates"] or "")
         except (OSError, ReadError) as error:
             raise CommandError(f"{path}: {getattr(error, 'strerror', error)}") from None
         self._report_refusals(receipt, everywhere=options["verbosity"] > 1)

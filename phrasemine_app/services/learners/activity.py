@@ -1,5 +1,6 @@
 """Record what learners do, from the app's pages or from elsewhere, and let it expire."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,7 +14,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
-from phrasemine_app.formats.activity.events import Event, Row
+from phrasemine_app.formats.activity import addresses
+from phrasemine_app.formats.activity.events import ANY_MODULE, Event, Row
 from phrasemine_app.models import Activity, Course, Learner, Resource, TeamSet
 from phrasemine_app.models.bulk import chunks, insert_rows
 from phrasemine_app.models.fields import storable
@@ -25,6 +27,8 @@ from phrasemine_app.services.learners import names, roster, schedule
 Kind = Activity.Kind
 BATCH = 100_000
 """Rows in one transaction, which holds SQLite's one write lock for about a second."""
+_MODULE = re.compile(r"(?!section_)[a-z0-9]+_(\d+)(?=/|$)")
+"""The start of the key of what a Moodle activity holds."""
 
 
 class Refusal(NamedTuple):
@@ -138,7 +142,7 @@ def _records_at(learner: Learner, moment: float) -> bool:
 def _usable(course: Course, batch: list[Row], receipt: Receipt) -> list[tuple[Event, int, float]]:
     """List each usable event with its resource's id and its Unix time, and report the others."""
     events = [event for _, event in batch if isinstance(event, Event)]
-    resources = names.by_name(course, {event.resource for event in events})
+    resources = _resources(course, {event.resource for event in events})
     titled = names.by_title(course, {e.title for e in events if e.resource not in resources} - {""})
     zone, tomorrow = timezone.get_default_timezone(), timezone.now().timestamp() + DAY
     kinds, fault_of, usable = set(Kind.values), cache(_fault_of_key), []
@@ -159,6 +163,21 @@ def _usable(course: Course, batch: list[Row], receipt: Receipt) -> list[tuple[Ev
             reason = _("The time is in the future, or before 1970.")
         receipt.refused.append(Refusal(where, reason))
     return usable
+
+
+def _resources(course: Course, wanted: set[str]) -> dict[str, int]:
+    """Find resources' ids by their own names, and else by what Moodle or Open edX calls them."""
+    found = names.by_name(course, wanted)
+    keys = {name: addresses.key_of(name) or name for name in wanted - found.keys()}
+    known = names.by_name(course, set(keys.values()) - wanted) | found
+    if any(_MODULE.fullmatch(key) and key not in known for key in keys.values()):
+        # A lesson, a folder or a book with no description is its first page or file.
+        wholes = course.resources.filter(part_of=None).order_by("position", "pk")
+        for key, pk in wholes.values_list("key", "pk"):
+            if module := _MODULE.match(key):
+                known.setdefault(module[0], pk)
+                known.setdefault(f"{ANY_MODULE}_{module[1]}", pk)
+    return found | {name: known[key] for name, key in keys.items() if key in known}
 
 
 def _fault_of_key(key: str) -> str:

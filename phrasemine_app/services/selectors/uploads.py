@@ -15,7 +15,7 @@ from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.services.selectors.topics import topics_by_id
 
-Stage = Literal["queued", "unpacking", "reading", "mining", "mined", "failed"]
+Stage = Literal["queued", "unpacking", "reading", "mining", "mined", "recorded", "failed"]
 TOPICS_NAMED = 3
 _STATE = Resource.State
 
@@ -113,11 +113,13 @@ def progress_of_uploads(viewer: Viewer, some: Sequence[Upload]) -> list[UploadPr
     documents = progress_of(viewer, [upload.resource for upload in some if upload.resource])
     by_id = {document.resource.pk: document for document in documents}
     imported = [u for u in some if u.state == Upload.State.IMPORTED and not u.resource]
-    counts = _counts(viewer, [upload.source for upload in imported])
+    counts = _counts(viewer, [upload.source for upload in imported if not upload.is_log])
     rows = []
     for upload in some:
         if document := by_id.get(upload.resource_id or 0):
             rows.append(UploadProgress(upload, document.stage, document))
+        elif upload in imported and upload.is_log:
+            rows.append(UploadProgress(upload, "recorded"))
         elif upload in imported:
             own = counts.get(upload.source, {})
             stage: Stage = "mining" if own.get("waiting") else "mined"

@@ -54,7 +54,11 @@ def retry(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
 
 @staff_action
 def discard(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
-    uploads.discard(viewer.uploads().filter(pk=pk))
+    found = viewer.uploads().filter(pk=pk)
+    is_log = found.filter(is_log=True).exists()
+    uploads.discard(found)
+    if is_log:
+        return redirect_in(viewer.course, "logs")
     messages.success(request, _("The upload is discarded. Any resources from it stay."))
     return redirect_in(viewer.course, "upload")
 

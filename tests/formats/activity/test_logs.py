@@ -47,7 +47,7 @@ def test_a_bad_time_costs_only_its_row(text):
 
 def test_the_order_of_day_and_month_is_shown_by_the_file_or_asked_for():
     assert times("03/04/2024", "03/25/2024")[0] == datetime(2024, 3, 4)
-    assert times("03/04/2024", day_first=True) == [datetime(2024, 4, 3)]
+    assert times("03/04/2024", order="dmy") == [datetime(2024, 4, 3)]
     with pytest.raises(ReadError, match=r"03/04/2024.*--dates"):
         times("03/04/2024")
 
@@ -92,6 +92,103 @@ def test_a_moodle_log_leaves_out_those_whom_it_shows_teaching(deed):
     teachers, learners, _ = read(MOODLE, *lines)
     assert "teacher" in teachers
     assert learners.learner.key == "moodle:5"
+
+
+def moodle(*rows, header=MOODLE, **options):
+    """Read a log of Zoë's, from pairs of a time and a deed."""
+    lines = [f"\"{t}\",Zoë,Zoë,Page: Cells,-,-,The user with id '5' {d},web,::1" for t, d in rows]
+    return read(header, *lines, **options)
+
+
+VIEW = "viewed the 'page' activity with course module id '12'."
+TICK = "updated the completion state for the course module with id '12' for the user with id '5'."
+SPANISH = (
+    "Hora,Nombre completo del usuario,Usuario afectado,Contexto del evento,Componente,"
+    "Nombre del evento,Descripción,Origen,Dirección IP"
+)
+BASQUE = (
+    "Ordua,Izen osoa,Eragindako erabiltzailea,Testuingurua,Osagaia,Gertaeraren izena,"
+    "Deskribapena,Jatorria,IP helbidea"
+)
+POLISH = (
+    "Czas,Pełna nazwa użytkownika,Dotyczy użytkownika,Kontekst zdarzenia,Składnik,"
+    "Nazwa zdarzenia,Opis,Źródło,Adres IP"
+)
+CROATIAN = (
+    "Vrijeme,Ime i prezime korisnika,Odnosi se na korisnika,Kontekst događaja,"
+    "Komponenta,Naziv događaja,Opis,Izvor,IP adresa"
+)
+JAPANESE = "時間,氏名,対象のユーザ,場所,部品,出来事の名前,説明,起点,IPアドレス"
+
+
+@pytest.mark.parametrize(
+    ("header", "written", "days"),
+    [
+        (MOODLE, ["25/03/24, 14:30:05"], ["03-25"]),
+        (MOODLE, ["03/4/24, 2:30:05 PM"], ["03-04"]),
+        (MOODLE, ["10/11/24, 14:30:05", "10/12/24, 14:30:05"], ["10-11", "10-12"]),
+        (MOODLE, ["25/03/24، ١٤:٣٠:٠٥", "٢٦/٠٣/٢٤، 14:30:05"], ["03-25", "03-26"]),
+        (MOODLE, ["2024-03-25T14:30:05", "45377.604224537"], ["03-25", "03-26"]),
+        (SPANISH, ["23/03/24, 14:30:05"], ["03-23"]),
+        (SPANISH, ["25 de marzo de 2024, 2:30:05 p. m."], ["03-25"]),
+        (BASQUE, ["24/03/25, 14:30:05", "24/04/14, 14:30:05"], ["03-25", "04-14"]),
+        (JAPANESE, ["24/10/2 14:30:05", "2024年 10月 3日 14:30:05"], ["10-02", "10-03"]),
+        (POLISH, ["5 listopada 2024, 14:30:05"], ["11-05"]),
+        (CROATIAN, ["5. listopada 2024., 14.30.05"], ["10-05"]),
+    ],
+)
+def test_a_moodle_log_gives_the_right_dates_in_any_language(header, written, days):
+    events = moodle(*((time, VIEW) for time in written), header=header)
+    assert [event.time.isoformat() for event in events] == [f"2024-{d}T14:30:05" for d in days]
+
+
+@pytest.mark.parametrize(
+    ("header", "written", "reason"),
+    [
+        (BASQUE, "24/03/23, 14:30", "the day or the year may come first"),
+        (MOODLE, "10/11/24, 14:30", "the day or the month may come first"),
+        (MOODLE, "25/03/69, 14:30", "Set Moodle to English"),
+        (MOODLE, "25 Qqq 2024, 14:30", "Set Moodle to English"),
+    ],
+)
+def test_dates_that_cannot_be_told_are_refused(header, written, reason):
+    with pytest.raises(ReadError, match=reason):
+        moodle((written, VIEW), header=header)
+
+
+def test_the_uploader_may_say_the_order():
+    [event] = moodle(("24/03/23, 14:30", VIEW), header=BASQUE, order="ymd")
+    assert event.time == datetime(2024, 3, 23, 14, 30)
+
+
+@pytest.mark.parametrize(
+    ("deed", "key", "kind"),
+    [
+        ("started the lesson with course module id '7'.", "lesson_7", "view"),
+        (
+            "has viewed the content page with id '3' in the lesson activity "
+            "with course module id '7'.",
+            "lesson_7/3",
+            "view",
+        ),
+        (
+            "has viewed the submission status page for the assignment with course module id '8'.",
+            "assign_8",
+            "view",
+        ),
+        (TICK, "activity_12", "complete"),
+    ],
+)
+def test_lessons_and_completions_count(deed, key, kind):
+    [event] = moodle(("4/03/24, 09:05:00", deed))
+    assert (event.learner, event.resource, event.kind) == (("moodle:5", "Zoë", "", ""), key, kind)
+
+
+def test_a_mark_that_was_taken_off_again_is_no_completion():
+    by_viewing = moodle(*(("4/03/24, 09:05:00", deed) for deed in (TICK, TICK, VIEW)))
+    assert [(e.resource, e.kind) for e in by_viewing[:2]] == [("page_12", "complete")] * 2
+    by_hand = moodle(("4/03/24, 09:05:00", TICK), ("4/03/24, 09:05:30", TICK))
+    assert all("unmarked" in reason for reason in by_hand)
 
 
 def test_a_file_with_no_header_says_which_columns_it_needs():
