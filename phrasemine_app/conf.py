@@ -26,6 +26,7 @@ class Options(msgspec.Struct, frozen=True, rename="upper", forbid_unknown_fields
     sweep_seconds: float = 10
     engine_cache_bytes: int = 512 * 1024 * 1024
     vector_cache_bytes: Annotated[int, msgspec.Meta(ge=0)] = 256 * 1024 * 1024
+    page_cache_bytes: Annotated[int, msgspec.Meta(ge=0)] = 128 * 1024 * 1024
 
 
 def options() -> Options:

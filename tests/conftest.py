@@ -13,7 +13,7 @@ from hypothesis.internal.conjecture import engine as conjecture
 
 from phrasemine_app import tasks
 from phrasemine_app.models import Course, Membership, Resource, Role
-from phrasemine_app.services import work
+from phrasemine_app.services import caching, work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.export import export_course
 from tests.replaying import build_once
@@ -56,6 +56,12 @@ def wake_ups(monkeypatch):
     woken = []
     monkeypatch.setattr(tasks, "wake_worker", woken.append)
     return woken
+
+
+@pytest.fixture(autouse=True)
+def nothing_cached():
+    """Tests that replay one fixture's rows have one edition, and then write straight to tables."""
+    caching.clear()
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,6 @@
 
 from django.db import models
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -120,9 +119,6 @@ class Definition(models.Model):
 
     def get_absolute_url(self) -> str:
         """Return the address of its resource, opened with the definition marked."""
-        if self.resource.host_url:
-            return self.resource.host_url
         is_gloss = self.term.lower() not in self.text.lower()
         near = f"{self.term} {self.text}" if is_gloss else self.text
-        query = urlencode({"mark": self.term, "near": near})
-        return f"{self.resource.get_absolute_url()}?{query}#{self.place or 'marked'}"
+        return self.resource.url_marking([self.term], near, self.place)

@@ -1,5 +1,6 @@
 """The queue of work, and the state of each course's mining."""
 
+import secrets
 from collections.abc import Iterable
 
 from django.db import models
@@ -63,14 +64,23 @@ class MiningState(StoredState):
     """Why the last rebuild was given up, if it was."""
     purge_due = models.DateTimeField(null=True, db_index=True)
     """When to rebuild, since the engine and the index hold words that were deleted or replaced."""
+    edition = models.CharField(max_length=16, blank=True)
+    """Is new after each write to the course, so that what was cached before it is passed over."""
 
     @classmethod
     def lock(cls, course_id: int) -> "MiningState | None":
-        """Lock a course against other writers for this transaction. Returns None if it is gone."""
+        """Lock a course against other writers for this transaction, and start a new edition.
+
+        Returns None if it is gone.
+        """
         locking = cls.objects.select_for_update()
         state = next(iter(locking.filter(pk=course_id)), None)
         if state is None and Course.objects.filter(pk=course_id).exists():
-            return locking.get_or_create(course_id=course_id)[0]
+            state = locking.get_or_create(course_id=course_id)[0]
+        if state:
+            # Not a count, which a rollback or a restored backup would give out a second time.
+            state.edition = secrets.token_hex(8)
+            state.save(update_fields=["edition"])
         return state
 
     @classmethod

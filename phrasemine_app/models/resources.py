@@ -1,9 +1,14 @@
 """Resources, and the text that is read from them."""
 
+import re
 import secrets
+from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import quote_plus, urlencode
 
 from django.core.exceptions import ValidationError
 from django.core.files.storage import Storage, storages
@@ -34,6 +39,12 @@ POSITION_STEP = 1000
 """Positions are spaced so that an upload's parts fit between it and the next resource."""
 MIRRORS = models.Q(origin__gt="")
 """Selects the mirrors of a host's rows. Asked for a blank `origin`, SQLite would scan its index."""
+MOST_MARKS = 12
+"""How many phrases an address may ask to have highlighted."""
+_MARKS_LENGTH, _PASSAGE_LENGTH = 600, 1400
+"""In an address. Quoted again for the sign-in page, they still fit gunicorn's 4,094 characters."""
+_PIECE = re.compile(r"\s*\S{1,20}")
+"""A word, or a few characters of a script that has no spaces."""
 _MANAGED = (
     *("kind", "state", "error", "version", "withheld", "approved", "edited"),
     *("source_title", "source_section", "has_thumbnail", "pages"),
@@ -50,6 +61,12 @@ def upload_path(resource: "Resource", filename: str) -> str:
     name = PurePosixPath(filename)
     stem = name.stem.encode(errors="ignore")[:150].decode(errors="ignore")
     return f"phrasemine/{resource.course_id}/{secrets.token_hex(8)}/{stem}{name.suffix[:20]}"
+
+
+def _fitting(texts: Sequence[str], length: int) -> Sequence[str]:
+    """Take the first of some texts that, quoted for an address, are no longer than this in all."""
+    ends = [*accumulate(len(quote_plus(text)) for text in texts)]
+    return texts[: bisect_right(ends, length)]
 
 
 class Resource(Provenance):
@@ -190,6 +207,22 @@ class Resource(Provenance):
 
     def get_absolute_url(self) -> str:
         return self.host_url or reverse("phrasemine:resource", args=[self.course.slug, self.pk])
+
+    def url_marking(self, phrases: Sequence[str], passage: str, place: str = "") -> str:
+        """Return the address that opens it at a passage, with that and some phrases marked.
+
+        Servers refuse a long address, so a passage in a script that takes many bytes is cut short.
+        """
+        if self.host_url:
+            return self.host_url
+        query = {"mark": _fitting(phrases[:MOST_MARKS], _MARKS_LENGTH), "near": passage}
+        if len(quote_plus(passage)) > _PASSAGE_LENGTH:
+            query["near"] = "".join(_fitting(_PIECE.findall(passage), _PASSAGE_LENGTH))
+        return f"{self.get_absolute_url()}?{urlencode(query, doseq=True)}#{place or 'marked'}"
+
+    def get_kind_display(self) -> str:  # type: ignore[no-redef]
+        """Return the kind's name. Django's own method translates every kind's at each call."""
+        return str(self.Kind(self.kind).label)
 
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         deleted = self._row().delete()

@@ -95,10 +95,10 @@ class ResourceQuerySet(models.QuerySet[R]):
     """Announces its writes. It locks the course before the rows, as workers do."""
 
     def update(self, **values: Any) -> int:
-        if not values.keys() & {*CONTENT, *VISIBILITY, *FILING, "course", "course_id"}:
-            return super().update(**values)
         with transaction.atomic():
             self._lock_courses()
+            if not values.keys() & {*CONTENT, *VISIBILITY, *FILING, "course", "course_id"}:
+                return super().update(**values)
             with self.watching(list(self.values_list("pk", flat=True)), values):
                 return super().update(**values)
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -138,6 +139,17 @@ class Viewer:
     teaches: bool = False
     """Is staff, even while viewing as a learner."""
     observes: bool = False
+    edition: str = ""
+    """The course's, as a request that only reads found it. With none, `caching` keeps nothing."""
+
+    @cached_property
+    def audience(self) -> tuple[int, bytes]:
+        """What is equal for learners who may see the same resources, and for no others."""
+        return self.audience_now()
+
+    def audience_now(self) -> tuple[int, bytes]:
+        granted = () if self._granted is None else self._granted.values_list("pk", flat=True)
+        return self.course.pk, sha256(repr(sorted(granted)).encode()).digest()
 
     def resources(self) -> QuerySet[Resource]:
         """The resources that the viewer may see, with their typed bodies deferred."""

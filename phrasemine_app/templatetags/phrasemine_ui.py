@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cache
+from html import escape
+from typing import Any
 
 from django import template
+from django.template.base import FilterExpression, Parser, Token
 from django.urls import reverse
 from django.utils.formats import number_format
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import ngettext
 
@@ -16,6 +19,7 @@ from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.services.selectors.pages import cover
 from phrasemine_app.services.selectors.topics import Palette
 from phrasemine_app.views.reading.layout import place_name
+from phrasemine_app.views.sharing import Shared
 
 register = template.Library()
 register.filter(place_name)
@@ -55,6 +59,36 @@ ICONS = {
     "down": "M6 9.5l6 6 6-6",
     "undo": "M8 5L4 9l4 4M4 9h10.5a5 5 0 0 1 0 10H10",
 }
+
+
+class _SharedNode(template.Node):
+    def __init__(self, source: FilterExpression, nodelist: template.NodeList) -> None:
+        self.source, self.nodelist = source, nodelist
+
+    def render(self, context: template.Context) -> str:
+        source: Shared = self.source.resolve(context)
+
+        def render() -> str:
+            # Staff's pages are never cached, so theirs may hold forms.
+            known = ["viewer", "course", "palette", *["csrf_token"] * source.viewer.is_staff]
+            inner: Any = context.new({name: context[name] for name in known} | source.context)
+            inner.request = source.bare_request
+            return self.nodelist.render(inner)
+
+        assert self.token
+        return source.html(f"{self.origin.name} {self.token.lineno} {self.token.contents}", render)
+
+
+@register.tag
+def shared(parser: Parser, token: Token) -> template.Node:
+    """`{% shared SOURCE %}` to `{% endshared %}` is rendered once for all who may see the same.
+
+    `SOURCE` is a `Shared`. The block sees its context, `viewer`, `course` and `palette`, and
+    nothing else of the page's. No two blocks may start on one line.
+    """
+    nodelist = parser.parse(["endshared"])
+    parser.delete_first_token()
+    return _SharedNode(parser.compile_filter(token.split_contents()[1]), nodelist)
 
 
 @register.simple_tag
@@ -102,8 +136,20 @@ def has_drawn_cover(resource: Resource) -> bool:
 @register.filter
 def highlighted(pieces: list[Piece]) -> SafeString:
     """A title or snippet from a search, with its matches in `mark` elements."""
-    shown = (format_html("<mark>{}</mark>", text) if matches else text for text, matches in pieces)
-    return format_html_join("", "{}", ([each] for each in shown))
+    shown = (f"<mark>{escape(text)}</mark>" if hit else escape(text) for text, hit in pieces)
+    return SafeString("".join(shown))
+
+
+@register.filter
+def options(choices: list[tuple[str, str]], chosen: str) -> SafeString:
+    """A menu's values and labels as `option` elements, which a template's loop is slow to make."""
+    return SafeString(
+        "".join(
+            f'<option value="{escape(value)}"{" selected" * (value == chosen)}>'
+            f"{escape(label)}</option>"
+            for value, label in choices
+        )
+    )
 
 
 @register.filter

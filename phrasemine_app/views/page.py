@@ -1,11 +1,13 @@
 """What every page of a course starts and ends with: finding its viewer, and rendering."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -90,7 +92,8 @@ def _with_viewer(view: View, *, staff_only: bool) -> View:
     @signed_in
     @wraps(view)
     def resolved(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-        course = get_object_or_404(Course, slug=slug)
+        courses = Course.objects.annotate(edition=F("mining__edition"))
+        course: Any = get_object_or_404(courses, slug=slug)
         as_learner = not staff_only and course.pk in request.session.get(AS_LEARNER, ())
         viewer = viewer_for(request.user, course, as_learner=as_learner)
         if viewer is None:
@@ -98,6 +101,8 @@ def _with_viewer(view: View, *, staff_only: bool) -> View:
             raise Http404
         if staff_only and not viewer.is_staff:
             raise PermissionDenied
+        if request.method in ("GET", "HEAD"):
+            viewer = replace(viewer, edition=course.edition or "")
         return view(request, viewer, **kwargs)
 
     return resolved

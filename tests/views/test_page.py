@@ -18,6 +18,7 @@ from phrasemine_app.models import (
     Term,
     Topic,
 )
+from phrasemine_app.services import caching
 from tests.views.filled import (
     address,
     client_of,
@@ -108,6 +109,7 @@ def test_each_page_makes_a_set_number_of_queries(db, role, more):
     pages["suggestions"] = address("suggestions", it.course) + "?q=fri"
     counts = {}
     for name, url in pages.items():
+        caching.clear()
         with CaptureQueriesContext(connection) as queries:
             assert client.get(url).status_code == 200
         counts[name] = len(queries)

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.base import ContentFile
 from selectolax.lexbor import LexborHTMLParser
 
-from phrasemine_app.models import Resource, Topic
+from phrasemine_app.models import MiningState, Resource, Topic
 from phrasemine_app.views.paging import PAGE_SIZE
 from tests.views.filled import add_placed, add_read, address
 
@@ -77,6 +77,7 @@ def test_a_retired_topic_leads_to_its_successor_or_else_to_the_course(it, as_lea
     url = address("topic", it.course, it.cells.address)
     Topic.objects.filter(pk=it.cells.pk).update(retired=True, successor=it.energy)
     assert as_learner.get(url).url == address("topic", it.course, it.energy.address)
+    MiningState.lock(it.course.pk)
     Topic.objects.filter(pk=it.cells.pk).update(successor=None)
     assert as_learner.get(url).url == address("course", it.course)
     assert as_learner.get(address("topic", it.course, "never")).status_code == 404
@@ -94,6 +95,7 @@ def test_shared_phrases_are_found_once(it, as_learner, monkeypatch):
     url = address("resource", it.course, it.friction.pk)
     related = as_learner.get(url).context["related"]
     monkeypatch.delattr("phrasemine_app.services.selectors.resources.shared_phrases")
+    MiningState.lock(it.course.pk)
     assert as_learner.get(url).context["related"] == related
 
 

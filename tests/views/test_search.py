@@ -120,3 +120,12 @@ def test_results_are_narrowed_by_what_the_menus_offer(ask):
         assert (texts(narrowed, ".pm-title"), texts(narrowed, "[selected]")) == (titles, [label])
     assert texts(ask("friction", kind="video"), ".pm-title") == []
     assert texts(ask("friction", kind="\0", topic="\0"), ".pm-title") == texts(page, ".pm-title")
+
+
+def test_a_link_to_a_passage_in_any_script_is_short_enough_to_sign_in_with(it, ask, client):
+    text = "细胞膜控制物质进出并且保护内部结构，" * 30
+    add_placed(it.course, "生物", it.cells, text=text)
+    index(it.course)
+    link = ask("细胞膜").css_first(".pm-title").attributes["href"].partition("#")[0]
+    assert quote(text[:100].replace("，", ","))[:90] in link
+    assert len(client.get(link).url) < 4000

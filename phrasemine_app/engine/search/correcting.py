@@ -1,7 +1,8 @@
 """Corrects the words of a query that no resource holds, to words that the viewer may see."""
 
+from bisect import bisect_right
 from collections import Counter
-from itertools import chain
+from itertools import accumulate, chain
 
 from phrasemine_app.engine.search import spelling
 from phrasemine_app.engine.search.index import Index
@@ -38,16 +39,19 @@ def corrections(index: Index, query: Query) -> dict[str, str]:
 def _nearest(index: Index, word: str, slips: int) -> str | None:
     first, last = spelling_range(len(word) - slips, len(word) + slips)
     index.fetch(lambda code: [(first, last)])
-    held = [segment.terms(first, last) for segment in index.segments]
-    terms = list(dict.fromkeys(chain.from_iterable(held)))
+    listed = [segment.terms(first, last) for segment in index.segments]
+    terms, ends = list(chain.from_iterable(listed)), list(accumulate(map(len, listed)))
+    spellings, languages = spellings_in(terms), common_languages(index.languages)
 
     def uses(at: int) -> Counter[str]:
+        if not spelling.may_stand_for(word, languages, spellings[at]):
+            return Counter()
+        number = bisect_right(ends, at)
         return Counter(
             written_form(terms[at])
-            for number, segment in enumerate(index.segments)
-            for found in segment.occurrences(terms[at], terms[at])
+            for found in index.segments[number].occurrences(terms[at], terms[at])
             for row in found.holders
             if number * MOST_RESOURCES + row not in index.withheld
         )
 
-    return spelling.nearest(word, slips, spellings_in(terms), uses)
+    return spelling.nearest(word, slips, spellings, uses)

@@ -71,10 +71,12 @@ class Segment:
         firsts = self.contents.first_terms
         return range(max(0, bisect_right(firsts, first) - 1), bisect_right(firsts, last))
 
-    def terms(self, first: str, last: str) -> Iterator[str]:
-        """Yield the terms from `first` to `last`."""
+    def terms(self, first: str, last: str) -> list[str]:
+        """List the terms from `first` to `last`."""
+        found = []
         for terms in (self.leaves[number].terms for number in self.leaf_numbers(first, last)):
-            yield from terms[bisect_left(terms, first) : bisect_right(terms, last)]
+            found += terms[bisect_left(terms, first) : bisect_right(terms, last)]
+        return found
 
     def occurrences(self, first: str, last: str) -> Iterator[Occurrences]:
         """Yield the occurrences of each term from `first` to `last`."""

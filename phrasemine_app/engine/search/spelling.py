@@ -7,7 +7,8 @@ import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from phrasemine_app.engine.text.lexicon import usual_tag
+from phrasemine_app.engine.search.terms import plain_stop_words
+from phrasemine_app.engine.text.lexicon import is_attested, usual_tag
 
 SHORTEST, TWO_SLIPS = 5, 9
 """The letters that a word needs for one slip in it to be corrected, and for two."""
@@ -58,9 +59,29 @@ def slips_allowed(word: str, languages: Sequence[str]) -> int:
     """How many slips may be corrected in a word. A real word that the course lacks has none."""
     if len(word) < SHORTEST or not word.isalpha():
         return 0
-    if "en" in languages and (usual_tag(word) or usual_tag(word.removesuffix("s")) == "NN"):
-        return 0
+    if _is_listed(word, languages):
+        return 0 if is_attested(word) else 1
     return 1 if len(word) < TWO_SLIPS else 2
+
+
+def may_stand_for(word: str, languages: Sequence[str], meant: str) -> bool:
+    """Whether a word may be a slip for one that is near it.
+
+    One that the lexicon lists may be a rare word or a misprint. It is taken for a misprint only if
+    it drops or swaps a letter of a stop word or of a long word, which has few real neighbours.
+
+    >>> [may_stand_for(a, ["en"], b) for a, b in (("betwen", "between"), ("neural", "neutral"))]
+    [True, False]
+    """
+    if not _is_listed(word, languages):
+        return True
+    is_misprint = len(meant) > len(word) or sorted(meant) == sorted(word)
+    return is_misprint and (len(meant) >= TWO_SLIPS or meant in plain_stop_words("en"))
+
+
+def _is_listed(word: str, languages: Sequence[str]) -> bool:
+    is_plural = usual_tag(word.removesuffix("s")) == "NN"
+    return "en" in languages and bool(usual_tag(word) or is_plural)
 
 
 def nearest(

@@ -113,7 +113,7 @@ def spelling_range(shortest: int, longest: int) -> tuple[str, str]:
 
 
 def spellings_in(terms: Iterable[str]) -> list[str]:
-    return [each[3:].partition(" ")[0] for each in terms]
+    return [each[3 : each.index(" ")] if " " in each else each[3:] for each in terms]
 
 
 def written_form(spelling_term: str) -> str:

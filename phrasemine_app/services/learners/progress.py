@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q
-
 from phrasemine_app.models import Activity
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.selectors.outline import Outline, Section
+from phrasemine_app.services.selectors.topics import placed
 
 Kind = Activity.Kind
 
@@ -56,15 +55,17 @@ def add_to_topics(viewer: Viewer, history: History | None, topics: Sequence[Any]
         topic.progress = Progress(0, 0, topic.count) if history else None
     if not (history and history.opened and topics):
         return
-    mine = Activity.objects.filter(learner__in=viewer.own_learner()).values("resource")
-    parts = viewer.resources().filter(part_of__in=mine.filter(kind=Kind.COMPLETE)).values("pk")
-    met = viewer.placements().filter(Q(pk__in=mine) | Q(pk__in=parts), topic__concealed=False)
+    paths, is_done = {}, set()
+    for pk, units in placed(viewer, history.opened).items():
+        for unit in units:
+            # The parts of an upload count once it is done, and not when it is only opened.
+            if not unit.is_concealed and (unit.id == pk or pk in history.done):
+                paths[unit.id] = unit.path
+                if pk in history.done:
+                    is_done.add(unit.id)
     opened, done = Counter[str](), Counter[str]()
-    for pk, upload, path in met.values_list("pk", "resource__part_of", "topic__path"):
-        if pk in history.done or upload in history.done:
-            done.update(path.split("/"))
-        elif pk in history.opened:
-            opened.update(path.split("/"))
+    for pk, path in paths.items():
+        (done if pk in is_done else opened).update(path.split("/"))
     for topic in topics:
         key = str(topic.pk)
         topic.progress = Progress(opened[key] + done[key], done[key], topic.count)

@@ -11,6 +11,7 @@ from phrasemine_app.engine.learners.interests import STATED, weigh
 from phrasemine_app.models import Activity, Interest, Learner, Resource, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached_each
 from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, current_topic
 
 _SOURCES = 30
@@ -31,7 +32,7 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
     learner = viewer.own_learner().filter(opted_out=False).select_related("group").first()
     if learner is None:
         return []
-    weigher = InterestWeights(viewer.course)
+    weigher = InterestWeights(viewer.course, viewer.edition)
     [(_pk, weighed)] = weigher.weigh([learner.pk])
     seen = set(learner.activity.values_list("resource", flat=True))
     scores: dict[int, float] = defaultdict(float)
@@ -42,17 +43,22 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
             reasons[pk] = max(reasons.get(pk, (0, "")), (score, reason))
 
     best = nlargest(_CANDIDATES, scores, key=scores.__getitem__)
-    open_to_them = viewer.placements().filter(pk__in=best, duplicate_of=None)
-    for interest in weighed.stated:
-        if interest.kind == Interest.Kind.REMOVED and (topic := current_topic(interest)):
-            open_to_them = open_to_them.exclude(topic__path__startswith=topic.path)
-    allowed = set(open_to_them.values_list("pk", flat=True))
+    removed = tuple(
+        topic.path
+        for interest in weighed.stated
+        if interest.kind == Interest.Kind.REMOVED and (topic := current_topic(interest))
+    )
+    allowed = {
+        pk
+        for pk, (unit, *_parts) in selectors.topics.placed(viewer, best).items()
+        if unit.id == pk and not (unit.is_duplicate or unit.path.startswith(removed))
+    }
     given: Counter[str] = Counter()
     for pk in filter(allowed.__contains__, best):
         scores[pk] *= _SAME_REASON ** given[reasons[pk][1]]
         given[reasons[pk][1]] += 1
     chosen = nlargest(limit, sorted(allowed), key=scores.__getitem__)
-    found = viewer.placements().in_bulk(chosen)
+    found = cached_each(viewer, "placements", chosen, viewer.placements().in_bulk)
     rows = selectors.resources.with_homes(
         viewer, (found[pk].resource for pk in chosen if pk in found)
     )
@@ -71,8 +77,7 @@ def _candidates(
     did = {signal[:2] for signal in weighed.signals}
     weights = weigh(weighed.signals)
     strongest = nlargest(_SOURCES, weights, key=weights.__getitem__)
-    sources = viewer.placements().filter(pk__in=strongest).order_by("pk")
-    for pk, title, related in sources.values_list("pk", "resource__title", "related"):
+    for pk, (title, related) in sorted(selectors.resources.nearest(viewer, strongest).items()):
         kind = next(kind for kind in reversed(because) if (pk, kind) in did)
         yield because[kind] % {"title": title}, weights[pk], related
     for interest in weighed.stated:

@@ -14,6 +14,7 @@ from phrasemine_app.engine.learners.interests import Signal, Weights
 from phrasemine_app.models import Activity, Course, Interest, Topic
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.selectors.topics import placed
 
 KEPT_SHARES = 24
 _RESOURCES_PER_TOPIC = 40
@@ -44,8 +45,8 @@ def current_topic(interest: Interest) -> Topic | None:
 class InterestWeights:
     """Weighs learners' interests. It caches what it looks up, so make one for each job."""
 
-    def __init__(self, course: Course) -> None:
-        self._public = Viewer(course)
+    def __init__(self, course: Course, edition: str = "") -> None:
+        self._public = Viewer(course, edition=edition)
         self.homes: dict[int, int | None] = {}
         self._units: dict[int, list[int]] = {}
         """What is mined of each resource: itself, its parts, or nothing that may be seen."""
@@ -111,16 +112,12 @@ class InterestWeights:
                 learner.weights[unit] = learner.weights.get(unit, 0) + weight / len(units)
 
     def _look_up(self, resources: set[int]) -> None:
-        placements = self._public.placements().order_by("pk")
-        for some in chunks(resources - self._units.keys()):
-            self._units.update({pk: [] for pk in some})
-            for named_by in ("pk", "resource__part_of"):
-                rows = placements.filter(**{f"{named_by}__in": some})
-                for name, pk, home, path in rows.values_list(
-                    named_by, "pk", "topic", "topic__path"
-                ):
-                    self._units[name].append(pk)
-                    self.homes[pk], self._paths[pk] = home, path or ""
+        new = resources - self._units.keys()
+        self._units.update({pk: [] for pk in new})
+        for pk, units in placed(self._public, new).items():
+            self._units[pk] = [unit.id for unit in units]
+            for unit in units:
+                self.homes[unit.id], self._paths[unit.id] = unit.home, unit.path
 
     def _leading(self, topic: Topic) -> list[int]:
         """The most central resources at or below a topic, if learners may see it."""

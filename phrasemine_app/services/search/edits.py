@@ -15,8 +15,10 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.engine.search.index import GONE
 from phrasemine_app.engine.search.segments import Segment
 from phrasemine_app.engine.text.analysis import analyse_in
-from phrasemine_app.models import Course, Resource, ResourceText
+from phrasemine_app.models import Resource, ResourceText
 from phrasemine_app.models.bulk import filter_in
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached
 from phrasemine_app.services.texts.present import MOST_CHARACTERS, typed_blocks
 from phrasemine_app.services.texts.store import unpacked
 
@@ -41,15 +43,16 @@ class Wording(NamedTuple):
 
 
 def waiting(
-    course: Course, segments: Sequence[Segment], gone: Collection[int]
+    viewer: Viewer, segments: Sequence[Segment], gone: Collection[int]
 ) -> tuple[dict[int, int], list[Segment]]:
     """Return the versions that count of the resources that wait or failed, and segments for them.
 
     Those that are `gone` have no part in it.
     """
     unready = (Resource.State.PENDING, Resource.State.FAILED)
-    rows = Resource.objects.filter(course=course, state__in=unready, version__gt=1)
-    if not (versions := dict(rows.values_list("pk", "version"))):
+    rows = Resource.objects.filter(course=viewer.course, state__in=unready, version__gt=1)
+    versions = cached(viewer, "unready", lambda: dict(rows.values_list("pk", "version")))
+    if not versions:
         return {}, []
     languages, indexed = {}, set()
     for contents in (segment.contents for segment in segments):

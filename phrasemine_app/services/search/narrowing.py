@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import islice
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -11,10 +13,16 @@ from django.db.models import QuerySet
 
 from phrasemine_app.engine.search.index import Ranked
 from phrasemine_app.models import Resource, Topic
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import TOPIC_ORDER, Viewer
+from phrasemine_app.services.caching import cached_each
 from phrasemine_app.services.selectors.outline import section_id
+from phrasemine_app.services.selectors.topics import topics_by_id
 
 _SPARE, _LARGEST_CHUNK = 20, 4000
+_FIELDS = (
+    *("pk", "version", "state", "kind", "section", "position", "file", "part_of"),
+    *("placement__topic", "placement__duplicate_of", "placement__related"),
+)
 
 
 class Narrowing(NamedTuple):
@@ -47,30 +55,38 @@ class Found:
     """The ids of the matching resources that hold the same text."""
 
 
+class _Row(NamedTuple):
+    version: int
+    kind: str
+    section: list[str]
+    position: int
+    home: int | None
+    names: list[object]
+    """Keys of which resources with the same text share one."""
+
+
 def results(viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing, most: int) -> list[Found]:
     """Take the first results that are within a narrowing. The best of a text's copies leads."""
     found: list[Found] = []
     leaders: dict[object, Found] = {}
     for entry, row in _rows(viewer, ranked, within, most + _SPARE):
-        names = _names_of_text(row)
-        if leader := next((leaders[name] for name in names if name in leaders), None):
+        if leader := next((leaders[name] for name in row.names if name in leaders), None):
             leader.copies.append(entry.id)
         elif len(found) < most:
-            leader = Found(entry, row.kind, row.section, row.position, row.placement__topic)
+            leader = Found(entry, row.kind, row.section, row.position, row.home)
             found.append(leader)
         else:
             break
-        leaders.update(dict.fromkeys(names, leader))
+        leaders.update(dict.fromkeys(row.names, leader))
     return found
 
 
 def choices(viewer: Viewer, found: Sequence[Found]) -> Choices:
     """List the topics, sections and kinds of some results, with those above the first two."""
-    homes = {each.home for each in found if each.home}
-    paths = viewer.topics().filter(pk__in=homes).values_list("path", flat=True)
-    ids = {int(pk) for path in paths for pk in path.split("/")[:-1]}
-    topics = {topic.pk: topic for topic in viewer.topics().filter(pk__in=ids)}
-    places = {pk: place for place, pk in enumerate(topics)}
+    homes = topics_by_id(viewer, (each.home for each in found))
+    above = {pk for home in homes.values() for pk in home.ancestor_ids} - homes.keys()
+    topics = homes | topics_by_id(viewer, above)
+    places = {pk: attrgetter(*TOPIC_ORDER)(topic) for pk, topic in topics.items()}
     first: dict[tuple[str, ...], int] = {}
     for each in sorted(found, key=lambda each: each.position):
         for names in _sections(each.section):
@@ -78,7 +94,7 @@ def choices(viewer: Viewer, found: Sequence[Found]) -> Choices:
     kinds = Counter(each.kind for each in found)
     return Choices(
         sorted(
-            topics.values(), key=lambda t: [places.get(pk, 0) for pk in (*t.ancestor_ids, t.pk)]
+            topics.values(), key=lambda t: [places.get(pk, ()) for pk in (*t.ancestor_ids, t.pk)]
         ),
         sorted(first, key=lambda names: [first[above] for above in _sections(names)]),
         [kind for kind in Resource.Kind if kind in kinds],
@@ -87,14 +103,17 @@ def choices(viewer: Viewer, found: Sequence[Found]) -> Choices:
 
 def _rows(
     viewer: Viewer, ranked: Iterable[Ranked], within: Narrowing, size: int
-) -> Iterator[tuple[Ranked, Any]]:
+) -> Iterator[tuple[Ranked, _Row]]:
     """Yield the entries that are current and within the narrowing, reading `size` at first."""
-    fields = ["pk", "version", "state", "kind", "section", "position", "file", "part_of"]
-    fields += ["placement__topic", "placement__duplicate_of", "placement__related"]
-    narrowed, rest = _narrowed(viewer, within), iter(ranked)
+    narrowed = cache(partial(_narrowed, viewer, within))
+
+    def fetch(ids: list[int]) -> dict[int, _Row]:
+        return {row.pk: _row_of(row) for row in narrowed().filter(pk__in=ids)}
+
+    name, rest = ("found", within.topic and within.topic.pk, within.kind), iter(ranked)
     is_within: dict[tuple[str, ...], bool] = {}
     while some := {each.id: each for each in islice(rest, size)}:
-        rows = {r.pk: r for r in narrowed.filter(pk__in=some).values_list(*fields, named=True)}
+        rows = cached_each(viewer, name, some, fetch)
         for entry in some.values():
             if (row := rows.get(entry.id)) and row.version == entry.version:
                 if within.section and (names := tuple(row.section)) not in is_within:
@@ -104,8 +123,13 @@ def _rows(
         size = min(2 * size, _LARGEST_CHUNK)
 
 
-def _narrowed(viewer: Viewer, within: Narrowing) -> QuerySet[Resource]:
-    rows = viewer.resources().order_by()
+def _row_of(row: Any) -> _Row:
+    names = _names_of_text(row)
+    return _Row(row.version, row.kind, row.section, row.position, row.placement__topic, names)
+
+
+def _narrowed(viewer: Viewer, within: Narrowing) -> QuerySet[Resource, Any]:
+    rows = viewer.resources().order_by().values_list(*_FIELDS, named=True)
     if within.topic:
         below = viewer.topics().filter(path__startswith=within.topic.path)
         rows = rows.filter(placement__topic__in=list(below.values_list("pk", flat=True)))

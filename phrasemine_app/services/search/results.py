@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import NamedTuple, overload
-from urllib.parse import urlencode
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.search.index import Index, Ranked
@@ -15,6 +14,7 @@ from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached_each
 from phrasemine_app.services.search import edits, narrowing
 from phrasemine_app.services.search.narrowing import Choices, Found, Narrowing
 
@@ -45,17 +45,12 @@ class Hit(_HitFields):
     @property
     def url(self) -> str:
         """The address that opens the resource at the snippet, and marks it."""
-        url = self.resource.get_absolute_url()
+        matches, snippet = self.matches, self.snippet
         # One that was found by its title alone has no passage to show.
-        by_title = not self.matches and any(piece.matches for piece in self.title)
-        if (
-            self.resource.host_url
-            or not self.snippet.pieces
-            or (by_title and not self.snippet.block)
-        ):
-            return url
-        query = {"mark": self.matches, "near": self.snippet.text.strip(" \xa0…")}
-        return f"{url}?{urlencode(query, doseq=True)}#{self.snippet.place or 'marked'}"
+        by_title = not matches and any(piece.matches for piece in self.title)
+        if not snippet.pieces or (by_title and not snippet.block):
+            return self.resource.get_absolute_url()
+        return self.resource.url_marking(matches, snippet.text.strip(" \xa0…"), snippet.place)
 
 
 class Answer(NamedTuple):
@@ -130,11 +125,10 @@ class Results(Sequence[Hit]):
         return narrowing.results(self.viewer, ranked, within, most)
 
     def _hits(self, found: Sequence[Found]) -> list[Hit]:
-        listed = selectors.resources.listed(self.viewer).select_related("text")
-        unused = ("text__analysis", "text__embedding", "text__packed_staff_blocks")
-        rows = listed.defer(*unused).in_bulk([each.ranked.id for each in found])
+        rows = cached_each(self.viewer, "hits", (each.ranked.id for each in found), self._rows)
         found = [each for each in found if each.ranked.id in rows]
-        copies = self.viewer.resources().in_bulk([p for f in found for p in f.copies[:MOST_COPIES]])
+        others = [pk for each in found for pk in each.copies[:MOST_COPIES]]
+        copies = cached_each(self.viewer, "copies", others, self._copies)
         homes = selectors.resources.with_homes(self.viewer, (rows[f.ranked.id] for f in found))
         for resource in (*rows.values(), *copies.values()):
             resource.course = self.viewer.course  # so that its URL takes no query
@@ -154,6 +148,14 @@ class Results(Sequence[Hit]):
             )
             hits[-1].copies = [copies[pk] for pk in each.copies if pk in copies]
         return hits
+
+    def _copies(self, ids: list[int]) -> dict[int, Resource]:
+        return self.viewer.resources().in_bulk(ids)
+
+    def _rows(self, ids: list[int]) -> dict[int, Resource]:
+        listed = selectors.resources.listed(self.viewer).select_related("text")
+        unused = ("text__analysis", "text__embedding", "text__packed_staff_blocks")
+        return listed.defer(*unused).in_bulk(ids)
 
 
 def _blocks(resources: Mapping[int, Resource]) -> dict[int, list[Block]]:

@@ -15,6 +15,8 @@ from phrasemine_app.conf import options
 from phrasemine_app.engine.search.blending import Embedded, Nearness, PassageTable
 from phrasemine_app.models import PassageVectors
 from phrasemine_app.models.fields import storable
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached
 from phrasemine_app.services.texts import model
 
 logger = logging.getLogger(__name__)
@@ -33,16 +35,16 @@ class _Held(NamedTuple):
     """Its size when it was last loaded whole. It grows by rows that replace others too."""
 
 
-def nearness(course_id: int, newest: Newest, text: str) -> Nearness | None:
+def nearness(viewer: Viewer, newest: Newest, text: str) -> Nearness | None:
     """Return how near a text is to each passage, or None if this process cannot tell."""
-    if (embedder := model.current()) is None:
+    if (embedder := cached(viewer, "model", model.current)) is None:
         return None
     try:
         [query] = embedder.embed([storable(text)])
     except ImproperlyConfigured as error:
         logger.warning("Searching by words alone. %s", error)
         return None
-    table = _table(course_id, embedder.id, newest, len(query))
+    table = _table(viewer.course.pk, embedder.id, newest, len(query))
     return Nearness(table, query) if len(table.entries) else None
 
 

@@ -16,6 +16,7 @@ from django.db.models.functions import Left, RowNumber
 from phrasemine_app.engine.concepts.headwords import headword
 from phrasemine_app.models import Concept, Definition, Mention, Resource, Term
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached_each
 
 M = TypeVar("M", bound=Model)
 
@@ -24,6 +25,10 @@ RESOURCES, RELATED, KEY_TERMS = 3, 5, 12
 MOST_DEFINITIONS, MOST_RESOURCES, MOST_KEY_TERMS = 5, 50, 100
 
 _BEST = ("-score", "resource__position", "pk")
+_SHOWN = (
+    *("headword", "term", "text", "place", "marked", "score"),
+    *(f"resource__{name}" for name in ("course", "key", "title", "file", "host_url")),
+)
 _QUESTION = re.compile(
     r"^(?:what(?:['’]s| is| are| does| do)|define|(?:definition|meaning) of)\s|\smeans?\W*$", re.I
 )
@@ -98,8 +103,8 @@ def entry(viewer: Viewer, term: str) -> Entry | None:
 def definition_of(viewer: Viewer, query: str) -> Definition | None:
     """Return the definition of a search that is a term, or that asks what a term is."""
     keys = [key for text in (query, _QUESTION.sub("", query).strip()) if (key := headword(text))]
-    found = _defined(viewer, keys, 1)
-    return next((found[key].definition for key in keys if key in found), None)
+    found = _best_definitions(viewer, keys)
+    return next((found[key] for key in keys if key in found), None)
 
 
 def key_terms(viewer: Viewer, resource: Resource) -> list[Entry]:
@@ -111,11 +116,11 @@ def key_terms(viewer: Viewer, resource: Resource) -> list[Entry]:
         each.resource = resource
     used = _terms(viewer).filter(mentions__resource=resource).exclude(headword__in=list(found))
     texts = dict(used.order_by("number").values_list("headword", "text")[:MOST_KEY_TERMS])
-    elsewhere = _defined(viewer, list(texts), 1)
+    best = _best_definitions(viewer, list(texts) if len(found) < KEY_TERMS else [])
+    defined = (Entry(best[key].term, key, [best[key]]) for key in texts if key in best)
     # A lone word that nothing defines is seldom a key term.
-    phrases = (Entry(texts[key], key, []) for key in texts if "-" in key and key not in elsewhere)
-    others = [*elsewhere.values(), *phrases]
-    return [*found.values(), *others[: max(0, KEY_TERMS - len(found))]]
+    phrases = (Entry(texts[key], key, []) for key in texts if "-" in key and key not in best)
+    return [*found.values(), *[*defined, *phrases][: max(0, KEY_TERMS - len(found))]]
 
 
 def _terms(viewer: Viewer) -> QuerySet[Term]:
@@ -134,6 +139,22 @@ def _first(rows: QuerySet[M], of_each: str, count: int, *order: Any) -> QuerySet
         rank=Window(RowNumber(), partition_by=F(of_each), order_by=order)
     )
     return ranked.filter(rank__lte=count).order_by("rank", "pk")
+
+
+def _best_definitions(viewer: Viewer, keys: Sequence[str]) -> dict[str, Definition]:
+    """Return the best definition of each of the headwords that has one."""
+
+    def fetch(missing: list[str]) -> dict[str, Definition]:
+        # Only ids are ranked, since a few hundred rows sort faster here than a window is planned.
+        rows = _definitions(viewer).filter(headword__in=missing).order_by(*_BEST)
+        ids = dict(reversed([*rows.values_list("headword", "pk")])).values()
+        best = Definition.objects.select_related("resource").only(*_SHOWN).filter(pk__in=ids)
+        return {each.headword: each for each in best}
+
+    found = cached_each(viewer, "definitions", keys, fetch)
+    for each in found.values():
+        each.resource.course = viewer.course
+    return found
 
 
 def _defined(viewer: Viewer, keys: Sequence[str], count: int) -> dict[str, Entry]:

@@ -14,6 +14,7 @@ from phrasemine_app.engine.dig.shared_phrases import shared_phrases
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION, Analysis
 from phrasemine_app.models import Placement, Resource, ResourceText, Topic
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached_each
 from phrasemine_app.services.selectors.topics import topics_by_id
 
 RELATED = 5
@@ -93,6 +94,16 @@ def related(viewer: Viewer, placement: Placement) -> list[Relation]:
     analyses = _analyses([placement.pk, *(other.pk for other in others)] if others else [])
     own = analyses.get(placement.pk)
     return [Relation(other, _shared(own, analyses.get(other.pk))) for other in others]
+
+
+def nearest(viewer: Viewer, ids: Iterable[int]) -> dict[int, tuple[str, list[int]]]:
+    """Give each visible, mined resource's title and the ids of its nearest, visible or not."""
+
+    def fetch(missing: list[int]) -> dict[int, tuple[str, list[int]]]:
+        rows = viewer.placements().values_list("pk", "resource__title", "related")
+        return {pk: (title, related) for pk, title, related in rows.filter(pk__in=missing)}
+
+    return cached_each(viewer, "nearest", ids, fetch)
 
 
 def original(viewer: Viewer, whole: Resource | None) -> Resource | None:

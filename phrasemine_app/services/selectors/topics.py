@@ -1,17 +1,19 @@
 """What the pages show of topics. Each function reads a bounded number of rows."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from operator import or_
-from typing import Any
+from operator import attrgetter, or_
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from phrasemine_app.models import Course, Keyphrase, Placement, Resource, Topic
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.models.fields import storable
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import TOPIC_ORDER, Viewer
+from phrasemine_app.services.caching import cached, cached_each
 
 HUES = 12
 SAMPLE = 20
@@ -35,8 +37,11 @@ class Palette:
 
     @cached_property
     def _hues(self) -> dict[int, int]:
-        tops = Viewer(self.viewer.course, is_staff=True).topics().filter(parent=None)
-        return {pk: at % HUES for at, pk in enumerate(sorted(tops.values_list("pk", flat=True)))}
+        def ids() -> list[int]:
+            tops = Viewer(self.viewer.course, is_staff=True).topics().filter(parent=None)
+            return sorted(tops.values_list("pk", flat=True))
+
+        return {pk: at % HUES for at, pk in enumerate(cached(self.viewer, "hues", ids))}
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,33 @@ class TopTopic:
     title: str
     size: int
     hue: int
+
+
+class Placed(NamedTuple):
+    """Where a mined resource is. One with no `home` has a blank `path`."""
+
+    id: int
+    home: int | None
+    path: str
+    is_concealed: bool
+    is_duplicate: bool
+
+
+def placed(viewer: Viewer, ids: Iterable[int]) -> dict[int, list[Placed]]:
+    """Find what is mined of each resource that the viewer may see: itself, or else its parts."""
+
+    def fetch(missing: list[int]) -> dict[int, list[Placed]]:
+        found = defaultdict(list)
+        fields = ("pk", "topic", "topic__path", "topic__concealed", "duplicate_of")
+        for named_by in ("pk", "resource__part_of"):
+            rows = viewer.placements().order_by("pk").values_list(named_by, *fields)
+            for name, pk, home, path, concealed, original in filter_in(
+                rows, **{f"{named_by}__in": missing}
+            ):
+                found[name].append(Placed(pk, home, path or "", bool(concealed), bool(original)))
+        return found
+
+    return cached_each(viewer, "placed", ids, fetch)
 
 
 def top_topics(courses: Sequence[Course]) -> dict[int, list[TopTopic]]:
@@ -77,6 +109,25 @@ def with_keyphrases(topics: Iterable[Topic], most: int = 100) -> list[Topic]:
         if f" {text.casefold()} " not in f" {found[pk].title.casefold()} ":
             found[pk].phrases.append(text)
     return list(found.values())
+
+
+def below(viewer: Viewer, parent: Topic | None) -> list[Topic]:
+    """List the subtopics of a topic or, with none, the top-level topics, each with `phrases`."""
+    return cached(
+        viewer,
+        ("below", parent and parent.pk),
+        lambda: with_keyphrases(viewer.topics().filter(parent=parent)),
+    )
+
+
+def at(viewer: Viewer, address: str) -> Topic | None:
+    """Find a topic as `Viewer.topic_at` does, with its `phrases`."""
+
+    def find() -> Topic | None:
+        topic = viewer.topic_at(address)
+        return with_keyphrases([topic])[0] if topic else None
+
+    return cached(viewer, ("topic", address), find)
 
 
 def branches(viewer: Viewer, topics: Sequence[Topic]) -> list[Branch]:
@@ -155,7 +206,12 @@ def either_side(viewer: Viewer, topic: Topic) -> tuple[Topic | None, Topic | Non
 
 def topics_by_id(viewer: Viewer, ids: Iterable[int | None]) -> dict[int, Topic]:
     """Fetch those of these topics that the viewer may see, with what a link to each needs."""
-    return viewer.topics().only(*_BRIEF).in_bulk({pk for pk in ids if pk is not None})
+
+    def fetch(missing: list[int]) -> dict[int, Topic]:
+        return viewer.topics().only(*_BRIEF).in_bulk(missing)
+
+    found = cached_each(viewer, "topics", filter(None, ids), fetch)
+    return {topic.pk: topic for topic in sorted(found.values(), key=attrgetter(*TOPIC_ORDER))}
 
 
 def topics_named(viewer: Viewer, words: str) -> QuerySet[Topic]:
@@ -165,4 +221,4 @@ def topics_named(viewer: Viewer, words: str) -> QuerySet[Topic]:
     return found
 
 
-_BRIEF = ("address", "parent", "path", "name", "label", "concealed")
+_BRIEF = ("address", "parent", "path", "name", "label", "concealed", *TOPIC_ORDER)

@@ -9,7 +9,7 @@ from functools import cache
 from html import escape, unescape
 from itertools import accumulate
 
-MOST_MARKS = 12
+from phrasemine_app.models.resources import MOST_MARKS
 
 _MARKUP = re.compile(
     r"""(<math\b.*?</math>|<sup class="mark">.*?</sup>|<(?:[^>"]|"[^"]*")*+>)""", re.DOTALL

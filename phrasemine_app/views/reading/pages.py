@@ -14,6 +14,7 @@ from phrasemine_app.formats import pages as layout
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.markup.sheets import Heading, Sheet
 from phrasemine_app.models import Resource
+from phrasemine_app.models.resources import MOST_MARKS
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.texts import drawings
@@ -21,7 +22,6 @@ from phrasemine_app.views.page import View, course_page
 from phrasemine_app.views.reading.marks import (
     LONGEST,
     LONGEST_PASSAGE,
-    MOST_MARKS,
     first_with,
     runs,
 )

@@ -23,6 +23,13 @@ def test_a_slip_is_corrected_unless_it_is_quoted_or_asked_for_as_typed(add, cour
         assert (hits, hits.searched) == ([], text)
 
 
+def test_a_misprint_that_the_lexicon_lists_is_corrected_and_a_rare_word_is_not(add, course):
+    add(State="A government stays neutral between the connection and the stimulation.")
+    expected = {"betwen": "between", "goverment": "government"}
+    expected |= {word: word for word in ("neural", "convection", "simulation")}
+    assert {text: search(Viewer(course), text).searched for text in expected} == expected
+
+
 def test_no_correction_draws_on_what_the_viewer_may_not_see(add, course):
     add(Lesson="Zorblats are green, and zorblating is rare.")
     add({"published": False}, Exam="Zorblaks.", Key="Zorblaks zorblated the quuxite.")

@@ -15,7 +15,7 @@ from phrasemine_app.formats.isolation.child import Converted
 from phrasemine_app.formats.reading import read_file
 from phrasemine_app.models import Resource
 from phrasemine_app.models.resources import upload_storage
-from phrasemine_app.services import work
+from phrasemine_app.services import caching, work
 from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.texts import documents, drawings
 from testkit.samples import drawn, pdf, pptx, prose, shape
@@ -220,6 +220,7 @@ def test_a_deck_is_converted_once_and_drawn_by_its_slides_numbers(send, page, ge
     conversions = [Converted(pdf([TIDES, drawn("Moons", 99)], size=SIZE), [1, 3])]
     monkeypatch.setattr(shutil, "which", lambda name: name)
     monkeypatch.setattr(parent, "convert_isolated", lambda *_: conversions.pop())
+    caching.clear()  # as after the restart that follows an installation
     assert values(page(deck), ".pm-leaf", "id") == ["slide=1", "slide=3"]
     assert [get(deck, number).status_code for number in (1, 2, 3)] == [200, 404, 200]
     assert len(get(deck, 3, name="drawn_marks", mark="moons").json()["marks"]) == 1

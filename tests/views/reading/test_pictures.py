@@ -7,7 +7,14 @@ from django.core.files.base import ContentFile
 from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
-from phrasemine_app.models import HeldPicture, Illustration, Pending, Rendition, Resource
+from phrasemine_app.models import (
+    HeldPicture,
+    Illustration,
+    MiningState,
+    Pending,
+    Rendition,
+    Resource,
+)
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services.copying import copy_course
 from phrasemine_app.services.resources import ingest, revisions
@@ -71,6 +78,7 @@ def test_the_pictures_of_speakers_notes_are_shared_with_the_notes(
 def test_a_locked_picture_is_missing_for_learners(course, send, page, as_learner):
     tides = send({"a.md": f"{WORDS} ![](b.png)", "b.png": png()})["a.md"]
     urls = [*values(page(tides), SHOWN, "src"), address("thumbnail", course, tides.pk)]
+    MiningState.lock(course.pk)
     Illustration.objects.update(held=True)
     assert statuses(as_learner, urls) == [404, 404]
     assert page(tides).css(".pm-absent")

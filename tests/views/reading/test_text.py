@@ -9,6 +9,7 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.formats.document import Notice, NoticeKind
 from phrasemine_app.formats.markup import sheets
 from phrasemine_app.models import Rendition, Resource
+from phrasemine_app.services import caching
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.views.reading import notices
 from tests.api.calling import Caller
@@ -43,6 +44,7 @@ def test_more_links_and_pictures_take_no_more_queries(send, page):
     files = {f"{n}.png": png() for n in range(5)} | {f"{n}.md": WORDS for n in range(5)}
     it, counts = send({"few.md": text(1), "many.md": text(5), **files}), []
     for name in ("few.md", "few.md", "many.md"):
+        caching.clear()
         with CaptureQueriesContext(connection) as queries:
             page(it[name])
         counts.append(len(queries))
