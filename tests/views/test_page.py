@@ -18,7 +18,6 @@ from phrasemine_app.models import (
     Term,
     Topic,
 )
-from phrasemine_app.services import caching
 from tests.views.filled import (
     address,
     client_of,
@@ -98,7 +97,8 @@ def test_an_odd_query_still_gives_the_page(it, as_staff, value):
 
 @pytest.mark.parametrize("role", QUERIES)
 @pytest.mark.parametrize("more", [0, 3])
-def test_each_page_makes_a_set_number_of_queries(db, role, more):
+def test_each_page_makes_a_set_number_of_queries(db, settings, role, more):
+    settings.PHRASEMINE = {**settings.PHRASEMINE, "PAGE_CACHE_BYTES": 0}
     it = filled_course(more=more)
     client = client_of(member(it.course, "sam", role))
     for n in range(more):
@@ -109,7 +109,6 @@ def test_each_page_makes_a_set_number_of_queries(db, role, more):
     pages["suggestions"] = address("suggestions", it.course) + "?q=fri"
     counts = {}
     for name, url in pages.items():
-        caching.clear()
         with CaptureQueriesContext(connection) as queries:
             assert client.get(url).status_code == 200
         counts[name] = len(queries)
