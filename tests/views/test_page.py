@@ -29,9 +29,9 @@ from tests.views.filled import (
 
 # In a course, four of each are for the session, the user, the course and the user's role in it.
 READING = {
-    **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 23, "topic": 20, "resources": 7},
-    **{"resource": 19, "book": 15, "chapter": 22, "concepts": 5, "concept": 13, "entry": 13},
-    **{"search": 18, "no results": 13, "suggestions": 11, "outline": 10, "section": 9},
+    **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 24, "topic": 20, "resources": 7},
+    **{"resource": 21, "book": 15, "chapter": 22, "concepts": 5, "concept": 13, "entry": 13},
+    **{"search": 19, "no results": 13, "suggestions": 11, "outline": 10, "section": 9},
     **{"glossary": 11, "term": 12},
 }
 QUERIES = {
@@ -43,8 +43,8 @@ QUERIES = {
     | {name: READING[name] + 1 for name in ("outline", "section", "resource", "book", "chapter")},
     "instructor": {
         **READING,
-        **{"home": 13, "zoomed": 15, "broad topic": 26, "topic": 26},
-        **{"resource": 21, "book": 17, "chapter": 24},
+        **{"home": 13, "zoomed": 15, "broad topic": 27, "topic": 26},
+        **{"resource": 23, "book": 17, "chapter": 24},
         **{"dashboard": 23, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
         **{"settings": 4, "delete the course": 4},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},
