@@ -48,7 +48,7 @@ QUERIES = {
         **{"dashboard": 23, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
         **{"settings": 4, "delete the course": 4},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},
-        **{"revisions": 6, "revision": 6, "organise": 7, "editor": 18},
+        **{"revisions": 6, "revision": 6, "organise": 7, "editor": 18, "logs": 6},
     },
 }
 
