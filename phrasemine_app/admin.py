@@ -24,7 +24,7 @@ from phrasemine_app.models import (
     Token,
     Topic,
 )
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import atomic_retried, chunks
 from phrasemine_app.models.watching import resources_deleting
 from phrasemine_app.services import work
 from phrasemine_app.services.learners import names
@@ -54,6 +54,12 @@ class ReadOnly:
 
 class OwnsDerivedRows(ModelAdmin):
     """Derived rows go with their owner, though no one may delete them directly."""
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        view = super().delete_view  # whose own transaction would keep a deadlock from a retry
+        return (atomic_retried(view) if request.method == "POST" else view)(
+            request, *args, **kwargs
+        )
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         owners = list(objs)

@@ -12,24 +12,32 @@ from phrasemine_app.lti import roster
 from phrasemine_app.models import CourseLink
 from phrasemine_app.services import work
 from phrasemine_app.services.jobs import heartbeat
+from phrasemine_app.services.jobs.leases import transactions_limited
 from phrasemine_app.services.learners import activity
 from phrasemine_app.services.resources import publishing
 
 logger = logging.getLogger(__name__)
 
+DAY = 24 * 60 * 60
+LONG: dict[str, Any] = {"ignore_result": True, "soft_time_limit": DAY, "time_limit": DAY + 60}
+"""The options of every task. A host's time limits are for its own tasks, and an import may take
+longer. Leases and the limits on reading a file watch over these."""
+
 
 # Acknowledged late, so that a busy worker does not hold the next message while another is idle.
-@shared_task(name="phrasemine.mine_course", ignore_result=True, acks_late=True)
+@shared_task(name="phrasemine.mine_course", acks_late=True, **LONG)
 def mine_course(course_id: int) -> None:
     """Do the next batch of a course's queued work."""
     heartbeat.beat()
-    work.take_turn(course_id)
+    with heartbeat.reporting_faults(), transactions_limited():
+        work.take_turn(course_id)
 
 
-@shared_task(name="phrasemine.sync_roster", ignore_result=True)
+@shared_task(name="phrasemine.sync_roster", **LONG)
 def sync_roster(link_id: int) -> None:
     """Sync an LTI course's roster, if that is due."""
-    roster.sync_if_due(link_id)
+    with transactions_limited():
+        roster.sync_if_due(link_id)
 
 
 def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
@@ -39,12 +47,13 @@ def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
         sync_roster(link.pk)
 
 
-@shared_task(name="phrasemine.sweep", ignore_result=True)
+@shared_task(name="phrasemine.sweep", **LONG)
 def sweep() -> None:
     """Do the periodic chores, and send a task for each course and roster with work due."""
     heartbeat.beat()
-    activity.expire()
-    publishing.follow_dates()
+    with transactions_limited():
+        activity.expire()
+        publishing.follow_dates()
     for course_id in work.courses_owed_work():
         mine_course.apply_async((course_id,), retry=False)
     for link_id in roster.due().values_list("pk", flat=True):

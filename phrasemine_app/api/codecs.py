@@ -1,5 +1,6 @@
 """JSON in and out, the types that every endpoint shares, and the one shape of an error."""
 
+import logging
 from typing import IO, Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -16,7 +17,11 @@ from rest_framework import exceptions, negotiation, parsers, renderers, views
 from rest_framework.response import Response
 
 from phrasemine_app.conf import options
+from phrasemine_app.formats import outages
 from phrasemine_app.formats.document import ReadError
+from phrasemine_app.services.jobs import heartbeat
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 S = TypeVar("S", bound=msgspec.Struct)
@@ -51,6 +56,10 @@ class Error(msgspec.Struct):
 
 class TooLarge(exceptions.APIException):
     status_code = 413
+
+
+class Unavailable(exceptions.APIException):
+    status_code = 503
 
 
 class JSONParser(parsers.BaseParser):
@@ -108,6 +117,10 @@ def answer_error(error: Exception, context: Any) -> Response | None:
             error = TooLarge(str(error))
         case msgspec.ValidationError() | ReadError() | SuspiciousOperation():
             error = exceptions.ParseError(str(error))
+        case _ if reason := outages.reason_of(error):
+            logger.error("A request could not be served", exc_info=error)
+            heartbeat.report(reason)
+            error = Unavailable(reason)
     return views.exception_handler(error, context)
 
 

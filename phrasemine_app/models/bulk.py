@@ -1,21 +1,55 @@
-"""Write many rows as plain tuples, and filter a queryset by a list of any length.
+"""Write many rows as plain tuples, filter by a list of any length, and outlast a deadlock.
 
 A model takes ten times as long to build as a tuple. These writes send no signal, and a delete does
 not cascade.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import wraps
 from itertools import chain, groupby, islice
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import msgspec
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import (
+    DEFAULT_DB_ALIAS,
+    OperationalError,
+    connection,
+    connections,
+    models,
+    transaction,
+)
 from django.db.models import QuerySet
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Model = type[models.Model]
 
 _MOST_PARAMETERS = 5000
+_DEADLOCK_TRIES = 5
+_MARIADB_DEADLOCK, _POSTGRESQL_DEADLOCK = 1213, "40P01"
+
+
+def atomic_retried(function: Callable[P, T]) -> Callable[P, T]:
+    """Run a function in a transaction, and again if the database ends that as a deadlock.
+
+    MariaDB scans small tables to delete from them, and so locks other courses' rows too. Inside
+    a wider transaction nothing is tried again, since all of that has been rolled back.
+    """
+
+    @wraps(function)
+    def retried(*args: P.args, **kwargs: P.kwargs) -> T:
+        for _ in range(0 if connection.in_atomic_block else _DEADLOCK_TRIES - 1):
+            try:
+                with transaction.atomic():
+                    return function(*args, **kwargs)
+            except OperationalError as error:
+                state = getattr(error.__cause__, "sqlstate", getattr(error.__cause__, "pgcode", ""))
+                if error.args[:1] != (_MARIADB_DEADLOCK,) and state != _POSTGRESQL_DEADLOCK:
+                    raise
+        with transaction.atomic():
+            return function(*args, **kwargs)
+
+    return retried
 
 
 def chunks(items: Iterable[T], size: int = _MOST_PARAMETERS) -> Iterator[list[T]]:

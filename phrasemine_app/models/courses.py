@@ -10,17 +10,17 @@ from django.dispatch import Signal
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from phrasemine_app.models.bulk import filter_in
+from phrasemine_app.models.bulk import atomic_retried, filter_in
 
 roles_given = Signal()
 """Sent with `memberships` after they are added or changed, one at a time or in bulk."""
 
 
 class CourseQuerySet(models.QuerySet["Course"]):
+    @atomic_retried
     def delete(self) -> tuple[int, dict[str, int]]:
-        with transaction.atomic():
-            self.lock_for_deletion()
-            return super().delete()
+        self.lock_for_deletion()
+        return super().delete()
 
     delete.queryset_only = True  # type: ignore[attr-defined]
 
@@ -62,10 +62,10 @@ class Course(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("phrasemine:course", args=[self.slug])
 
+    @atomic_retried
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
-        with transaction.atomic():
-            Course.objects.filter(pk=self.pk).lock_for_deletion()
-            return super().delete(*args, **kwargs)
+        Course.objects.filter(pk=self.pk).lock_for_deletion()
+        return super().delete(*args, **kwargs)
 
 
 class Role(models.TextChoices):

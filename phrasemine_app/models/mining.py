@@ -109,6 +109,9 @@ class Heartbeat(models.Model):
     """The one row that says when a worker last took a message."""
 
     seen = models.DateTimeField()
+    faulted = models.DateTimeField(null=True)
+    """When a process last found a disk full or the storage down."""
+    fault = models.CharField(max_length=100, blank=True)
 
 
 class Reorganisation(models.Model):

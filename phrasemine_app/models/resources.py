@@ -4,10 +4,11 @@ import re
 import secrets
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
+from copy import copy
+from functools import cache, cached_property
 from itertools import accumulate
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote_plus, urlencode
 
 from django.core.exceptions import ValidationError
@@ -53,7 +54,16 @@ _MANAGED = (
 
 
 def upload_storage() -> Storage:
-    return storages[options().storage]
+    storage = storages[options().storage]
+    return _spooling(storage) if getattr(storage, "max_memory_size", None) == 0 else storage
+
+
+@cache
+def _spooling(storage: Storage) -> Storage:
+    """Copy one of django-storages' buckets, which by default hold all they open in memory."""
+    own: Any = copy(storage)
+    own.max_memory_size = 10 * 1024 * 1024
+    return cast(Storage, own)
 
 
 def upload_path(resource: "Resource", filename: str) -> str:

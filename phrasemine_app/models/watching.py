@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.db import models, transaction
 from django.dispatch import Signal
 
-from phrasemine_app.models.bulk import chunks, filter_in
+from phrasemine_app.models.bulk import atomic_retried, chunks, filter_in
 from phrasemine_app.models.mining import MiningState
 
 R = TypeVar("R", bound=Any)
@@ -133,23 +133,23 @@ class ResourceQuerySet(models.QuerySet[R]):
             announce(self.model, before, found())
         return created
 
+    @atomic_retried
     def delete(self) -> tuple[int, dict[str, int]]:
-        with transaction.atomic():
-            self._lock_courses()
-            # Named by id, since the receivers change what a filter may have looked at.
-            ids = list(self.values_list("pk", flat=True))
-            parts = filter_in(self._all().values_list("pk", flat=True), part_of__in=ids)
-            ids = sorted({*ids, *parts})
-            resources_deleting.send(self.model, ids=ids)
-            # Their words are withdrawn while the rows still exist. It is done for all at once, so
-            # that no phrase is handed on to another of them.
-            with self.watching(ids, VISIBILITY):
-                for some in chunks(ids):
-                    models.QuerySet.update(self._all().filter(pk__in=some), published=False)
-            counts: Counter[str] = Counter()
+        self._lock_courses()
+        # Named by id, since the receivers change what a filter may have looked at.
+        ids = list(self.values_list("pk", flat=True))
+        parts = filter_in(self._all().values_list("pk", flat=True), part_of__in=ids)
+        ids = sorted({*ids, *parts})
+        resources_deleting.send(self.model, ids=ids)
+        # Their words are withdrawn while the rows still exist. It is done for all at once, so
+        # that no phrase is handed on to another of them.
+        with self.watching(ids, VISIBILITY):
             for some in chunks(ids):
-                doomed = self._all().filter(pk__in=some).only("pk")
-                counts.update(models.QuerySet.delete(doomed)[1])
+                models.QuerySet.update(self._all().filter(pk__in=some), published=False)
+        counts: Counter[str] = Counter()
+        for some in chunks(ids):
+            doomed = self._all().filter(pk__in=some).only("pk")
+            counts.update(models.QuerySet.delete(doomed)[1])
         self._result_cache = None
         return counts.total(), dict(counts)
 

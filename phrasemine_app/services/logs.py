@@ -21,6 +21,8 @@ _OPENING = 64 * 1024
 
 def is_log(path: Path, name: str) -> bool:
     """Whether a file that was sent as course material is a log."""
+    if not name.lower().endswith(FORMS):
+        return False
     if name.lower().endswith(".xlsx"):
         try:
             return logs.is_log(name, sheet_isolated(path, options().limits, most_rows=50))

@@ -1,7 +1,8 @@
 """Store what is uploaded at once, and import it on a worker."""
 
 import logging
-from pathlib import PurePosixPath
+from datetime import datetime
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from django.core.files import File
@@ -12,14 +13,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from phrasemine_app.conf import options
+from phrasemine_app.formats import outages
 from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError, check_size
-from phrasemine_app.formats.isolation.parent import on_disk
 from phrasemine_app.formats.packages import size_limit
 from phrasemine_app.models import Course, MiningState, Pending, Upload
 from phrasemine_app.models.uploads import NAME_LENGTH
-from phrasemine_app.services import importing, logs
-from phrasemine_app.services.jobs import queue
+from phrasemine_app.services import importing, logs, storage
+from phrasemine_app.services.jobs import heartbeat, queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.resources import files, ingest
 
@@ -63,7 +64,8 @@ def _queue(upload: Upload, file: "File[Any]") -> Upload:
         upload.state, upload.error = Upload.State.FAILED, str(error)
         upload.save()
         return upload
-    upload.file.save("original", file, save=False)
+    with storage.reached():
+        upload.file.save("original", file, save=False)
     with transaction.atomic():
         MiningState.lock(upload.course_id)
         upload.save()
@@ -107,42 +109,58 @@ def unpack_next(course_id: int) -> int | None:
             owed.delete()
             return None
         row = Upload.objects.filter(pk=upload.pk)
-        row.update(state=Upload.State.UNPACKING, attempts=F("attempts") + 1)
+        row.update(state=Upload.State.UNPACKING, attempts=F("attempts") + 1, error="")
         lease = Lease(owed.filter(pk=task.pk))
         lease.take()
     with lease.renewed():
-        outcome = _import(upload)
+        outcome = _tried(upload, since=task.created)
     with transaction.atomic():
         MiningState.lock(course_id)
-        if lease.rows.delete()[0] and row.update(**outcome):
+        if outcome["state"] == Upload.State.QUEUED:
+            if lease.rows.exists():
+                row.update(**outcome)
+                # Every row that is owed, so that no later upload overtakes it or tries at once.
+                queue.postpone(owed)
+        elif lease.rows.delete()[0] and row.update(**outcome):
             _clear_away(upload, outcome)
     return 1
 
 
-def _import(upload: Upload) -> dict[str, Any]:
-    """The values that the upload's row takes."""
+def _tried(upload: Upload, since: datetime) -> dict[str, Any]:
+    """The values that the upload's row takes. An outage leaves it queued."""
     failed = {"state": Upload.State.FAILED}
     if upload.attempts >= queue.MAX_ATTEMPTS:
         return failed | {"error": _("Unpacking it stopped the worker each time. Split it.")}
     try:
-        if outcome := _import_log(upload):
-            return outcome
-        with upload.file.open("rb") as file:
-            asked = importing.Options(upload.publish, upload.restore_deleted)
+        with storage.on_disk(upload.file.name or "") as path:
+            return _import_log(upload, path) or _import(upload, path)
+    except Exception as error:
+        reason = outages.reason_of(error)
+        if isinstance(error, OUTAGE) and not reason:
+            raise  # It is taken again once its lease runs out.
+        logger.exception("Upload %s could not be imported", upload.pk)
+    if reason:
+        heartbeat.report(reason)
+    if reason and since > timezone.now() - queue.PATIENCE:
+        waits = _("%s It will be tried again shortly.") % reason
+        return {"state": Upload.State.QUEUED, "attempts": upload.attempts, "error": waits}
+    unknown = _("It could not be imported. Try again, or ask an admin to see the worker's log.")
+    return failed | {"error": reason or unknown}
+
+
+def _import(upload: Upload, path: Path) -> dict[str, Any]:
+    failed = {"state": Upload.State.FAILED}
+    try:
+        asked = importing.Options(upload.publish, upload.restore_deleted)
+        with path.open("rb") as file:
             report = importing.import_upload(
                 upload.course, upload.name, file, asked, is_folder=upload.is_folder
             )
     except ReadError as error:
-        with upload.file.open("rb") as file:
+        with path.open("rb") as file:
             if importing.may_be_backup(upload.name, file):
                 return failed | {"error": str(error), "file": "", "remarks": [str(MAY_BE_PRIVATE)]}
         return failed | {"error": str(error)}
-    except OUTAGE:
-        raise  # It is taken again once its lease runs out.
-    except Exception:
-        logger.exception("Upload %s could not be imported", upload.pk)
-        reason = _("It could not be imported. Try again, or ask an admin to see the worker's log.")
-        return failed | {"error": reason}
     refusals = [
         _("%(key)s was not replaced: %(reason)s") % {"key": key, "reason": reason}
         for key, reason in report.refused.items()
@@ -168,18 +186,15 @@ def _import(upload: Upload) -> dict[str, Any]:
     return outcome | {"resource": resource, "file": ""}
 
 
-def _import_log(upload: Upload) -> dict[str, Any]:
+def _import_log(upload: Upload, path: Path) -> dict[str, Any]:
     """Import an upload if it is a log, wherever it was dropped. Its file is never kept."""
-    if not upload.is_log and (upload.is_folder or not upload.name.lower().endswith(logs.FORMS)):
+    if not upload.is_log and (upload.is_folder or not logs.is_log(path, upload.name)):
         return {}
     outcome = {"is_log": True, "file": "", "state": Upload.State.FAILED}
-    with upload.file.open("rb") as file, on_disk(file) as path:
-        if not (upload.is_log or logs.is_log(path, upload.name)):
-            return {}
-        try:
-            receipt = logs.record(upload.course, path, upload.name, upload.date_order)
-        except ReadError as error:
-            return outcome | {"error": str(error)}
+    try:
+        receipt = logs.record(upload.course, path, upload.name, upload.date_order)
+    except ReadError as error:
+        return outcome | {"error": str(error)}
     outcome["remarks"] = logs.remarks(receipt)
     if receipt.added or receipt.repeated or receipt.ignored:
         return outcome | {"state": Upload.State.IMPORTED}

@@ -16,4 +16,5 @@ def health(request: HttpRequest) -> JsonResponse:
 
     With no worker it still answers 200, since pages are served and a load balancer may be asking.
     """
-    return JsonResponse(heartbeat.pulse()._asdict())
+    pulse = heartbeat.pulse()._asdict()
+    return JsonResponse({key: value for key, value in pulse.items() if value != ""})

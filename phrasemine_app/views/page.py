@@ -1,5 +1,6 @@
 """What every page of a course starts and ends with: finding its viewer, and rendering."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -14,11 +15,16 @@ from django.urls import reverse
 from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
+from rest_framework.views import set_rollback
 
 from phrasemine_app.conf import options
+from phrasemine_app.formats import outages
 from phrasemine_app.models import Course
 from phrasemine_app.services.access import Viewer, viewer_for
+from phrasemine_app.services.jobs import heartbeat
 from phrasemine_app.services.selectors.topics import Palette
+
+logger = logging.getLogger(__name__)
 
 View = Callable[..., HttpResponseBase]
 
@@ -35,7 +41,12 @@ def signed_in(view: View) -> View:
             if "HX-Request" in request.headers:
                 return HttpResponseClientRefresh()
             return redirect_to_login(request.get_full_path())
-        response = view(request, **kwargs)
+        try:
+            response = view(request, **kwargs)
+        except Exception as error:
+            if not (reason := outages.reason_of(error)):
+                raise
+            response = _unavailable(request, reason)
         patch_cache_control(response, private=True, no_cache=True)
         return response
 
@@ -86,6 +97,16 @@ def posted(request: HttpRequest) -> tuple[Any, ...]:
 def chosen_ids(request: HttpRequest, name: str) -> list[int]:
     """Return the valid ids that were posted under `name`."""
     return [int(pk) for pk in request.POST.getlist(name) if pk.isdecimal() and len(pk) < 18]
+
+
+def _unavailable(request: HttpRequest, reason: str) -> HttpResponse:
+    """Answer a request that a full disk or a storage that is down has stopped."""
+    logger.exception("A request could not be served")
+    heartbeat.report(reason)
+    response = render_page(request, None, "unavailable.html", reason=reason)
+    response.status_code = 503
+    set_rollback()  # in a host that makes each request a transaction
+    return response
 
 
 def _with_viewer(view: View, *, staff_only: bool) -> View:

@@ -14,7 +14,6 @@ def rows(sql, *values):
 
 
 class PostgreSQL:
-    limit_idle_transactions = "SET idle_in_transaction_session_timeout = '8s'"
     own_id = "SELECT pg_backend_pid()"
     waits_for_a_lock = "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND wait_event_type = 'Lock'"
 
@@ -31,7 +30,6 @@ class PostgreSQL:
 
 
 class MariaDB:
-    limit_idle_transactions = "SET idle_transaction_timeout = 8"
     own_id = "SELECT CONNECTION_ID()"
     waits_for_a_lock = (
         "SELECT 1 FROM information_schema.processlist"

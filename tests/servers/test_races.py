@@ -9,7 +9,7 @@ import pytest
 from django.apps import apps
 from django.db import connection, transaction
 
-from phrasemine_app.models import Course
+from phrasemine_app.models import Course, MiningState
 from phrasemine_app.services.topics import curate
 from testkit.processes import eventually
 from tests.editor import Editor
@@ -79,6 +79,18 @@ def test_a_course_is_deleted_while_its_task_runs(workers, trap, point, whole):
     for model in apps.get_app_config("phrasemine_app").get_models():
         if hasattr(model, "course_id"):
             assert not model.objects.filter(course=pk).exists()
+
+
+def test_a_delete_that_loses_a_deadlock_is_made_all_the_same(site):
+    doomed = site.course.resources.latest("pk")
+    with transaction.atomic():
+        # MariaDB gives up the transaction that has written less, and PostgreSQL the first to wait.
+        rows("INSERT INTO ledger (course) VALUES " + ", ".join(["(0)"] * 500))
+        site.course.resources.select_for_update().get(pk=doomed.pk)
+        deleting = as_far_as_it_goes(site.course.resources.filter(pk=doomed.pk).delete)
+        MiningState.lock(site.course.pk)
+    assert deleting.result()[1]["phrasemine_app.Resource"] == 1
+    site.wait()
 
 
 @pytest.mark.parametrize("point", ["mining", "in-commit"])

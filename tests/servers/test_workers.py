@@ -10,8 +10,10 @@ from django.db import transaction
 
 from phrasemine_app.models import MiningState, SnapshotPart
 from phrasemine_app.services import uploads
+from phrasemine_app.services.audit import strays
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.resources import ingest
+from testkit.processes import eventually
 from tests.conftest import lesson_text
 from tests.servers.conftest import LEASE_SECONDS, ending_its_turn
 from tests.servers.databases import server
@@ -55,12 +57,13 @@ def test_a_process_is_killed_with_a_snapshot_stored_but_not_committed(site, trap
     site.assert_recovers()
 
 
-def test_a_process_is_killed_while_it_unpacks(site, trap):
-    held = trap("unpacking")
+def test_a_process_is_killed_while_it_unpacks_and_its_files_are_found(site, trap):
+    held = trap("files-stored")
     upload(site)
     os.kill(held.caught(), signal.SIGKILL)
     site.assert_recovers()
     assert site.course.uploads.get().resource.state == "ready"
+    eventually(lambda: len(strays.find(site.course.pk).recent) == 1, "the killed import's file")
 
 
 @pytest.mark.parametrize("point", ["reading", "mining", "in-commit"])

@@ -14,8 +14,6 @@ import django
 from celery.signals import task_postrun
 from django.conf import settings
 from django.db import connection
-from django.db.backends.signals import connection_created
-from django.dispatch import receiver
 
 from elearning_site.celery import app
 
@@ -24,14 +22,18 @@ settings.PHRASEMINE |= {"LEASE_SECONDS": float(os.environ["LEASE_SECONDS"]), "SW
 
 from phrasemine_app.models import Resource  # noqa: E402
 from phrasemine_app.services import importing  # noqa: E402
+from phrasemine_app.services.importing.batch import Batch  # noqa: E402
+from phrasemine_app.services.jobs import leases  # noqa: E402
 from phrasemine_app.services.learners import grouping  # noqa: E402
 from phrasemine_app.services.mining import batches, engines  # noqa: E402
 from phrasemine_app.services.resources import reading  # noqa: E402
-from tests.servers import databases  # noqa: E402
 
 __all__ = ["app"]
 
 TRAPS = Path(os.environ["TRAPS"])
+leases.IDLE_LEASES = 2.6
+# As a host may have it. Some traps hold a worker for longer, which must not end its task.
+app.conf.update(CELERY_TASK_SOFT_TIME_LIMIT=3, CELERY_TASK_TIME_LIMIT=4)
 
 
 def before(module, name):
@@ -62,12 +64,6 @@ def die_of(poison, resource_ids):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-@receiver(connection_created)
-def limit_idle_transactions(**_):
-    """As docs/operations.md sets for the database, but sooner."""
-    databases.rows(databases.server().limit_idle_transactions)
-
-
 @task_postrun.connect
 def say_done(args, **_):
     for course_id in args:
@@ -77,6 +73,12 @@ def say_done(args, **_):
 @before(importing, "import_upload")
 def unpacking(*_):
     hold("unpacking")
+
+
+@before(Batch, "write")
+def stored_files(*_):
+    """The items' files are in the storage, and no row names them yet."""
+    hold("files-stored")
 
 
 @before(reading, "_analyse")

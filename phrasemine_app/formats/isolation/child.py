@@ -16,9 +16,13 @@ from msgspec.structs import asdict, replace
 from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.document import MB, Asset, Document, Limits, ReadError
 from phrasemine_app.formats.markup.thumbnails import thumbnail
+from phrasemine_app.formats.outages import is_disk_full
 from phrasemine_app.formats.packages import Item, open_package, spreadsheets
 from phrasemine_app.formats.pages import Lettering
 from phrasemine_app.formats.reading import read_file
+
+NO_ROOM = 75
+"""The status with which it ends when a disk is full."""
 
 
 class Read(msgspec.Struct, tag=True):
@@ -111,6 +115,8 @@ def receive(pipe: IO[bytes]) -> bytes:
 
 def serve() -> None:
     """Answer requests until the parent closes the pipe."""
+    # A deploy sends this to every process, and the worker then finishes its turn.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
     gc.set_threshold(20_000)  # readers make many small objects, and few cycles
@@ -139,14 +145,16 @@ def _answer(request: Request) -> Document | Unpacked | Asset | Lettering | Conve
         if is_table(request.name):
             return spreadsheets.read(request.name, request.data, request.limits)
         return read_file(request.name, request.data, request.limits)
-    except ReadError as error:
-        return str(error)
     except MemoryError:
         return (
             f"Reading needs more than the limit of {request.limits.memory // MB:,} MB of memory. "
             "Split the file into smaller ones."
         )
-    except Exception:
+    except Exception as error:
+        if is_disk_full(error):
+            os._exit(NO_ROOM)
+        if isinstance(error, ReadError):
+            return str(error)
         traceback.print_exc()  # to the worker's log: this is a reader's fault
         return "The file could not be read. Save it again, or in another format such as PDF."
 

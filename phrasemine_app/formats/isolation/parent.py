@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TypeVar
@@ -23,6 +24,7 @@ import msgspec
 
 from phrasemine_app.formats.document import DEFAULT_LIMITS, MB, Asset, Document, Limits, ReadError
 from phrasemine_app.formats.isolation import child
+from phrasemine_app.formats.outages import DISK_FULL, OutageError
 from phrasemine_app.formats.packages import Item, Package
 from phrasemine_app.formats.packages.listings import as_partial
 from phrasemine_app.formats.pages import Lettering
@@ -30,7 +32,17 @@ from phrasemine_app.formats.reading import check_file
 
 T = TypeVar("T")
 
-_COMMAND = [sys.executable, "-m", child.__name__]
+
+def _python() -> str:
+    """Find the interpreter. A server that embeds Python, as uWSGI does, names itself instead."""
+    if Path(sys.executable).name.lower().startswith(("python", "pypy")):
+        return sys.executable
+    name = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    folders = (f"{prefix}/bin" for prefix in (sys.exec_prefix, sys.base_exec_prefix))
+    return shutil.which(name, path=os.pathsep.join(folders)) or name
+
+
+_COMMAND = [_python(), "-m", child.__name__]
 _HEAVY, _HEAVY_PACKAGE = 20 * MB, 5 * MB
 """A child that has had a larger file is ended, to give its memory back."""
 
@@ -99,6 +111,9 @@ class _Spool:
 @contextmanager
 def on_disk(file: IO[bytes]) -> Iterator[Path]:
     """Copy a stored package to a temporary path, where the child process can open it."""
+    if isinstance(file, BufferedReader) and isinstance(file.name, str):  # it has a path already
+        yield Path(file.name)
+        return
     with TemporaryDirectory(prefix="phrasemine-") as folder:
         path = Path(folder, "upload")
         with path.open("wb") as copy:
@@ -132,6 +147,10 @@ def _ask(request: child.Request, kind: type[T], size: int) -> T:
             f"Reading took longer than the limit of {limits.seconds:g} seconds. "
             "Split the file into smaller ones."
         )
+    if not answer and process.returncode == child.NO_ROOM:
+        raise OutageError(DISK_FULL)
+    if not answer and process.returncode == -signal.SIGTERM:
+        raise OutageError("The reader was told to stop.")
     if not answer:
         raise ReadError(
             "The reader stopped: the file is damaged, or needs more than the limit of "

@@ -1,5 +1,6 @@
 """Leases, by which one worker at a time holds some rows, and loses them if it dies."""
 
+import math
 import secrets
 import threading
 from collections.abc import Iterator
@@ -7,16 +8,42 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection
+from celery.exceptions import SoftTimeLimitExceeded
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from phrasemine_app.conf import options
 
-OUTAGE = (OperationalError, InterfaceError)
-"""What is raised when the database is down or busy, or has dropped the connection."""
+OUTAGE = (OperationalError, InterfaceError, SoftTimeLimitExceeded)
+"""What is raised when the database is down, busy or gone, or Celery cuts a task short."""
+IDLE_LEASES = 10.0
+"""For how many leases' time a worker may be silent in the middle of a transaction."""
 FREE = {"holder": "", "leased_until": None}
 """The values of a row that no one holds. Writing them revokes a lease."""
+
+
+@contextmanager
+def transactions_limited() -> Iterator[None]:
+    """Have the database end this connection if it freezes in a transaction, and so free its locks.
+
+    MySQL has no such limit, and SQLite no server to keep one.
+    """
+    seconds = math.ceil(IDLE_LEASES * options().lease_seconds)
+    if connection.vendor == "postgresql":
+        setting, value = "idle_in_transaction_session_timeout", seconds * 1000
+    elif getattr(connection, "mysql_is_mariadb", False):
+        setting, value = "idle_transaction_timeout", seconds
+    else:
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET SESSION {setting} = {value}")
+    try:
+        yield
+    finally:  # the host's own tasks use the connection too
+        with suppress(DatabaseError, InterfaceError), connection.cursor() as cursor:
+            cursor.execute(f"SET SESSION {setting} = DEFAULT")
 
 
 class Lease:

@@ -1,13 +1,16 @@
 """The queue of pending work: add to it, and take from it in batches that outlive a crash."""
 
 from collections.abc import Collection, Sequence
+from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
+from django.utils import timezone
 
+from phrasemine_app.conf import options
 from phrasemine_app.models import Pending
 from phrasemine_app.models.bulk import delete_rows, insert_rows, set_rows
 from phrasemine_app.services.jobs.leases import FREE
@@ -21,6 +24,8 @@ LONG = (Job.UNPACK, Job.REBUILD, Job.PREVIEW, Job.REORGANISE)
 MAX_ATTEMPTS = 3
 OUTAGES_PER_ATTEMPT = 10
 """An outage counts a little, since a row too large for its server drops the connection too."""
+PATIENCE = timedelta(days=1)
+"""How long work is postponed for a storage that is down or a disk that is full."""
 FRESH_LIMIT: int = Pending._meta.get_field("batch_limit").get_default()
 
 work_queued = Signal()
@@ -110,6 +115,12 @@ def requeue(batch: Sequence[Task], job: str | None = None) -> None:
     """Put rows back in the queue with no attempts counted, for the same job or another."""
     new = {**FREE, "batch_limit": FRESH_LIMIT, "attempts": 0}
     set_rows(Pending, {**new, "job": job} if job else new, pk__in=_ids(batch))
+
+
+def postpone(rows: QuerySet[Pending]) -> None:
+    """Leave rows alone for a lease's time, since what they need is down. No attempt counts."""
+    until = timezone.now() + timedelta(seconds=options().lease_seconds)
+    rows.update(holder="", leased_until=until, batch_limit=FRESH_LIMIT, attempts=0)
 
 
 def clear(batch: Sequence[Task]) -> None:

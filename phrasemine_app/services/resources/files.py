@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import PurePosixPath
 
+from django.apps import apps
 from django.core.files.base import ContentFile
 from django.db import transaction
 
 from phrasemine_app.formats.reading import extension
-from phrasemine_app.models import HeldPicture, Illustration, Resource, Revision, Upload
+from phrasemine_app.models import Resource, Upload
 from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.resources import upload_storage
+from phrasemine_app.services import storage
 from phrasemine_app.services.texts import drawings
 
 
@@ -22,18 +24,30 @@ def store(course_id: int, filename: str, data: bytes) -> str:
     name = field.generate_filename(
         Resource(course_id=course_id), base if any(map(str.isalnum, base)) else "file"
     )
-    return upload_storage().save(name, ContentFile(data), field.max_length)
+    with storage.reached():
+        return upload_storage().save(name, ContentFile(data), field.max_length)
 
 
 def holds(name: str, filename: str, data: bytes) -> bool:
     """Whether the stored file `name` is of the same type as a file, and has exactly its bytes."""
-    storage = upload_storage()
-    if not (name and extension(name) == extension(filename) and storage.exists(name)):
+    if not (name and extension(name) == extension(filename) and exists(name)):
         return False
-    if storage.size(name) != len(data):
-        return False
-    with storage.open(name) as file:
-        return bool(file.read() == data)
+    with storage.reached():
+        return upload_storage().size(name) == len(data) and storage.read(name) == data
+
+
+def exists(name: str) -> bool:
+    with storage.reached():
+        return upload_storage().exists(name)
+
+
+def unnamed(names: set[str]) -> set[str]:
+    """Return those of these files that no row names. Every column that names one is `file`."""
+    for model in apps.get_app_config("phrasemine_app").get_models():
+        if any(field.name == "file" for field in model._meta.fields):
+            named = model._default_manager.values_list("file", flat=True)
+            names = names - set(filter_in(named, file__in=names))
+    return names
 
 
 def discard(names: Iterable[str]) -> None:
@@ -52,8 +66,6 @@ def discard_packages(resource_ids: Iterable[int]) -> None:
 
 
 def _delete_unused(names: set[str]) -> None:
-    for model in (Resource, Revision, Upload, Illustration, HeldPicture):
-        names -= set(filter_in(model.objects.values_list("file", flat=True), file__in=names))
-    for name in names:
+    for name in unnamed(names):
         upload_storage().delete(name)
         drawings.delete(name)

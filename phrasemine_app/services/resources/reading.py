@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract import codec
+from phrasemine_app.formats import outages
 from phrasemine_app.formats.document import Document, ReadError, TextFormat
 from phrasemine_app.formats.reading import show_text
 from phrasemine_app.formats.titles import is_stored_as, title_from_name
@@ -28,7 +29,7 @@ from phrasemine_app.models import (
 )
 from phrasemine_app.models.bulk import delete_rows, filter_in, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH
-from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs import heartbeat, queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.resources import files, parts, publishing, renditions
 from phrasemine_app.services.texts import documents, embeddings, model
@@ -64,6 +65,8 @@ class Reading:
     source: Source
     document: Document | None = None
     error: str = ""
+    is_outage: bool = False
+    """The error is the machine's, and may pass."""
     texts: list[Text] = field(default_factory=list)
     """Its own text, and then those of its parts."""
     openings: dict[int, str] = field(default_factory=dict)
@@ -150,6 +153,7 @@ def _read(course: Course, state: MiningState, batch: list[queue.Task], lease: Le
             held = set(lease.rows.values_list("pk", flat=True))
             queue.requeue([task for task in unread if task.id in held])
             held -= {task.id for task in unread}
+            held -= _postpone(readings, lease)
             _store(readings, [task for task in batch if task.id in held], analysis_stamp(language))
     finally:
         files.discard(renderer.stored_files)  # any that no row has taken
@@ -192,13 +196,8 @@ def _extract(reading: Reading) -> None:
         reading.document = _document(reading.source)
     except ReadError as error:
         reading.error = str(error)
-    except OUTAGE:
-        raise
-    except OSError:
-        logger.exception("The file of resource %s could not be opened", reading.source.id)
-        reading.error = _("The stored file could not be opened. Retry, or upload it again.")
-    except Exception:
-        _fail_unexpectedly(reading)
+    except Exception as error:
+        _fail(reading, error)
 
 
 def _document(source: Source) -> Document:
@@ -231,8 +230,8 @@ def _analyse(reading: Reading, language: str, embedder: model.Embedder | None) -
     pieces += [(part.title, part.blocks) for part in document.parts]
     try:
         reading.texts = [packed(index, *piece) for index, piece in enumerate(pieces)]
-    except Exception:
-        _fail_unexpectedly(reading)
+    except Exception as error:
+        _fail(reading, error)
 
 
 def _embed(readings: list[Reading], embedder: model.Embedder) -> None:
@@ -258,18 +257,36 @@ def _render(reading: Reading, renderer: renditions.Renderer) -> None:
         reading.rendered = renderer.render(
             source.id, document, source.file, notes_shared=source.notes_shared
         )
-    except OUTAGE:
-        raise
-    except Exception:
-        reading.texts = []
-        _fail_unexpectedly(reading)
+    except Exception as error:
+        _fail(reading, error)
 
 
-def _fail_unexpectedly(reading: Reading) -> None:
+def _fail(reading: Reading, error: Exception) -> None:
+    """Give a reading the reason for an unexpected error, unless that stops the whole batch."""
+    if isinstance(error, OUTAGE):
+        raise error
     logger.exception("Resource %s could not be read", reading.source.id)
-    reading.error = _(
-        "It could not be read. Save it in another format, or ask an admin to see the worker's log."
-    )
+    reading.texts = []
+    if reason := outages.reason_of(error):
+        reading.error, reading.is_outage = reason, True
+        heartbeat.report(reason)
+    elif isinstance(error, OSError):
+        reading.error = _("The stored file could not be opened. Retry, or upload it again.")
+    else:
+        reading.error = _(
+            "It could not be read. Save it in another format, or ask an admin to see the worker's "
+            "log."
+        )
+
+
+def _postpone(readings: list[Reading], lease: Lease) -> set[int]:
+    """Put off what an outage kept from being read, and return the ids of those pending rows."""
+    if not (missed := [reading.source.id for reading in readings if reading.is_outage]):
+        return set()
+    rows = lease.rows.filter(resource_id__in=missed, created__gt=timezone.now() - queue.PATIENCE)
+    postponed = set(rows.values_list("pk", flat=True))
+    queue.postpone(rows)
+    return postponed
 
 
 def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:

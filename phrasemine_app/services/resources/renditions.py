@@ -23,7 +23,7 @@ from phrasemine_app.formats.markup.documents import without_notes
 from phrasemine_app.formats.reading import extension
 from phrasemine_app.models import HeldPicture, Illustration, Rendition, Resource
 from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, set_rows
-from phrasemine_app.models.resources import upload_storage
+from phrasemine_app.services import storage
 from phrasemine_app.services.resources import files
 
 HELD = "asset:"
@@ -90,8 +90,9 @@ class Renderer:
 
     def render(self, pk: int, document: Document, file: str, *, notes_shared: bool) -> Rendered:
         if document.kind == "picture":
-            with upload_storage().open(file) as opened:
-                return Rendered([Packed(pack(""), None, [], [], [], "", _thumbnail(opened.read()))])
+            return Rendered(
+                [Packed(pack(""), None, [], [], [], "", _thumbnail(storage.read(file)))]
+            )
         pictures = _Pictures(document, self._illustrations.get(pk, {}))
         pages = [pictures.packed(document.html, document.notices, notes_shared)]
         for part in document.parts:
@@ -105,7 +106,7 @@ class Renderer:
         return Rendered(pages, held)
 
     def _file(self, pk: int, name: str, media_type: str, data: bytes) -> str:
-        if (kept := self._held.get((pk, name))) and upload_storage().exists(kept):
+        if (kept := self._held.get((pk, name))) and files.exists(kept):
             return kept
         filename = f"picture{guess_extension(media_type) or ''}"
         self.stored_files.append(files.store(self._course_id, filename, data))
@@ -174,7 +175,7 @@ class _Pictures:
         if asset := self._assets.get(reference):
             return BytesIO(asset.data)
         if illustration := self._illustrations.get(reference):
-            return upload_storage().open(illustration.file.name or "")
+            return BytesIO(storage.read(illustration.file.name or ""))
         raise FileNotFoundError(reference)
 
 

@@ -8,23 +8,26 @@ from phrasemine_app.blocks import Block
 from phrasemine_app.conf import options
 from phrasemine_app.formats.attachments import is_table
 from phrasemine_app.formats.document import Document, ReadError, TextFormat
-from phrasemine_app.formats.isolation.parent import on_disk, open_isolated, read_isolated
+from phrasemine_app.formats.isolation.parent import open_isolated, read_isolated
 from phrasemine_app.formats.packages import is_package
 from phrasemine_app.formats.reading import check_file, read_text
 from phrasemine_app.models import Resource, Revision
 from phrasemine_app.models.resources import upload_storage
+from phrasemine_app.services import storage
 
 
 def read_stored(title: str, body: str, format: str, file: str) -> Document:
-    """Read a stored file or else a text. Raises `ReadError`, or `OSError` for a lost file."""
-    limits, storage = options().limits, upload_storage()
+    """Read a stored file or else a text.
+
+    Raises `ReadError`, `OutageError`, or `OSError` for a lost file.
+    """
+    limits = options().limits
     if not file:
         return read_text(body, cast(TextFormat, format), title, limits)
     if is_package(file) and not is_table(file):
         _refuse_package(file)
-    check_file(file, storage.size(file), limits)
-    with storage.open(file) as opened:
-        return read_isolated(file, opened.read(), limits)
+    check_file(file, _size(file), limits)
+    return read_isolated(file, storage.read(file), limits)
 
 
 def read_version(version: Resource | Revision) -> Document:
@@ -44,13 +47,14 @@ def without_notes(blocks: list[Block]) -> list[Block]:
     return [block for block in blocks if block.kind != "note"]
 
 
+def _size(name: str) -> int:
+    with storage.reached():
+        return upload_storage().size(name)
+
+
 def _refuse_package(name: str) -> None:
     """Raise `ReadError` for a package whose import failed, with the reason if it still fails."""
-    if upload_storage().size(name):
-        with (
-            upload_storage().open(name) as file,
-            on_disk(file) as path,
-            open_isolated(path, name, options().limits),
-        ):
+    if _size(name):
+        with storage.on_disk(name) as path, open_isolated(path, name, options().limits):
             pass
     raise ReadError(_("This holds many resources. Use the upload page."))

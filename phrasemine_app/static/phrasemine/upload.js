@@ -74,7 +74,7 @@ async function send({ name, file, list }, ticked, bar) {
   for (const option of ticked) body.set(option, "on");
   const status = await post(body, bar);
   if (status === 204) return "";
-  return { 0: form.dataset.lost, 413: form.dataset.tooLarge }[status] ?? form.dataset.refused;
+  return { 0: form.dataset.lost, 413: form.dataset.tooLarge, 503: form.dataset.unavailable }[status] ?? form.dataset.refused;
 }
 
 // An upload has a `name`, and either a `file` or a function that can `list` a folder's files.

@@ -1,4 +1,5 @@
 import multiprocessing
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,14 +8,17 @@ import pytest
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.isolation import parent
 from phrasemine_app.formats.isolation.parent import read_isolated
+from phrasemine_app.formats.outages import OutageError
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import drawn, pdf, texts
 
 FAULTY_CHILD = """
-import os, time
+import os, signal, time
 from phrasemine_app.formats.isolation import child
 faults = {"hang.txt": lambda: time.sleep(60), "crash.txt": lambda: os._exit(139),
-          "greedy.txt": lambda: bytearray(10**9), "bug.txt": lambda: 1 / 0}
+          "greedy.txt": lambda: bytearray(10**9), "bug.txt": lambda: 1 / 0,
+          "full.txt": lambda: open("/dev/full", "wb", 0).write(b"x"),
+          "early.txt": lambda: (signal.signal(15, signal.SIG_DFL), os.kill(os.getpid(), 15))}
 read = child.read_file
 child.read_file = lambda name, *rest: faults[name]() if name in faults else read(name, *rest)
 child.serve()
@@ -51,6 +55,27 @@ def test_a_faulty_reader_fails_alone(name, limits, cause):
     with pytest.raises(ReadError, match=cause):
         read_isolated(name, b"text", limits)
     assert texts(read_isolated("next.txt", b"Still read.")) == ["Still read."]
+
+
+@linux_only
+@pytest.mark.usefixtures("faulty_readers")
+def test_a_deploy_or_a_full_disk_is_not_blamed_on_the_file():
+    read_isolated("a.txt", b"Before.")
+    [process] = parent._idle
+    process.terminate()
+    read_isolated("a.txt", b"After.")
+    assert parent._idle == [process]
+    with pytest.raises(OutageError, match="disk is full"):
+        read_isolated("full.txt", b"text")
+    with pytest.raises(OutageError, match="told to stop"):  # before it could ignore the signal
+        read_isolated("early.txt", b"text")
+
+
+@linux_only
+def test_the_child_is_python_under_a_server_that_embeds_it(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/usr/bin/uwsgi")
+    code = "import sys; print(sys.version)"
+    assert subprocess.check_output([parent._python(), "-c", code], text=True).strip() == sys.version
 
 
 def test_threads_each_get_their_own_answer():

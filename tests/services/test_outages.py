@@ -1,0 +1,159 @@
+"""A storage that is down, a full disk or a time limit costs time, and fails nothing."""
+
+import errno
+import os
+from datetime import timedelta
+
+import pytest
+from celery.exceptions import SoftTimeLimitExceeded
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, InMemoryStorage, storages
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.db import OperationalError
+from django.utils import timezone
+
+from phrasemine_app import tasks
+from phrasemine_app.models import Pending
+from phrasemine_app.models.resources import upload_storage
+from phrasemine_app.services import api_tokens, uploads, work
+from phrasemine_app.services.jobs import heartbeat, queue
+from phrasemine_app.services.resources import files, ingest, reading
+from tests.views.filled import address
+
+FULL = OSError(errno.ENOSPC, "No space left on device")
+
+
+class ServiceUnavailableError(Exception):
+    """As a bucket's client raises, which is no `OSError`."""
+
+
+def lesson():
+    return ContentFile(b"Cells divide by mitosis.", "cells.txt")
+
+
+@pytest.fixture
+def break_storage(monkeypatch):
+    """Make a method of the storage raise, and return the function that mends it."""
+
+    def make(method, error):
+        def broken(*args, **options):
+            raise error
+
+        sound = getattr(FileSystemStorage, method)
+        monkeypatch.setattr(FileSystemStorage, method, broken)
+
+        def mend():
+            monkeypatch.setattr(FileSystemStorage, method, sound)
+            Pending.objects.update(leased_until=None)
+
+        return mend
+
+    return make
+
+
+def test_reading_waits_for_the_storage_and_holds_up_nothing_else(course, break_storage):
+    filed = ingest.add_resource(course, file=lesson())
+    typed = ingest.add_resource(course, title="Typed", body="Roots take up water.")
+    mend = break_storage("_open", ServiceUnavailableError())
+    for _ in range(queue.MAX_ATTEMPTS + 1):
+        reading.read_batch(course.pk)
+        assert reading.read_batch(course.pk) is None
+        assert queue.owed(course.pk, queue.Job.MINE) == {typed.pk}
+        Pending.objects.update(leased_until=None)
+    mend()
+    reading.read_batch(course.pk)
+    filed.refresh_from_db()
+    assert (filed.error, filed.text.blocks[0].text) == ("", "Cells divide by mitosis.")
+
+
+def test_after_a_day_the_storage_is_named_as_the_cause(course, break_storage):
+    filed = ingest.add_resource(course, file=lesson())
+    break_storage("_open", ServiceUnavailableError())
+    Pending.objects.update(created=timezone.now() - queue.PATIENCE - timedelta(minutes=1))
+    reading.read_batch(course.pk)
+    filed.refresh_from_db()
+    assert (filed.state, filed.error) == ("failed", "The storage of files could not be reached.")
+
+
+@pytest.mark.parametrize(
+    ("method", "error", "cause"),
+    [("_open", ServiceUnavailableError(), "could not be reached"), ("_save", FULL, "disk is full")],
+)
+def test_an_upload_waits_and_says_why(course, client, break_storage, method, error, cause):
+    heartbeat.beat()
+    uploads.receive(course, lesson())
+    mend = break_storage(method, error)
+    uploads.unpack_next(course.pk)
+    upload, health = course.uploads.get(), client.get("/health/").json()
+    assert (upload.state, upload.attempts, health["working"]) == ("queued", 0, False)
+    assert cause in upload.error
+    assert cause in health["fault"]
+    assert uploads.unpack_next(course.pk) is None
+    mend()
+    uploads.unpack_next(course.pk)
+    assert list(course.uploads.values_list("state", "error")) == [("imported", "")]
+
+
+def test_a_time_limit_leaves_an_upload_to_be_tried_again(course, break_storage):
+    uploads.receive(course, lesson())
+    mend = break_storage("_open", SoftTimeLimitExceeded())
+    with pytest.raises(SoftTimeLimitExceeded):
+        uploads.unpack_next(course.pk)
+    mend()
+    uploads.unpack_next(course.pk)
+    assert course.uploads.get().state == "imported"
+
+
+def test_every_task_has_time_limits_of_its_own():
+    ours = [task for name, task in tasks.sweep.app.tasks.items() if name.startswith("phrasemine.")]
+    assert {task.soft_time_limit for task in ours} == {tasks.DAY}
+
+
+def test_a_full_disk_gets_a_page_or_json_that_says_so(course, instructor, client, break_storage):
+    break_storage("_save", FULL)
+    bearer = {"Authorization": f"Bearer {api_tokens.issue(instructor, 'test')}"}
+    sent = {"file": SimpleUploadedFile("cells.txt", b"Cells divide.")}
+    answer = client.post(f"/api/v1/courses/{course.slug}/uploads/", sent, headers=bearer)
+    assert (answer.status_code, answer.json()) == (503, {"detail": "The server's disk is full."})
+    client.force_login(instructor)
+    page = client.post(address("upload", course), {"files": lesson()})
+    assert (page.status_code, "disk is full" in page.text) == (503, True)
+
+
+def test_health_tells_of_a_database_with_no_room(course, client, monkeypatch):
+    def full(course_id):
+        raise OperationalError('could not extend file "base/5/9": No space left on device')
+
+    monkeypatch.setattr(work, "take_turn", full)
+    with pytest.raises(OperationalError):
+        tasks.mine_course(course.pk)
+    assert client.get("/health/").json()["working"] is False
+
+
+class Bucket(InMemoryStorage):
+    max_memory_size = 0
+
+
+def test_a_bucket_spools_to_disk_for_the_app_alone(settings):
+    settings.STORAGES = {**settings.STORAGES, "bucket": {"BACKEND": f"{__name__}.Bucket"}}
+    settings.PHRASEMINE = {"STORAGE": "bucket"}
+    assert upload_storage().max_memory_size > storages["bucket"].max_memory_size == 0
+
+
+def test_the_check_finds_stray_files_and_tidies_only_old_ones(
+    course, capsys, settings, tmp_path, django_capture_on_commit_callbacks
+):
+    settings.MEDIA_ROOT = tmp_path
+    named = ingest.add_resource(course, file=lesson()).file.name
+    old, recent, of_deleted = (
+        files.store(pk, "a.txt", b"a") for pk in (course.pk, course.pk, course.pk + 1)
+    )
+    for name in (named, old, of_deleted):
+        os.utime(upload_storage().path(name), (0, 0))
+    every = (named, recent, old, of_deleted)
+    for tidy, left in ((False, [True] * 4), (True, [True, True, False, False])):
+        with django_capture_on_commit_callbacks(execute=True):
+            call_command("phrasemine_check", tidy=tidy)
+        assert "".join(capsys.readouterr()).count("Stored files that no row names: 1.") == 3
+        assert list(map(upload_storage().exists, every)) == left
