@@ -100,7 +100,7 @@ PAGES = {
     "xapi": only(post=(401, *staff(200)[1:]), put=(401, *staff(400)[1:])),
     # The site's own sign-in opens nothing here: only a launch does.
     **each("lti_login lti_cookie_check lti_launch lti_register", page(anyone, 403)),
-    **each("lti_course lti_choose lti_people", page(anyone, 403)),
+    **each("lti_course lti_choose lti_earlier lti_people", page(anyone, 403)),
     "lti_keys": only(get=anyone(200)),
 }
 API = {

@@ -20,7 +20,7 @@ from phrasemine_app.services.courses import create_course
 @transaction.atomic
 def admit(platform: Platform, launch: Launch) -> Viewer:
     """Create a launch's course, account and membership as needed. A refused one creates none."""
-    _lock(platform)
+    lock(platform)
     deployment = _deployment(platform, launch.deployment)
     if launch.kind == "LtiResourceLinkRequest" and launch.resource_link is None:
         raise LtiError(_("The launch names no resource link."))
@@ -48,7 +48,7 @@ def admit(platform: Platform, launch: Launch) -> Viewer:
 @transaction.atomic
 def enrol_people(link: CourseLink, people: Sequence[Person]) -> list[Any]:
     """Give each person the role that the LMS gives them, and return their accounts."""
-    _lock(link.platform)
+    lock(link.platform)
     users = [identity.user for identity in identify(link.platform, people)]
     wanted = {user.pk: person.role for user, person in zip(users, people, strict=True)}
     memberships = link.course.memberships
@@ -67,7 +67,7 @@ def enrol_people(link: CourseLink, people: Sequence[Person]) -> list[Any]:
     return users
 
 
-def _lock(platform: Platform) -> None:
+def lock(platform: Platform) -> None:
     """Lock the platform, so that concurrent launches make one course and one account each."""
     Platform.objects.select_for_update().get(pk=platform.pk)
 

@@ -100,11 +100,27 @@ def register(invitation: Invitation, url: str, token: str, tool: ToolUrls) -> Pl
     with transaction.atomic():
         if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
             raise LtiError(_("This registration address has just been used."))
+        platform = _updated(platform, offered.registration_endpoint) or platform
         _validate(platform)
         platform.save()
         if client.tool.deployment_id:
-            platform.deployments.create(key=client.tool.deployment_id)
+            platform.deployments.get_or_create(key=client.tool.deployment_id)
     return platform
+
+
+def _updated(new: Platform, endpoint: str) -> Platform | None:
+    """Find the platform that registers again, as on Moodle's "Update", and give it the new URLs.
+
+    They must all be on its own sites. Schools on hosted Canvas share an issuer, and one must not
+    take over another's platform by naming its client id.
+    """
+    known = Platform.objects.filter(issuer=new.issuer, client_id=new.client_id).first()
+    if known is not None:
+        for address in (endpoint, new.login_url, new.token_url, new.keys_url):
+            require_allowed(address, known.origins)
+        for name in ("login_url", "token_url", "keys_url", "token_audience"):
+            setattr(known, name, getattr(new, name))
+    return known
 
 
 def _validate(platform: Platform, exclude: list[str] | None = None) -> None:

@@ -49,6 +49,22 @@ def test_an_invited_lms_registers_once_and_can_then_launch(lms, register, client
     assert "has been used" in refusal(register())
 
 
+def test_registering_again_updates_the_platform_but_not_another_site_s(
+    lms, register, client, refusal
+):
+    invitation = Invitation.objects.get()
+    register()
+    home = lms.launch(client).url
+    invitation.save()
+    assert register(token_endpoint=lms.url + "/new").status_code == 200
+    assert (Platform.objects.get().token_url, lms.launch(client).url) == (lms.url + "/new", home)
+    theirs = dict.fromkeys(("login_url", "token_url", "keys_url", "sites"), "https://lms.example")
+    Platform.objects.update(**theirs)
+    invitation.save()
+    assert "not among" in refusal(register())
+    assert Platform.objects.filter(**theirs).exists()
+
+
 def test_canvas_is_told_where_to_put_the_tool(lms, register):
     lms.serve("/register", {"client_id": "tool"})
     product = {TOOL.replace("tool", "platform"): {"product_family_code": "canvas"}}

@@ -9,7 +9,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_safe
 
-from phrasemine_app.lti import deep_linking, handshake, keys, registration
+from phrasemine_app.lti import deep_linking, handshake, keys, registration, reinstalling
 from phrasemine_app.lti.admission import admit
 from phrasemine_app.lti.claims import Launch, tidy
 from phrasemine_app.lti.errors import LtiError
@@ -104,6 +104,12 @@ def _destination(platform: Platform, message: Launch, viewer: Viewer) -> str:
     if message.kind == "LtiDeepLinkingRequest":
         ticket = deep_linking.ticket_for(platform, message, viewer)
         return reverse("phrasemine:lti_choose", args=[viewer.course.slug, ticket])
+    if (
+        viewer.is_staff
+        and not viewer.course.resources.exists()
+        and reinstalling.earlier_links(viewer.course.lti_link, viewer.user).exists()
+    ):
+        return reverse("phrasemine:lti_earlier", args=[viewer.course.slug])
     # A link that was copied with the LMS's course names a topic of another course.
     if (wanted := message.parameter("topic")) and (topic := viewer.topic_at(wanted)):
         return embedded_url(viewer.course, "topic", topic.address)

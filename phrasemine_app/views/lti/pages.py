@@ -4,15 +4,15 @@ from django.http import Http404, HttpResponse
 from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app import tasks
-from phrasemine_app.lti import deep_linking
+from phrasemine_app.lti import deep_linking, reinstalling
 from phrasemine_app.lti.registration import ToolUrls
 from phrasemine_app.models.fields import storable
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.courses import PEOPLE_SHOWN
-from phrasemine_app.views.lti.embedding import LaunchedRequest
+from phrasemine_app.views.lti.embedding import LaunchedRequest, begin_visit
 from phrasemine_app.views.lti.framing import notice
-from phrasemine_app.views.page import redirect_in, render_page, staff_page
+from phrasemine_app.views.page import chosen_ids, redirect_in, render_page, staff_page
 from phrasemine_app.views.paging import paged
 
 CHOICES_SHOWN = 30
@@ -40,6 +40,21 @@ def choose(request: LaunchedRequest, viewer: Viewer, ticket: str) -> HttpRespons
 
 
 @staff_page
+def earlier(request: LaunchedRequest, viewer: Viewer) -> HttpResponse:
+    """Offer the course that the LMS's course had before the tool was installed again."""
+    assert viewer.user is not None
+    links = reinstalling.earlier_links(request.lti_link, viewer.user)
+    if request.method != "POST" and links:
+        return render_page(request, viewer, "lti/earlier.html", earlier=links)
+    if (chosen := links.filter(pk__in=chosen_ids(request, "link")).first()) is None:
+        return redirect_in(viewer.course, "course")
+    reinstalling.take_back(request.lti_link, chosen)
+    response = redirect_in(chosen.course, "course")
+    begin_visit(response, Viewer(chosen.course, viewer.user))
+    return response
+
+
+@staff_page
 def people(request: LaunchedRequest, viewer: Viewer) -> HttpResponse:
     """Show and sync the roster. The usual page would reveal the site's own accounts."""
     link = request.lti_link
@@ -53,5 +68,12 @@ def people(request: LaunchedRequest, viewer: Viewer) -> HttpResponse:
     page = paged(request, by_name, PEOPLE_SHOWN)
     stalled = link.sync_due and not tasks.work_gets_done()
     return render_page(
-        request, viewer, "lti/people.html", section="people", page=page, link=link, stalled=stalled
+        request,
+        viewer,
+        "lti/people.html",
+        section="people",
+        page=page,
+        link=link,
+        stalled=stalled,
+        has_earlier=reinstalling.earlier_links(link, viewer.user).exists(),
     )

@@ -13,5 +13,6 @@ urlpatterns = [
     path("register/<slug:secret>/", launching.register, name="lti_register"),
     path("courses/<slug:slug>/embed/<str:ticket>/", embedded(pages.choose), name="lti_choose"),
     path("courses/<slug:slug>/people/", embedded(pages.people), name="lti_people"),
+    path("courses/<slug:slug>/earlier/", embedded(pages.earlier), name="lti_earlier"),
     re_path(r"^courses/(?P<slug>[-a-zA-Z0-9_]+)/", embedded(), name="lti_course"),
 ]
