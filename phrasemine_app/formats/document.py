@@ -132,7 +132,10 @@ class Document(msgspec.Struct, frozen=True):
     """The pages that show it as it was laid out, if its format has those."""
 
 
+_TOO_LARGE = "Split it into smaller ones, or put it elsewhere and add a link to it."
+
+
 def check_size(size: int, limit: int, what: str = "The file") -> None:
     if size > limit:
         amount = f"{limit / MB:,.0f} MB" if limit >= MB else f"{limit:,} bytes"
-        raise ReadError(f"{what} is larger than the limit of {amount}. Split it into smaller ones.")
+        raise ReadError(f"{what} is larger than the limit of {amount}. {_TOO_LARGE}")

@@ -45,7 +45,7 @@ def test_html_keeps_structure_and_emphasis_but_not_its_title_twice():
         ("paragraph", "A cell wall is rigid."),
         ("item", "one"),
         ("item", "two"),
-        ("item", "a b"),
+        ("item", "a | b"),
         ("code", "x\n  y"),
     ]
     assert document.blocks[0].depth == 2

@@ -35,10 +35,10 @@ _CHARACTERS_READ = 6000
 """Of one block."""
 _WITH_ANOTHER = 0.8
 """What a sentence counts for when it must be quoted with the one before it."""
-_SEPARATOR = r"\s*(?:[:：]|[–—]|\s--?\s)\s*"
+_SEPARATOR = r"\s*(?:[:：]|[–—]|\s(?:--?|\|)\s)\s*"
 _ENTRY = regex.compile(rf"(?P<term>[^:：–—]{{2,80}}?){_SEPARATOR}(?P<gloss>\S.*)", regex.DOTALL)
 _NUMBER = regex.compile(r"^\w{1,3}\. ")
-_EDGES = ' .,;:：–—-"“”'
+_EDGES = ' .,;:：|–—-"“”'
 _ABBREVIATION = regex.compile(r" ?\([^()]*\)")
 _SHORT_FORM = regex.compile(r"\((\w?\p{Lu}\w*\p{Lu}\w*)\)$")
 """As in "gross domestic product (GDP)", which defines "GDP" too."""

@@ -161,7 +161,7 @@ def _answer(request: Request) -> Document | Unpacked | Asset | Lettering | Conve
 
 def _drawn(request: Draw | Letter | Convert) -> Asset | Lettering | Converted:
     # The parent imports this module too, and must not load PDFium.
-    from phrasemine_app.formats.readers.office.deck_pdf import deck_to_pdf
+    from phrasemine_app.formats.readers.office.slides.deck_pdf import deck_to_pdf
     from phrasemine_app.formats.readers.pdf import drawing
 
     path = Path(os.fsdecode(request.path))

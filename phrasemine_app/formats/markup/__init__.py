@@ -9,6 +9,7 @@ ordinary text, lists and tables, its HTML holds the following.
   Whoever shows the HTML must resolve or remove it.
 - An `id`, and a fragment that names one, starts with `doc-`. In a book, a link to another part is
   `<a href="part:KEY#doc-ID">`, with the key percent-encoded.
+- A table's row is one block, with " | " between its cells. A cell may have `data-align="right"`.
 - A formula is MathML. One whose TeX could not be converted is `<code class="tex">`.
 - Code is `<pre data-language="python">`. Its spans have these of Pygments' classes: `k` keyword,
   `s` string, `c` comment, `m` number, `nb` built-in name, `nf` defined name, `gp` prompt.

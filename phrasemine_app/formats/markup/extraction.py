@@ -26,7 +26,6 @@ _SHAPES: dict[str, tuple[BlockKind, int]] = {
     "pre": ("code", 0),
 }
 _EMPHASISING = {"b", "strong", "i", "em", "dfn", "dt", "mark"}
-_SPACING = {"br": "\n", "td": " ", "th": " "}
 UNMINED = {
     "code": {"tex", "markup"},
     "div": {"output", "references"},
@@ -104,8 +103,10 @@ class _Walk:
                     self._enter(node, tag)
                 if tag in _EMPHASISING:
                     emphasised = True
-                elif tag in _SPACING:
-                    write(_SPACING[tag])
+                elif tag == "br":
+                    write("\n")
+                elif tag in ("td", "th"):
+                    self._writer.start_cell()
                 node = node.child
         return self._starts
 

@@ -11,7 +11,7 @@ from phrasemine_app.formats.markup.parsing import classes, is_note, substitute
 
 SELECTOR = (
     "sup, a[name], button, div[class*=notes], span[style*=vertical-align], ol[style], math, "
-    "mfenced, semantics, "
+    "mfenced, semantics, :is(td, th):is([align], [style*=text-align]), "
     "mphantom, [mathcolor=white], [mathcolor='#fff' i], [mathcolor='#ffffff' i], "
     ":is(none, ms, mi, mo, mn):not(math *)"
 )
@@ -21,6 +21,7 @@ _LONGEST_REWRITTEN = 5000
 _MARK = re.compile(r"\[[^\[\]]{1,20}\]|[*†‡§]+")
 _UNSEEN_OPERATOR = re.compile("[\u2061-\u2064]")
 _SHIFTED = re.compile(r"vertical-align: *(sub|super)")
+_ALIGNED = re.compile(r"text-align: *(right|center)", re.IGNORECASE)
 _LETTERED = re.compile(r"(lower|upper)-(alpha|latin|roman)")
 _NUMBERS = re.compile(r"\d{1,3}(?:\s?[,–-]\s?\d{1,3})*")
 _BEFORE_MARK = re.compile(r"(?:[^\W\d_]{4}|[^\W\d_][.,;:!?][\"'”’)]?|[\"”。，]|\d{4}[.,;])$")
@@ -50,6 +51,10 @@ def normalise(node: LexborNode) -> None:
         case "ol" if found := _LETTERED.search(node.attributes["style"] or ""):
             letter = "i" if found[2] == "roman" else "a"
             node.attrs["type"] = letter.upper() if found[1] == "upper" else letter
+        case "td" | "th":
+            given = node.attributes
+            if found := _ALIGNED.search(f"{given.get('style')};text-align:{given.get('align')}"):
+                node.attrs["data-align"] = found[1].lower()
         case "math":
             _tidy_symbols(node)
             _space_unseen_operators(node)

@@ -41,8 +41,8 @@ _ATTRIBUTES = {
     "img": {"src", "alt", "width", "height"},
     "ol": {"start", "type", "reversed"},
     "li": {"value"},
-    "td": {"colspan", "rowspan"},
-    "th": {"colspan", "rowspan", "scope"},
+    "td": {"colspan", "rowspan", "data-align"},
+    "th": {"colspan", "rowspan", "scope", "data-align"},
     "pre": {"data-language"},
     "section": {"data-place"},
     "details": {"open"},
@@ -55,6 +55,7 @@ _CLASSES = {
 }
 _VALUES = {
     "data-place": PLACE,
+    "data-align": re.compile("right|center"),
     "data-embed": re.compile("youtube|vimeo|picture"),
     "data-language": re.compile(r"[\w+#.-]{1,30}"),
     "lang": re.compile(r"[a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8})*"),

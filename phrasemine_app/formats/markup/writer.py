@@ -9,8 +9,17 @@ class BlockWriter:
         self._runs: list[str] = []
         self._stretches: list[list[str]] = []
         self._emphasising = False
+        self._is_between_cells = False
+
+    def start_cell(self) -> None:
+        """Set the next text apart from the row's earlier cells, so that no phrase runs across."""
+        self._is_between_cells = any(map(str.strip, reversed(self._runs)))
+        self.write(" ")
 
     def write(self, text: str, emphasised: bool = False) -> None:
+        if self._is_between_cells and text.strip():
+            self._runs.append(" | ")
+            self._is_between_cells = self._emphasising = False
         self._runs.append(text)
         if emphasised and not self._emphasising:
             self._stretches.append([text])
@@ -28,7 +37,8 @@ class BlockWriter:
         if not self._runs:
             return None
         raw, stretches = "".join(self._runs), self._stretches
-        self._runs, self._stretches, self._emphasising = [], [], False
+        self._runs, self._stretches = [], []
+        self._emphasising = self._is_between_cells = False
         text = mend(raw).strip("\n").rstrip() if kind == "code" else tidy(raw)
         emphasis: tuple[str, ...] = ()
         if stretches and kind not in ("heading", "code"):

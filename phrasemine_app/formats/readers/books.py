@@ -76,7 +76,7 @@ def split(document: Document) -> Document:
             path.insert(0, document.title)
         elif len(path) > 2:  # a section is named with its chapter, however deep it lies
             path = [path[1 if _VOLUME.match(piece.path[0]) else 0], path[-1]]
-        title = ": ".join(path).replace(": (", " (")
+        title = ": ".join(dict.fromkeys(path)).replace(": (", " (")
         first, *rest = piece.blocks
         own_heading = first.kind == "heading" and (first.text,) == piece.path[-1:]
         text = rest if own_heading and rest else piece.blocks

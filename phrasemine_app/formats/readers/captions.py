@@ -19,7 +19,7 @@ _LABEL = re.compile(r"(>> ?|- )?(?:([^\W\d_][\w.,'’()/ -]{0,50}?)[:：](?: |$|
 """A sign that the speaker changes, and what may be the new one's name."""
 _ROLE = re.compile(
     r"(?:prof(?:essor)?|dr|teacher|instructor|lecturer|presenter|student|audience(?: member)?|"
-    r"speaker|narrator|host|interviewer|moderator|man|woman)\.?(?: [\w.'’-]+){0,3}",
+    r"speaker|narrator|voice-?over|host|interviewer|moderator|man|woman)\.?(?: [\w.'’-]+){0,3}",
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"(?:\n[ \t]*\n|\AWEBVTT.*\n)NOTE(?=\s)(.*(?:\n.*\S.*)*)")

@@ -10,6 +10,8 @@ BREAK = "\ufffe"
 _BROKEN = re.compile(rf"(?<!\w)(\w*){BREAK} ?(?=(\w*))")
 _HYPHENATED = ("well", "self", "half")
 """These keep their hyphen before anything longer than a suffix."""
+_ADVERBS = ("ally", "fully", "ously", "ively", "ently", "ighly")
+"""So does a word that ends thus, since no longer word starts with it."""
 
 
 class Hyphens:
@@ -32,6 +34,7 @@ class Hyphens:
             f"{head}-{tail}" in self._words
             or not (broken[2][:1].islower() or (broken[1] + broken[2]).isupper())
             or (min(len(head), len(tail)) > 3 and head in self._words and tail in self._words)
+            or (head.endswith(_ADVERBS) and len(tail) > 4)  # "fully-grown"
             or (head in _HYPHENATED and len(tail) > 4)
         )
         return f"{broken[1]}-" if compound else broken[1]

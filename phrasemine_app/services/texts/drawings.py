@@ -31,7 +31,7 @@ _PAGE_SECONDS, _DECK_SECONDS = 20, 120
 _WAIT_SECONDS = 5
 _FAILURE_SECONDS = 300
 """How long a failure is remembered, so that a page that hangs does not hang for every learner."""
-_DECKS = ("office.pptx", "office.ppt")
+_DECKS = ("office.slides.pptx", "office.slides.ppt")
 _CONVERTED = "deck"
 _DRAWING, _CONVERTING = threading.Semaphore(2), threading.Semaphore(1)
 """How many children one web process may keep busy with each."""

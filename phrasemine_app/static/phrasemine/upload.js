@@ -66,7 +66,9 @@ async function send({ name, file, list }, ticked, bar) {
   const files = await list?.();
   if (files?.length === 0) return form.dataset.empty;
   const content = file ?? tar(files);
-  if (content.size > Number(form.dataset.limit)) return form.dataset.tooLarge;
+  const { archives, limit, fileLimit } = form.dataset;
+  const isPackage = files || archives.split(" ").some((end) => name.toLowerCase().endsWith(end));
+  if (content.size > Number(isPackage ? limit : fileLimit)) return form.dataset.tooLarge;
   const body = new FormData();
   body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
   body.set("files", content, name);

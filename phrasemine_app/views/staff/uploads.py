@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from phrasemine_app.conf import options
+from phrasemine_app.formats.packages.item import ARCHIVES
 from phrasemine_app.services import selectors, uploads
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.page import redirect_in, render_page, staff_action, staff_page
@@ -43,6 +44,7 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         changed=lists["changed"].count(),
         has_deleted=viewer.course.tombstones.exclude(source="").exists(),
         limits=options().limits,
+        archives=ARCHIVES,
     )
 
 

@@ -73,3 +73,37 @@ def test_what_a_dialect_hides_stays_hidden(text):
     document = show_text(f"Ask\n\n{text}\n\nMore", "markdown")
     assert texts(document) == ["Ask", "More"]
     assert "Secret" not in document.html
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Fruit | Price |\n|---|--:|\n| Ripe fig | 2 |\n| Plum | 10 |",
+        "+-------+-------+\n| Fruit | Price |\n+=======+======:+\n| Ripe  | 2     |\n"
+        "| fig   |       |\n+-------+-------+\n| Plum  | 10    |\n+-------+-------+",
+        "Fruit      Price\n--------  ------\nRipe fig       2\nPlum          10",
+        "--------------\nFruit    Price\n------  ------\nRipe         2\nfig\n\n"
+        "Plum        10\n--------------",
+    ],
+    ids=["pipe", "grid", "simple", "multiline"],
+)
+def test_each_kind_of_table_has_its_cells_and_its_alignment(table):
+    document = show_text(f"Buy these.\n\n{table}\n\nEat them.", "markdown")
+    assert texts(document) == [
+        "Buy these.",
+        "Fruit | Price",
+        "Ripe fig | 2",
+        "Plum | 10",
+        "Eat them.",
+    ]
+    assert '<td>Plum</td>\n<td data-align="right">10</td>' in document.html
+
+
+def test_what_only_looks_like_a_table_is_left_as_it_is():
+    merged = "+---+---+\n| wide  |\n+---+---+\n| a | b |\n+---+---+"
+    assert shapes(show_text(merged, "markdown")) == [("code", merged)]
+    assert shapes(show_text(f"```\n{merged}\n```", "markdown")) == [("code", merged)]
+    assert texts(show_text("Above\n\n--- ---\n\nBelow\n\n--- ---", "markdown")) == [
+        "Above",
+        "Below",
+    ]

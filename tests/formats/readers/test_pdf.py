@@ -6,6 +6,8 @@ import pypdfium2
 import pytest
 
 from phrasemine_app.formats.document import Notice, ReadError
+from phrasemine_app.formats.readers.pdf.lines import Line
+from phrasemine_app.formats.readers.pdf.paragraphs import paragraphs_of
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import drawn, pdf, prose, shapes, texts
 
@@ -275,3 +277,20 @@ def test_a_page_reads_the_same_whichever_way_up_it_lies(shown, turn):
     assert texts(read_file("notes.pdf", file.getvalue())) == [
         "Water enters the root of a plant by slow osmosis, and rises in the stem."
     ]
+
+
+def test_items_keep_their_roman_numerals_and_an_adverb_its_hyphen():
+    lines = ["(i) Roots hold the automatically-", "detected soil.", "(ii) Stems.", "(iii) Leaves."]
+    document = read(["".join(column(lines))])
+    assert texts(document) == [
+        "i. Roots hold the automatically-detected soil.",
+        "ii. Stems.",
+        "iii. Leaves.",
+    ]
+
+
+def test_a_scans_sentence_goes_on_in_larger_type():
+    small = [Line(prose(12, n), 72, 500, 400 - 12 * n, 10, is_scanned=True) for n in range(9)]
+    texts = ["It is a tool for the musician. It is", "Extremely powerful."]
+    large = [Line(text, 72, 500, 600 - 19 * n, 10, is_scanned=True) for n, text in enumerate(texts)]
+    assert paragraphs_of([large + small])[0].lines == large

@@ -32,7 +32,7 @@ if x:  % kept
         "A bulge of x/2 is 5 % — “high”, see Café naïve.",
         "1. One",
         "2. Two a%b",
-        "a b",
+        "a | b",
         "c",
         "if x:  % kept\n    y",
         "More",
@@ -154,8 +154,8 @@ def test_restructuredtext_is_read_with_sphinxs_markup():
         "for i in x:\n    pass",
         "More",
         "1. First",
-        "a b",
-        "1 2",
+        "a | b",
+        "1 | 2",
         "A loop",
     ]
     for markup in ('href="next.rst"', 'data-language="python"', "<th", 'src="fig/loop.png"'):

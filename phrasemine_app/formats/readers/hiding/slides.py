@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from phrasemine_app.formats import office, xml
+from phrasemine_app.formats.readers.hiding.covers import Covers
 from phrasemine_app.formats.readers.hiding.regions import SolutionRegions
 
 _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}cxnSp")
@@ -19,6 +20,7 @@ class Flow(NamedTuple):
 def remove_hidden(slide: xml.Element, size: xml.Element | None) -> bool:
     """Remove what a slide show does not show, and say whether any of it had content."""
     hidden = [*_hidden_shapes(slide), *_off_slide(slide, size), *_invisible_runs(slide)]
+    hidden += Covers(slide).buried() if size is not None else ()
     found = office.clear(hidden)
     # A zoom is a link that shows a picture of another slide, which may be a withheld one.
     for zoom in slide.iter("{*}sldZm", "{*}sectionZm", "{*}summaryZm"):

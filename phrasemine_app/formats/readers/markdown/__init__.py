@@ -1,7 +1,7 @@
 """Reads Markdown, in the dialects of Pandoc, R Markdown, Quarto, MyST, MkDocs, Jekyll and Hugo.
 
-Its text goes in, and HTML comes out. `containers` and `spans` rewrite the dialects' own syntax as
-CommonMark, once what it hides has been cut out. Of the readers it may import only `html`.
+Its text goes in, and HTML comes out. `containers`, `tables` and `spans` rewrite the dialects' own
+syntax as CommonMark, once what it hides has been cut out. Of the readers it may import only `html`.
 """
 
 import re
@@ -18,7 +18,10 @@ from phrasemine_app.formats.document import Document, Limits, Withheld
 from phrasemine_app.formats.markup.documents import document_from_tree
 from phrasemine_app.formats.readers import front_matter, html
 from phrasemine_app.formats.readers.hiding.markdown import remove_hidden
-from phrasemine_app.formats.readers.markdown import containers, spans
+from phrasemine_app.formats.readers.markdown import containers, spans, tables
+
+_EMPTY_HEADER = re.compile(r"<thead>\n<tr>\n(?:<th[^>]*></th>\n)+</tr>\n</thead>")
+"""A pipe table must have a header, so one that needs none is given a blank one."""
 
 
 def read(data: bytes, limits: Limits) -> Document:
@@ -44,7 +47,9 @@ def parse_body(body: str) -> html.Shown:
 def render(body: str) -> tuple[str, set[Withheld]]:
     """Render Markdown without what it hides. Its raw HTML and its TeX are for `html` to read."""
     source, withheld = remove_hidden(body)
-    return _PARSER.render(spans.as_commonmark(containers.as_commonmark(source))), withheld
+    for dialect in (containers, tables, spans):
+        source = dialect.as_commonmark(source)
+    return _EMPTY_HEADER.sub("", _PARSER.render(source)), withheld
 
 
 def _heading(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:

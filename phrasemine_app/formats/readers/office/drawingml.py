@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from phrasemine_app.formats import office, xml
+from phrasemine_app.formats.readers.hiding.covers import WHOLE, Area
 from phrasemine_app.formats.readers.office import charts, fonts, omml
 from phrasemine_app.formats.readers.office.flow import (
     Cell,
@@ -19,7 +20,7 @@ from phrasemine_app.formats.readers.office.pictures import Gallery, View, image
 
 EMU_PER_PIXEL = 9525
 QUARTER_TURN = 5_400_000
-_WHOLE = 100_000
+_HUNDRED_PER_CENT = 100_000
 _NUMBER_STYLES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _BULLETS = ("{*}buNone", "{*}buAutoNum", "{*}buChar", "{*}buBlip")
 _BOXES = ("", "rect", "roundRect")
@@ -128,7 +129,12 @@ def table(element: xml.Element, part: office.Part) -> Table:
 
 
 def picture(
-    shape: xml.Element, names: xml.Element | None, part: office.Part, gallery: Gallery, scale: float
+    shape: xml.Element,
+    names: xml.Element | None,
+    part: office.Part,
+    gallery: Gallery,
+    scale: float,
+    covered: tuple[Area, ...],
 ) -> Run:
     """Return a picture, or a shape's picture fill, at `scale` pixels to each of its units.
 
@@ -141,9 +147,11 @@ def picture(
         mirrored=xml.attribute(frame, "flipH") in office.ON,
         upended=xml.attribute(frame, "flipV") in office.ON,
         quarter_turns=round(xml.number(frame, "rot") / QUARTER_TURN) % 4,
+        covered=covered,
     )
-    source = gallery.source(part.member(xml.attribute(blip, "embed")), view)
-    if not source and not any(view.crop):
+    member = "" if WHOLE in covered else part.member(xml.attribute(blip, "embed"))
+    source = gallery.source(member, view)
+    if not source and not (any(view.crop) or covered):
         source = part.url(xml.attribute(blip, "link"))
     extent = None if frame is None else frame.find("{*}ext")
     size = [xml.number(extent, name) * scale for name in ("cx", "cy")]
@@ -171,7 +179,10 @@ def _crop(shape: xml.Element) -> tuple[float, ...]:
 def _share(given: str) -> float:
     """Read a percentage, which is in thousandths unless it has its sign."""
     try:
-        return min(float(given[:-1]) / 100 if given.endswith("%") else int(given or 0) / _WHOLE, 1)
+        return min(
+            float(given[:-1]) / 100 if given.endswith("%") else int(given or 0) / _HUNDRED_PER_CENT,
+            1,
+        )
     except (ValueError, OverflowError):
         return 1  # what is meant to be cut is not known, so none of the picture is shown
 

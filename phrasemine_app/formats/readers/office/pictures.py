@@ -1,4 +1,4 @@
-"""Gathers an Office file's pictures as they are shown in it: cropped, flipped and turned."""
+"""Gathers an Office file's pictures as they are shown in it: cropped, turned and partly covered."""
 
 import re
 from html import escape
@@ -10,6 +10,7 @@ from PIL import Image, ImageChops, ImageDraw
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Asset, Notice, NoticeKind, check_size
 from phrasemine_app.formats.markup.pictures import picture
+from phrasemine_app.formats.readers.hiding.covers import Area
 from phrasemine_app.formats.readers.office.flow import Run, markup
 from phrasemine_app.formats.readers.office.libreoffice import METAFILE
 
@@ -19,6 +20,7 @@ _MOST_PIXELS = 64_000_000
 _LONGEST_SIDE = 2400
 """Of a picture that has to be encoded again anyway."""
 _USUAL_DPI = 96
+_COVER = "lightgrey"
 _PIXELS = {"in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 96 / 72, "pc": 16, "px": 1}
 _FILE_NAME = re.compile(r".*\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg|pdf|eps)", re.IGNORECASE)
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
@@ -36,6 +38,8 @@ class View(NamedTuple):
     upended: bool = False
     quarter_turns: int = 0
     """Clockwise, after it is mirrored or upended."""
+    covered: tuple[Area, ...] = ()
+    """The parts that other shapes hide, once it is turned."""
 
 
 class Gallery:
@@ -98,7 +102,7 @@ def pixels(length: str) -> float:
 
 def shown(data: bytes, view: View) -> Asset | None:
     """Return a picture as it is shown, or None if it cannot be shown so."""
-    is_whole = not any(cut > 0 for cut in view.crop) and not view.is_oval
+    is_whole = not any(cut > 0 for cut in view.crop) and not (view.is_oval or view.covered)
     is_upright = not (view.mirrored or view.upended or view.quarter_turns)
     if is_whole and is_upright and (asset := picture(data)):
         return asset
@@ -134,7 +138,11 @@ def _viewed(whole: Image.Image, view: View) -> Image.Image:
         part = part.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
     if view.upended:
         part = part.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
-    return part.rotate(-90 * view.quarter_turns, expand=True)
+    part = part.rotate(-90 * view.quarter_turns, expand=True)
+    for area in view.covered:
+        corners = [share * side for share, side in zip(area, 2 * part.size, strict=True)]
+        ImageDraw.Draw(part).rectangle(corners, _COVER)
+    return part
 
 
 def _encoded(part: Image.Image, is_photograph: bool) -> Asset:

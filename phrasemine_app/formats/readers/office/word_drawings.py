@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from phrasemine_app.formats import office, xml
+from phrasemine_app.formats.readers.hiding.covers import WHOLE, Area, Covers, floats_over
 from phrasemine_app.formats.readers.office import drawingml
 from phrasemine_app.formats.readers.office.flow import Piece, Run
 from phrasemine_app.formats.readers.office.pictures import Gallery, View, image, pixels
@@ -23,7 +24,7 @@ def contents(holder: xml.Element, part: office.Part, gallery: Gallery) -> Iterat
     if "equation" in xml.attribute(holder.find("{*}OLEObject"), "ProgID").lower():
         gallery.lose("formula")
         return
-    shapes = []
+    shapes, covers = [], Covers(holder)
     for element in _parts(holder):
         match xml.local(element):
             case "txbxContent":
@@ -31,7 +32,8 @@ def contents(holder: xml.Element, part: office.Part, gallery: Gallery) -> Iterat
             case "pic" | "wsp" as tag if len(element):  # a hidden one has been emptied
                 shapes += [element] * (tag == "wsp")
                 if drawingml.is_picture(element):
-                    yield _picture(element, part, gallery)
+                    covered = (WHOLE,) if floats_over(holder) else covers.over(element)
+                    yield _picture(element, part, gallery, covered)
             case "imagedata" if office.relation_id(element) or xml.attribute(element, "href"):
                 yield _old_picture(element, part, gallery)
             case "textpath":
@@ -57,12 +59,14 @@ def _parts(parent: xml.Element) -> Iterator[xml.Element]:
         yield from _parts(child)
 
 
-def _picture(shape: xml.Element, part: office.Part, gallery: Gallery) -> Run:
+def _picture(
+    shape: xml.Element, part: office.Part, gallery: Gallery, covered: tuple[Area, ...]
+) -> Run:
     names = shape.find(".//{*}cNvPr")
     if next(shape.iterancestors("{*}wgp", "{*}wpc"), None) is None:  # it is in no group
         anchor = next(shape.iterancestors("{*}inline", "{*}anchor"), shape)
         names = anchor.find("{*}docPr")
-    return drawingml.picture(shape, names, part, gallery, 1 / drawingml.EMU_PER_PIXEL)
+    return drawingml.picture(shape, names, part, gallery, 1 / drawingml.EMU_PER_PIXEL, covered)
 
 
 def _old_picture(data: xml.Element, part: office.Part, gallery: Gallery) -> Run:

@@ -6,6 +6,7 @@ from html import escape
 from itertools import groupby
 
 from phrasemine_app.formats.characters import mend, tidy
+from phrasemine_app.formats.markup.extraction import roman
 from phrasemine_app.formats.readers.hyphens import BREAK, Hyphens
 from phrasemine_app.formats.readers.pdf.glyphs import Face
 from phrasemine_app.formats.readers.pdf.lines import RAISED, SCRIPT, Cell, Line, without_scripts
@@ -15,6 +16,7 @@ _HAN = r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]"
 _WRAPPED_HAN = re.compile(rf"(?<={_HAN}) (?={_HAN})")
 _TAGS: dict[Face, str] = {"bold": "strong", "italic": "em", "mono": "code"}
 _WIDEST_SPACE = 120
+_NUMERALS = {roman(number): number for number in range(1, 14)}
 
 
 def to_html(paragraphs: list[Paragraph], pages: list[list[Line]], body: float) -> str:
@@ -35,6 +37,8 @@ class _Writer:
         self._pages, self._body = pages, body
         self._hyphens = Hyphens(" ".join(line.text for lines in pages for line in lines))
         self._after_code = False
+        self._label = ""
+        """The letter or numeral of the last item that had one."""
 
     def element(self, paragraph: Paragraph) -> tuple[str, str]:
         """Return the list that a paragraph belongs in, if any, and its element."""
@@ -59,7 +63,13 @@ class _Writer:
             return "ul", f"<li>{text}</li>" if text else ""
         if marker[1].isdecimal():
             return "ol", f'<li value="{marker[1]}">{text}</li>'
-        return 'ol type="a"', f'<li value="{ord(marker[1]) - ord("a") + 1}">{text}</li>'
+        label, before = marker[1], self._label
+        self._label = label
+        # "i" is a letter after "h", and "v" and "x" are numerals after one.
+        is_numeral = before != "h" if label == "i" else max(len(label), len(before)) > 1
+        if is_numeral and label in _NUMERALS:
+            return 'ol type="i"', f'<li value="{_NUMERALS[label]}">{text}</li>'
+        return 'ol type="a"', f'<li value="{ord(label) - ord("a") + 1}">{text}</li>'
 
     def _styled(self, lines: list[Line], start: int) -> str:
         """Write lines from the character `start` of the first, with their bold, italic and code."""
@@ -108,7 +118,10 @@ def _number(lines: list[Line]) -> re.Match[str] | None:
     if not (marker := NUMBERED.match(lines[0].text)):
         return None
     label = marker[1]
-    following = str(int(label) + 1) if label.isdecimal() else chr(ord(label) + 1)
+    if label.isdecimal():
+        following = str(int(label) + 1)
+    else:
+        following = roman(_NUMERALS[label] + 1) if label in _NUMERALS else chr(ord(label) + 1)
     text = " ".join(line.text for line in lines)
     return None if f" {marker[0].replace(label, following)}" in text else marker
 

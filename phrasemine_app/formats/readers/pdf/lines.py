@@ -65,6 +65,8 @@ class Line:
     """Its level as a heading, once `headings` has found it to be one."""
     table: Sequence[Sequence[Cell]] = ()
     """The rows of the table that it stands for, once `tables` has found one."""
+    is_scanned: bool = False
+    """Its `size` is then only a guess."""
 
 
 _Spelt = tuple[str, Sequence[int]]

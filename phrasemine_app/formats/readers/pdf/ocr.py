@@ -100,5 +100,5 @@ def _lines(rows: list[list[ScannedWord]]) -> list[Line]:
         larger = median(word.height for word in words) > 1.5 * usual and not text[0].islower()
         size = round(usual * (2.2 if larger else 1.4))
         baseline = -median(word.top + word.height for word in words)
-        lines.append(Line(text, words[0].left, words[-1].right, baseline, size))
+        lines.append(Line(text, words[0].left, words[-1].right, baseline, size, is_scanned=True))
     return lines

@@ -11,10 +11,11 @@ from phrasemine_app.formats.readers.pdf.glyphs import Box
 from phrasemine_app.formats.readers.pdf.lines import RAISED, Line
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣∙►▶➢➤✓\uf000-\uf8ff] ?|[-–*·] ")
-NUMBERED = re.compile(r"\(?([0-9]{1,2}|[a-z])[.)] ")
+NUMBERED = re.compile(r"\(?([0-9]{1,2}|[a-z]|i[ivx]|iii|vi{1,3}|xi{1,2})[.)] ")
 _HYPHENATED = re.compile(r"[^\W\d][-\xad‐]")
 _WORDS = re.compile(r"[^\W\d]{3}")
 _ENDINGS = tuple(".:!?。")
+_LOOSEST = 2.2
 
 
 class Paragraph(NamedTuple):
@@ -94,6 +95,8 @@ def _continues(group: list[Line], line: Line, leading: float, new_page: bool) ->
         return False
     if new_page or drop < 0:
         return _resumes(last, line)
+    if line.is_scanned and drop < _LOOSEST * line.size and not last.text.endswith(_ENDINGS):
+        leading = _LOOSEST  # a scan's larger type shows only in the distance between its lines
     if drop > 1.2 * leading * line.size:
         return False
     if group[0].face == "mono" or line.face == "mono":

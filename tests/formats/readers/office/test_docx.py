@@ -164,7 +164,7 @@ def test_a_chart_gives_its_data_without_a_series_that_is_filtered_out():
     bars = f"<barChart>{series('Rain')}<extLst><ext>{series('Secret')}</ext></extLst></barChart>"
     chart = f"<c><chart><title><p><t>Weather</t></p></title><plotArea>{bars}</plotArea></chart></c>"
     document = read(drawn('<graphicData><chart r:id="k"/></graphicData>'), k=chart.encode())
-    assert texts(document) == ["See", "Weather", "Rain", "May", "June 30%"]
+    assert texts(document) == ["See", "Weather", "Rain", "May", "June | 30%"]
     assert document.notices == (Notice("drawing"),)
 
 

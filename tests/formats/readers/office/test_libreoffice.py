@@ -6,8 +6,8 @@ import pytest
 
 from phrasemine_app.formats.document import DEFAULT_LIMITS, Limits, ReadError
 from phrasemine_app.formats.readers.office import libreoffice
-from phrasemine_app.formats.readers.office.deck import Deck
-from phrasemine_app.formats.readers.office.deck_pdf import deck_to_pdf, shown_copy
+from phrasemine_app.formats.readers.office.slides.deck import Deck
+from phrasemine_app.formats.readers.office.slides.deck_pdf import deck_to_pdf, shown_copy
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import RELATIONS, docx, odp, pptx, relations, shape, texts, word_paragraph
 

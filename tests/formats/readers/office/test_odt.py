@@ -63,5 +63,5 @@ def test_a_chart_gives_its_data_and_a_shape_its_words_with_notices():
     chart = f"<c><body><chart><chart>{data}</chart></chart></body></c>"
     body = '<p>See<frame><object href="./O"/></frame><ellipse><p>Start</p></ellipse></p>'
     document = read(body, extra={"O/content.xml": chart})
-    assert texts(document) == ["See", "Rain", "May 3", "Start"]
+    assert texts(document) == ["See", "Rain", "May | 3", "Start"]
     assert document.notices == (Notice("drawing", 2),)

@@ -178,3 +178,53 @@ def test_a_metafile_on_a_slide_is_a_drawing_since_the_drawn_slide_shows_it():
     document = read_file("a.pptx", pptx(held, extra=extra | {"ppt/slides/i": METAFILE}))
     assert document.notices == (Notice("drawing", 1, "slide=1"),)
     assert "A flag" in document.html
+
+
+def frame(x, width):
+    return f'<xfrm><off x="{x}" y="0"/><ext cx="{width}" cy="100"/></xfrm>'
+
+
+def cover(x, width, fill="<solidFill/>", tag="sp"):
+    looks = f'<spPr>{frame(x, width)}<prstGeom prst="rect"/>{fill}</spPr>'
+    return f'<{tag}><nvSpPr><cNvPr id="7"/></nvSpPr>{looks}</{tag}>'
+
+
+FLAG = pic(shaping=frame(0, 200))
+HALVED = (
+    '<grpSpPr><xfrm><off x="100" y="0"/><ext cx="100" cy="100"/>'
+    '<chOff x="0" y="0"/><chExt cx="200" cy="100"/></xfrm></grpSpPr>'
+)
+
+
+@pytest.mark.parametrize(
+    ("slide", "is_covered"),
+    [
+        (FLAG + cover(100, 300), True),
+        (FLAG + f"<grpSp>{HALVED}{cover(0, 200)}</grpSp>", True),
+        (cover(100, 300) + FLAG, False),
+        (FLAG + cover(100, 300, "<noFill/>"), False),
+        (FLAG + cover(100, 300, '<solidFill><c><alpha val="40000"/></c></solidFill>'), False),
+        (FLAG + cover(100, 300) + '<timing><spTgt spid="7"/></timing>', False),
+    ],
+    ids=["over", "grouped", "under", "outline", "translucent", "animated"],
+)
+def test_what_a_box_covers_on_a_slide_is_painted_over(slide, is_covered):
+    picture = shown(slides(shape("Ask") + slide)).convert("RGB")
+    colours = {colour for _, colour in picture.getcolors()}
+    assert (RED in colours, BLUE in colours) == (True, not is_covered)
+
+
+def test_what_lies_wholly_under_a_box_is_hidden():
+    answer = shape("Mars").replace("<txBody>", f"<spPr>{frame(10, 100)}</spPr><txBody>")
+    document = slides(shape("Ask") + FLAG + answer + cover(0, 300))
+    assert (texts(document), document.assets, document.withheld) == (["Ask"], {}, {"hidden"})
+
+
+def test_a_box_over_a_picture_in_word_keeps_it_covered():
+    grouped = word(drawing(f"<wgp>{FLAG}{cover(100, 300, tag='wsp')}</wgp>"))
+    assert BLUE not in {colour for _, colour in shown(grouped).getcolors()}
+    box = f"<anchor><wrapNone/><graphicData>{cover(0, 9, tag='wsp')}</graphicData></anchor>"
+    floating = word(
+        drawing(FLAG).replace("</w:p>", f"<w:r><w:drawing>{box}</w:drawing></w:r></w:p>")
+    )
+    assert (floating.assets, floating.notices[0].kind) == ({}, "picture")

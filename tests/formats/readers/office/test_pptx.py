@@ -1,7 +1,7 @@
 import pytest
 
 from phrasemine_app.formats.document import Notice
-from phrasemine_app.formats.readers.office.reading_order import Box, reading_order
+from phrasemine_app.formats.readers.office.slides.reading_order import Box, reading_order
 from phrasemine_app.formats.reading import read_file
 from testkit.samples import pptx, relations, shape, shapes, slide_table, texts
 
@@ -89,7 +89,7 @@ def test_boxes_that_stand_edge_to_edge_are_a_table():
         for y, text in enumerate(pair)
     ]
     document = read(placed("Below", 0, 300) + "".join(cells))
-    assert texts(document) == ["a c", "0 1 2", "Below"]
+    assert texts(document) == ["a | c", "0 | 1 | 2", "Below"]
     assert "<tr><td>a</td><td></td><td>c</td></tr>" in document.html
 
 
@@ -99,3 +99,18 @@ def test_a_flowchart_and_a_video_leave_notices_and_a_rule_none():
     document = read(shape("Ruled") + "<cxnSp/>", shape("Yes") + arrow + arrow, video)
     assert {Notice("drawing", 1, "slide=2"), Notice("media", 1, "slide=3")} <= {*document.notices}
     assert not [notice for notice in document.notices if notice.place == "slide=1"]
+
+
+def test_a_flowchart_says_where_each_arrow_leads():
+    def step(number, text, x, y):
+        return placed(text, x, y).replace("<nvSpPr>", f'<nvSpPr><cNvPr id="{number}"/>')
+
+    def arrow(start, end, x, y, tip="tailEnd"):
+        ends = f'<nv><c><stCxn id="{start}"/><endCxn id="{end}"/></c></nv>'
+        frame = f'<xfrm><off x="{x}" y="{y}"/><ext cx="10" cy="10"/></xfrm>'
+        return f'<cxnSp>{ends}<spPr>{frame}<ln><{tip} type="arrow"/></ln></spPr></cxnSp>'
+
+    steps = step(1, "Orbits?", 0, 0) + step(2, "Planet", 0, 400) + step(3, "Moon", 600, 0)
+    labels = step(4, "No", 300, 0) + step(5, "Yes", 0, 200)
+    arrows = arrow(1, 2, 100, 220) + arrow(3, 1, 400, 30, "headEnd")
+    assert texts(read(steps + labels + arrows)) == ["Orbits?", "Yes → Planet", "No → Moon"]

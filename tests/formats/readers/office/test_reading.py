@@ -24,7 +24,7 @@ def test_word_keeps_title_headings_tables_and_notes_in_any_language():
         ("heading", "Roots"),
         ("paragraph", "Osmosis works"),
         ("paragraph", "Slowly."),
-        ("item", "tap carrot"),
+        ("item", "tap | carrot"),
     ]
     assert document.blocks[1].emphasis == ("Osmosis",)
 
@@ -41,7 +41,7 @@ def test_slides_keep_their_order_numbers_groups_tables_and_notes():
     assert shapes(document) == [
         ("heading", "Roots"),
         ("paragraph", "grouped"),
-        ("item", "a b"),
+        ("item", "a | b"),
         ("note", "Say this."),
     ]
     assert {block.place for block in document.blocks} == {"slide=3"}

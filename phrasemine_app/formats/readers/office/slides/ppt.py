@@ -10,12 +10,13 @@ from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Document, Limits, ReadError, Withheld
 from phrasemine_app.formats.readers.hiding.odt import remove_hidden_shapes
-from phrasemine_app.formats.readers.office import odt, pptx
+from phrasemine_app.formats.readers.office import odt
 from phrasemine_app.formats.readers.office.libreoffice import (
     LibreOffice,
     is_closed_picture,
     libreoffice,
 )
+from phrasemine_app.formats.readers.office.slides import pptx
 
 _PARTS = ("content.xml", "styles.xml")
 _UNWANTED = ("{*}scripts", "{*}event-listeners", "{*}binary-data", "{*}font-face-src")

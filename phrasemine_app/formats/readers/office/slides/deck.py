@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.document import Limits, Withheld
 from phrasemine_app.formats.readers.hiding import slides as hiding
+from phrasemine_app.formats.readers.hiding.covers import Covers
 from phrasemine_app.formats.readers.office.drawingml import QUARTER_TURN, is_box
-from phrasemine_app.formats.readers.office.reading_order import Box, enclosing, grids, reading_order
+from phrasemine_app.formats.readers.office.slides.reading_order import (
+    Box,
+    enclosing,
+    grids,
+    reading_order,
+)
 
 _BOILERPLATE = {"sldNum", "ftr", "hdr", "dt", "sldImg"}
 _LONGEST_CELL = 30
@@ -37,6 +44,10 @@ class Slide:
     grids: list[list[list[xml.Element]]] = field(default_factory=list)
     """The rows of each table that some of its `shapes` form."""
     notes: list[office.Part] = field(default_factory=list)
+
+    @cached_property
+    def covers(self) -> Covers:
+        return Covers(self.part.root)
 
     def inherited(self, shape: xml.Element) -> list[xml.Element]:
         """Return a shape, and then the placeholders of the layout and master that it fills."""
@@ -178,7 +189,7 @@ def magnification(shape: xml.Element) -> float:
     return factor
 
 
-def _text(shape: xml.Element) -> str:
+def text_of(shape: xml.Element) -> str:
     return "".join(run.text or "" for run in shape.iter("{*}t")).strip()
 
 
@@ -192,7 +203,7 @@ def _members(parent: xml.Element) -> Iterator[xml.Element]:
             yield from _members(element)
         elif tag == "AlternateContent":
             # Text with formulas is read. Ink, models and the like have a picture to fall back on.
-            branches = [b for b in element if xml.local(b) == "Fallback" or _text(b)]
+            branches = [b for b in element if xml.local(b) == "Fallback" or text_of(b)]
             yield from _members(branches[0]) if branches else ()
 
 
@@ -206,18 +217,18 @@ def _family(shape: xml.Element) -> str:
 
 def _could_be_cell(shape: xml.Element) -> bool:
     is_plain = xml.local(shape) == "sp" and is_box(shape) and shape.find(".//{*}blip") is None
-    return is_plain and not role(shape) and len(_text(shape)) <= _LONGEST_CELL
+    return is_plain and not role(shape) and len(text_of(shape)) <= _LONGEST_CELL
 
 
 def _has_content(shape: xml.Element) -> bool:
-    return bool(_text(shape)) or next(shape.iter("{*}blip", "{*}graphicData"), None) is not None
+    return bool(text_of(shape)) or next(shape.iter("{*}blip", "{*}graphicData"), None) is not None
 
 
 def _title(ordered: list[xml.Element]) -> xml.Element | None:
     """The title placeholder, or else the one short text that is set larger than all the rest."""
     sized = []
     for shape in ordered:
-        if words := _text(shape):
+        if words := text_of(shape):
             if role(shape) in TITLES:
                 return shape
             size = max((xml.number(run, "sz") for run in shape.iter("{*}rPr")), default=0)

@@ -16,9 +16,9 @@ from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.markup.formulas import linear
 from phrasemine_app.formats.markup.parsing import parse
 from phrasemine_app.formats.readers.office import omml
-from phrasemine_app.formats.readers.office.deck import Deck
 from phrasemine_app.formats.readers.office.libreoffice import is_closed_picture, libreoffice
-from phrasemine_app.formats.readers.office.ppt import as_pptx
+from phrasemine_app.formats.readers.office.slides.deck import Deck
+from phrasemine_app.formats.readers.office.slides.ppt import as_pptx
 
 _DRAWN_FROM = {
     *("officeDocument", "slide", "slideLayout", "slideMaster", "theme", "themeOverride"),

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from phrasemine_app.formats import office, xml
 from phrasemine_app.formats.document import Document, Limits, Page
 from phrasemine_app.formats.markup.documents import document_from_html
-from phrasemine_app.formats.readers.office import deck, drawingml, flow
-from phrasemine_app.formats.readers.office.flow import Cell, Paragraph, Piece, Run, Table
+from phrasemine_app.formats.readers.office import drawingml, flow
+from phrasemine_app.formats.readers.office.flow import Cell, Marker, Paragraph, Piece, Run, Table
 from phrasemine_app.formats.readers.office.pictures import Gallery, stand_in
+from phrasemine_app.formats.readers.office.slides import deck, flowcharts
 
 _SLIDE_WIDTH = 960
 """In pixels. A picture takes the same share of this as of its slide."""
@@ -45,9 +46,11 @@ class _Reader:
     def section(self, slide: deck.Slide) -> str:
         self.gallery.place = f"slide={slide.number}"
         grids = {shape: rows for rows in slide.grids for row in rows for shape in row}
-        written = []
+        steps, written = flowcharts.steps(slide), []
         for shape in slide.shapes:
-            if shape not in grids:
+            if shape in steps:
+                written.append(flow.html(_step(shape, steps[shape], slide)))
+            elif shape not in grids:
                 written.append(flow.html(self._shape(shape, slide)))
             elif shape is grids[shape][0][0]:
                 cells = [[Cell([*_text(each, slide)]) for each in row] for row in grids[shape]]
@@ -80,7 +83,10 @@ class _Reader:
         if self.gallery.is_metafile(slide.part.member(xml.attribute(blip, "embed"))):
             self.gallery.lose("drawing")  # only from the text, for the drawn slide shows it
             return Paragraph([stand_in(drawingml.description(names))])
-        return Paragraph([drawingml.picture(shape, names, slide.part, self.gallery, scale)])
+        covered = slide.covers.over(shape)
+        return Paragraph(
+            [drawingml.picture(shape, names, slide.part, self.gallery, scale, covered)]
+        )
 
     def _player(self, shape: xml.Element, part: office.Part) -> Iterator[Piece]:
         for played in shape.iter(*_PLAYED):
@@ -119,6 +125,20 @@ def _text(shape: xml.Element, slide: deck.Slide) -> list[Paragraph]:
     return [
         Paragraph([run._replace(text=run.text.replace("\n", " ")) for run in runs], "heading", 1)
     ]
+
+
+def _step(shape: xml.Element, arrows: list[flowcharts.Arrow], slide: deck.Slide) -> list[Paragraph]:
+    """Return a step of a flowchart, with a list of where its arrows lead. A last step has none."""
+
+    def line(held: xml.Element | None) -> list[Run]:
+        lines = [] if held is None else _text(held, slide)
+        return [run for each in lines for run in (*each.runs, Run(" "))]
+
+    items = [
+        Paragraph([*line(label), Run("→ "), *line(target)], marker=Marker())
+        for label, target in arrows
+    ]
+    return [Paragraph(line(shape)), *items] if items else []
 
 
 def _notes(part: office.Part) -> Iterator[Piece]:
