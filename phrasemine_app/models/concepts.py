@@ -78,6 +78,8 @@ class Term(models.Model):
     headword = ExactCharField(max_length=LONGEST, blank=True)
     """Its text as the glossary files it."""
     sources = models.JSONField(default=list)
+    is_key = models.BooleanField(default=True)
+    """The glossary lists it even with no definition: see `TermState`."""
 
     class Meta:
         constraints = [

@@ -1,5 +1,8 @@
 """The glossary, and each term's page."""
 
+from functools import partial
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -10,6 +13,7 @@ from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
+from phrasemine_app.views.sharing import Shared
 
 PAGE_SIZE = 50
 MOST_LETTERS = 60
@@ -19,25 +23,26 @@ MOST_LETTERS = 60
 @course_page
 def glossary(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """List the terms. `?filter=`, `?letter=` and `?show=defined` narrow the list."""
+    terms = Shared(request, viewer, partial(_terms, viewer), ("filter", "show", "letter", "page"))
+    return render_page(request, viewer, "glossary.html", section="glossary", terms=terms)
+
+
+def _terms(viewer: Viewer, request: HttpRequest) -> dict[str, Any]:
     text = storable(request.GET.get("filter", "")[:LONGEST])
     defined = request.GET.get("show") == "defined"
     letters = selectors.glossary.letters(viewer, defined=defined)
     letter = next((each for each in letters if each == request.GET.get("letter")), "")
     headwords = selectors.glossary.headwords(viewer, text, letter=letter, defined=defined)
     page = paged(request, headwords, PAGE_SIZE)
-    return render_page(
-        request,
-        viewer,
-        "glossary.html",
-        section="glossary",
-        filter=text,
-        defined=defined,
-        letters=letters if len(letters) <= MOST_LETTERS else [],
-        letter=letter,
-        is_empty=not (letters or defined),
-        page=page,
-        entries=selectors.glossary.entries(viewer, page.items),
-    )
+    return {
+        "filter": text,
+        "defined": defined,
+        "letters": letters if len(letters) <= MOST_LETTERS else [],
+        "letter": letter,
+        "is_empty": not (letters or defined or text),
+        "page": page,
+        "entries": selectors.glossary.entries(viewer, page.items),
+    }
 
 
 @course_page

@@ -42,9 +42,14 @@ _EDGES = ' .,;:：|–—-"“”'
 _ABBREVIATION = regex.compile(r" ?\([^()]*\)")
 _SHORT_FORM = regex.compile(r"\((\w?\p{Lu}\w*\p{Lu}\w*)\)$")
 """As in "gross domestic product (GDP)", which defines "GDP" too."""
-_TERM = regex.compile(r"\p{L}[\p{L}\p{N}\p{M} '’./+#_-]*|\d+-?\p{L}[\w -]*")
-_GAP = regex.compile(r"(?<=\w{5}|\)) (?=\.$)")
-"""What a reference to a figure leaves before the full stop."""
+_TERM = regex.compile(r"\p{L}[\p{L}\p{N}\p{M} '’./+#_–-]*|\d+-?\p{L}[\w -]*")
+_FIGURE = r"(?:(?:fig\.|figure|table) ?\d[\w.]*)?"
+_REFERENCE = regex.compile(
+    rf" ?\((?:see )?{_FIGURE} ?\)|(?<=\w{{5}}|\)) (?=\.$)|,? as (?:shown|seen) in {_FIGURE} ?(?=\.$)",
+    regex.IGNORECASE,
+)
+"""A reference to a figure, or the gap that one has left. A quotation has no figure beside it."""
+_APPOSITION = regex.compile(r"(?:,|:| ?[–—]) ?((?:an?|the) [^;:–—]+\.)")
 _RUN = regex.compile(r"[\w'’-]+|\S")
 
 
@@ -170,6 +175,9 @@ def _entry(block: Block, after: Block, language: str, *, in_glossary: bool) -> D
     term, gloss = _term(term, language, is_listed=is_listed), _opening(gloss, language)
     if not (term and gloss and (is_listed or statements.is_gloss(gloss, language))):
         return None
+    # A definition list also serves for a syllabus's facts, a form's fields and a picture's credits.
+    if is_listed and not in_glossary and (not statements.explains(term, gloss, language)):
+        return None
     if not is_listed:
         return Definition(term, gloss, block.place, Basis.EMPHASIS, 0.7)
     return Definition(term, gloss, block.place, Basis.GLOSSARY, 1 if in_glossary else 0.5)
@@ -213,7 +221,10 @@ def _in_prose(
             score = statements.defining(sentence, start, end, language, is_marked=bool(marked))
             # A word is in bold where it is first used, and is like any other after that.
             stressed = [each for each in stressed if each != term]
-            if score and (text := _quotation(sentences[: at + 1][-2:], start, language, spoken)):
+            text = score and _quotation(sentences[: at + 1][-2:], start, language, spoken)
+            if score and marked and not (text or spoken):
+                text = _apposition(sentence[end:], language)
+            if text:
                 score *= _WITH_ANOTHER if len(text) > len(sentence) else 1
                 basis = Basis.EMPHASIS if marked else Basis.WORDING
                 yield Definition(term, text, block.place, basis, score)
@@ -221,13 +232,19 @@ def _in_prose(
 
 def _quotation(sentences: list[str], start: int, language: str, spoken: bool) -> str:
     """Return the last sentence, after the one before if it needs that, or "" if it is unfit."""
-    *before, sentence = (_GAP.sub("", each) for each in sentences)
+    *before, sentence = (_REFERENCE.sub("", each) for each in sentences)
     role = statements.role_beside_term(sentence, start, language, spoken=spoken)
     if role is Role.SEQUEL and before and not spoken:
         stands = statements.role(before[0], language) in (Role.STATEMENT, Role.DEFINITION)
         both = f"{before[0]} {sentence}"
         return both if stands and len(both) <= LONGEST_TEXT else ""
     return sentence if role is Role.STATEMENT else ""
+
+
+def _apposition(after: str, language: str) -> str:
+    """Return the phrase that glosses a term and ends its sentence, if that can stand alone."""
+    found = _APPOSITION.fullmatch(_REFERENCE.sub("", after))
+    return found[1] if found and statements.stands_as_gloss(found[1], language) else ""
 
 
 def _span(term: str, sentence: str) -> tuple[int, int] | None:

@@ -80,6 +80,10 @@ class Keywords(msgspec.Struct):
     def of_resources(self, resources: Ints) -> "Keywords":
         return self.only(np.isin(self.resource, resources))
 
+    @property
+    def emphasised(self) -> Bools:
+        return self.counts > 2
+
     def rows(self) -> Ints:
         """For each row, the position of its resource among those in the table."""
         return np.cumsum(np.diff(self.resource, prepend=self.resource[:1]) != 0)

@@ -69,6 +69,7 @@ class Retrieval(msgspec.Struct):
         withdrawn = set(old.resource.tolist())
         due: dict[int, list[_Use]] = {term: [] for term in old.term.tolist() if term in home}
         due |= _uses(rows, fits)
+        emphasised = set(rows.term[rows.emphasised & rows.public].tolist())
         for number, uses in due.items():
             former = self.terms.get(number)
             before = former.resources if former else set()
@@ -80,7 +81,9 @@ class Retrieval(msgspec.Struct):
             resources = {*phrase.sources, *(() if number in complete else known)}
             if len(uses) > 1 or number not in complete:  # else the one use is the source
                 resources.update(_retrieved(uses, known, phrase.text, dig))
-            state = TermState(number, home[number], phrase)
+            was_key = bool(known and former and former.state.is_key and number not in complete)
+            is_key = was_key or number in emphasised or _recurs(phrase, stems, uses, resources)
+            state = TermState(number, home[number], phrase, is_key)
             self.terms[number] = _Term(state, stems, resources)
             if not former or state != former.state:
                 changes.terms.append(state)
@@ -117,6 +120,14 @@ def _word(uses: list[_Use], former: Phrase | None, dig: DIG) -> tuple[Phrase, tu
     text = former.text if former and former.text in texts else max(texts, key=texts.count)
     resource, span = public[texts.index(text)]
     return Phrase(text, (resource,)), stems_at(dig, resource, span)
+
+
+def _recurs(phrase: Phrase, stems: tuple[int, ...], uses: list[_Use], retrieved: Set[int]) -> bool:
+    """Whether a term of several words retrieves a public resource besides its source."""
+    return len(stems) > 1 and any(
+        is_public and resource in retrieved and resource not in phrase.sources
+        for resource, _, is_public, _ in uses
+    )
 
 
 def _retrieved(uses: list[_Use], known: Container[int], text: str, dig: DIG) -> Iterator[int]:

@@ -71,6 +71,8 @@ class TermState(msgspec.Struct, frozen=True, gc=False):
     number: int
     concept: int
     phrase: Phrase
+    is_key: bool = True
+    """An author emphasised it, or it is a phrase that several resources use."""
 
 
 class ConceptChanges(msgspec.Struct):

@@ -30,18 +30,27 @@ _DEBRIS = regex.compile(
     |\b(?i:fig|figur[ae]|tab(?:le|la)|chapter|(?:sub)?unit|steps?|section|pages?|exercises?)\.?\s\d""",
     regex.VERBOSE,
 )
+_ADDRESS = regex.compile(r"://|www\.|\w@\w|\d:\d\d|\d ?[ap]\.?m\b")
+"""Of a site or a person, or a time of day."""
 _NUMERAL = regex.compile(r" I\b(?<=\w \p{Lu}\w+ I)")
 """As in "World War I", which is no pronoun."""
 _WORD = regex.compile(r"\b(?:[cdjl]|quest)'|\w+(?:['-]\w+)*|[,;:，；]")
 _SAMPLE, _FEWEST_SAMPLED, _CHATTY = 1500, 60, 0.055
 """So many characters, with so many words or more, of which this share are `chatter` in speech."""
 _ASIDE = regex.compile(r"\s*\([^()]*\)")
-_PLURAL_GIVEN = regex.compile(r" \((?:plural|singular)\b[^()]*\)")
+_WORD_NOTE = regex.compile(r" \((?:(?:plural|singular)\b|[^()=]*= ?[“\"])[^()]*\)")
+"""A word's plural or its roots, as in '(dia- = "through")', whose sign is no formula's."""
+_OF_WHAT = regex.compile(r"^of (?:an?|any) (?:[^\s,;:]+ ){1,7}?(?=(?:is|are|refers) )")
+"""As in "The density of a substance is the …", which holds of every substance."""
 _DASH = regex.compile(r"[–—]|\s--?\s")
 _ALIAS = regex.compile(r"^, [^,;:]{1,60} , |^or \S+ ")
 """What may stand between a term and its verb: "A neuron, or nerve cell, is a …"."""
+_LINK = regex.compile(r": |, or ")
+"""What may stand between a term and a gloss with no article: "isomers: compounds that …"."""
 _SAYS, _NAMES, _GLOSSES, _DESCRIBES = 1.0, 0.9, 0.6, 0.4
 """How plainly each form defines T: "T is a …", "… is called T", "T, a …" and "T occurs when …"."""
+_CLAUSAL = ("VBZ", "VBP", "MD", "PRP", "WRB")
+"""The tags of words that make a phrase a clause."""
 _FEWEST_DEFINING = 2
 """Content words, besides the term's."""
 
@@ -88,7 +97,7 @@ def role_beside_term(sentence: str, start: int, language: str, *, spoken: bool =
 
     Under its term it may open with "Finally", but not with a "This" that points outside it.
     """
-    if not _fit_tokens(_PLURAL_GIVEN.sub("", sentence), language, spoken):
+    if not _fit_tokens(_WORD_NOTE.sub("", sentence), language, spoken):
         return Role.UNFIT
     cues, before = _cues(language), _tokens(sentence[:start])
     early = " ".join(before[:_EARLY_WORDS])
@@ -117,6 +126,11 @@ def defining(
     is_subject = before[-1:] in ("", ",", ";", ":") or cues["opens"].at_end.search(before)
     if is_subject and (score := _predicating(_ALIAS.sub("", after, 1), language)):
         return score
+    if is_subject and (said := _after_cue(cues["defines"], _OF_WHAT.sub("", after, 1))):
+        return _NAMES if _says_what(said, language) else 0.0
+    is_lower = sentence[end:].lstrip(" :–—,")[:1].islower()  # and so starts no sentence of its own
+    if is_lower and (link := _LINK.match(after)) and _is_kind(after[link.end() :], language):
+        return _GLOSSES
     if (gloss := _after_cue(cues["glosses"], after)) and _says_what(gloss, language):
         is_listed = before.endswith(",") or cues["lists"].search(" ".join(gloss.split()[:5]))
         is_aside = "," not in before and cues["introduces"].match(before)  # "In a T, the …"
@@ -155,6 +169,26 @@ def is_gloss(text: str, language: str) -> bool:
     head = cues["relatives"].split(clause, 1)[0]
     opens = cues["glosses"].match(f", {clause}")
     return bool(opens and not cues["verbs"].search(head) and _says_what(clause, language))
+
+
+def stands_as_gloss(phrase: str, language: str) -> bool:
+    """Whether a phrase from the end of a sentence says what something is without the rest."""
+    clause = _clause(phrase)
+    if _leans(clause, language) or _cues(language)["leans"].search(clause):
+        return False
+    is_narrowed = _cues(language)["narrows"].search(clause)
+    return bool(is_narrowed and is_gloss(phrase, language) and _fit_tokens(f"It is {phrase}", language, False))
+
+
+def explains(term: str, text: str, language: str) -> bool:
+    """Whether a definition list's entry says what its term means, and is no mere fact or notice."""
+    cues, tokens = _cues(language), " ".join(_tokens(text))
+    if cues["particulars"].fullmatch(" ".join(_tokens(term))) or _ADDRESS.search(text):
+        return False
+    pieces = words.spaced(text).split()
+    odd = sum(not piece.lstrip("(\"“")[:1].isalpha() or piece[0].isupper() for piece in pieces[1:])
+    is_prose = odd <= len(pieces) * (0.7 if language == "de" else 0.3)
+    return is_prose and _says_enough(tokens, language) and not cues["unfit"].search(tokens)
 
 
 def is_label(text: str, language: str) -> bool:
@@ -207,11 +241,20 @@ def _predicating(predicate: str, language: str) -> float:
     if said := _after_cue(cues["defines"], predicate):
         return _SAYS if _says_what(said, language) else 0.0
     said = _after_cue(cues["copulas"], predicate)  # "T are large proteins that …"
-    kind = cues["narrows"].split(said, 1)[0].split()
-    is_kind = 0 < len(kind) < min(len(said.split()), _EARLY_WORDS) and "," not in kind
-    if is_kind and usual_tag(kind[-1]) in ("NN", "NNS", "") and not kind[-1].endswith("ed"):
-        return _GLOSSES if _says_what(said, language) else 0.0
+    if _is_kind(said, language):
+        return _GLOSSES
     return _DESCRIBES if _says_what(_after_cue(cues["describes"], predicate), language) else 0.0
+
+
+def _is_kind(said: str, language: str) -> bool:
+    """Whether a clause names a kind of thing and narrows it, as "large proteins that …" does."""
+    cues = _cues(language)
+    kind = cues["narrows"].split(said, 1)[0].split()
+    if not 0 < len(kind) < min(len(said.split()), _EARLY_WORDS) or "," in kind:
+        return False
+    is_noun = usual_tag(kind[-1]) in ("NN", "NNS", "") and not kind[-1].endswith("ed")
+    is_clause = any(usual_tag(word) in _CLAUSAL for word in kind)
+    return is_noun and not is_clause and _says_what(said, language)
 
 
 def _naming(described: str, after: str, language: str) -> float:

@@ -1,6 +1,6 @@
 """The glossary: a course's terms from A to Z, each with its best definition and where it is used.
 
-It lists the terms of the concept hierarchy, and those that an author has marked and defined.
+It lists the terms that are defined, and the key terms of the concept hierarchy.
 """
 
 import re
@@ -16,7 +16,7 @@ from django.db.models.functions import Left, RowNumber
 from phrasemine_app.engine.concepts.headwords import headword
 from phrasemine_app.models import Concept, Definition, Mention, Resource, Term
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.caching import cached_each
+from phrasemine_app.services.caching import cached, cached_each
 
 M = TypeVar("M", bound=Model)
 
@@ -62,23 +62,29 @@ class Entry:
 def headwords(
     viewer: Viewer, text: str = "", *, letter: str = "", defined: bool = False
 ) -> "QuerySet[Any, str]":
-    """List in order the headwords that hold a text, start with a letter, or have a definition."""
+    """List in order the headwords that hold a text, start with a letter, or have a definition.
+
+    A minor term that nothing defines is found only by a text.
+    """
     wanted = Q(headword__contains=headword(text), headword__startswith=letter)
     if text.strip() and not headword(text):
         wanted = Q(pk=None)
     found = _definitions(viewer).filter(wanted).values_list("headword", flat=True)
     if not defined:
-        found = found.union(_terms(viewer).filter(wanted).values_list("headword", flat=True))
+        terms = _terms(viewer) if text.strip() else _key_terms(viewer)
+        found = found.union(terms.filter(wanted).values_list("headword", flat=True))
     return (found.distinct() if defined else found).order_by("headword")
 
 
 def letters(viewer: Viewer, *, defined: bool = False) -> list[str]:
     """List the characters that the headwords start with."""
-    first, *others = (
-        rows.values_list(Left("headword", 1), flat=True)
-        for rows in (_definitions(viewer), *(() if defined else [_terms(viewer)]))
-    )
-    return sorted(first.union(*others) if others else first.distinct())
+
+    def find() -> list[str]:
+        sources = (_definitions(viewer), *(() if defined else [_key_terms(viewer)]))
+        firsts = (rows.values_list(Left("headword", 1), flat=True).distinct() for rows in sources)
+        return sorted(set().union(*firsts))
+
+    return cached(viewer, ("letters", defined), find)
 
 
 def entries(viewer: Viewer, keys: Sequence[str], resources: int = RESOURCES) -> list[Entry]:
@@ -114,17 +120,24 @@ def key_terms(viewer: Viewer, resource: Resource) -> list[Entry]:
     resource.course = viewer.course
     for each in own:
         each.resource = resource
-    used = _terms(viewer).filter(mentions__resource=resource).exclude(headword__in=list(found))
-    texts = dict(used.order_by("number").values_list("headword", "text")[:MOST_KEY_TERMS])
-    best = _best_definitions(viewer, list(texts) if len(found) < KEY_TERMS else [])
-    defined = (Entry(best[key].term, key, [best[key]]) for key in texts if key in best)
-    # A lone word that nothing defines is seldom a key term.
-    phrases = (Entry(texts[key], key, []) for key in texts if "-" in key and key not in best)
-    return [*found.values(), *[*defined, *phrases][: max(0, KEY_TERMS - len(found))]]
+    if len(found) >= KEY_TERMS:
+        return list(found.values())
+    # From the mentions, which are few, and not from the course's terms, whatever its statistics.
+    mentioned = Mention.objects.filter(resource=resource).exclude(term__text="")
+    rows = mentioned.order_by("term__number").values_list("term__headword", "term__text", "term__is_key")
+    used = {key: rest for key, *rest in rows[:MOST_KEY_TERMS] if key and key not in found}
+    best = _best_definitions(viewer, list(used))
+    defined = (Entry(best[key].term, key, [best[key]]) for key in used if key in best)
+    others = (Entry(text, key, []) for key, (text, is_key) in used.items() if is_key and key not in best)
+    return [*found.values(), *defined, *others][:KEY_TERMS]
 
 
 def _terms(viewer: Viewer) -> QuerySet[Term]:
     return viewer.terms().exclude(headword="").order_by()
+
+
+def _key_terms(viewer: Viewer) -> QuerySet[Term]:
+    return _terms(viewer).filter(is_key=True)
 
 
 def _definitions(viewer: Viewer) -> QuerySet[Definition]:
@@ -190,10 +203,10 @@ def _add_related(viewer: Viewer, found: Collection[Entry]) -> None:
     concepts = {it.concept.pk for it in found if it.concept}
     siblings = _terms(viewer).filter(concept__in=concepts).annotate(is_defined=is_defined)
     in_concept = defaultdict(list)
-    for concept, *link, has_definition in siblings.order_by("number").values_list(
-        "concept", "text", "headword", "is_defined"
+    for concept, *link, has_definition, is_key in siblings.order_by("number").values_list(
+        "concept", "text", "headword", "is_defined", "is_key"
     ):
-        if has_definition or "-" in link[1]:  # a lone word may be only an example's "car"
+        if has_definition or is_key:
             in_concept[concept, has_definition].append(Link(*link))
     sources = {it.definition.resource_id for it in found if it.definition}
     beside = defaultdict(list)

@@ -21,6 +21,8 @@ def defined(markdown, title="Notes", language="en", **options):
         ("oligopoly", "Most markets are an **oligopoly**, an industry with a few large firms."),
         ("scope", "The part of a program in which a name is visible is its **scope**."),
         ("Osmosis", "Finally, **Osmosis** occurs when water crosses a membrane."),
+        ("density", "The **density** of a substance is the ratio of its mass to its volume."),
+        ("isomers", "Some sugars are **isomers**: compounds with one formula and two shapes."),
         ("lysis", "The bursting of a swollen cell is known as lysis."),
         ("calorimeter", "A calorimeter is a device used to measure heat."),
     ],
@@ -35,6 +37,8 @@ def test_the_sentence_that_defines_a_term_is_quoted_whole(term, sentence):
         "**Water** is an important part of every living cell.",
         "The mass of an **atom** is the sum of the masses of its particles.",
         "Cells need **glucose**, a steady temperature, and a supply of oxygen.",
+        "The **speed** of the red car is the sum of those two speeds.",
+        "**Calcium**—Blood levels of calcium determine how much is absorbed.",
         "At a **joint**, the surfaces of two bones meet.",
         "**Note:** the exam covers the first three chapters.",
         "Is a **gene** a stretch of DNA that specifies a protein?",
@@ -125,3 +129,37 @@ def test_a_headword_ignores_case_and_number_but_keeps_words_apart():
 def test_an_acronym_that_ends_in_s_is_not_the_plural_of_another_term():
     terms = ("HTTPS", "https", "HTTP", "AIDS", "aid", "PDFs")
     assert [*map(headword, terms)] == ["https", "https", "http", "aids", "aid", "pdf"]
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        (
+            "The **pharynx** is a tube that is lined with mucus (see Figure 3.2).",
+            "The pharynx is a tube that is lined with mucus.",
+        ),
+        (
+            "He praised **republicanism**, a philosophy that puts elected leaders in charge.",
+            "a philosophy that puts elected leaders in charge.",
+        ),
+    ],
+)
+def test_a_definition_is_quoted_without_what_points_outside_it(text, quoted):
+    assert list(defined(text).values()) == [quoted]
+
+
+def test_a_definition_list_of_mere_facts_is_no_glossary():
+    facts = {
+        "Prerequisites": "basic algebra and some chemistry",
+        "Lab": "Tuesdays at 2:30 in the main building",
+        "Convenor": "Dr Ann Lee, Room 12",
+        "Late work": "please submit it by the end of term",
+        "Osmosis": "diffusion of water across a membrane",
+    }
+    listed = "\n\n".join(f"{term}\n: {text}" for term, text in facts.items())
+    assert list(defined(listed)) == ["Osmosis"]
+
+
+def test_a_table_under_a_glossarys_heading_gives_its_rows():
+    table = "| | |\n|-|-|\n| osmosis | diffusion of water |"
+    assert defined(table, "Glossary") == {"osmosis": "diffusion of water"}
