@@ -154,3 +154,16 @@ def test_a_former_concepts_address_leads_to_its_terms(mined_course, learner, min
     mine(course)
     assert client.get(address("concept", course, now)).url == address("concepts", course)
     assert client.get(address("concept", course, 9999)).status_code == 404
+
+
+def test_a_minor_term_with_no_definition_is_found_only_by_the_filter(
+    course, add_lesson, mine, learner
+):
+    for number in range(4):
+        add_lesson("cells", number, "It needs a **vacuole**." * (number == 0), format="markdown")
+    mine(course)
+    client, glossary = client_of(learner), address("glossary", course)
+    listed = {term.lower() for term in texts(client.get(glossary), "dt")}
+    assert {"vacuole", "nuclear envelope"} <= listed
+    assert "cytoplasm" not in listed
+    assert texts(client.get(glossary, {"filter": "cytopl"}), "dt") != []

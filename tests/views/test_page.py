@@ -32,7 +32,7 @@ READING = {
     **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 24, "topic": 20, "resources": 7},
     **{"resource": 21, "book": 15, "chapter": 22, "concepts": 5, "concept": 13, "entry": 13},
     **{"search": 19, "no results": 13, "suggestions": 11, "outline": 10, "section": 9},
-    **{"glossary": 11, "term": 12},
+    **{"glossary": 12, "term": 12},
 }
 QUERIES = {
     # More for the learner's suggestions, their progress, what they follow or have marked.

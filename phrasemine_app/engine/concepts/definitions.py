@@ -45,7 +45,8 @@ _SHORT_FORM = regex.compile(r"\((\w?\p{Lu}\w*\p{Lu}\w*)\)$")
 _TERM = regex.compile(r"\p{L}[\p{L}\p{N}\p{M} '’./+#_–-]*|\d+-?\p{L}[\w -]*")
 _FIGURE = r"(?:(?:fig\.|figure|table) ?\d[\w.]*)?"
 _REFERENCE = regex.compile(
-    rf" ?\((?:see )?{_FIGURE} ?\)|(?<=\w{{5}}|\)) (?=\.$)|,? as (?:shown|seen) in {_FIGURE} ?(?=\.$)",
+    rf" ?\((?:see )?{_FIGURE} ?\)|(?<=\w{{5}}|\)) (?=\.$)"
+    rf"|,? as (?:shown|seen) in {_FIGURE} ?(?=\.$)",
     regex.IGNORECASE,
 )
 """A reference to a figure, or the gap that one has left. A quotation has no figure beside it."""

@@ -73,7 +73,12 @@ class Retrieval(msgspec.Struct):
         for number, uses in due.items():
             former = self.terms.get(number)
             before = former.resources if former else set()
-            if former and withdrawn.isdisjoint(former.state.phrase.sources):
+            # A term that has moved to another subject takes that one's wording: "recession" has
+            # the stem of "recessive".
+            fitting = {use[0] for use in uses} if number in complete else None
+            sources = former.state.phrase.sources if former else ()
+            is_apt = fitting is None or not fitting.isdisjoint(sources)
+            if former and is_apt and withdrawn.isdisjoint(sources):
                 phrase, stems = former.state.phrase, former.stems
             else:
                 phrase, stems = _word(uses, former.state.phrase if former else None, dig)

@@ -177,7 +177,11 @@ def stands_as_gloss(phrase: str, language: str) -> bool:
     if _leans(clause, language) or _cues(language)["leans"].search(clause):
         return False
     is_narrowed = _cues(language)["narrows"].search(clause)
-    return bool(is_narrowed and is_gloss(phrase, language) and _fit_tokens(f"It is {phrase}", language, False))
+    return bool(
+        is_narrowed
+        and is_gloss(phrase, language)
+        and _fit_tokens(f"It is {phrase}", language, False)
+    )
 
 
 def explains(term: str, text: str, language: str) -> bool:
@@ -186,7 +190,7 @@ def explains(term: str, text: str, language: str) -> bool:
     if cues["particulars"].fullmatch(" ".join(_tokens(term))) or _ADDRESS.search(text):
         return False
     pieces = words.spaced(text).split()
-    odd = sum(not piece.lstrip("(\"“")[:1].isalpha() or piece[0].isupper() for piece in pieces[1:])
+    odd = sum(not piece.lstrip('("“')[:1].isalpha() or piece[0].isupper() for piece in pieces[1:])
     is_prose = odd <= len(pieces) * (0.7 if language == "de" else 0.3)
     return is_prose and _says_enough(tokens, language) and not cues["unfit"].search(tokens)
 

@@ -44,7 +44,9 @@ def _store_terms(
     """Write the changed terms, and return the ids of every term that the changes name."""
     mentioned = {term for term, _ in (*changes.mentions, *changes.gone_mentions)}
     ids = ids_of(Term, course_id, [*(term.number for term in changes.terms), *mentioned])
-    moved = [(concepts[t.concept], t.is_key, ids[t.number]) for t in changes.terms if t.number in ids]
+    moved = [
+        (concepts[t.concept], t.is_key, ids[t.number]) for t in changes.terms if t.number in ids
+    ]
     update_rows(Term, ["concept", "is_key"], moved)
     new = [(t.number, concepts[t.concept], t.is_key) for t in changes.terms if t.number not in ids]
     insert_rows(Term, ["number", "concept", "is_key"], new, course=course_id)

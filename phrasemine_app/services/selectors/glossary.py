@@ -124,11 +124,19 @@ def key_terms(viewer: Viewer, resource: Resource) -> list[Entry]:
         return list(found.values())
     # From the mentions, which are few, and not from the course's terms, whatever its statistics.
     mentioned = Mention.objects.filter(resource=resource).exclude(term__text="")
-    rows = mentioned.order_by("term__number").values_list("term__headword", "term__text", "term__is_key")
-    used = {key: rest for key, *rest in rows[:MOST_KEY_TERMS] if key and key not in found}
+    rows = mentioned.order_by("term__number").values_list(
+        "term__headword", "term__text", "term__is_key"
+    )
+    used = {
+        key: (text, is_key)
+        for key, text, is_key in rows[:MOST_KEY_TERMS]
+        if key and key not in found
+    }
     best = _best_definitions(viewer, list(used))
     defined = (Entry(best[key].term, key, [best[key]]) for key in used if key in best)
-    others = (Entry(text, key, []) for key, (text, is_key) in used.items() if is_key and key not in best)
+    others = (
+        Entry(text, key, []) for key, (text, is_key) in used.items() if is_key and key not in best
+    )
     return [*found.values(), *defined, *others][:KEY_TERMS]
 
 

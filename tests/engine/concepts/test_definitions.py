@@ -22,7 +22,10 @@ def defined(markdown, title="Notes", language="en", **options):
         ("scope", "The part of a program in which a name is visible is its **scope**."),
         ("Osmosis", "Finally, **Osmosis** occurs when water crosses a membrane."),
         ("density", "The **density** of a substance is the ratio of its mass to its volume."),
-        ("isomers", "Some sugars are **isomers**: compounds with one formula and two shapes."),
+        (
+            "isomers",
+            "Some sugars are **isomers**: compounds that share a formula but differ in shape.",
+        ),
         ("lysis", "The bursting of a swollen cell is known as lysis."),
         ("calorimeter", "A calorimeter is a device used to measure heat."),
     ],
