@@ -55,7 +55,7 @@ class Curated:
         for correction in applicable(corrections):
             self._apply(correction)
         if corrections:
-            self._move_duplicates()
+            self._move_followers()
             self.hierarchy.prune({*self.names, *self.hidden, *self._kept}, self._created)
 
     def current(self, number: int) -> int:
@@ -122,14 +122,14 @@ class Curated:
     def _is_concealed(self, resource: int) -> bool:
         return self.hiding.conceals(self.hierarchy.home.get(resource))
 
-    def _move_duplicates(self) -> None:
-        """Move each duplicate to where the instructor put its original, but not out of hiding."""
+    def _move_followers(self) -> None:
+        """Move each follower to where the instructor put its lead, but not out of hiding."""
         home = self.hierarchy.home
         hidden = {member for hide in self._hides.values() for member in hide.topic.members}
-        for copy, original in self._index.original_of.items():
-            free = copy not in hidden or self._is_concealed(original)
-            if original in self._pinned and copy not in self._pinned and free:
-                home[copy] = home[original]
+        for follower, lead in self._index.lead_of.items():
+            free = follower not in hidden or self._is_concealed(lead)
+            if lead in self._pinned and follower not in self._pinned and free:
+                home[follower] = home[lead]
 
     def _find(self, recorded: Subject, *, whole: bool = False) -> int:
         """Return the number that a corrected topic has now.

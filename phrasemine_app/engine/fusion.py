@@ -72,10 +72,10 @@ class Fusion:
         if not items:
             return {}
         column_of = self.embeddings.columns()
-        duplicates = [column_of[each] for each in self.index.original_of if each in column_of]
+        followers = [column_of[each] for each in self.index.lead_of if each in column_of]
         by_meaning = {}
         for some, cosines in self.embeddings.cosines(items):
-            cosines[:, duplicates] = 0
+            cosines[:, followers] = 0
             cosines[np.arange(len(some)), [column_of[item] for item in some]] = 0
             for item, row in zip(some, cosines, strict=True):
                 by_meaning[item] = self._candidates(row, found[item], column_of)

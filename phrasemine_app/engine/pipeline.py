@@ -53,7 +53,7 @@ from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 from phrasemine_app.engine.text.statements import sounds_spoken
 
-ENGINE_VERSION = "11"
+ENGINE_VERSION = "12"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -301,6 +301,7 @@ class Engine(msgspec.Struct):
         options = Options(
             measure=measure,
             duplicates=DuplicateTest(0, cache(_same_text(self.dig, update.corrections))),
+            supporting=self.outline.supporting,
             grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
             broad=partial(word_features, self.dig),
             stands_alone=self._stands_alone,
@@ -315,10 +316,10 @@ class Engine(msgspec.Struct):
         return len(list(self.dig.holders(phrase, resources)))
 
     def _with_units(self, mined: Hierarchy, batch: Batch) -> Hierarchy:
-        originals, new_id = self.clustering.index.original_of, self.clustering.flat.new_id
+        leads, new_id = self.clustering.index.lead_of, self.clustering.flat.new_id
         inherited = self.clustering.hierarchy if batch.mode is Mode.INHERIT else None
         return self.outline.arrange(
-            mined, originals, new_id, grain=batch.grain, inherited=inherited
+            mined, leads, new_id, grain=batch.grain, inherited=inherited
         )
 
     def _teachers_names(self, absorbed: Mapping[int, int]) -> dict[int, Phrase]:
@@ -340,7 +341,7 @@ class Engine(msgspec.Struct):
     def _stands_alone(self, resource: int) -> bool:
         """Whether a resource could give a label to a topic of its own."""
         if resource in self.restricted:
-            return resource in self.clustering.index.original_of.values()
+            return resource in self.clustering.index.lead_of.values()
         return self.phrases.candidates.sizes[resource] > 0
 
     def _corpus(self, update: Update, curated: Curated, embed: Embed | None) -> Corpus:
@@ -359,6 +360,7 @@ class Engine(msgspec.Struct):
             self._section_subjects,
             Meaning(self.embeddings.packed, update.phrase_vectors, embed),
             self.clustering.index.nearest,
+            self.clustering.index.is_supporting,
         )
 
     def _section_subjects(self, resource: int) -> list[str]:

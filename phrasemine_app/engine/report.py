@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Set
 from heapq import nlargest, nsmallest
-from itertools import islice
+from itertools import chain, filterfalse, islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -71,7 +71,7 @@ class Report(msgspec.Struct):
         present = index.vectors.rows
         due = dict.fromkeys(filter(present.__contains__, [*touched, *moved]))
         due.update((n, None) for item in moved if item in present for n in index.weights(item))
-        due.update(dict.fromkeys(index.duplicates_of(due)))
+        due.update(dict.fromkeys(index.followers_of(due)))
         if gone := self.hierarchy.parent.keys() - hierarchy.parent.keys():
             due.update(
                 (r, None) for r, state in self.resources.items() if not gone.isdisjoint(state.also)
@@ -152,7 +152,7 @@ def _histograms(
     """Count the members of each topic that is a flat cluster, by their admission ratios."""
     clusters, histograms = clustering.flat_ids(), {}
     for topic, members in hierarchy.members(topics & clusters.keys()).items():
-        if topic in clusters and len({*map(clustering.index.original, members)}) > 1:
+        if topic in clusters and len({*map(clustering.index.stand_in, members)}) > 1:
             ratios = [clustering.admission_ratio(member, clusters[topic]) for member in members]
             counts = Counter(min(int(ratio / RATIO_BIN_WIDTH), RATIO_BINS - 1) for ratio in ratios)
             histograms[topic] = tuple(counts[at] for at in range(RATIO_BINS))
@@ -166,12 +166,13 @@ def _resource_state(resource: int, mined: Mined) -> ResourceState:
     others = [topic for topic in also if topic != home and topic in hierarchy.parent]
     weights = index.weights(resource) if home is not None else {}
     inside = sum([weight for other, weight in weights.items() if hierarchy.home.get(other) == home])
+    lead = [index.lead_of[resource]] if index.is_supporting(resource) else []
     return ResourceState(
         id=resource,
         home=home,
         also=tuple(others[:_MOST_ALSO]),
         centrality=round(inside, 1),
-        related=tuple(islice(index.nearest(resource), _RELATED)),
+        related=tuple(islice(chain(lead, index.nearest(resource)), _RELATED)),
         duplicate_of=index.original_of.get(resource),
     )
 
@@ -187,6 +188,7 @@ def _leads(topic: int, old: TopicState | None, mined: Mined) -> tuple[tuple[int,
         for member in name.members
         if member not in mined.restricted and _holds(mined.curated.hierarchy, topic, member)
     ]
+    members = [*filterfalse(mined.clustering.index.is_supporting, members)] or members
     filed = filter(mined.filings.__contains__, members)
     early = nsmallest(_EARLY_LEADS, filed, key=lambda member: mined.filings[member].position)
     if len(members) > _LEAD_SAMPLE:

@@ -43,6 +43,8 @@ class Options(NamedTuple):
 
     measure: Measure = DotProduct()
     duplicates: DuplicateTest = DuplicateTest()
+    supporting: Callable[[Sequence[int]], Collection[int]] = lambda items: ()
+    """Picks the items that only go with another, and so take no part in forming clusters."""
     grain: int = 0
     """Each step up from 0 gives finer clusters, and each step down broader ones."""
     broad: Callable[[Sparse], Sparse] = lambda rows: rows
@@ -113,13 +115,13 @@ class Clustering(msgspec.Struct, Generic[Flat]):
 
     def also(self, item: int) -> list[int]:
         """Return the numbers of the clusters that may list an item. Its home may be among them."""
-        original, home = self.index.original(item), self.hierarchy.home
-        links = self.index.graph.weights[original]
+        stand_in, home = self.index.stand_in(item), self.hierarchy.home
+        links = self.index.graph.weights[stand_in]
         # An overlay may show a cluster's members in several places, so the closest one decides.
         closest = {
             self.flat.cluster_of[other]: other for other in sorted(links, key=links.__getitem__)
         }
-        clusters = self.flat.overlaps(original, self.index.graph)
+        clusters = self.flat.overlaps(stand_in, self.index.graph)
         return [home[closest[c]] for c in clusters if c in closest and closest[c] in home]
 
     def flat_ids(self) -> dict[int, int]:
@@ -129,7 +131,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
 
     def admission_ratio(self, item: int, cluster: int) -> float:
         """Return an item's score with a flat cluster, divided by the score that admits it."""
-        return self.flat.admission_ratio(self.index.original(item), cluster, self.index.graph)
+        return self.flat.admission_ratio(self.index.stand_in(item), cluster, self.index.graph)
 
     def preview(self, row: Sparse, copy_from: float) -> int | None:
         """Return a new item's nearest neighbour in the cluster that it would join."""
@@ -143,7 +145,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
     def _find_neighbours(
         self, items: Sequence[int], matrix: Sparse, removed: Collection[int], options: Options
     ) -> tuple[Batch, list[int]]:
-        """Update the index. Also returns the duplicates whose original has left or been edited."""
+        """Update the index. Also returns the followers whose lead has left or been edited."""
         index, known = self.index, self.index.vectors.rows
         leaving = dict.fromkeys(item for item in (*removed, *items) if item in known)
         arrivals = sum(item not in known for item in items)
@@ -155,14 +157,16 @@ class Clustering(msgspec.Struct, Generic[Flat]):
         if refit:
             self.size_at_refit, self.changes_since_refit = size, 0
 
-        duplicates = index.duplicates_of(leaving)
-        orphans = [item for item in duplicates if item not in leaving]
-        unsettled = [*(item for item in leaving if item not in index.original_of), *duplicates]
-        former = {item: self.flat.cluster_of[index.original(item)] for item in unsettled}
+        followers = index.followers_of(leaving)
+        orphans = [item for item in followers if item not in leaving]
+        unsettled = [*(item for item in leaving if item not in index.lead_of), *followers]
+        former = {item: self.flat.cluster_of[index.stand_in(item)] for item in unsettled}
         unlinked = index.forget(list(leaving))
         index.vectors.learn(items, matrix)
         index.graph.set_grain(options.grain)
-        linked = index.link([*orphans, *items], options.measure, options.duplicates, refit=refit)
+        due = [*orphans, *items]
+        supporting = options.supporting(due)
+        linked = index.link(due, supporting, options.measure, options.duplicates, refit=refit)
         graph = index.graph
         touched = [item for item in dict.fromkeys([*linked, *unlinked]) if item in graph.weights]
         if mode is Mode.INHERIT:
@@ -197,7 +201,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
             tree.update()
 
     def _homes(self, options: Options, established: Collection[int]) -> dict[int, int]:
-        """Return the flat homes, with duplicates and without the singletons that are not shown."""
+        """Return the flat homes, with followers and without the singletons that are not shown."""
         homes, original_of = self.flat.homes(), self.index.original_of
         sizes, copies = Counter(homes.values()), Counter(original_of.values())
         for item in [item for item, cluster in homes.items() if sizes[cluster] == 1]:
@@ -207,4 +211,4 @@ class Clustering(msgspec.Struct, Generic[Flat]):
                 shown = (shown or has_room) and options.stands_alone(item)
             if not shown:
                 del homes[item]
-        return homes | {copy: homes[o] for copy, o in original_of.items() if o in homes}
+        return homes | {i: homes[lead] for i, lead in self.index.lead_of.items() if lead in homes}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from phrasemine_app.engine.clustering import neighbours
-from phrasemine_app.engine.clustering.duplicates import DuplicateTest
+from phrasemine_app.engine.clustering.duplicates import DuplicateTest, exact_duplicates
 from phrasemine_app.engine.clustering.knn_graph import KnnGraph
 from phrasemine_app.engine.clustering.protocols import Measure
 from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
@@ -16,38 +16,74 @@ class NeighbourIndex(msgspec.Struct):
 
     vectors: Vectors = msgspec.field(default_factory=Vectors)
     graph: KnnGraph = msgspec.field(default_factory=KnnGraph)
-    original_of: dict[int, int] = {}
-    """Duplicates are left out of the graph. They go wherever their original goes."""
+    lead_of: dict[int, int] = {}
+    """Followers are left out of the graph, and go wherever their leads go.
 
-    def original(self, item: int) -> int:
+    A duplicate follows its original, and a supporting item the item that is most like it.
+    """
+    original_of: dict[int, int] = {}
+    """For those of the followers that are duplicates."""
+
+    def stand_in(self, item: int) -> int:
         """Return the item that stands for this one in the graph, which is usually itself."""
-        return self.original_of.get(item, item)
+        return self.lead_of.get(item, item)
 
     def nearest(self, item: int) -> Nearest:
-        return self.graph.nearest[self.original(item)]
+        return self.graph.nearest[self.stand_in(item)]
 
     def weights(self, item: int) -> dict[int, float]:
-        return self.graph.weights[self.original(item)]
+        return self.graph.weights[self.stand_in(item)]
 
-    def duplicates_of(self, originals: Collection[int]) -> list[int]:
-        return [copy for copy, original in self.original_of.items() if original in originals]
+    def is_supporting(self, item: int) -> bool:
+        """Whether an item follows one that is not the same text."""
+        return self.original_of.get(item, item) in self.lead_of
+
+    def followers_of(self, items: Collection[int]) -> list[int]:
+        return [
+            follower
+            for follower, lead in self.lead_of.items()
+            if lead in items or self.original_of.get(follower) in items
+        ]
 
     def forget(self, items: Collection[int]) -> list[int]:
-        """Remove items, and return those that lose a link. Their duplicates need `link`."""
-        originals = [item for item in items if item not in self.original_of]
-        for item in (*items, *self.duplicates_of(set(items))):
+        """Remove items, and return those that lose a link. Their followers need `link`."""
+        in_graph = [item for item in items if item not in self.lead_of]
+        for item in (*items, *self.followers_of(set(items))):
+            self.lead_of.pop(item, None)
             self.original_of.pop(item, None)
         if len(items) == len(self.vectors.rows):
             self.vectors, self.graph = Vectors(), KnnGraph()
             return []
-        self.vectors.withdraw(originals)
+        self.vectors.withdraw(in_graph)
         self.vectors.forget(items)
-        return self.graph.forget(originals)
+        return self.graph.forget(in_graph)
 
     def link(
-        self, items: list[int], measure: Measure, test: DuplicateTest, *, refit: bool
+        self,
+        items: list[int],
+        supporting: Collection[int],
+        measure: Measure,
+        test: DuplicateTest,
+        *,
+        refit: bool,
     ) -> list[int]:
         """Add items that have vectors to the graph, and return those whose links have changed."""
-        found, copies = neighbours.find(self.vectors, self.graph, items, test, refit=refit)
+        others = [item for item in items if item not in supporting]
+        found, copies = neighbours.find(self.vectors, self.graph, others, test, refit=refit)
         self.original_of |= copies
+        self.lead_of |= copies
+        if len(others) < len(items):
+            unled = self._find_leads([item for item in items if item in supporting], test)
+            self.vectors.offer(unled)
+            found |= {item: {} for item in unled}
         return self.graph.learn(measure.nearest(found, self.graph.floor))
+
+    def _find_leads(self, items: list[int], test: DuplicateTest) -> list[int]:
+        """Have each of these items follow its nearest. Returns those that are like no item."""
+        rows = self.vectors.matrix(items)
+        for item, nearest in zip(items, self.vectors.nearest(rows, 1, 0), strict=True):
+            if nearest:
+                [self.lead_of[item]] = nearest
+        for copy, original in exact_duplicates(items, rows, test).items():
+            self.original_of[copy], self.lead_of[copy] = original, self.stand_in(original)
+        return [item for item in items if item not in self.lead_of]

@@ -48,7 +48,7 @@ class Batch(NamedTuple):
     mode: Mode
     grain: int
     touched: list[int]
-    """The items that are new or whose links have changed. None is a duplicate."""
+    """The items that are new or whose links have changed. None is a follower."""
     former: Mapping[int, int]
     """The cluster that each edited, removed or inherited item was in."""
     refit: bool

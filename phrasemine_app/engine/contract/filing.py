@@ -15,4 +15,11 @@ class Filing(msgspec.Struct, frozen=True, array_like=True, gc=False):
     kind: str = ""
     """Such as "slides" or "captions"."""
     path: str = ""
-    """What its source calls it, such as a file's path in a folder."""
+    """What its source calls it, such as a file's path in a folder. A part has its upload's."""
+    chapter: str = ""
+    """Such as "2", if its name is numbered "2.1"."""
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Its sections, and within them its chapter."""
+        return (*self.section, self.chapter) if self.chapter else self.section

@@ -61,6 +61,7 @@ class Corpus(NamedTuple):
     meaning: Meaning = Meaning({}, {})
     nearest: Callable[[int], Iterable[int]] = lambda document: ()
     """Gives a resource's neighbours."""
+    is_supporting: Callable[[int], bool] = lambda document: False
 
 
 class Name(msgspec.Struct):
@@ -113,7 +114,7 @@ class Naming(msgspec.Struct):
             else self._due(hierarchy, disturbed, withdrawn, corpus)
         )
         self.reserved = frozenset(corpus.reserved)
-        usable = [[*filterfalse(corpus.restricted.__contains__, each)] for each in due.values()]
+        usable = [_usable(members, corpus) for members in due.values()]
         rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.bans)
         broad, offers = set(hierarchy.parent.values()), {}
         for topic, public, ranking in zip(due, usable, rankings, strict=True):
@@ -190,6 +191,12 @@ class Naming(msgspec.Struct):
             others = (_whole(o.text, o.parts) for o in free if len(o.parts) == 1 or o is pair)
             names[topic].alternatives = tuple(islice(others, _ALTERNATIVES))
             names[topic].size_when_ranked = len(names[topic].members)
+
+
+def _usable(members: Iterable[int], corpus: Corpus) -> list[int]:
+    """Return the members that may supply words: the public ones, and of those any lessons."""
+    public = [*filterfalse(corpus.restricted.__contains__, members)]
+    return [*filterfalse(corpus.is_supporting, public)] or public
 
 
 def _standing(

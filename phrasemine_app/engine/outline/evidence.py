@@ -14,6 +14,7 @@ from phrasemine_app.engine.outline import timeline
 from phrasemine_app.engine.outline.formats import Mentions, format_folders
 from phrasemine_app.engine.outline.openers import opener
 from phrasemine_app.engine.outline.overlay import Overlay, share_of_topic
+from phrasemine_app.engine.outline.supporting import may_support, supporting_files
 from phrasemine_app.engine.outline.units import Unit, UnitFinder, all_units
 from phrasemine_app.engine.structures.arrays import Floats
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
@@ -64,6 +65,12 @@ class Outline(msgspec.Struct):
         if moved:
             self.unjoined += sorted(moved)
             self._judge(mentions)
+
+    def supporting(self, items: Sequence[int]) -> set[int]:
+        """Return those of some items that are supporting files."""
+        if any(may_support(self.filings[item]) for item in items if item in self.filings):
+            return supporting_files(self.filings).intersection(items)
+        return set()
 
     def observe(self, found: Mapping[int, Nearest], mentions: Mentions, *, refit: bool) -> None:
         """Take in new items' nearest by content, and bring the lines up to date."""
@@ -122,7 +129,7 @@ class Outline(msgspec.Struct):
     def arrange(
         self,
         mined: Hierarchy,
-        originals: Mapping[int, int],
+        leads: Mapping[int, int],
         new_id: Callable[[], int],
         *,
         grain: int,
@@ -134,8 +141,8 @@ class Outline(msgspec.Struct):
         """
         due, self.unjoined = self.unjoined, []
         scale, overlay = _GRAIN_STEP**grain, self.overlay
-        for copy in originals:  # an edit may have made it one
-            self.neighbours.pop(copy, None)
+        for follower in leads:  # an edit may have made it one
+            self.neighbours.pop(follower, None)
         find = partial(UnitFinder, self.filings, self.neighbours, self.formats, grain=scale)
         units = self._inherited_units(find, inherited) if inherited else find(overlay.has).find()
         if not units:
@@ -146,7 +153,7 @@ class Outline(msgspec.Struct):
         else:
             has_new_unit = not all(map(overlay.has, units))
             overlay.join(units, self.neighbours, self.neighbours if has_new_unit else due, mined)
-        tree = overlay.apply(units, mined, originals, new_id, scale)
+        tree = overlay.apply(units, mined, leads, new_id, scale)
         self.unit_names = {overlay.ids[unit.key]: self._names(unit) for unit in all_units(units)}
         return tree
 
@@ -157,7 +164,7 @@ class Outline(msgspec.Struct):
 
     def _inherited_units(self, finder: Callable[..., UnitFinder], shown: Hierarchy) -> list[Unit]:
         """Find the units, asking less evidence of them if they are just those that a tree shows."""
-        share = share_of_topic(shown, {item for item, f in self.filings.items() if f.section})
+        share = share_of_topic(shown, {item for item, f in self.filings.items() if f.places})
         units = finder(lambda section: share(section) > 1 / 2).find()
         exact = share_of_topic(shown, {item for unit in units for item in unit.names})
         if all(exact(unit) == 1 for unit in all_units(units)):

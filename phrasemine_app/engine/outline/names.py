@@ -6,6 +6,7 @@
 
 import unicodedata
 from functools import lru_cache
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 import regex
@@ -112,6 +113,16 @@ def number_of(name: str) -> tuple[int, ...]:
     [(5,), (5, 2), (5, 2), ()]
     """
     return tuple(map(int, regex.findall(r"[0-9]{1,9}", name.removesuffix(_unnumbered(name)))))
+
+
+def chapter_of(path: str, title: str) -> str:
+    """Return the first number of a resource whose file or title has two or more, as "2.1" does.
+
+    >>> chapter_of("a/02.01-Arrays.md", "Arrays"), chapter_of("", "3.2 Osmosis"), chapter_of("3.md", "")
+    ('2', '3', '')
+    """
+    numbers = (number_of(name) for name in (splitext(basename(path))[0], title))
+    return next((str(number[0]) for number in numbers if len(number) > 1), "")
 
 
 def _unnumbered(name: str) -> str:

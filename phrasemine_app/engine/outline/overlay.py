@@ -37,7 +37,7 @@ class Overlay(msgspec.Struct):
     unshown: set[int] = set()
     """The branches that were put above inherited topics because units made their level wide."""
     displaced: dict[int, int] = {}
-    """The inherited home of each duplicate that was shown apart from its original."""
+    """The inherited home of each follower that was shown apart from its lead."""
 
     def has(self, unit: Unit) -> bool:
         return unit.key in self.ids
@@ -64,7 +64,9 @@ class Overlay(msgspec.Struct):
         votes, sizes = _Votes(neighbours, home), {u.key: len(u.names) for u in all_units(units)}
         choices = {item: self._choose(item, units, votes.of(item), sizes) for item in loose}
         for item, (key, support) in choices.items():
-            needed = _JOINS_FROM * (0.5 if item in self.joined else 1)
+            # A unit that is much of the course holds that share of any item's neighbours by chance.
+            by_chance = sizes.get(_outermost(key), 0) / len(neighbours)
+            needed = max(_JOINS_FROM, by_chance) * (0.5 if item in self.joined else 1)
             self.joined.pop(item, None)
             if key and support >= needed:
                 self.joined[item] = key
@@ -113,15 +115,15 @@ class Overlay(msgspec.Struct):
         self,
         units: list[Unit],
         mined: Hierarchy,
-        originals: Mapping[int, int],
+        leads: Mapping[int, int],
         new_id: Callable[[], int],
         grain: float,
     ) -> Hierarchy:
-        """Return the tree of topics. `originals` has the original of each duplicate."""
+        """Return the tree of topics. `leads` has the item that each follower goes with."""
         homes = _homes(units)
         homes |= {i: key for i, key in self.joined.items() if i not in homes}
-        homes |= {c: homes[o] for c, o in originals.items() if o in homes and c not in homes}
-        self.displaced = {i: t for i, t in self.displaced.items() if i in originals and i in homes}
+        homes |= {i: homes[lead] for i, lead in leads.items() if lead in homes and i not in homes}
+        self.displaced = {i: t for i, t in self.displaced.items() if i in leads and i in homes}
         mined = self._as_inherited(mined)
         tree = Hierarchy(
             mined.parent.copy(), {i: c for i, c in mined.home.items() if i not in homes}
@@ -230,6 +232,11 @@ class _Votes:
                 for key, share in self.of(other, second_hand=False).items():
                     votes[key] += _SECOND_HAND * share * weight / total
         return votes
+
+
+def _outermost(key: str) -> str:
+    """Return the key of the top-level unit that a unit is in."""
+    return "/".join(key.split("/")[:2])
 
 
 def _total(votes: Mapping[str, float], key: str) -> float:

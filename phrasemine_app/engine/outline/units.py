@@ -47,6 +47,8 @@ class Unit:
     """The name of its section, if that is a slug or names no subject."""
     below: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """For each item of such a section, the subsections that it is in."""
+    is_chapter: bool = False
+    """Its items' own numbers make it, as "2.1" and "2.2" do."""
 
 
 def all_units(units: Iterable[Unit]) -> Iterator[Unit]:
@@ -83,7 +85,7 @@ class UnitFinder:
 
     def find(self) -> list[Unit]:
         """Return the top-level units."""
-        filed = {item: 0 for item, filing in self.filings.items() if filing.section}
+        filed = {item: 0 for item, filing in self.filings.items() if filing.places}
         units, depths = self._among(filed, "")
         # A lone "Contacts" among numbered units is no unit itself.
         numbered = 2 * sum(unit.is_numbered for unit in units) > len(units)
@@ -126,17 +128,19 @@ class UnitFinder:
         found = {}
         for item, start in depths.items():
             filing = self.filings[item]
-            for depth in range(start, len(filing.section)):
-                name = read_name(filing.section[depth])
-                if name.is_numbered or (name.subject and filing.section[depth] not in self.formats):
+            places = filing.places
+            for depth in range(start, len(places)):
+                name = read_name(places[depth])
+                if name.is_numbered or (name.subject and places[depth] not in self.formats):
                     key = f"{parent}/{name.key}"
                     unit = sections.get(key) or sections.setdefault(
                         key, Unit(key, name.is_numbered)
                     )
                     unit.names[item], found[item] = name.subject, depth
-                    unit.paths.add((filing.source, *filing.section[:depth]))
+                    unit.paths.add((filing.source, *places[:depth]))
+                    unit.is_chapter |= depth == len(filing.section)
                     if name.is_slug or not name.subject:
-                        unit.folder = filing.section[depth]
+                        unit.folder = places[depth]
                         unit.below[item] = filing.section[depth + 1 :]
                     break
         return list(sections.values()), found
@@ -152,7 +156,7 @@ class UnitFinder:
         known = 2 * sum(map(self.was_unit, sections)) > len(sections)
         leniency = _KEPT_FROM if known else 1
         score = cohesion((each.names for each in sections), self.neighbours)
-        if named:
+        if named or all(each.is_chapter for each in sections):
             return score >= _NAMED_FROM * leniency
         return score >= _UNNAMED_FROM * leniency and self._are_sharp(sections, leniency)
 

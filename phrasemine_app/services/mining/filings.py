@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 
 from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.outline.names import chapter_of
 from phrasemine_app.models import Course, Resource
 from phrasemine_app.models.bulk import chunks
+
+_COLUMNS = ("pk", "position", "section", "source", "source_key", "kind", "title")
+_OF_ITS_UPLOAD = ("part_of", "part_of__source_key")
 
 
 def load_filings(course: Course, resource_ids: Iterable[int]) -> dict[int, Filing]:
@@ -12,10 +16,13 @@ def load_filings(course: Course, resource_ids: Iterable[int]) -> dict[int, Filin
     filings = {}
     for some in () if course.words_only else chunks(resource_ids):
         rows = Resource.objects.filter(pk__in=some).order_by("pk")
-        for pk, position, section, source, upload, kind, path in rows.values_list(
-            "pk", "position", "section", "source", "part_of", "kind", "source_key"
-        ):
-            # A book's parts are in an order of their own, whatever it came with.
-            origin = f"#{upload}" if upload else source
-            filings[pk] = Filing(position, tuple(section), origin, kind, path)
+        for row in rows.values_list(*_COLUMNS, *_OF_ITS_UPLOAD, named=True):
+            if row.part_of:
+                # A book's parts are in an order of their own, whatever it came with.
+                source, path, chapter = f"#{row.part_of}", row.part_of__source_key, ""
+            else:
+                source, path = row.source, row.source_key
+                chapter = chapter_of(path, row.title)
+            section = tuple(row.section)
+            filings[row.pk] = Filing(row.position, section, source, row.kind, path, chapter)
     return filings
