@@ -41,7 +41,8 @@ from phrasemine_app.engine.hiding import Past
 from phrasemine_app.engine.labelling import keyphrases
 from phrasemine_app.engine.labelling.bans import Bans
 from phrasemine_app.engine.labelling.meaning import Embed, Meaning
-from phrasemine_app.engine.labelling.naming import Corpus, Name, Naming
+from phrasemine_app.engine.labelling.naming import Name, Naming
+from phrasemine_app.engine.labelling.offers import Corpus
 from phrasemine_app.engine.labelling.phrases import Phrases
 from phrasemine_app.engine.outline.evidence import Outline
 from phrasemine_app.engine.outline.names import read_name
@@ -293,7 +294,7 @@ class Engine(msgspec.Struct):
             entries = update.entries.items()
             self.embeddings.update({key: entry.embedding for key, entry in entries}, removed)
             filings = {key: entry.filing for key, entry in entries if entry.filing}
-            self.outline.titles |= {key: update.entries[key].analysis.title for key in filings}
+            self.outline.entitle({key: update.entries[key].analysis.title for key in filings})
             self.outline.file(filings | update.refiled, removed, self._mentions)
             measure = Fusion(
                 self.clustering.index, self.embeddings, self.outline, self.scales, self._mentions
@@ -318,9 +319,7 @@ class Engine(msgspec.Struct):
     def _with_units(self, mined: Hierarchy, batch: Batch) -> Hierarchy:
         leads, new_id = self.clustering.index.lead_of, self.clustering.flat.new_id
         inherited = self.clustering.hierarchy if batch.mode is Mode.INHERIT else None
-        return self.outline.arrange(
-            mined, leads, new_id, grain=batch.grain, inherited=inherited
-        )
+        return self.outline.arrange(mined, leads, new_id, grain=batch.grain, inherited=inherited)
 
     def _teachers_names(self, absorbed: Mapping[int, int]) -> dict[int, Phrase]:
         """Return the name of each unit's topic, from a resource that every learner may see."""
@@ -359,8 +358,10 @@ class Engine(msgspec.Struct):
             self._teachers_names(curated.absorbed),
             self._section_subjects,
             Meaning(self.embeddings.packed, update.phrase_vectors, embed),
-            self.clustering.index.nearest,
             self.clustering.index.is_supporting,
+            len(self.clustering.index.graph.nearest),
+            self.outline.position,
+            self.outline.first_lesson,
         )
 
     def _section_subjects(self, resource: int) -> list[str]:

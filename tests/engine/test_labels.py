@@ -5,10 +5,11 @@ import pytest
 from msgspec.structs import replace
 
 from phrasemine_app.engine.contract import codec
+from phrasemine_app.engine.contract.changes import KnownTopic
 from phrasemine_app.engine.contract.corrections import Ban
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.pipeline import Engine, Update
-from tests.engine.lessons import UNRELATED, Course, entry, lesson, sample_course
+from tests.engine.lessons import UNRELATED, Course, entry, lesson, made_up, sample_course
 
 
 def label_of(*texts):
@@ -157,3 +158,53 @@ def test_no_file_name_identifier_or_kind_of_page_is_in_a_label():
     text = "Call read_rides from the rides.py file. The rides.py file has read_rides for a bus. "
     label = label_of(*((f"Module {n} - Solution", text * 3 + w) for n, w in enumerate("xyz")))
     assert not {"module", "solution", "py", "read_rides"} & set(label.lower().split())
+
+
+SHARING = {
+    "Licensing": "Licensing lets others reuse it. Strict licensing asks them to share alike.",
+    "Citation": "Citation gives credit for it. A citation names the release and its year.",
+    "Hosting": "Hosting keeps it online. Paid hosting adds backups and support.",
+}
+
+
+def in_one_topic(texts, label=""):
+    entries = {n: entry(*pair) for n, pair in enumerate(texts.items())}
+    return Course(entries, Engine.inheriting([KnownTopic(1, None, label, (*entries,))], 2))
+
+
+def test_lessons_that_no_one_phrase_covers_are_listed_in_the_order_taught():
+    assert in_one_topic(SHARING).labels() == {1: "Licensing, Citation and Hosting"}
+
+
+@pytest.mark.parametrize("label", ["Hosting, Citation and Licensing", "Introduction to Hosting"])
+def test_a_label_made_of_phrases_lasts_as_long_as_each_has_a_source(label):
+    course = in_one_topic(SHARING, label)
+    assert course.labels() == {1: label}
+    course.update(removed=[2])
+    assert "Hosting" not in course.labels()[1]
+
+
+def test_a_title_that_asks_what_something_is_names_that_thing():
+    texts = {
+        "What Is Social Psychology?": "People change in company, and studies show how they do.",
+        "Why Do We Conform?": "People follow a crowd, as social psychology has often shown.",
+    }
+    assert in_one_topic(texts).labels() == {1: "Social Psychology"}
+
+
+def test_a_word_of_the_whole_course_names_only_the_lessons_that_open_it():
+    def text(subject, number):
+        return f"Python, in Python, {made_up(subject, number, 12)} With Python, x{number}y."
+
+    subjects = ["zeb", "qid", "xof", "wug"]
+    entries = {
+        n: replace(entry("", text(subjects[n // 4], n)), filing=Filing(n)) for n in range(16)
+    }
+    course = Course(entries)
+    offered = {
+        n: {each.text for each in (topic.label, *topic.alternatives)}
+        for n in (0, 8)
+        for topic in [course.topics[course.home(n)]]
+    }
+    assert "Python" not in course.labels().values()
+    assert "Introduction to Python" in offered[0] - offered[8]

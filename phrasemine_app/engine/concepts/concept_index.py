@@ -28,7 +28,7 @@ from phrasemine_app.engine.concepts.retrieval import Retrieval
 from phrasemine_app.engine.concepts.tree import FEWEST_TERMS
 from phrasemine_app.engine.contract.changes import ConceptChanges, ConceptState, KnownConcept
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
-from phrasemine_app.engine.labelling.naming import Corpus
+from phrasemine_app.engine.labelling.offers import Corpus
 from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, run_starts
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 

@@ -135,11 +135,14 @@ class DIG(msgspec.Struct):
         """Return a document's content words, without boilerplate."""
         return self.boilerplate.strip(self._token_table([document]))
 
-    def openings(self, documents: Sequence[int], tokens: int) -> TokenTable:
-        """Return the content words among each document's first `tokens`, without boilerplate."""
-        forms = [self.texts.row(document)[0][:tokens] for document in documents]
-        bounds = bounds_of(np.array([*map(len, forms)]))
-        return self.boilerplate.strip(token_table(bounds, np.concatenate(forms), self.vocabulary))
+    def openings(self, documents: Sequence[int], tokens: int) -> tuple[Ints, Ints]:
+        """Return the bounds and the forms of each document's first `tokens`."""
+        sizes, forms = self.texts.gather(documents, tokens)
+        return bounds_of(sizes), forms
+
+    def words_in(self, bounds: Ints, forms: Ints) -> TokenTable:
+        """Return the content words of some openings, without boilerplate."""
+        return self.boilerplate.strip(token_table(bounds, forms, self.vocabulary))
 
     def spread(self, stems: Ints) -> Floats:
         """Count the documents that hold each stem."""

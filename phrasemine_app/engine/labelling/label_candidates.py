@@ -1,65 +1,82 @@
 """The phrases that could be a topic's label: its authors' own headings, and its shared phrases."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import islice
-
-import numpy as np
+from typing import NamedTuple
 
 from phrasemine_app.engine.contract.changes import Phrase
 from phrasemine_app.engine.labelling.contrastive_ranking import Ranking
+from phrasemine_app.engine.labelling.headings import Headed
 from phrasemine_app.engine.labelling.usage import Usage, is_plural
 from phrasemine_app.engine.text import words
-from phrasemine_app.engine.text.analysis import MARKS, Level
 from phrasemine_app.engine.text.lexicon import usual_tag
-from phrasemine_app.engine.text.masking import NUMERAL_ONE
 from phrasemine_app.engine.text.noun_phrases import noun_phrases
 
-_KEYPHRASES, _PROMINENT_WORDS, _HEADINGS_OF_EACH = 16, 8, 8
-_LONGEST_HEADING = 24
-_SECTION, _TITLE, _HEADING, _PART = 1.0, 1.0, 0.4, 0.5
-"""How far a document is about a phrase that it has in such a place, or as part of one."""
+_KEYPHRASES, _PROMINENT_WORDS = 16, 8
 _LONGEST_ACRONYM, _LONGEST_SHORTHAND = 4, 6
 
-Sections = Callable[[int], Sequence[str]]
-"""Gives the subjects that the names of a document's sections state."""
+
+class Subtopic(NamedTuple):
+    """A topic's subtopic, with a phrase that names it."""
+
+    columns: list[int]
+    """Those of the topic's documents that are in it."""
+    stems: tuple[int, ...]
+    phrase: Phrase
 
 
-@dataclass
+@dataclass(slots=True)
 class Candidate:
-    """Words that may be a label. Few are ever worded, since that costs the most."""
+    """Words that may be a label. Few are ever worded, since that costs the most.
+
+    A *column* is a document's index among those that were read of the topic.
+    """
 
     stems: tuple[int, ...]
     headed: dict[int, float] = field(default_factory=dict)
-    """By the row of each document that has it as a heading, how much that says."""
+    """By the column of each document that has it as a heading, how much that says."""
     headings: dict[tuple[str, ...], dict[int, float]] = field(default_factory=dict)
     """The same for each way in which headings word it."""
     is_whole: bool = False
     """Some heading is just this."""
     keyness: float = 0
     """Its score as a keyphrase, as a share of the best one's."""
+    is_title: bool = False
+    """Some document's title names it."""
+    subtopic: Subtopic | None = None
+    """The one that it names."""
 
 
-def gather(usage: Usage, ranking: Ranking, sections: Sections) -> list[Candidate]:
-    """List a topic's candidates."""
+def gather(
+    usage: Usage, headings: Sequence[list[Headed]], ranking: Ranking, subtopics: Iterable[Subtopic]
+) -> list[Candidate]:
+    """List a topic's candidates. `headings` has those of each row of the excerpts."""
     found: dict[tuple[int, ...], Candidate] = {}
-    for row, stems, tokens, weight, is_whole in _in_headings(usage, sections):
-        candidate = found.get(stems) or found.setdefault(stems, Candidate(stems))
-        candidate.is_whole |= is_whole
-        candidate.headed[row] = max(weight, candidate.headed.get(row, 0))
-        votes = candidate.headings.setdefault(tokens, {})
-        votes[row] = votes.get(row, 0) + weight
-    shared: dict[tuple[int, ...], float] = {(s,): 0 for s in usage.most_prominent(_PROMINENT_WORDS)}
-    for at in range(min(len(ranking), _KEYPHRASES)):
-        shared[ranking.stems_in_order(at, usage.dig)] = ranking.scores[at] / ranking.scores[0]
-    for stems, keyness in shared.items():
-        found.setdefault(stems, Candidate(stems)).keyness = keyness
+
+    def candidate(stems: tuple[int, ...]) -> Candidate:
+        return found.get(stems) or found.setdefault(stems, Candidate(stems))
+
+    for column, row in enumerate(usage.rows.tolist()):
+        for stems, tokens, weight, is_whole, in_title in headings[row]:
+            own = candidate(stems)
+            own.is_whole |= is_whole
+            own.headed[column] = max(weight, own.headed.get(column, 0))
+            own.is_title |= in_title
+            votes = own.headings.setdefault(tokens, {})
+            votes[column] = votes.get(column, 0) + weight
+    for stem in usage.excerpts.most_prominent(usage.rows, _PROMINENT_WORDS):
+        candidate((stem,))
+    for at, score in enumerate(ranking.scores[:_KEYPHRASES].tolist()):
+        candidate(ranking.stems_in_order(at, usage.dig)).keyness = score / ranking.scores.item(0)
+    for subtopic in subtopics:
+        candidate(subtopic.stems).subtopic = subtopic
     return list(found.values())
 
 
 def worded(candidate: Candidate, usage: Usage) -> Phrase | None:
     """Return a candidate as a source words it, or None if it is no whole noun phrase."""
+    if candidate.subtopic:
+        return candidate.subtopic.phrase
     stems = candidate.stems
     if not candidate.is_whole and usage.is_fragment(stems):
         return None
@@ -93,52 +110,6 @@ def _is_plural_of(phrase: Phrase, other: Phrase, usage: Usage) -> bool:
     language = usage.dig.languages[phrase.sources[0]]
     is_inflected = 0 < len(phrase.text) - len(other.text) <= 2
     return is_inflected and is_plural(phrase.text, language) > is_plural(other.text, language)
-
-
-def _in_headings(
-    usage: Usage, sections: Sections
-) -> Iterator[tuple[int, tuple[int, ...], tuple[str, ...], float, bool]]:
-    """Yield the row, the stems, the tokens and the weight of each noun phrase in a heading."""
-    stem_ids = usage.dig.vocabulary.stem_ids
-    for row, document in enumerate(usage.documents):
-        language = usage.dig.languages[document]
-        named = [(tuple(words.split(name, language)), _SECTION) for name in sections(document)]
-        for tokens, weight in (*named, *islice(_headings(usage, row), _HEADINGS_OF_EACH)):
-            for own, stems, is_whole in _stemmed_phrases(tokens, language):
-                ids = tuple([stem_ids.get(stem, -1) for stem in stems])
-                if -1 not in ids:
-                    yield row, ids, own, weight * (1 if is_whole else _PART), is_whole
-
-
-@lru_cache(maxsize=20_000)
-def _stemmed_phrases(
-    tokens: tuple[str, ...], language: str
-) -> list[tuple[tuple[str, ...], list[str], bool]]:
-    """Return the tokens and stems of each noun phrase in a heading, and whether it is whole."""
-    stems = [words.stem(NUMERAL_ONE if token == "I" else token, language) for token in tokens]
-    return [
-        (tokens[start:end], [s for s in stems[start:end] if s not in words.NO_CONTENT], is_whole)
-        for start, end, is_whole in noun_phrases(tokens, language)
-    ]
-
-
-def _headings(usage: Usage, row: int) -> Iterator[tuple[tuple[str, ...], float]]:
-    """Yield the tokens of a document's title and headings, with a break for any boilerplate."""
-    vocabulary, table = usage.dig.vocabulary, usage.tokens
-    forms = usage.dig.texts.row(usage.documents[row])[0][: usage.tokens_read]
-    own = slice(*table.row.searchsorted([row, row + 1]))
-    kept = set(table.position[own][table.level[own] >= Level.HEADING].tolist())
-    marks = np.flatnonzero(forms < len(MARKS))
-    ends = np.append(marks[1:], len(forms))
-    wanted = (forms[marks] >= Level.HEADING) & (ends - marks <= _LONGEST_HEADING)
-    wanted[-1] &= len(forms) < usage.tokens_read
-    for start, end in zip(marks[wanted].tolist(), ends[wanted].tolist(), strict=True):
-        if not kept.isdisjoint(range(start, end)):
-            tokens = (
-                vocabulary.forms[form] if at in kept or vocabulary.stem_of[form] < 0 else "·"
-                for at, form in enumerate(forms[start + 1 : end].tolist(), start + 1)
-            )
-            yield tuple(tokens), _TITLE if forms[start] == Level.TITLE else _HEADING
 
 
 def is_spelt_out(tokens: Sequence[str], usage: Usage, language: str) -> bool:

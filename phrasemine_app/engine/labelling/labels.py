@@ -1,211 +1,161 @@
 """Ranks a topic's possible labels by how well each covers its resources and no others."""
 
-import re
 from collections.abc import Sequence
-from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.engine.labelling import merit
 from phrasemine_app.engine.labelling.label_candidates import Candidate, worded
 from phrasemine_app.engine.labelling.meaning import Meaning
-from phrasemine_app.engine.labelling.usage import Usage
-from phrasemine_app.engine.structures.arrays import Floats
+from phrasemine_app.engine.labelling.merit import KINDS, Fit, Form, coverage
+from phrasemine_app.engine.labelling.usage import Usage, is_agent
+from phrasemine_app.engine.labelling.writing import INTRODUCTION, write
+from phrasemine_app.engine.structures.arrays import Floats, Ints, bounds_of
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.generic_words import Use, use_of
 from phrasemine_app.engine.text.languages import describe
 from phrasemine_app.engine.text.lexicon import usual_tag
 
-_SHORTLIST, _MOST_PAIRS = 12, 4
-"""Only so many of a topic's candidates are worded and compared."""
-_UNSHARED, _SHARED = 0.85, 1.25
-"""What a phrase counts for, against the mean of its words, if no text has it and if all do."""
-_EACH_WORD = 0.06
-"""What a phrase that few texts have loses for each word after its first."""
-_VAGUE = 0.88
-"""What one counts for that is only a word such as "laws", or starts with one such as "higher"."""
-_HEADED, _KEYNESS, _WRITTEN = 0.2, 0.03, 0.03
-_MEANING, _OUTSIDERS = 2.7, 0.25
-_BEST_FITTED = 0.6
-"""The share of the documents that count for less, the better a label fits them."""
-_PAIRED, _MOST_WORDS_IN_A_PAIR = 8, 4
-_PAIR_MARGINS = (0.55, 0.3, 0.1)
-"""The share by which two phrases must beat the best single one, by how often texts join them."""
-_BROAD_PAIR = 1.15
-"""A topic with subtopics more often has no one name."""
-_ROOT = 4
-_SMALL = "a an and as at by for from in into of on or the to versus vs with"
-_SMALL_WORDS = frozenset(_SMALL.split())
+_SHORTLIST = 12
+"""Only so many of a topic's candidates are worded and compared, beside its subjects."""
+_MOST_SUBJECTS = 8
+"""The titles of resources, or the names of subtopics, that may make a list."""
+_COURSE_WIDE = 0.1
+"""The prominence elsewhere from which a phrase may be the subject of the whole course."""
+_NO_WORD = -1
+"""Stands for the words that a label has and its resources lack."""
 
 
 class Label(NamedTuple):
-    """A possible label: a phrase, or two joined by "and"."""
+    """A possible label: a phrase, or a list of two or three."""
 
     merit: float
     text: str
     parts: tuple[Phrase, ...]
-    stems: frozenset[int]
+    stems: tuple[int, ...]
 
 
-class _Worded(NamedTuple):
-    """A candidate on the shortlist."""
+class Surroundings(NamedTuple):
+    """What a topic is to be told from."""
 
-    candidate: Candidate
-    phrase: Phrase
-    language: str
-    shared: float
-    """The share of the documents that have it, or are filed under it."""
+    others: Ints
+    """Rows of the excerpts, for a sample of the rest of the course."""
+    opens_course: bool
 
 
-def rank_labels(
-    candidates: Sequence[Candidate],
-    usage: Usage,
-    meaning: Meaning,
-    outsiders: Sequence[int],
-    *,
-    broad: bool,
-) -> list[Label]:
-    """Return a topic's labels, best first. `outsiders` are the resources to tell it from."""
-    listed, fits = _shortlist(candidates, usage)
+class Shortlist(NamedTuple):
+    """A topic's most promising phrases, with the evidence for each."""
+
+    candidates: list[Candidate]
+    phrases: list[Phrase]
+    languages: list[str]
+    forms: list[Form]
+    evidence: Floats
+    """(phrases, documents, kinds of `Fit`)"""
+    fits: Floats
+    """(phrases, documents)"""
+
+
+def shortlist(
+    candidates: Sequence[Candidate], usage: Usage, meaning: Meaning, around: Surroundings
+) -> Shortlist | None:
+    """Word the most promising candidates, and gather the evidence for them."""
+    if not candidates:
+        return None
+    evidence, elsewhere, in_titles = _by_words(candidates, usage, around.others)
+    promise = coverage(evidence @ merit.FIT_BY_WORDS) + elsewhere * Form(*merit.FORM).elsewhere / 2
+    listed = _worded(candidates, np.argsort(-promise, kind="stable").tolist(), usage)
     if not listed:
-        return []
-    texts = [write([each.phrase.text], each.language) for each in listed]
-    fits += _MEANING * _fit_by_meaning(texts, usage.documents, meaning, outsiders)
-    fits *= np.array([[_form(each, len(usage.documents))] for each in listed])
-    merits = _coverage(fits)
-    labels = [
-        Label(merit, text, (each.phrase,), frozenset(each.candidate.stems))
-        for merit, text, each in zip(merits.tolist(), texts, listed, strict=True)
-    ]
-    pairs = np.array([*combinations(np.argsort(-merits, kind="stable")[:_PAIRED], 2)], np.intp)
-    # A pair covers each document by the better of its halves there.
-    coverages = _coverage(fits[pairs.reshape(-1, 2)].max(axis=1))
-    better = [at for at in np.argsort(-coverages, kind="stable") if coverages[at] > merits.max()]
-    readable = (
-        _pair(listed[a], listed[b], coverages[at] * (_BROAD_PAIR if broad else 1), usage)
-        for at, (a, b) in zip(better, pairs[better].tolist(), strict=True)
-        if listed[a].language == listed[b].language
-        and _go_together(labels[a], labels[b], listed[a].language)
-    )
-    return sorted([*labels, *islice(readable, _MOST_PAIRS)], key=lambda label: -label.merit)
+        return None
+    chosen, phrases = [candidates[at] for at in listed], [*listed.values()]
+    evidence, elsewhere, in_titles = (each[[*listed]] for each in (evidence, elsewhere, in_titles))
+    for own, candidate in zip(evidence, chosen, strict=True):
+        if len(candidate.stems) > 1:
+            own[:, KINDS.held] = usage.is_held(candidate.stems) | (own[:, KINDS.headed] > 0)
+    languages = [usage.dig.languages[phrase.sources[0]] for phrase in phrases]
+    texts = [write([p.text], language) for p, language in zip(phrases, languages, strict=True)]
+    if (cosines := meaning.cosines(texts, usage.documents)) is not None:
+        evidence[:, :, KINDS.cosine] = cosines
+    forms = [*map(_form, chosen, phrases, languages, elsewhere.tolist(), in_titles.tolist())]
+    fits = evidence @ (merit.FIT_BY_WORDS if cosines is None else merit.FIT)
+    return Shortlist(chosen, phrases, languages, forms, evidence, fits)
 
 
-def _shortlist(candidates: Sequence[Candidate], usage: Usage) -> tuple[list[_Worded], Floats]:
-    """Word the most promising candidates. Also returns their (candidates, documents) fits."""
-    about, may_hold = usage.about([each.stems for each in candidates])
-    credit = np.zeros_like(about)
-    for row, each in zip(credit, candidates, strict=True):
-        row += _KEYNESS * each.keyness + _WRITTEN * max(each.headed.values(), default=0)
-        for at, weight in each.headed.items():
-            row[at] += _HEADED * weight
-    is_long = np.array([len(each.stems) > 1 for each in candidates], bool)
+def single_labels(listed: Shortlist, around: Surroundings) -> list[Label]:
+    """Return each phrase of a shortlist as a label."""
+    coverages, labels = coverage(listed.fits).tolist(), []
+    for candidate, phrase, language, form, covered in zip(*listed[:4], coverages, strict=True):
+        text, stems = write([phrase.text], language), candidate.stems
+        labels.append(Label(covered + merit.FORM @ form, text, (phrase,), stems))
+        if around.opens_course and language == "en" and form.elsewhere >= _COURSE_WIDE:
+            framed = covered + merit.FORM @ form._replace(elsewhere=0, introduction=1)
+            labels.append(Label(framed, INTRODUCTION + text, (phrase,), (_NO_WORD, *stems)))
+    return labels
 
-    def fits(rows: slice | list[int], shared: Floats) -> Floats:
-        factors = np.where(is_long[rows], _UNSHARED + (_SHARED - _UNSHARED) * shared, 1)
-        return np.asarray(about[rows] * factors[:, None] + credit[rows])
 
-    order = np.argsort(-_coverage(fits(slice(None), may_hold)), kind="stable").tolist()
-    listed: dict[int, _Worded] = {}
+def _by_words(candidates: Sequence[Candidate], usage: Usage, others: Ints) -> list[Floats]:
+    """Return the evidence that needs no wording, with each `elsewhere` and `title_words`."""
+    count = len(usage.rows)
+    lengths = np.array([len(each.stems) for each in candidates])
+    stems, which = np.unique([s for each in candidates for s in each.stems], return_inverse=True)
+    each_word, in_title = usage.excerpts.prominence(stems, np.append(usage.rows, others))
+    each_word, in_title = each_word[which], in_title[which, :count]
+    starts = bounds_of(lengths)[:-1]
+    least = np.minimum.reduceat(each_word, starts)
+    evidence = np.zeros((len(candidates), count, len(Fit._fields)))
+    mean = np.add.reduceat(each_word[:, :count], starts) / lengths[:, None]
+    evidence[:, :, KINDS.prominence] = mean
+    evidence[:, :, KINDS.least_prominence] = least[:, :count]
+    evidence[:, :, KINDS.in_title] = np.logical_or.reduceat(in_title, starts)
+    # For now, a text that has all of a phrase's words may have them in a row.
+    evidence[:, :, KINDS.held] = (least[:, :count] > 0) & (lengths > 1)[:, None]
+    for at, candidate in enumerate(candidates):
+        for column, weight in candidate.headed.items():
+            evidence[at, column, KINDS.headed] = weight
+        if candidate.subtopic:
+            evidence[at, candidate.subtopic.columns, KINDS.subtopic] = 1
+    in_titles = np.add.reduceat(in_title.any(axis=1), starts, dtype=float) / lengths
+    return [evidence, least[:, count:].sum(axis=1) / max(1, len(others)), in_titles]
+
+
+def _worded(candidates: Sequence[Candidate], order: list[int], usage: Usage) -> dict[int, Phrase]:
+    """Word the first few candidates that are whole noun phrases, and then the first subjects."""
+    is_broad, is_small = any(c.subtopic for c in candidates), len(usage.rows) <= 2 * _MOST_SUBJECTS
+    listed: dict[int, Phrase] = {}
     for at in order:
         candidate = candidates[at]
-        if len(listed) < _SHORTLIST and (phrase := worded(candidate, usage)):
-            holders = usage.holders(candidate.stems).union(candidate.headed)
-            language = usage.dig.languages[phrase.sources[0]]
-            listed[at] = _Worded(candidate, phrase, language, len(holders) / len(usage.documents))
-    return [*listed.values()], fits([*listed], np.array([w.shared for w in listed.values()]))
+        is_subject = candidate.subtopic if is_broad else is_small and candidate.is_title
+        has_room = len(listed) < _SHORTLIST + _MOST_SUBJECTS * bool(is_subject)
+        if has_room and (phrase := worded(candidate, usage)):
+            listed[at] = phrase
+    return listed
 
 
-def _pair(first: _Worded, second: _Worded, coverage: float, usage: Usage) -> Label:
-    """Join two phrases, in the order in which a text does so if any does."""
-    parts, most = (first.phrase, second.phrase), 0
-    for a, b in ((second, first), (first, second)):
-        if len(usage.occurrences(stems := a.candidate.stems + b.candidate.stems)):
-            times = usage.times_said(write([a.phrase.text, b.phrase.text], a.language), stems)
-            if times and times >= most:
-                parts, most = (a.phrase, b.phrase), times
-    margin = _PAIR_MARGINS[min(most, len(_PAIR_MARGINS) - 1)]
-    text = write([part.text for part in parts], first.language)
-    return Label(float(coverage) / (1 + margin), text, parts, frozenset(stems))
-
-
-def _coverage(fits: Floats) -> Floats:
-    """Average (labels, documents) fits, discounting the best, since a label must suit all."""
-    count = fits.shape[1]
-    weights = ((np.arange(count, 0, -1) - 0.5) / (_BEST_FITTED * count)).clip(max=1)
-    return np.asarray((np.sort(fits) * weights).sum(axis=1) / weights.sum()).round(6)
-
-
-def _form(listed: _Worded, documents: int) -> float:
-    """Return what a phrase counts for, which is less if it is vague, or long and seldom said."""
-    language = listed.language
-    tokens = words.split(listed.phrase.text, language)
-    factor = (1 - _EACH_WORD * (1 - listed.shared)) ** (len(tokens) - 1)
+def _form(
+    candidate: Candidate, phrase: Phrase, language: str, elsewhere: float, in_titles: float
+) -> Form:
+    tokens = words.split(phrase.text, language)
     first, last = (use_of(t, words.stem(t, language), language) for t in (tokens[0], tokens[-1]))
     if len(tokens) == 1:
         is_vague = first is Use.VAGUE
     else:
         is_vague = (first is Use.NOT_LAST and tokens[0].islower()) or last > Use.VAGUE
-    is_usual = 2 * sum(listed.candidate.headed.values()) > documents
-    return factor * (_VAGUE if is_vague and not is_usual else 1)
-
-
-def _fit_by_meaning(
-    texts: Sequence[str], documents: Sequence[int], meaning: Meaning, outsiders: Sequence[int]
-) -> Floats:
-    """Return the (texts, documents) cosines, less a share of those with the nearest outsiders."""
-    fits = np.zeros((len(texts), len(documents)))
-    known = [at for at, document in enumerate(documents) if document in meaning.resources]
-    if 2 * len(known) <= len(documents):
-        return fits
-    others = [each for each in outsiders if each in meaning.resources]
-    cosines = meaning.cosines(texts, [*(documents[at] for at in known), *others])
-    if cosines is None:
-        return fits
-    inside, outside = cosines[:, : len(known)], cosines[:, len(known) :]
-    fits[:] = inside.mean(axis=1, keepdims=True)
-    fits[:, known] = inside
-    return np.asarray(fits - _OUTSIDERS * outside.sum(axis=1, keepdims=True) / max(1, len(others)))
-
-
-def _go_together(first: Label, second: Label, language: str) -> bool:
-    """Whether two labels read well as one, which "Stress and Stressors" does not."""
-    said = [label.text.lower().split() for label in (first, second)]
-    a, b = ({word[:_ROOT] for word in each} for each in said)
-    # "Items in a List and Tuples" could be read in two ways.
-    is_plain = all(words.stem(w, language) not in words.NO_CONTENT for each in said for w in each)
-    is_plain &= not any(len(each) > 1 and usual_tag(each[0]) == "VBG" for each in said)
-    most = 2 if language == "zh" else _MOST_WORDS_IN_A_PAIR
-    is_short = len(first.stems) + len(second.stems) <= most
-    return is_plain and is_short and a.isdisjoint(b) and first.stems.isdisjoint(second.stems)
-
-
-def write(parts: Sequence[str], language: str) -> str:
-    """Write phrases as a heading: in title case in English, and otherwise in sentence case.
-
-    >>> write(["laws of motion", "mRNA"], "en"), write(["trabajo", "energía"], "es")
-    ('Laws of Motion and mRNA', 'Trabajo y energía')
-    """
-    conjunction = describe(language).conjunction
-    if language == "es" and parts[-1].lower().startswith(("i", "hi")):
-        conjunction = "e"
-    text = (conjunction if language == "zh" else f" {conjunction} ").join(parts)
-    if language != "en":
-        first, space, rest = text.partition(" ")
-        return _capital(first) + space + rest
-    pieces = re.split(r"([ -])", text)
-    return "".join(
-        piece.lower() if at and piece.lower() in _SMALL_WORDS and piece != "A" else _capital(piece)
-        for at, piece in enumerate(pieces)
+    return Form(
+        keyness=candidate.keyness,
+        title_words=in_titles,
+        coordinated=describe(language).conjunction in tokens,
+        one_word=len(tokens) == 1,
+        more_words=max(0, len(tokens) - 2),
+        vague=is_vague,
+        agent=is_agent(phrase.text),
+        gerund=_is_gerund(tokens[0].lower(), language),
+        elsewhere=elsewhere,
     )
 
 
-def readings(label: str, language: str) -> list[list[str]]:
-    """The ways in which `write` may have made a label from parts."""
-    conjunctions = {"zh": ["与"], "es": [" y ", " e "]}.get(language)
-    halves = (label.split(c, 1) for c in conjunctions or [f" {describe(language).conjunction} "])
-    return [[label], *(parts for parts in halves if len(parts) == 2)]
-
-
-def _capital(word: str) -> str:
-    return word[:1].upper() + word[1:] if word.islower() and not word.startswith("ß") else word
+def _is_gerund(word: str, language: str) -> bool:
+    if language == "en":
+        return usual_tag(word) == "VBG"
+    return language in ("es", "it", "pt") and word.endswith(("ando", "endo"))

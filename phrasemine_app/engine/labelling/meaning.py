@@ -24,13 +24,22 @@ class Meaning(NamedTuple):
     embed: Embed | None = None
 
     def cosines(self, texts: Sequence[str], resources: Sequence[int]) -> Floats | None:
-        """Return the (texts, resources) cosines, or None if the texts cannot be embedded."""
+        """Return the (texts, resources) cosines. A resource with no vector gets the others' mean.
+
+        Returns None if most have none, or if the texts cannot be embedded.
+        """
+        known = [at for at, resource in enumerate(resources) if resource in self.resources]
+        if 2 * len(known) <= len(resources):
+            return None
         if missing := [text for text in dict.fromkeys(texts) if text not in self.phrases]:
             if self.embed is None:
                 return None
             self.phrases.update(zip(missing, self.embed(missing), strict=True))
         rows = _matrix([self.phrases[text] for text in texts])
-        return rows @ _matrix([self.resources[each] for each in resources]).T / _SCALE**2
+        found = rows @ _matrix([self.resources[resources[at]] for at in known]).T / _SCALE**2
+        cosines = found.mean(axis=1, keepdims=True).repeat(len(resources), axis=1)
+        cosines[:, known] = found
+        return np.asarray(cosines)
 
 
 def _matrix(vectors: Sequence[bytes]) -> Floats:

@@ -1,67 +1,37 @@
 """Keeps each topic's label and keyphrases: distinct, supported by a source, and seldom changed."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache, partial
-from itertools import filterfalse, islice
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import islice
 
 import msgspec
 
 from phrasemine_app.engine.contract.changes import Phrase
-from phrasemine_app.engine.dig.graph import DIG
-from phrasemine_app.engine.labelling import keyphrases, labels
-from phrasemine_app.engine.labelling.bans import Bans
-from phrasemine_app.engine.labelling.contrastive_ranking import Ranking, rank
-from phrasemine_app.engine.labelling.label_candidates import (
-    Sections,
-    gather,
-    in_one_case,
-    is_spelt_out,
-    recased,
-)
+from phrasemine_app.engine.labelling import keyphrases, writing
+from phrasemine_app.engine.labelling.excerpts import Excerpts
+from phrasemine_app.engine.labelling.label_candidates import in_one_case, is_spelt_out, recased
 from phrasemine_app.engine.labelling.labels import Label
-from phrasemine_app.engine.labelling.meaning import Meaning
-from phrasemine_app.engine.labelling.phrases import Phrases
+from phrasemine_app.engine.labelling.offers import MOST_READ, Corpus, Request, make_offers
 from phrasemine_app.engine.labelling.usage import Usage
+from phrasemine_app.engine.structures.arrays import sample
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.folding import folded
+from phrasemine_app.engine.text.statements import is_direction
 
-_DIRECTION = re.compile(
-    r"(?i)(?:please|click|you (?:must|need|should|will|have to))\b|(?:\S+ ){15}"
-)
-"""What some teachers put in place of a module's name, and anything too long to be one."""
+_LONGEST_NAME = 15
+"""In words."""
 _RENAME_AFTER_GROWTH = 2
-_RENAME_BELOW = 0.7
-_ALTERNATIVES, _OUTSIDERS = 5, 12
-_ECHO, _SAYS_NO_MORE = 0.08, 0.2
-"""The share of its merit that a label loses for a sibling's words, or for only its parent's."""
-_TOO_NARROW, _SUITED = 0.15, 12
+_RENAME_BEHIND = 1.5
+"""How far in merit a label must have fallen behind the best, to be replaced after such growth."""
+_ALTERNATIVES = 5
+_ECHO, _SAYS_NO_MORE = 0.5, 0.6
+"""The merit that a label loses for a sibling's words, or for only its parent's."""
 _RANK_AFTER = 0.3
 """A topic's alternatives are ranked again when its size has changed by this share."""
 _REVIEW_AFTER = 0.1
 """A topic's keyphrases are reviewed when it has changed by this share of its size."""
-
-
-class Corpus(NamedTuple):
-    """What labels are made from."""
-
-    dig: DIG
-    phrases: Phrases
-    restricted: Collection[int]
-    bans: Bans
-    reserved: set[frozenset[int]]
-    """The stems of names that no label may repeat."""
-    ranking: Callable[..., list[Ranking]] = rank
-    given: Mapping[int, Phrase] = {}
-    """By topic, the teacher's name for the unit that it is, with a resource that is filed there."""
-    sections: Sections = lambda document: ()
-    meaning: Meaning = Meaning({}, {})
-    nearest: Callable[[int], Iterable[int]] = lambda document: ()
-    """Gives a resource's neighbours."""
-    is_supporting: Callable[[int], bool] = lambda document: False
 
 
 class Name(msgspec.Struct):
@@ -114,16 +84,18 @@ class Naming(msgspec.Struct):
             else self._due(hierarchy, disturbed, withdrawn, corpus)
         )
         self.reserved = frozenset(corpus.reserved)
-        usable = [_usable(members, corpus) for members in due.values()]
+        usable = [corpus.usable(members) for members in due.values()]
         rankings = corpus.ranking(corpus.dig, corpus.phrases, usable, corpus.bans)
-        broad, offers = set(hierarchy.parent.values()), {}
+        requests = {}
         for topic, public, ranking in zip(due, usable, rankings, strict=True):
             name = self.names[topic]
             name.members, name.keyphrases = due[topic], keyphrases.of_topic(corpus.dig, ranking)
-            offer = cache(partial(_offer, public, ranking, corpus, broad=topic in broad))
-            _review(name, corpus.given.get(topic), public, withdrawn, corpus, offer)
-            if review_all or not name.label or _alternatives_are_stale(name, withdrawn):
-                offers[topic] = offer()
+            _review(name, corpus.given.get(topic), public, withdrawn, corpus)
+            if review_all or not name.label or _has_grown(name) or _is_stale(name, withdrawn):
+                requests[topic] = Request(public, ranking)
+        offers = make_offers(requests, hierarchy, corpus, lambda topic: self.names[topic].parts)
+        for topic, offered in offers.items():
+            _drop_if_outgrown(self.names[topic], offered)
         self._choose(offers, hierarchy, frozenset().union(*corpus.dig.boilerplate.course_title))
         for name in map(self.names.__getitem__, due):
             phrases = name.parts + name.alternatives + name.keyphrases
@@ -171,7 +143,7 @@ class Naming(msgspec.Struct):
         taken = {name.stems for name in names.values()} | self.reserved
 
         def turn(topic: int) -> tuple[int, float]:
-            return len([*hierarchy.lineage(topic)]), -max([0, *(o.merit for o in offers[topic])])
+            return len([*hierarchy.lineage(topic)]), -max([o.merit for o in offers[topic]] or [0])
 
         for topic in sorted(offers, key=turn):
             name, parent = names[topic], hierarchy.parent[topic]
@@ -180,79 +152,52 @@ class Naming(msgspec.Struct):
                 # Each half of a parent's pair is the right name for one of its subtopics.
                 broader = (names[each] for each in hierarchy.lineage(parent))
                 above = title.union(*(each.stems for each in broader if len(each.parts) == 1))
-                below = _of_one_subtopic([offers.get(each, []) for each in children[topic]])
+                below = _claims(
+                    offers.get(each, []) for each in children[topic] if not names[each].label
+                )
                 best = max(offers[topic], key=partial(_standing, taken, above, beside, below))
-                _, name.label, name.parts, name.stems = best
+                name.label, name.parts, name.stems = best.text, best.parts, frozenset(best.stems)
                 name.size_when_labelled = len(name.members)
                 taken.add(name.stems)
         for topic, offered in offers.items():
-            free = [each for each in offered if each.stems not in taken]
+            free = [each for each in offered if frozenset(each.stems) not in taken]
             pair = next((each for each in free if len(each.parts) > 1), None)
             others = (_whole(o.text, o.parts) for o in free if len(o.parts) == 1 or o is pair)
             names[topic].alternatives = tuple(islice(others, _ALTERNATIVES))
             names[topic].size_when_ranked = len(names[topic].members)
 
 
-def _usable(members: Iterable[int], corpus: Corpus) -> list[int]:
-    """Return the members that may supply words: the public ones, and of those any lessons."""
-    public = [*filterfalse(corpus.restricted.__contains__, members)]
-    return [*filterfalse(corpus.is_supporting, public)] or public
-
-
 def _standing(
     taken: Collection[frozenset[int]],
     above: frozenset[int],
     beside: frozenset[int],
-    below: Collection[frozenset[int]],
+    below: Mapping[frozenset[int], float],
     label: Label,
 ) -> tuple[bool, float]:
-    """Order a topic's labels, given the stems of those in use, its parent's and its siblings'."""
-    echoes = len(label.stems & beside) / len(label.stems)
-    repeats = label.stems <= above or (len(label.parts) > 1 and not label.stems.isdisjoint(above))
+    """Order a topic's labels, given the stems of those in use, its parent's and its siblings'.
+
+    One that takes a subtopic's best label also bears what the subtopic loses by that.
+    """
+    stems = frozenset(label.stems)
+    echoes = len(stems & beside) / len(stems)
+    repeats = stems <= above or (len(label.parts) > 1 and not stems.isdisjoint(above))
     loss = _ECHO * (echoes > 0) + _ECHO * echoes + _SAYS_NO_MORE * repeats
-    loss += _TOO_NARROW * (label.stems in below)
-    return label.stems not in taken, label.merit - abs(label.merit) * loss
+    return stems not in taken, label.merit - loss - below.get(stems, 0)
 
 
-def _of_one_subtopic(offers: Sequence[list[Label]]) -> set[frozenset[int]]:
-    """Return the labels that suit one subtopic best, and that another has no use for."""
-    offered = [{label.stems for label in each[:_SUITED]} for each in offers if each]
-    return {
-        each[0].stems for each in offers if each and not all(each[0].stems in o for o in offered)
-    }
+def _claims(offers: Iterable[list[Label]]) -> dict[frozenset[int], float]:
+    """Return each label that is the best of just one subtopic, with its lead over the next best."""
+    leads = [(frozenset(o[0].stems), o[0].merit - o[1].merit) for o in offers if len(o) > 1]
+    claimants = Counter(stems for stems, _ in leads)
+    return {stems: lead for stems, lead in leads if claimants[stems] == 1}
 
 
 def _whole(label: str, parts: Iterable[Phrase]) -> Phrase:
     return Phrase(label, tuple(dict.fromkeys(source for part in parts for source in part.sources)))
 
 
-def _offer(members: Sequence[int], ranking: Ranking, corpus: Corpus, *, broad: bool) -> list[Label]:
-    """Rank the labels that a topic's public members can supply."""
-    if not members:
-        return []
-    usage = Usage(corpus.dig, members)
-    candidates = gather(usage, ranking, corpus.sections)
-    candidates = [each for each in candidates if not corpus.bans.cover(each.stems)]
-    inside, embedded = set(members), filter(corpus.meaning.resources.get, usage.documents)
-    near = Counter(
-        other for each in embedded for other in corpus.nearest(each) if other not in inside
-    )
-    outsiders = [other for other, _ in near.most_common(_OUTSIDERS)]
-    offered = labels.rank_labels(candidates, usage, corpus.meaning, outsiders, broad=broad)
-    if offered or not ranking:
-        return offered
-    phrase, stems = ranking.worded(0, corpus.dig), ranking.stems_in_order(0, corpus.dig)
-    text = labels.write([phrase.text], corpus.dig.languages[phrase.sources[0]])
-    return [Label(0, text, (phrase,), frozenset(stems))]
-
-
 def _review(
-    name: Name,
-    given: Phrase | None,
-    members: Sequence[int],
-    withdrawn: set[int],
-    corpus: Corpus,
-    offer: Callable[[], list[Label]],
+    name: Name, given: Phrase | None, members: Sequence[int], withdrawn: set[int], corpus: Corpus
 ) -> None:
     """Take the teacher's name, or else keep the label if it may stay, or else clear it."""
     _heed_bans(name, corpus)
@@ -261,28 +206,31 @@ def _review(
     if given and (label := _teachers_label(given, members, corpus)):
         name.label, name.parts, name.before_ban = label, (Phrase(label, given.sources),), ""
         name.stems, name.size_when_labelled = _stems(label, corpus), len(name.members)
-    elif not _support(name, members, withdrawn, corpus) or _outgrown(name, offer):
+    elif not _support(name, members, withdrawn, corpus):
         name.label, name.parts, name.stems = "", (), frozenset()
 
 
 def _teachers_label(given: Phrase, members: Sequence[int], corpus: Corpus) -> str:
     """Return the teacher's name as a label, unless it is banned, shorthand or a direction."""
-    if _is_banned(given.text, corpus) or _DIRECTION.match(given.text):
-        return ""
     language = corpus.dig.languages[given.sources[0]]
+    is_no_name = len(given.text.split()) > _LONGEST_NAME or is_direction(given.text, language)
+    if is_no_name or _is_banned(given.text, corpus):
+        return ""
     if not in_one_case(given.text):
         return given.text
-    usage, tokens = Usage(corpus.dig, members or given.sources), words.split(given.text, language)
+    read = sample(members or given.sources, MOST_READ)
+    usage, tokens = Usage(Excerpts(corpus.dig, read), read), words.split(given.text, language)
     if given.text.islower() and not is_spelt_out(tokens, usage, language):
         return ""
-    return labels.write([" ".join(recased(given.text.split(), usage))], language)
+    return writing.write([" ".join(recased(given.text.split(), usage))], language)
 
 
 def _stems(label: str, corpus: Corpus) -> frozenset[int]:
     return frozenset(min(corpus.dig.vocabulary.readings(label), default=()))
 
 
-def _alternatives_are_stale(name: Name, withdrawn: set[int]) -> bool:
+def _is_stale(name: Name, withdrawn: set[int]) -> bool:
+    """Whether a topic needs new alternatives."""
     if abs(len(name.members) - name.size_when_ranked) > _RANK_AFTER * name.size_when_ranked:
         return True
     return any(not withdrawn.isdisjoint(each.sources) for each in name.alternatives)
@@ -307,19 +255,17 @@ def _support(name: Name, members: Sequence[int], withdrawn: set[int], corpus: Co
     """Find a source for each part of a label, and say whether the label may stay."""
     if not name.label:
         return False
-    dig = corpus.dig
     if name.parts:
         readings = [[part.text for part in name.parts]]
     else:
-        languages = dig.vocabulary.form_ids
-        readings = [parts for code in languages for parts in labels.readings(name.label, code)]
+        readings = writing.readings(name.label)
         name.stems = _stems(name.label, corpus)
         name.size_when_labelled = len(name.members)
     if name.stems in corpus.reserved:
         return False
     known = {part.text: part for part in name.parts if withdrawn.isdisjoint(part.sources)}
     # Sources among the members are best, but a name stays while any resource has its words.
-    for documents in (members, dig.texts):
+    for documents in (members, corpus.dig.texts):
         for texts in readings:
             parts = [known.get(text) or _source(text, documents, corpus) for text in texts]
             if all(parts):
@@ -340,10 +286,13 @@ def _source(text: str, documents: Iterable[int], corpus: Corpus) -> Phrase | Non
     return next((Phrase(text, (document,)) for document in filed), None)
 
 
-def _outgrown(name: Name, offer: Callable[[], list[Label]]) -> bool:
-    """Whether a topic has grown into something that its label does not describe."""
-    if len(name.members) <= _RENAME_AFTER_GROWTH * name.size_when_labelled or not offer():
-        return False
-    name.size_when_labelled = len(name.members)
-    least = _RENAME_BELOW * offer()[0].merit
-    return not any(label.stems <= name.stems for label in offer() if label.merit >= least)
+def _has_grown(name: Name) -> bool:
+    return len(name.members) > _RENAME_AFTER_GROWTH * name.size_when_labelled
+
+
+def _drop_if_outgrown(name: Name, offered: list[Label]) -> None:
+    """Clear the label of a topic that has grown into something that it does not describe."""
+    if name.label and offered and _has_grown(name):
+        name.size_when_labelled, least = len(name.members), offered[0].merit - _RENAME_BEHIND
+        if not any(name.stems.issuperset(each.stems) for each in offered if each.merit >= least):
+            name.label, name.parts, name.stems = "", (), frozenset()

@@ -1,232 +1,166 @@
-"""How a topic's resources use their words: which they stress, and in what form they write each."""
+"""How a topic's resources use a phrase: where it stands, whether it is whole, and its wording."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from phrasemine_app.engine.contract.changes import Phrase
-from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.span import MOST_TOKENS, Span
+from phrasemine_app.engine.labelling.excerpts import Excerpts
 from phrasemine_app.engine.labelling.phrases import wording
-from phrasemine_app.engine.labelling.word_classes import uses
-from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, bounds_of, mix, sample
+from phrasemine_app.engine.structures.arrays import Bools, Ints
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 from phrasemine_app.engine.text.languages import ARTICLES
 
-_NO_STEM = -9
-_MOST_DOCUMENTS, _MOST_TOKENS = 48, 30_000
-"""Of a topic, only so much is read."""
-_TITLE, _HEADING, _OPENING, _FREQUENT = 0.65, 0.18, 0.3, 0.3
-"""What each kind of stress adds to a word's prominence in a text."""
-_OPENING_WORDS = 60
-"""The credit for a word's first use falls by a factor of e over this many content words."""
-_FREQUENT_SHARE = 0.015
-_COMMON = 0.1
-"""What a word loses if every resource outside the topic has it too."""
 _MOSTLY = 0.7
 _WHOLE_SHARE = 0.08
 _NOUN_FIRST, _NOUN = ("es", "fr", "it", "pt"), 0.15
 """Where adjectives follow nouns, a noun has an article or a preposition at least this often."""
-_READ_AT_MOST = 6
+_READ_AT_MOST, _VOTERS = 6, 60
 _PARTICULAR, _AGENT, _IN_HEADING = 0.25, 0.5, 3
 """The votes of "the cell", of "researchers" and of a heading, where "cells" and "energy" have 1."""
 _OWNED = re.compile(r"\b(?!women|children)[a-z]+['’]s\b")
 """As in "object's data", which needs an article before it."""
 _INDEFINITE = frozenset(["a", "an", "another", "each", "every", "one", "un", "una", "une"])
-_DETERMINERS = (
-    ARTICLES
-    | _INDEFINITE
-    | {
-        "al",
-        "del",
-        "du",
-        "her",
-        "his",
-        "its",
-        "our",
-        "that",
-        "their",
-        "this",
-        "your",
-    }
-)
+_POINTING = "al del du her his its our that their this your"
+_DETERMINERS = ARTICLES | _INDEFINITE | frozenset(_POINTING.split())
 
 
 class Usage:
-    """The words of some of a topic's documents, without boilerplate."""
+    """The words of some of a topic's documents, as places in the excerpts."""
 
-    def __init__(self, dig: DIG, members: Sequence[int]) -> None:
-        self.dig, self.members = dig, members
-        self.documents = list(sample(members, _MOST_DOCUMENTS))
-        self.tokens_read = _MOST_TOKENS // len(self.documents)
-        self.tokens = tokens = dig.openings(self.documents, self.tokens_read)
-        self.use = uses(tokens, dig.vocabulary)
-        self.stems, self._column = np.unique(tokens.stem, return_inverse=True)
-        self._column_of = {stem: at for at, stem in enumerate(self.stems.tolist())}
-        adjacent = tokens.follows & (tokens.gap == 0)
-        self._has_modifier = adjacent & np.roll(self.use != Use.NEVER, 1)
-        self._is_capitalised = tokens.opens | (tokens.level >= Level.HEADING)
-        self._prose = np.where(tokens.level == Level.CODE, _NO_STEM, tokens.stem)
-        self._following = np.append(np.where(tokens.joined, tokens.stem, _NO_STEM)[1:], _NO_STEM)
-        """The stem that each word's phrase goes on with."""
+    def __init__(self, excerpts: Excerpts, documents: Sequence[int]) -> None:
+        self.excerpts, self.documents = excerpts, documents
+        self.dig, self._tokens = excerpts.dig, excerpts.tokens
+        self.rows = np.array([excerpts.row_of[document] for document in documents], np.int64)
+        self._places = excerpts.places(self.rows)
+        self._stems = excerpts.prose[self._places]
         self._found: dict[tuple[int, ...], Ints] = {}
-        self._modifies = np.roll(adjacent & (self.use < Use.NOT_LAST), -1)
-
-    @cached_property
-    def prominence(self) -> Floats:
-        """The (stems, documents) array of how far each text is about each word, from 0 to 1."""
-        tokens, shape = self.tokens, (len(self.stems), len(self.documents))
-        cells = self._column * shape[1] + tokens.row
-
-        def total(weights: Floats) -> Floats:
-            counted = weights * (self.use != Use.NEVER)
-            return np.bincount(cells, counted, shape[0] * shape[1]).astype(float).reshape(shape)
-
-        body = tokens.level == Level.BODY
-        sizes = np.bincount(tokens.row, body, shape[1])
-        depth = body.cumsum() - (sizes.cumsum() - sizes)[tokens.row]
-        counts = total(body * 1.0)
-        stress = (
-            _TITLE * total((tokens.level == Level.TITLE) * 1.0).clip(max=1)
-            + _HEADING * total((tokens.level == Level.HEADING) * 1.0).clip(max=1)
-            + _OPENING * total(body * np.exp(-depth / _OPENING_WORDS)).clip(max=1)
-            + _FREQUENT * counts / (counts + 2 + _FREQUENT_SHARE * sizes)
-        )
-        inside = (stress > 0).mean(axis=1) * len(self.members)
-        others = len(self.dig.languages) - len(self.members)
-        outside = ((self.dig.spread(self.stems) - inside) / (others + 1)).clip(0, 1)
-        return np.asarray(stress * (1 - _COMMON * outside[:, None]))
-
-    def about(self, phrases: Sequence[tuple[int, ...]]) -> tuple[Floats, Floats]:
-        """Return the (phrases, documents) mean prominence of each phrase's stems.
-
-        Also returns the share of the documents in which all of a phrase's stems have any.
-        """
-        rows = np.array([self._column_of.get(s, -1) for stems in phrases for s in stems], np.intp)
-        lengths = np.array([*map(len, phrases)], np.intp)
-        each, starts = self.prominence[rows] * (rows >= 0)[:, None], bounds_of(lengths)[:-1]
-        is_held = np.minimum.reduceat(each, starts) > 0
-        return np.add.reduceat(each, starts) / lengths[:, None], is_held.mean(axis=1)
-
-    def most_prominent(self, count: int) -> list[int]:
-        free = np.bincount(self._column, self.use == Use.FREE, len(self.stems)) > 0
-        scores = self.prominence.sum(axis=1) * free
-        best = np.argsort(-scores, kind="stable")[:count]
-        return [*self.stems[best[scores[best] > 0]].tolist()]
 
     def occurrences(self, stems: tuple[int, ...]) -> Ints:
-        """Return the places in the token table at which a phrase starts."""
+        """Return the places at which a phrase starts."""
         if stems not in self._found:
             self._found[stems] = self._find(stems)
         return self._found[stems]
 
     def _find(self, stems: tuple[int, ...]) -> Ints:
         if len(stems) == 1:
-            return np.flatnonzero(self._prose == stems[0])
+            return self._places.compress(self._stems == stems[0])
         at = self.occurrences(stems[:-1])
-        return at[self._following[at + len(stems) - 2] == stems[-1]] if len(at) else at
+        return at[self.excerpts.following[at + (len(stems) - 2)] == stems[-1]] if len(at) else at
 
-    def holders(self, stems: tuple[int, ...]) -> set[int]:
-        """Return the rows of the documents that have a phrase."""
-        return set(self.tokens.row[self.occurrences(stems)].tolist())
+    def is_held(self, stems: tuple[int, ...]) -> Bools:
+        """Mark the documents that have a phrase."""
+        return np.asarray((self._tokens.row[self.occurrences(stems), None] == self.rows).any(0))
 
     def times_said(self, text: str, stems: tuple[int, ...]) -> int:
         """Count the uses of just these words as a whole phrase. One in a heading counts twice."""
-        first = self.occurrences(stems)
+        excerpts, first = self.excerpts, self.occurrences(stems)
+        if not len(first):
+            return 0
         last = first + len(stems) - 1
-        short = self.tokens.position[last] - self.tokens.position[first] < MOST_TOKENS
-        whole = first[short & ~self._has_modifier[first] & ~self._modifies[last]].tolist()
+        short = self._tokens.position[last] - self._tokens.position[first] < MOST_TOKENS
+        whole = first[short & ~excerpts.has_modifier[first] & ~excerpts.modifies[last]].tolist()
         same = [
             at
             for at in whole[:_READ_AT_MOST]
             if self._worded(at, len(stems)).text.lower() == text.lower()
         ]
-        return len(same) + int((self.tokens.level[same] >= Level.HEADING).sum())
+        return len(same) + int(excerpts.in_heading[same].sum())
 
     def is_fragment(self, stems: tuple[int, ...]) -> bool:
         """Whether a phrase is mostly part of one longer phrase, as "Leap Forward" is."""
-        first = self.occurrences(stems)
-        last = first + len(stems) - 1
-        for neighbours in (first[self._has_modifier[first]] - 1, last[self._modifies[last]] + 1):
-            least = max(1, _MOSTLY * len(first))
-            if len(neighbours) > least and np.bincount(self._column[neighbours]).max() > least:
-                return True
-        return False
+        excerpts, first = self.excerpts, self.occurrences(stems)
+        last, least = first + (len(stems) - 1), max(1, _MOSTLY * len(first))
+        return any(
+            len(beside) > least
+            and max(Counter(self._tokens.stem[beside].tolist()).values()) > least
+            for beside in (
+                first[excerpts.has_modifier[first]] - 1,
+                last[excerpts.modifies[last]] + 1,
+            )
+        )
 
     def written(self, stems: tuple[int, ...]) -> Phrase | None:
         """Return a phrase as a heading would have it, or None if it is no whole noun phrase."""
-        tokens, use, first = self.tokens, self.use, self.occurrences(stems)
-        last, count = first + len(stems) - 1, len(first)
-        is_head = ~self._modifies[last] & (use[last] < Use.NOT_LAST) & (use[first] != Use.NEVER)
-        is_head &= tokens.position[last] - tokens.position[first] < MOST_TOKENS
+        excerpts, tokens, first = self.excerpts, self._tokens, self.occurrences(stems)
+        last = first + (len(stems) - 1)
+        is_head = excerpts.may_be_head[last]
         if len(stems) == 1:
-            is_head &= use[first] == Use.FREE
-        in_compound = self._has_modifier[first] & (use[first - 1] != Use.NOT_LAST)
-        if (is_head & ~in_compound).sum() <= _WHOLE_SHARE * count:
+            is_head &= excerpts.use[first] == Use.FREE.value
+        else:
+            is_head &= excerpts.use[first] != Use.NEVER.value
+            is_head &= tokens.position[last] - tokens.position[first] < MOST_TOKENS
+        if np.count_nonzero(is_head > excerpts.in_compound[first]) <= _WHOLE_SHARE * len(first):
             return None
         best = self._usual_wording(first[is_head], len(stems))
-        starts_a_phrase = tokens.introduced[first] | tokens.opens[first]
-        if self.dig.languages[best.sources[0]] in _NOUN_FIRST and starts_a_phrase.mean() < _NOUN:
+        is_noun_first = self.dig.languages[best.sources[0]] in _NOUN_FIRST
+        if is_noun_first and (tokens.introduced[first] | tokens.opens[first]).mean() < _NOUN:
             return None  # such as the "angular" of "momento lineal y angular"
         return None if _OWNED.search(best.text) else best
 
     def _usual_wording(self, first: Ints, length: int) -> Phrase:
         """Choose among the wordings of a phrase's occurrences, as between singular and plural."""
-        tokens, spelling_of = self.tokens, self.dig.vocabulary.spelling_of
+        excerpts, spelling_of = self.excerpts, self.dig.vocabulary.spelling_of
+        first = first[:: 1 + len(first) // _VOTERS]
         # Running text comes first, since its capitals mean something.
-        first = first[np.argsort(self._is_capitalised[first], kind="stable")]
-        keys: Ints = tokens.position[first + length - 1].astype(np.int64) - tokens.position[first]
-        for step in range(length):
-            keys = mix(keys, spelling_of[tokens.form[first + step]])
-        if (keys == keys[0]).all():
-            return self._worded(first.item(0), length)
-        _, examples, which = np.unique(keys, return_index=True, return_inverse=True)
-        wordings = [self._worded(at, length) for at in first[examples].tolist()]
-        language = self.dig.languages[wordings[0].sources[0]]
-        plural = np.array([is_plural(each.text, language) for each in wordings])
-        agent = np.array([each.text.endswith(("ers", "ists")) for each in wordings])
-        is_bare = ~(self._follows(_DETERMINERS, first) | self._has_modifier[first])
-        weights = np.where(is_bare | plural[which], 1, _PARTICULAR)
-        weights *= np.where(tokens.level[first] >= Level.HEADING, _IN_HEADING, 1)
-        votes = np.bincount(which, weights) * np.where(agent, _AGENT, 1)
+        first = first[excerpts.is_capitalised[first].argsort(kind="stable")]
+        at = first[:, None] + np.arange(length)
+        spellings = spelling_of[self._tokens.form[at]].tolist()
+        spans = (self._tokens.position[at[:, -1]] - self._tokens.position[first]).tolist()
+        occurrences: dict[tuple[int, ...], list[int]] = {}
+        for place, spelt, span in zip(first.tolist(), spellings, spans, strict=True):
+            occurrences.setdefault((span, *spelt), []).append(place)
+        wordings = [(self._worded(each[0], length), each) for each in occurrences.values()]
+        if len(wordings) == 1:
+            return wordings[0][0]
+        before = dict(zip(first.tolist(), self._words_before(first), strict=True))
         # What texts call "a gene" is named "genes", but "energy" and "the heart" have no plural.
-        return wordings[np.argmax(votes + plural * self._follows(_INDEFINITE, first).sum())]
+        counted = sum(word in _INDEFINITE for word in before.values())
 
-    def _follows(self, cues: Iterable[str], at: Ints) -> Bools:
-        """Mark the places in the token table that come straight after any of these words."""
-        spellings = [self.dig.vocabulary.spelling_ids.get(word, -2) for word in cues]
-        return np.asarray((self._spelling_before[at, None] == spellings).any(axis=1))
+        def votes(phrase: Phrase, places: list[int]) -> float:
+            plural = is_plural(phrase.text, self.dig.languages[phrase.sources[0]])
+            total = sum(
+                (_IN_HEADING if excerpts.in_heading.item(at) else 1)
+                * (1 if plural or self._is_bare(at, before[at]) else _PARTICULAR)
+                for at in places
+            )
+            return total * (_AGENT if is_agent(phrase.text) else 1) + plural * counted
 
-    @cached_property
-    def _spelling_before(self) -> Ints:
-        bounds = self.tokens.row.searchsorted(np.arange(1, len(self.documents)))
-        places = zip(self.documents, np.split(self.tokens.position, bounds), strict=True)
-        forms = np.concatenate([self.dig.texts.row(each)[0][at - 1] for each, at in places])
-        return np.asarray(self.dig.vocabulary.spelling_of[forms])
+        return max(wordings, key=lambda pair: votes(*pair))[0]
+
+    def _is_bare(self, at: int, word_before: str) -> bool:
+        return word_before not in _DETERMINERS and not self.excerpts.has_modifier.item(at)
+
+    def _words_before(self, places: Ints) -> Iterable[str]:
+        forms = self.excerpts.forms[self.excerpts.token_at[places] - 1].tolist()
+        return map(str.lower, map(self.dig.vocabulary.forms.__getitem__, forms))
 
     def _worded(self, at: int, length: int) -> Phrase:
-        """Return the phrase at a place in the token table."""
-        document, start = self.documents[self.tokens.row[at]], self.tokens.position.item(at)
-        size = self.tokens.position.item(at + length - 1) - start + 1
-        span = Span.pack(start, size, int(self._is_capitalised[at]))
+        """Return the phrase at a place."""
+        tokens = self._tokens
+        document, start = self.excerpts.documents[tokens.row.item(at)], tokens.position.item(at)
+        size = tokens.position.item(at + length - 1) - start + 1
+        span = Span.pack(start, size, self.excerpts.is_capitalised.item(at))
         return Phrase(wording(self.dig, document, span), (document,))
 
     def is_said(self, word: str, language: str) -> bool:
         """Whether a text has a word, in any inflection, other than in its title."""
         stem = self.dig.vocabulary.stem_ids.get(words.stem(word, language), -1)
-        at = self.occurrences((stem,))
-        return bool((self.tokens.level[at] < Level.TITLE).any())
+        return bool((self._tokens.level[self.occurrences((stem,))] < Level.TITLE).any())
 
     def usual_case(self, word: str) -> str | None:
         """Return a word with its usual capitals inside a sentence, or None if it is in none."""
-        tokens, vocabulary = self.tokens, self.dig.vocabulary
-        same = vocabulary.spelling_of[tokens.form] == vocabulary.spelling_ids.get(word.lower(), -2)
-        forms = Counter(tokens.form[same & ~tokens.opens & (tokens.level == Level.BODY)].tolist())
+        tokens, vocabulary = self._tokens, self.dig.vocabulary
+        spelling = vocabulary.spelling_ids.get(word.lower(), -2)
+        at = self._places[vocabulary.spelling_of[tokens.form[self._places]] == spelling]
+        forms = Counter(
+            tokens.form[at[~tokens.opens[at] & (tokens.level[at] == Level.BODY)]].tolist()
+        )
         return vocabulary.forms[forms.most_common(1)[0][0]] if forms else None
 
 
@@ -235,3 +169,8 @@ def is_plural(phrase: str, language: str) -> bool:
     said = phrase.lower().partition(" of ")[0].split()
     head = said[-1 if language == "en" else 0]
     return head.endswith("s") and not head.endswith(("ss", "is", "us"))
+
+
+def is_agent(phrase: str) -> bool:
+    """Guess whether a phrase names people, as "researchers" does, and not what they do."""
+    return phrase.endswith(("ers", "ists", "ans"))

@@ -12,6 +12,7 @@ from phrasemine_app.engine.clustering.vectors import Nearest
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.outline import timeline
 from phrasemine_app.engine.outline.formats import Mentions, format_folders
+from phrasemine_app.engine.outline.names import is_about_the_course
 from phrasemine_app.engine.outline.openers import opener
 from phrasemine_app.engine.outline.overlay import Overlay, share_of_topic
 from phrasemine_app.engine.outline.supporting import may_support, supporting_files
@@ -34,6 +35,8 @@ class Outline(msgspec.Struct):
 
     filings: dict[int, Filing] = {}
     titles: dict[int, str] = {}
+    about_the_course: set[int] = set()
+    """Such as the syllabus. Beside units, these are in no topic unless they are filed in one."""
     neighbours: dict[int, list[int]] = {}
     """Each item's nearest by content alone, as they were when it arrived."""
     lines: list[list[int]] = []
@@ -49,6 +52,12 @@ class Outline(msgspec.Struct):
     unjoined: list[int] = []
     """The items whose unit is to be chosen by the next `arrange`."""
 
+    def entitle(self, titles: Mapping[int, str]) -> None:
+        """Record the titles of new or edited items."""
+        self.titles.update(titles)
+        self.about_the_course.difference_update(titles)
+        self.about_the_course.update(item for item in titles if is_about_the_course(titles[item]))
+
     def file(
         self, filings: Mapping[int, Filing], removed: Iterable[int], mentions: Mentions
     ) -> None:
@@ -57,6 +66,7 @@ class Outline(msgspec.Struct):
         for item in gone & self.filings.keys():
             del self.filings[item]
             self.titles.pop(item, None)
+            self.about_the_course.discard(item)
             self.neighbours.pop(item, None)
         moved = {item for item, new in filings.items() if self.filings.get(item, new) != new}
         self.filings.update(filings)
@@ -65,6 +75,15 @@ class Outline(msgspec.Struct):
         if moved:
             self.unjoined += sorted(moved)
             self._judge(mentions)
+
+    def position(self, item: int) -> int:
+        return self.filings[item].position if item in self.filings else item
+
+    @property
+    def first_lesson(self) -> int | None:
+        """The item that opens the course, if most of the course is in a true order."""
+        line = max(self.lines, key=len, default=[])
+        return line[0] if 2 * len(line) > len(self.neighbours) else None
 
     def supporting(self, items: Sequence[int]) -> set[int]:
         """Return those of some items that are supporting files."""
@@ -153,7 +172,9 @@ class Outline(msgspec.Struct):
         else:
             has_new_unit = not all(map(overlay.has, units))
             overlay.join(units, self.neighbours, self.neighbours if has_new_unit else due, mined)
-        tree = overlay.apply(units, mined, leads, new_id, scale)
+        filed = {item for unit in units for item in unit.names}
+        aside = {item for item in self.about_the_course if item not in filed}
+        tree = overlay.apply(units, mined, leads, aside, new_id, scale)
         self.unit_names = {overlay.ids[unit.key]: self._names(unit) for unit in all_units(units)}
         return tree
 

@@ -12,16 +12,8 @@ from typing import NamedTuple
 import regex
 
 from phrasemine_app.engine.text import words
+from phrasemine_app.engine.text.generic_words import DIVISIONS
 
-_DIVISIONS = """
-    block chap chapter ch class day episode lab lec lecture lesson mod module part section seminar
-    session term theme topic unit week wk workshop
-    abschnitt einheit kapitel lektion modul sitzung tag teil thema vorlesung woche
-    bloque capítulo capitulo clase día lección leccion módulo modulo parte semana sesión sesion tema
-    unidad aula lição sessão tópico unidade
-    chapitre cours jour leçon partie séance semaine séquence thème unité
-    capitolo lezione settimana unità deel hoofdstuk les глава занятие лекция модуль неделя раздел
-    тема урок часть"""
 _SPELT_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _MONTHS = """january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec"""
@@ -47,6 +39,11 @@ _KINDS_OF_MATERIAL = """
     exercícios introdução leituras materiais esercizi introduzione materiali
     algemeen inleiding opdrachten введение задания материалы общее"""
 
+_PAGES_ABOUT_THE_COURSE = """
+    acknowledgements announcements author conduct contact contents contributing copyright course
+    credits faq information instructor introduction licence license overview preface
+    readme schedule staff survey syllabus terms use welcome"""
+
 
 def _any_of(text: str) -> str:
     return "|".join(sorted(text.split(), key=len, reverse=True))
@@ -54,7 +51,7 @@ def _any_of(text: str) -> str:
 
 _NUMBER = rf"(?:\d+(?:[._-]\d+)*[a-z]?|(?-i:[IVXL]+|[A-Z])|{_any_of(_SPELT_NUMBERS)})"
 _NUMBERING = regex.compile(
-    rf"""(?:(?:{_any_of(_DIVISIONS)})\.?[\s_-]*{_NUMBER}(?:\s*[&,–-]\s*\d+)?(?![\p{{L}}\d])
+    rf"""(?:(?:{_any_of(DIVISIONS)})\.?[\s_-]*{_NUMBER}(?:\s*[&,–-]\s*\d+)?(?![\p{{L}}\d])
     |\d{{1,3}}(?:[._]\d+)*[a-z]?(?=[\s_.:)–—-]|$)(?!-\p{{Lu}}\b)
     |(?-i:[IVX]+|[A-Z])[.)](?=\s)
     |第\s*[\d一二三四五六七八九十百]+\s*[章节節課课周讲单元]+)[\s_.:|)–—-]*""",
@@ -106,6 +103,16 @@ def read_name(name: str) -> SectionName:
     return SectionName("", is_numbered, key, is_slug)
 
 
+def is_about_the_course(title: str) -> bool:
+    """Whether a title is that of a page about the course itself, and not about what it teaches.
+
+    >>> [*map(is_about_the_course, ("Course Terms of Use", "Syllabus", "Slides", "Overview 2"))]
+    [True, True, False, False]
+    """
+    content = words.content_stems(title, "en")
+    return bool(content) and _OF_THE_COURSE.issuperset(content) and not regex.search(r"\d", title)
+
+
 def number_of(name: str) -> tuple[int, ...]:
     """Return the digits that a name is numbered with.
 
@@ -118,7 +125,7 @@ def number_of(name: str) -> tuple[int, ...]:
 def chapter_of(path: str, title: str) -> str:
     """Return the first number of a resource whose file or title has two or more, as "2.1" does.
 
-    >>> chapter_of("a/02.01-Arrays.md", "Arrays"), chapter_of("", "3.2 Osmosis"), chapter_of("3.md", "")
+    >>> chapter_of("a/02.01-Sets.md", "Sets"), chapter_of("", "3.2 Ions"), chapter_of("3.md", "")
     ('2', '3', '')
     """
     numbers = (number_of(name) for name in (splitext(basename(path))[0], title))
@@ -141,4 +148,5 @@ def _key(subject: str) -> str:
     )
 
 
-_NO_SUBJECT = frozenset(words.content_stems(f"{_KINDS_OF_MATERIAL} {_DIVISIONS}", "en"))
+_NO_SUBJECT = frozenset(words.content_stems(f"{_KINDS_OF_MATERIAL} {DIVISIONS}", "en"))
+_OF_THE_COURSE = frozenset(words.content_stems(_PAGES_ABOUT_THE_COURSE, "en"))

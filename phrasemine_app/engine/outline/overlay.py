@@ -116,18 +116,22 @@ class Overlay(msgspec.Struct):
         units: list[Unit],
         mined: Hierarchy,
         leads: Mapping[int, int],
+        aside: Collection[int],
         new_id: Callable[[], int],
         grain: float,
     ) -> Hierarchy:
-        """Return the tree of topics. `leads` has the item that each follower goes with."""
+        """Return the tree of topics. `leads` has the item that each follower goes with.
+
+        The items that are `aside` get no topic.
+        """
         homes = _homes(units)
         homes |= {i: key for i, key in self.joined.items() if i not in homes}
         homes |= {i: homes[lead] for i, lead in leads.items() if lead in homes and i not in homes}
+        homes = {item: key for item, key in homes.items() if item not in aside}
         self.displaced = {i: t for i, t in self.displaced.items() if i in leads and i in homes}
         mined = self._as_inherited(mined)
-        tree = Hierarchy(
-            mined.parent.copy(), {i: c for i, c in mined.home.items() if i not in homes}
-        )
+        rest = {i: c for i, c in mined.home.items() if i not in homes and i not in aside}
+        tree = Hierarchy(mined.parent.copy(), rest)
         _flatten(tree)
         before, self.ids = self.ids, {}
         members = defaultdict(list)

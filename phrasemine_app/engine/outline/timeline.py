@@ -125,12 +125,13 @@ def _tracks(
     tracks, rest = [], []
     for items in by_source.values():
         parallel, sequential = _parallel_sections(items, filings, neighbours, formats)
-        for group in (*parallel, *sequential):
-            series = _series(group, filings)
-            tracks += series
-            taken = set(chain.from_iterable(series))
-            group[:] = [item for item in group if item not in taken]
-        tracks += filter(None, parallel)
+        series = [each for group in (*parallel, *sequential) for each in _series(group, filings)]
+        taken = set(chain.from_iterable(series))
+        parallel, sequential = (
+            [[item for item in group if item not in taken] for group in groups]
+            for groups in (parallel, sequential)
+        )
+        tracks += [*series, *filter(None, parallel)]
         for group in sequential:
             if len(group) >= _SHORTEST_TRACK:
                 tracks.append(group)

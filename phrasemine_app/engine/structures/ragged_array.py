@@ -65,9 +65,13 @@ class RaggedArray(msgspec.Struct):
         start = self.starts[item]
         return [column[start : start + self.sizes[item]] for column in self.columns]
 
-    def gather(self, items: Collection[int]) -> list[NDArray[Any]]:
-        """Return the items' sizes, and then each column with their rows end to end."""
+    def gather(self, items: Collection[int], most: int | None = None) -> list[NDArray[Any]]:
+        """Return the items' sizes, and then each column with their rows end to end.
+
+        A row is cut short after `most` values.
+        """
         sizes = np.fromiter(map(self.sizes.__getitem__, items), np.intp, len(items))
+        sizes = sizes if most is None else np.minimum(sizes, most)
         at = ranges(np.fromiter(map(self.starts.__getitem__, items), np.intp, len(items)), sizes)
         return [sizes, *[column.take(at) for column in self.columns]]
 

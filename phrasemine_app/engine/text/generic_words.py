@@ -35,6 +35,16 @@ class Use(IntEnum):
     """Such as "click" and "copyright": its whole sentence is about using the material."""
 
 
+DIVISIONS = """
+    block chap chapter ch class day episode lab lec lecture lesson mod module part section seminar
+    session term theme topic unit week wk workshop
+    abschnitt einheit kapitel lektion modul sitzung tag teil thema vorlesung woche
+    bloque capítulo capitulo clase día lección leccion módulo modulo parte semana sesión sesion tema
+    unidad aula lição sessão tópico unidade
+    chapitre cours jour leçon partie séance semaine séquence thème unité
+    capitolo lezione settimana unità deel hoofdstuk les глава занятие лекция модуль неделя раздел
+    тема урок часть"""
+"""What the numbered parts of a course are called."""
 # Matched by stem.
 _VAGUE = {
     "en": """approach area assignment cause change class code data factor file form group history

@@ -56,27 +56,12 @@ _SAMPLE_TEXTS = 50
 _SHORTEST_SAMPLE = 24
 _SHORTEST_SAMPLE_WITHOUT_STOP_WORDS = 120
 _CONFIDENT = 0.9
-_CONJUNCTION = re.compile(
-    "|".join(
-        language.conjunction if code == "zh" else f" {language.conjunction} "
-        for code, language in _LANGUAGES.items()
-    )
-)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA_OR_HANGUL = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
 
 
 def describe(code: str) -> Language:
     return _LANGUAGES.get(code, _OTHER)
-
-
-def halves(label: str) -> list[list[str]]:
-    """List the ways to divide a label in two at some language's conjunction.
-
-    >>> halves("Work and Energy"), halves("Laws of Motion")
-    ([['Work', 'Energy']], [])
-    """
-    return [[label[: at.start()], label[at.end() :]] for at in _CONJUNCTION.finditer(label)]
 
 
 @cache

@@ -9,6 +9,7 @@ from collections import Counter
 import regex
 
 from phrasemine_app.engine.text.analysis import MARKS, Level
+from phrasemine_app.engine.text.generic_words import DIVISIONS
 
 NUMERAL_ONE = "I_"
 """Stands for the "I" of "World War I", which would otherwise be taken for the pronoun."""
@@ -26,14 +27,15 @@ _NUMERAL = regex.compile(
     rf" I\b(?![.'’/-]\w)(?:(?<={_NAME} {_NAME} I)|(?<=\p{{L}}{{3}} I)(?=[.,:;)]| and | is )"
     rf"|(?<={_NAME} I)(?=$| [\x01-\x05]| {_NAME}))"
 )
-_STAMP = regex.compile(r"\w*\d{6}[\w.-]*|\.(?:mp[34]|srt|vtt)\b")
+_STAMP = regex.compile(r"\w*\d{6}[\w.-]*")
 _FORMAT = regex.compile(
-    r"(?i)\b(?:module|step|unit|week) (?:\d+|x)\b"
-    r"|(?: [-–—|] |: |[(\[])(?:solution|answer)s?[)\]]? *$"
+    r"(?i)\b(?:\L<divisions> (?:\d+|x)|end[ -]of[ -]\L<divisions>)\b"
+    r"|(?: [-–—|] |: |[(\[])(?:solution|answer)s?[)\]]? *$",
+    divisions=[*DIVISIONS.split(), "step"],
 )
 """What a title says of a resource's place or kind, as in "Module 2 quiz (answers)"."""
 _EXTENSION = regex.compile(
-    r"\.(?<=\w\.)(?:csv|docx?|html?|ipynb|md|pdf|png|pptx?|py|txt|xlsx?|zip)\b"
+    r"\.(?<=\w\.)(?:csv|docx?|html?|ipynb|md|mp[34]|pdf|png|pptx?|py|srt|txt|vtt|xlsx?|zip)\b"
 )
 _TITLE_PARTS = regex.compile(r"(: | [|–—-] |[()])")
 _PUBLISHER = regex.compile(

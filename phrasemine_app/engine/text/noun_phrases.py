@@ -7,6 +7,8 @@
 ['Acids and Bases', 'Acids', 'Bases']
 >>> phrases("Causes of World War I"), phrases("Use variables to store values")
 (['Causes of World War I', 'World War I'], [])
+>>> phrases("What Is Social Psychology ?"), phrases("What is wrong with this code ?")
+(['Social Psychology'], [])
 """
 
 from collections.abc import Iterator
@@ -30,6 +32,7 @@ _FRAMES = """appendix basics capítulo conclusion continued demo ejemplo ejemplo
     essentials example examples fundamentals intro introducción introducing introduction lección
     more notes overview part recap resumen review summary understanding using welcome"""
 _AROUND_A_SUBJECT = frozenset(_FRAMES.split())
+_WHAT_IS = ("what is", "what are", "qué es", "qué son", "was ist", "was sind")
 _ORDERS = "check click complete download install list load open print run start submit use view"
 _IMPERATIVES = frozenset(_ORDERS.split())
 """Those that the lexicon takes for nouns."""
@@ -61,7 +64,7 @@ def noun_phrases(tokens: tuple[str, ...], language: str) -> tuple[NounPhrase, ..
     found = []
     for is_break, run in groupby(range(len(tokens)), lambda at: heading.kinds[at] is _Kind.BREAK):
         places = list(run)
-        start, end = heading.unwrapped(places[0], places[-1] + 1)
+        start, end = heading.unwrapped(heading.after_question(places[0]), places[-1] + 1)
         is_adverbial = heading.kinds[places[0]] is _Kind.PREPOSITION
         if start < end and not (is_break or is_adverbial or heading.is_clause(start, end)):
             spans = dict.fromkeys([(start, end), *heading.parts(start, end)])
@@ -75,6 +78,10 @@ class _Heading:
         self.lower = [token.lower() for token in tokens]
         self.stems = [words.stem(token, language) for token in tokens]
         self.kinds = [self._kind(at) for at in range(len(tokens))]
+
+    def after_question(self, start: int) -> int:
+        """Pass over the "What is" of "What Is Learning?", which asks for nothing but a subject."""
+        return start + 2 * (" ".join(self.lower[start : start + 2]) in _WHAT_IS)
 
     def unwrapped(self, start: int, end: int) -> tuple[int, int]:
         """Narrow a run to what lies inside "Introduction to", "Review" and the like."""

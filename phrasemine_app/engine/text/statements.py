@@ -140,6 +140,11 @@ def defining(
     return _GLOSSES if is_plain and _says_what(before, language) else 0.0
 
 
+def is_direction(name: str, language: str) -> bool:
+    """Whether what stands for a section's name tells the learner what to do instead."""
+    return bool(_cues(language)["directs"].match(" ".join(_tokens(name))))
+
+
 def sounds_spoken(text: str, language: str) -> bool:
     """Whether a text opens as a transcript of speech does, whatever file it came in."""
     opening = text[:_SAMPLE].lower().replace("’", "'").replace(",", "").replace(".", "").split()

@@ -15,7 +15,7 @@ from phrasemine_app.formats.archives import Archive, Budget, Member, open_archiv
 from phrasemine_app.formats.document import Limits, ReadError
 from phrasemine_app.formats.headings import Keys
 from phrasemine_app.formats.packages import catalogue, precautions, tooling
-from phrasemine_app.formats.packages.folder_order import in_order
+from phrasemine_app.formats.packages.folders.order import outline
 from phrasemine_app.formats.packages.ims import cartridge
 from phrasemine_app.formats.packages.item import (
     ARCHIVES,
@@ -146,7 +146,7 @@ class _ArchiveReader:
         source = Source(self.archive, self._unpack_loose)
         pictures = Pictures(self.archive, {name: name for name in self.loose})
         material = self._material(pictures)
-        for name in in_order(self.archive, [*self.exports, *self.loose]):
+        for name, section in outline(self.archive, [*self.exports, *self.loose]).items():
             folder = posixpath.dirname(name)
             if name in self.exports:
                 items = _until_error(self._export_in_folder(name), Item(folder, folder))
@@ -155,7 +155,7 @@ class _ArchiveReader:
                 items = (pictures.illustrated(i) if i.path == name else i for i in found)
             else:
                 continue
-            yield from (item.under(*folder.split("/")) for item in items)
+            yield from (item.under(*section) for item in items)
 
     def _material(self, pictures: Pictures) -> set[str]:
         """The loose files that are resources: not tooling, and not there only for some page."""

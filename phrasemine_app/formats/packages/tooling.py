@@ -25,7 +25,7 @@ _NAMES = re.compile(
     r"|(?:favicon|apple-touch-icon)[\w.-]*|.+~"
     r"|.+\.cff"
     # In lower case these may be lessons.
-    r"|(?-i:LICEN[CS]E|COPYING|CODE.OF.CONDUCT|CONTRIBUTING|CITATION|AUTHORS)\.(?:md|rst|txt)",
+    r"|(?-i:LICEN[CS]E|COPYING|CODE.OF.CONDUCT|CONTRIBUTING|CITATION|AUTHORS|AGENTS)\.(?:md|rst|txt)",
     re.IGNORECASE,
 )
 _FOLDERS = re.compile(

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
 
 from phrasemine_app.engine.contract.changes import Phrase
+from phrasemine_app.engine.labelling import writing
 from phrasemine_app.engine.text.folding import folded
-from phrasemine_app.engine.text.languages import halves
 from phrasemine_app.models import (
     Citation,
     Definition,
@@ -101,12 +101,12 @@ class _SourceFinder:
         self.affected, self.edited, self._texts = set(affected), edited, texts
 
     def with_new_sources(
-        self, phrase: Phrase, candidates: Sequence[int], *, may_halve: bool = False
+        self, phrase: Phrase, candidates: Sequence[int], *, is_label: bool = False
     ) -> Phrase | None:
         if self.affected.isdisjoint(phrase.sources):
             return phrase
-        # A label of two parts may stand in no one text.
-        readings = [[phrase.text], *(halves(phrase.text) if may_halve else ())]
+        # A label that lists several phrases may stand in no one text.
+        readings = writing.readings(phrase.text) if is_label else [[phrase.text]]
         for resources in (phrase.sources, (*phrase.sources, *candidates)):
             usable = [pk for pk in resources if self.edited or pk not in self.affected]
             for parts in readings:
@@ -125,7 +125,7 @@ def _reword(finder: _SourceFinder) -> None:
     _reword_topics({topic for topic, term in citations if term is None}, finder)
     _reword_terms({term for _, term in citations if term is not None}, finder)
     for (correction, number), label in history.labels_quoting(finder.affected).items():
-        if finder.with_new_sources(label, (), may_halve=True) != label:
+        if finder.with_new_sources(label, (), is_label=True) != label:
             history.forget_label(correction, number)
 
 
@@ -136,7 +136,7 @@ def _reword_topics(topic_ids: Collection[int], finder: _SourceFinder) -> None:
         is_broad = topic.size > topic.own_size
         below = subtrees(topic.course_id)[topic.pk] if is_broad else [topic.pk]
         was, candidates = old[topic.pk], _members(below) if topic.size else []
-        now = was.filtered(partial(finder.with_new_sources, candidates=candidates, may_halve=True))
+        now = was.filtered(partial(finder.with_new_sources, candidates=candidates, is_label=True))
         now.summary = finder.with_new_sources(was.summary, ()) or phrases.NO_PHRASE
         new[topic.pk] = now
     phrases.store_wordings(new, old)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.changes import KnownTopic
+from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.outline.names import read_name
 from phrasemine_app.engine.outline.overlay import Overlay
 from phrasemine_app.engine.outline.units import Unit
@@ -260,7 +261,7 @@ def test_a_slug_that_is_no_phrase_of_real_words_gives_way_to_a_mined_label(slug)
 def test_the_few_topics_beside_the_units_have_no_level_above_them():
     mined_tree = Hierarchy({1: None, 2: 1, 3: 1, 4: 3, 5: 3}, {10: 2, 11: 4, 12: 5, 13: 5})
     unit = Unit("/tides", True, {13: "Tides"})
-    tree = Overlay().apply([unit], mined_tree, {}, lambda: 6, 1)
+    tree = Overlay().apply([unit], mined_tree, {}, (), lambda: 6, 1)
     assert tree.parent == dict.fromkeys([2, 4, 5, 6])
 
 
@@ -289,3 +290,22 @@ def test_series_in_one_folder_are_lined_up_by_what_they_teach():
         given[item] = replace(entry, filing=replace(entry.filing, path=path))
     [line] = mined(given).outline.lines
     assert np.corrcoef([item // 100 for item in line], range(len(line)))[0, 1] > 0.95
+
+
+def test_numbers_such_as_2_1_make_units_of_a_flat_folder():
+    given = entries(shuffled(lessons()), own=0.2)
+    numbered = {
+        item: replace(entry, filing=replace(entry.filing, chapter=str(item // 100)))
+        for item, entry in given.items()
+    }
+    assert f_measure(mined(given)) < f_measure(mined(numbered)) == 1
+
+
+def test_a_page_about_the_course_itself_joins_no_unit():
+    def page(title):
+        text = lesson(2, 9).text.replace("\x05", f"\x05 {title}", 1)
+        return Entry(replace(lesson(2, 9), text=text), filing=Filing(0, ("General",), "course"))
+
+    for title, joins in (("Course Terms of Use", False), ("More Notes", True)):
+        home = mined(entries(lessons(), in_units) | {1: page(title)}).report.hierarchy.home
+        assert home.get(1) == (home[300] if joins else None)

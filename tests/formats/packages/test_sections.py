@@ -163,6 +163,41 @@ def test_a_folder_follows_its_own_list_or_weights(order):
 
 
 @pytest.mark.parametrize(
+    "table",
+    [
+        {
+            "docs/_toc.yml": "root: z\nparts:\n- caption: Roots\n  chapters:\n  - file: x/c\n"
+            "  - file: a\n- caption: Leaves\n  chapters: [{file: x/b}]\n"
+        },
+        {
+            "docs/_quarto.yml": "format: {html: {css: a.md}}\nbook:\n  chapters:\n  - z.md\n"
+            "  - part: Roots\n    chapters: [x/c.md, a.md]\n"
+            "  - part: leaves.qmd\n    chapters: [x/b.md]\n"
+        },
+        {
+            "docs/_quarto.yml": "website:\n  sidebar:\n    contents:\n    - href: z.md\n"
+            "    - {section: Roots, contents: [x/c.md, a.md]}\n"
+            "    - {section: Leaves, contents: [{text: B, href: x/b.md}]}\n"
+        },
+        {"mkdocs.yml": "x: !ENV [A]\nnav:\n- z.md\n- Roots: [C: x/c.md, a.md]\n- Leaves: [x/b.md]"},
+        {
+            "docs/SUMMARY.md": "\ufeff# Summary\r\n\r\n[Z](z.md)\r\n- [Roots](x/c.md)\r\n"
+            "\t- [A](./a.md#top)\r\n# Leaves\r\n* [B](x/b.md)\r\n"
+        },
+    ],
+)
+def test_a_table_of_contents_gives_its_parts_as_sections(table):
+    files = dict.fromkeys(["docs/a.md", "docs/x/b.md", "docs/x/c.md", "docs/z.md"], "Text.")
+    found = [line.removeprefix("docs > ") for line in outline("a.zip", zipped(files | table))]
+    assert found[:4] == ["z.md", "Roots > c.md", "Roots > a.md", "Leaves > b.md"]
+
+
+def test_a_table_of_contents_that_contains_itself_is_read_once():
+    table = {"_toc.yml": "parts: &all\n- {caption: Roots, chapters: [{file: a}, *all, *all]}"}
+    assert outline("a.zip", zipped({"a.md": "A"} | table)) == ["Roots > a.md"]
+
+
+@pytest.mark.parametrize(
     ("header", "cells", "section"),
     [
         ("Section", "Unit 2 / TCP/IP", "Unit 2 > TCP/IP > "),

@@ -1,0 +1,80 @@
+"""Programs and data go with the lessons that they support."""
+
+import pytest
+from msgspec.structs import replace
+
+from phrasemine_app.blocks import Block
+from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.outline.supporting import supporting_files
+from phrasemine_app.engine.pipeline import Entry
+from phrasemine_app.engine.text.analysis import analyse
+from tests.engine.lessons import Course
+from tests.engine.outline.courses import entries, lessons, word
+
+
+def program(subject, number):
+    """It has a few of a subject's words, and far more that every program has."""
+    own = [word(1000 * (subject + 1) + number + step) for step in range(6)]
+    code = Block(", ".join([*own, *(word(20_000 + 7 * number + n) for n in range(30))]), "code")
+    path = f"code/example{subject}{number}.py"
+    return Entry(analyse(path, [code], "en"), filing=Filing(99, ("code",), "course", "code", path))
+
+
+def programs():
+    return {1000 + 10 * s + n: program(s, n) for s in range(8) for n in range(3)}
+
+
+def subject_of_topic(course, item):
+    return {member // 100 - 1 for member in course.members(course.home(item)) if member < 1000}
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_programs_join_their_lessons_and_change_no_topic(together):
+    taught = entries(lessons(), own=0.6)
+    course = Course(taught | programs() if together else taught)
+    course.update({} if together else programs())
+    assert [subject_of_topic(course, item) for item in programs()] == [
+        {item // 10 - 100} for item in programs()
+    ]
+    assert len(set(course.homes().values())) == 8
+    assert all(state.duplicate_of is None for state in course.resources.values())
+    assert all(max(topic.label.sources) < 1000 for topic in course.topics.values())
+
+
+def test_a_program_is_related_to_its_lesson_and_finds_another_when_that_goes():
+    course = Course(entries(lessons(), own=0.6) | programs())
+    lesson = course.resources[1020].related[0]
+    course.update(removed=[lesson])
+    assert course.resources[1020].related[0] in set(range(300, 306)) - {lesson}
+    assert subject_of_topic(course, 1020) == {2}
+
+
+def test_a_copy_of_a_program_is_a_duplicate_until_the_first_is_deleted():
+    course = Course(entries(lessons(), own=0.6) | {1000: program(0, 0), 1001: program(0, 0)})
+    assert course.resources[1001].duplicate_of == 1000
+    course.update(removed=[1000])
+    assert course.resources[1001].duplicate_of is None
+    assert subject_of_topic(course, 1001) == {0}
+
+
+def found_among(paths):
+    kinds = {"py": "code", "csv": "attachment", "key": "attachment"}
+    filings = {p: Filing(0, kind=kinds.get(p.rpartition(".")[2], "page"), path=p) for p in paths}
+    return supporting_files(filings)
+
+
+def test_only_a_folder_of_little_else_makes_data_of_a_text_or_an_attachment():
+    taught = [*(f"notes/{n}.md" for n in range(5)), "notes/6.txt", "notes/7.key", "code/lab.md"]
+    data = [*(f"code/{n}.py" for n in range(6)), "code/in/poem.txt", "code/a.csv", "notes/1.py"]
+    assert found_among([*taught, *data]) == set(data)
+
+
+def test_programs_with_few_lessons_are_the_course():
+    assert found_among(["README.md", *(f"code/{n}.py" for n in range(30))]) == set()
+
+
+def test_programs_in_a_teachers_unit_stay_there():
+    given = entries(lessons(), lambda subject, number: [f"Unit {subject}"], own=0.6)
+    stray = program(0, 0)
+    given[1000] = replace(stray, filing=replace(stray.filing, section=("Unit 5",)))
+    assert subject_of_topic(Course(given), 1000) == {5}
