@@ -1,7 +1,10 @@
 """Import a log of activity that was uploaded, and word the outcome for its uploader."""
 
+import zlib
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -13,10 +16,11 @@ from phrasemine_app.formats.isolation.parent import sheet_isolated
 from phrasemine_app.models import Course
 from phrasemine_app.services.learners import activity
 
-FORMS = (".csv", ".tsv", ".xlsx", ".json", ".html")
+FORMS = (".csv", ".tsv", ".xlsx", ".ods", ".json", ".html")
 """What a log may be downloaded as."""
 REASONS_SHOWN = 5
 _OPENING = 64 * 1024
+_DAMAGED = (BadZipFile, KeyError, EOFError, RuntimeError, zlib.error)
 
 
 def is_log(path: Path, name: str) -> bool:
@@ -28,6 +32,9 @@ def is_log(path: Path, name: str) -> bool:
             return logs.is_log(name, sheet_isolated(path, options().limits, most_rows=50))
         except ReadError:
             return False
+    if name.lower().endswith(".ods"):
+        with suppress(*_DAMAGED), ZipFile(path) as book, book.open("content.xml") as content:
+            return logs.is_log(name, content.read(_OPENING))
     with path.open("rb") as file:
         return logs.is_log(name, file.read(_OPENING))
 

@@ -41,7 +41,7 @@ _MOODLE_WIDTH = 9
 
 def is_log(name: str, opening: bytes) -> bool:
     """Whether a file that starts so is a log, even in a form that `read` refuses."""
-    if name.lower().endswith((".json", ".html")):
+    if name.lower().endswith((".json", ".html", ".ods")):
         return learner_data.is_moodle_page(opening)
     rows = islice(tables.read_delimited(opening, _is_header), tables.HEADER_WITHIN)
     try:

@@ -22,7 +22,9 @@ _MOODLE_RECORDS = re.compile(
 )
 LOGGED = re.compile(r"The user with id '\d+' ")
 """How the descriptions in Moodle's log begin."""
-_LOGGED_IN_PAGE = re.compile(rb"""(?:<td[^<>]*>|",\s*"|":\s*")The user with id (?:'|&#0?39;)\d""")
+_LOGGED_IN_PAGE = re.compile(
+    rb"""(?:<td[^<>]*>|<text:p>|"[,:]\s*")The user with id (?:'|&#0?39;|&apos;)\d"""
+)
 _LOG_COLUMNS = (
     {"learner", "learner-id", "user", "user-id", "student", "student-id", "username"},
     {"resource", "resource-id"},
@@ -39,7 +41,7 @@ def is_log(rows: list[list[str]]) -> bool:
 
 
 def is_moodle_page(data: bytes) -> bool:
-    """Whether a file is Moodle's log as HTML or JSON."""
+    """Whether a file is Moodle's log as HTML, JSON or the XML of a spreadsheet."""
     return len(_LOGGED_IN_PAGE.findall(data)) > 2
 
 
