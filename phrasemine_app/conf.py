@@ -24,6 +24,7 @@ class Options(msgspec.Struct, frozen=True, rename="upper", forbid_unknown_fields
     api_rate: Rate | None = "1200/minute"
     lease_seconds: float = 30
     sweep_seconds: float = 10
+    sync_seconds: Annotated[float, msgspec.Meta(gt=0, le=6 * 3600)] = 120
     engine_cache_bytes: int = 512 * 1024 * 1024
     vector_cache_bytes: Annotated[int, msgspec.Meta(ge=0)] = 256 * 1024 * 1024
     page_cache_bytes: Annotated[int, msgspec.Meta(ge=0)] = 128 * 1024 * 1024

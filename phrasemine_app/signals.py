@@ -7,11 +7,12 @@ from django.db.models.signals import post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
 from phrasemine_app import tasks
-from phrasemine_app.models import Course, Membership, MiningState, watching
+from phrasemine_app.models import Course, Following, Membership, MiningState, watching
 from phrasemine_app.models.courses import roles_given
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.learners import privacy, roster
 from phrasemine_app.services.resources import saves
+from phrasemine_app.sync import following
 
 
 @receiver(watching.resources_changed)
@@ -43,6 +44,11 @@ def course_saved(instance: Course, created: bool, raw: bool, **_: Any) -> None:
 @receiver(pre_delete, sender=Course)
 def course_deleting(instance: Course, **_: Any) -> None:
     saves.course_deleting(instance)
+
+
+@receiver(pre_delete, sender=Following)
+def following_deleting(instance: Following, **_: Any) -> None:
+    following.release(instance)
 
 
 @receiver(roles_given)

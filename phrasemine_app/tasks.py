@@ -9,12 +9,13 @@ from celery.signals import worker_init
 
 from phrasemine_app.conf import options
 from phrasemine_app.lti import roster
-from phrasemine_app.models import CourseLink
+from phrasemine_app.models import CourseLink, TeamSet
 from phrasemine_app.services import work
 from phrasemine_app.services.jobs import heartbeat
 from phrasemine_app.services.jobs.leases import transactions_limited
 from phrasemine_app.services.learners import activity
 from phrasemine_app.services.resources import publishing
+from phrasemine_app.sync import following, teams
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ DAY = 24 * 60 * 60
 LONG: dict[str, Any] = {"ignore_result": True, "soft_time_limit": DAY, "time_limit": DAY + 60}
 """The options of every task. A host's time limits are for its own tasks, and an import may take
 longer. Leases and the limits on reading a file watch over these."""
+MOST_LATE_SYNCS = 20
 
 
 # Acknowledged late, so that a busy worker does not hold the next message while another is idle.
@@ -30,6 +32,10 @@ def mine_course(course_id: int) -> None:
     """Do the next batch of a course's queued work."""
     heartbeat.beat()
     with heartbeat.reporting_faults(), transactions_limited():
+        if not mine_course.app.conf.task_always_eager:
+            # A long import fills the queue, and what an LMS has hidden cannot wait behind it.
+            for link_id in following.due(late=True).values_list("pk", flat=True)[:MOST_LATE_SYNCS]:
+                following.sync_if_due(link_id)
         work.take_turn(course_id)
 
 
@@ -47,13 +53,49 @@ def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
         sync_roster(link.pk)
 
 
+@shared_task(name="phrasemine.sync_course", **LONG)
+def sync_course(link_id: int) -> None:
+    """Bring a course into line with its LMS, if that is due."""
+    with transactions_limited():
+        following.sync_if_due(link_id)
+
+
+def ask_for_sync(link: CourseLink) -> None:
+    """Queue a sync of a course's material for the next sweep, or run it now if tasks are eager."""
+    following.ask(link)
+    sync_if_eager(link)
+
+
+def sync_if_eager(link: CourseLink) -> None:
+    """Run a sync that is due, on a site that has no worker to do so."""
+    if sync_course.app.conf.task_always_eager:
+        sync_course(link.pk)
+
+
+@shared_task(name="phrasemine.send_teams", **LONG)
+def send_teams(team_set_id: int) -> None:
+    """Send a set of teams to its course's LMS, if that is due."""
+    teams.send_if_due(team_set_id)
+
+
+def ask_to_send(team_set: TeamSet) -> None:
+    """Queue the sending of teams for the next sweep, or do it now if tasks are eager."""
+    teams.ask(team_set)
+    if send_teams.app.conf.task_always_eager:
+        send_teams(team_set.pk)
+
+
 @shared_task(name="phrasemine.sweep", **LONG)
 def sweep() -> None:
-    """Do the periodic chores, and send a task for each course and roster with work due."""
+    """Do the periodic chores, and send a task for each course, roster and sync with work due."""
     heartbeat.beat()
     with transactions_limited():
         activity.expire()
         publishing.follow_dates()
+    for link_id in following.due().values_list("pk", flat=True):
+        sync_course.apply_async((link_id,), retry=False)
+    for team_set_id in teams.due().values_list("pk", flat=True):
+        send_teams.apply_async((team_set_id,), retry=False)
     for course_id in work.courses_owed_work():
         mine_course.apply_async((course_id,), retry=False)
     for link_id in roster.due().values_list("pk", flat=True):

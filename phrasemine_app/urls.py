@@ -23,6 +23,7 @@ from phrasemine_app.views.staff import (
     dashboard,
     editing,
     editor,
+    lms,
     organise,
     review,
     revisions,
@@ -85,6 +86,8 @@ in_course: list[URLPattern | URLResolver] = [
     path("organise/", organise.organise, name="organise"),
     path("progress/", dashboard.progress, name="progress"),
     path("progress/search/", dashboard.embedding, name="embedding"),
+    path("lms/", lms.change, name="lms_change"),
+    path("lms/progress/", lms.progress, name="lms_progress"),
     path("view-as/", dashboard.view_as, name="view_as"),
     path("people/", courses.people, name="people"),
     path("people/remove/", courses.remove_person, name="unenrol"),
@@ -109,6 +112,7 @@ of_learners = [
     path("logs/", logs.logs, name="logs"),
     path("teams/", teams.team_sets, name="team_sets"),
     path("teams/<int:pk>/", teams.team_set, name="team_set"),
+    path("teams/<int:pk>/send/", lms.send_teams, name="teams_send"),
     path("teams/<int:pk>/download/", teams.download, name="teams_download"),
     path(
         "xapi/statements", require_http_methods(["POST", "PUT"])(Statements.as_view()), name="xapi"

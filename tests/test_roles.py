@@ -89,6 +89,8 @@ PAGES = {
     **each("publish unpublish share revise retry upload_retry upload_discard", action(staff)),
     **each("editor_change rename hide ban regrain undo view_as unenrol", action(staff)),
     **each("course_settings course_delete", page(staff)),
+    "lms_change": action(staff),
+    "lms_progress": page(staff),
     "copy": page(staff_who_create),
     "interests": page(members),
     "own_data": page(learners),
@@ -96,6 +98,7 @@ PAGES = {
     **each("change_interests follow mark", action(learners)),
     **each("groups group ungrouped attention logs team_sets", page(staff)),
     **each("groups_download teams_download", page(staff)),
+    "teams_send": page(staff, post=302),
     "team_set": page(staff, post=302),
     "xapi": only(post=(401, *staff(200)[1:]), put=(401, *staff(400)[1:])),
     # The site's own sign-in opens nothing here: only a launch does.
@@ -115,7 +118,7 @@ API = {
     **each("resource_text resource_file resource_topics related", endpoint(get=members(200))),
     **each("resource_html resource_picture", endpoint(get=members(200))),
     **each("topics topic topic_resources search", endpoint(get=members(200))),
-    **each("outline section_resources", endpoint(get=members(200))),
+    **each("outline section_resources lms_links", endpoint(get=members(200))),
     **each("glossary term key_terms definition", endpoint(get=members(200))),
     **each("concepts concept concept_resources", endpoint(get=members(200))),
     **each("revisions revision_file", endpoint(get=staff(200))),
@@ -173,7 +176,7 @@ def requests(it, user):
     rows |= {"track": it.captions} | each("thumbnail media", it.photo)
     rows |= each("drawn_cover drawn_page drawn_marks", it.paper)
     rows |= each("revision revision_file", it.revision)
-    rows |= each("team_set teams_download", it.team_set)
+    rows |= each("team_set teams_download teams_send", it.team_set)
     for name, gaps in routes():
         values["number"] = (it.group if name == "phrasemine:group" else it.force).number
         values["name"] = it.picture.name if name == "phrasemine:picture" else "swagger-ui.css"

@@ -6,7 +6,7 @@ arrive converted to their annotated types, from which the OpenAPI schema is also
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -28,6 +28,7 @@ from rest_framework.utils.urls import replace_query_param
 from phrasemine_app.api import auth, codecs
 from phrasemine_app.models import Course
 from phrasemine_app.services.access import Viewer, viewer_for
+from phrasemine_app.services.selectors.lms import Addresses
 from phrasemine_app.web.paging import page_of
 
 T = TypeVar("T")
@@ -131,6 +132,10 @@ class CourseEndpoint(Endpoint):
             raise Http404
         _refuse_nul(kwargs.values())
         self.viewer = viewer
+
+    @cached_property
+    def in_lms(self) -> Addresses:
+        return Addresses(self.viewer.course)
 
     def page_url(self, name: str, *args: object) -> str:
         """Return the absolute URL of one of the course's pages."""

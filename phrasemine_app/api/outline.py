@@ -6,6 +6,7 @@ from msgspec import Struct
 from phrasemine_app.api.codecs import Page, Paging
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.schemas import ProgressOut, ResourceOut, progress_out, resources_out
+from phrasemine_app.models import Resource
 from phrasemine_app.services import selectors
 from phrasemine_app.services.learners import progress
 from phrasemine_app.services.selectors.outline import Outline, section_id
@@ -32,6 +33,15 @@ class EntryOut(Struct):
     resource: ResourceOut
     opened: bool | None
     done: bool | None
+
+
+class LinkOut(Struct):
+    """A resource of which only the title is shown here. `lms_url` is where the LMS shows it."""
+
+    id: int
+    title: str
+    section: list[str]
+    lms_url: str
 
 
 class OutlineEndpoint(CourseEndpoint):
@@ -81,3 +91,14 @@ class SectionResources(OutlineEndpoint):
             ]
 
         return self.page(query, section.resource_ids(), describe)
+
+
+class LmsLinks(CourseEndpoint):
+    @operation()
+    def get(self, query: Paging) -> Page[LinkOut]:
+        """List the resources that you must open in the LMS, while our copies are out of date."""
+
+        def describe(some: list[Resource]) -> list[LinkOut]:
+            return [LinkOut(r.pk, str(r), r.section, self.in_lms.of(r)) for r in some]
+
+        return self.page(query, self.viewer.links().filter(part_of=None), describe)

@@ -46,6 +46,7 @@ class TopicOut(TopicLink):
 class ResourceOut(Struct):
     """A resource. `url` is its page, and `link` is the URL that it stands for, if any.
 
+    `lms_url` is where the course's LMS shows it, if it came from there.
     `withheld` tells staff what it holds that learners do not see: `notes`, `comments`, `hidden` or
     `solutions`.
     """
@@ -70,6 +71,7 @@ class ResourceOut(Struct):
     summary: str
     link: str
     url: str
+    lms_url: str
 
 
 def topic_link(topic: Topic) -> TopicLink:
@@ -122,5 +124,6 @@ def resource_out(endpoint: CourseEndpoint, resource: Resource, home: Topic | Non
         keyphrases=placement.keyphrases if placement else [],
         summary=placement.summary if placement else "",
         link=resource.url,
+        lms_url=endpoint.in_lms.of(resource),
         url=endpoint.absolute(resource.get_absolute_url()),
     )

@@ -62,6 +62,7 @@ endpoints = [
     in_course("uploads/", uploads.Uploads, "uploads"),
     in_course("uploads/<int:id>/", uploads.OneUpload, "upload"),
     in_course("outline/", outline.Sections, "outline"),
+    in_course("lms-links/", outline.LmsLinks, "lms_links"),
     in_course("outline/<slug:id>/resources/", outline.SectionResources, "section_resources"),
     in_course("topics/", topics.Topics, "topics"),
     in_course("topics/<slug:id>/", topics.OneTopic, "topic"),

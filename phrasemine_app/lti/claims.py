@@ -68,6 +68,7 @@ class ResourceLink(Struct):
 class Site(Struct):
     guid: str | None = None
     name: str | None = None
+    product_family_code: str | None = None
 
 
 class RosterService(Struct):

@@ -9,9 +9,12 @@ from phrasemine_app.models.learners import Activity, Alias, Interest, Learner
 from phrasemine_app.models.lti import (
     CourseLink,
     Deployment,
+    Fetched,
+    Following,
     Identity,
     Invitation,
     Platform,
+    SentTeams,
     SigningKey,
     SpentNonce,
 )

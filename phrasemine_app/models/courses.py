@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import models, transaction
 from django.dispatch import Signal
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.models.bulk import atomic_retried, filter_in
@@ -47,6 +48,8 @@ class Course(models.Model):
     words_only = models.BooleanField(default=False, editable=False)
     """Its topics date from before outlines and meaning were used, and keep to words alone until
     staff choose to organise it again."""
+    copies_expire = models.DateTimeField(null=True, editable=False)
+    """If it follows an LMS, when learners get links in place of copies, unless a sync succeeds."""
     created = models.DateTimeField(_("created"), auto_now_add=True)
 
     objects = CourseQuerySet.as_manager()
@@ -61,6 +64,10 @@ class Course(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("phrasemine:course", args=[self.slug])
+
+    @property
+    def copies_have_expired(self) -> bool:
+        return self.copies_expire is not None and self.copies_expire <= timezone.now()
 
     @atomic_retried
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:

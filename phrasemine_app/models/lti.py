@@ -12,6 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.fields import ExactCharField
+from phrasemine_app.models.groups import TeamSet
+from phrasemine_app.models.provenance import export_digest
 from phrasemine_app.models.workers import Leasable
 
 
@@ -32,7 +34,7 @@ def origin(url: str) -> str:
 
 def validate_address(url: str) -> None:
     """Require HTTPS, or HTTP on loopback, since tokens travel to these URLs."""
-    if not (site := origin(url)) or (site.startswith("http:") and not _is_loopback(site)):
+    if not (site := origin(url)) or (site.startswith("http:") and not is_loopback(site)):
         raise ValidationError(_("“%(url)s” is not an https:// address."), params={"url": url})
 
 
@@ -41,7 +43,7 @@ def validate_addresses(text: str) -> None:
         validate_address(url)
 
 
-def _is_loopback(url: str) -> bool:
+def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:
         return ip_address(host).is_loopback
@@ -51,6 +53,13 @@ def _is_loopback(url: str) -> bool:
 
 def new_secret() -> str:
     return secrets.token_urlsafe(24)
+
+
+class Product(models.TextChoices):
+    """The LMSs whose courses can be followed and linked to."""
+
+    MOODLE = "moodle", "Moodle"
+    CANVAS = "canvas", "Canvas"
 
 
 class Platform(models.Model):
@@ -89,6 +98,16 @@ class Platform(models.Model):
         help_text=_("Otherwise a launch must come from one of the deployments listed."),
     )
     active = models.BooleanField(_("active"), default=True)
+    product = models.CharField(_("kind of LMS"), max_length=10, choices=Product, blank=True)
+    service_url = models.CharField(
+        _("address of the LMS"),
+        max_length=500,
+        blank=True,
+        validators=[validate_address],
+        help_text=_("Such as https://moodle.example.edu. The token is sent nowhere else."),
+    )
+    sealed_token = models.TextField(blank=True, editable=False)
+    """The service token, as `sync.tokens` encrypts it."""
 
     class Meta:
         constraints = [
@@ -136,6 +155,14 @@ class CourseLink(Leasable):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )
     sync_report = models.TextField(_("last sync"), blank=True, editable=False)
+    product = models.CharField(max_length=10, choices=Product, blank=True, editable=False)
+    short_name = models.CharField(max_length=255, blank=True, editable=False)
+    lms_url = models.CharField(max_length=600, blank=True, editable=False)
+    """What the addresses of its material start with: Moodle's own, or the course's in Canvas."""
+    export_id = models.CharField(max_length=600, blank=True, editable=False)
+    """What an export of the LMS's course gives as its `Listing.course`."""
+    starts_afresh = models.BooleanField(default=False, editable=False)
+    """Its staff have turned down an earlier course's corrections."""
 
     class Meta:
         constraints = [
@@ -150,6 +177,66 @@ class CourseLink(Leasable):
     @property
     def platform(self) -> Platform:
         return self.deployment.platform
+
+    @property
+    def source_course(self) -> str:
+        """The `source_course` of the resources that came from the LMS's course."""
+        return export_digest(self.export_id)
+
+
+class Following(Leasable):
+    """How far a course has followed its LMS's material. `sync.following` keeps it."""
+
+    link = models.OneToOneField(
+        CourseLink, models.CASCADE, primary_key=True, related_name="following"
+    )
+    stopped = models.BooleanField(default=False)
+    """Staff have chosen not to follow the LMS."""
+    launched = models.DateTimeField()
+    """Roughly when someone last came from the LMS. A course that no one opens is left alone."""
+    due = models.DateTimeField(db_index=True)
+    asked = models.DateTimeField(null=True)
+    """Set while staff wait for a sync: the first one, or one that they asked for."""
+    fetched = models.PositiveIntegerField(default=0)
+    """How many files that sync has fetched so far."""
+    succeeded = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+    """Why the last sync failed, if it did."""
+    gaps = models.JSONField(default=list)
+    """A sentence for each thing that the last good sync had to leave as it was."""
+    closed = models.BooleanField(default=False)
+    """The LMS hides the whole course from its learners."""
+    fingerprint = models.CharField(max_length=64, blank=True)
+    """Of what was last imported, and of the resources as that left them."""
+    completion_due = models.DateTimeField(null=True)
+    completion_after = models.BigIntegerField(default=0)
+    """The id of the last learner whose completions this round has asked for."""
+    completion_error = models.TextField(blank=True)
+
+
+class Fetched(models.Model):
+    """A file or a text as the LMS gave it, kept so that it is not asked for until it changes."""
+
+    following = models.ForeignKey(Following, models.CASCADE, related_name="originals")
+    stamp = models.CharField(max_length=64)
+    """A digest of what the LMS's listing says of this version of it."""
+    file = models.CharField(max_length=255, blank=True, db_index=True)
+    text = models.TextField(blank=True)
+    retry = models.DateTimeField(null=True)
+    """If the file could not be had, when to try again. `text` then says why."""
+
+
+class SentTeams(Leasable):
+    """A set of teams that staff have sent to the LMS as groups."""
+
+    team_set = models.OneToOneField(TeamSet, models.CASCADE, primary_key=True, related_name="sent")
+    asked = models.DateTimeField(null=True, db_index=True)
+    """Set while the sending is owed."""
+    remote = models.CharField(max_length=255, blank=True)
+    """What the LMS knows the set by, so that sending it again changes the same groups."""
+    finished = models.DateTimeField(null=True)
+    failed = models.BooleanField(default=False)
+    report = models.TextField(blank=True)
 
 
 class Identity(models.Model):

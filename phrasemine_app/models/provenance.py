@@ -1,9 +1,16 @@
 """What an import remembers, so that the next one can recognise the same material."""
 
+from hashlib import sha256
+
 from django.db import models
 
 from phrasemine_app.models.courses import Course
 from phrasemine_app.models.fields import KEY_LENGTH, SOURCE_LENGTH, TITLE_LENGTH, URL_LENGTH
+
+
+def export_digest(identity: str) -> str:
+    """Return the `source_course` for an export's `Listing.course`."""
+    return sha256(identity.encode(errors="replace")).hexdigest() if identity else ""
 
 
 class Provenance(models.Model):

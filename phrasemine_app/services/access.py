@@ -30,6 +30,7 @@ from phrasemine_app.models import (
     Concept,
     Correction,
     Course,
+    CourseLink,
     Definition,
     Group,
     Illustration,
@@ -149,7 +150,8 @@ class Viewer:
 
     def audience_now(self) -> tuple[int, bytes]:
         granted = () if self._granted is None else self._granted.values_list("pk", flat=True)
-        return self.course.pk, sha256(repr(sorted(granted)).encode()).digest()
+        seen = sorted(granted), self.lapsed is None
+        return self.course.pk, sha256(repr(seen).encode()).digest()
 
     def resources(self) -> QuerySet[Resource]:
         """The resources that the viewer may see, with their typed bodies deferred."""
@@ -166,7 +168,26 @@ class Viewer:
         restricted = rows.filter(published__in=[True], restricted__in=[True])
         if self._granted is not None:
             restricted = restricted.exclude(pk__in=self._granted.values("pk"))
-        return list(drafts.values_list("pk", flat=True).union(restricted.values("pk"), all=True))
+        others = [restricted.values("pk"), *([self._copies().values("pk")] if self.lapsed else [])]
+        return list(drafts.values_list("pk", flat=True).union(*others, all=True))
+
+    @cached_property
+    def lapsed(self) -> CourseLink | None:
+        """The course's LMS, if this learner is not to be shown what was copied from there.
+
+        That is so after a day with no good sync, and while the LMS hides the whole course. They
+        then get `links` in place of the copies, and no topic or term, since those quote the copies.
+        """
+        if self.is_staff or self.user is None or not self.course.copies_have_expired:
+            return None
+        links = CourseLink.objects.filter(course=self.course, following__stopped=False)
+        return links.select_related("following").first()
+
+    def links(self) -> QuerySet[Resource]:
+        """The copies that have `lapsed`, in order. Only their titles and sections may be shown."""
+        if not self.lapsed or self.lapsed.following.closed:
+            return Resource.objects.none()
+        return self._copies().filter(self._allowed()).defer("body").order_by("position", "pk")
 
     def illustrations(self) -> QuerySet[Illustration]:
         """The pictures of the visible resources, less those that their source locks."""
@@ -191,6 +212,7 @@ class Viewer:
         topics = Topic.objects.filter(course=self.course, retired=False).order_by(*TOPIC_ORDER)
         if self.is_staff:
             return topics.annotate(count=F("staff_size"), own_count=F("staff_own_size"))
+        topics = topics.none() if self.lapsed else topics
         if any(extra := self._granted_counts):
             below, own = extra
             shown = topics.filter(Q(size__gt=0) | Q(pk__in=list(below)), concealed=False)
@@ -237,10 +259,12 @@ class Viewer:
         return [found[pk] for pk in placement.related if pk in found]
 
     def concepts(self) -> QuerySet[Concept]:
-        return Concept.objects.filter(course=self.course).select_related("topic").order_by("number")
+        rows = Concept.objects.filter(course=self.course).select_related("topic").order_by("number")
+        return rows.none() if self.lapsed else rows
 
     def terms(self) -> QuerySet[Term]:
-        return Term.objects.filter(course=self.course).exclude(text="").order_by("number")
+        rows = Term.objects.filter(course=self.course).exclude(text="").order_by("number")
+        return rows.none() if self.lapsed else rows
 
     def definitions(self) -> QuerySet[Definition]:
         """The definitions in the visible, published resources."""
@@ -296,7 +320,17 @@ class Viewer:
     def _published(self) -> QuerySet[Resource]:
         return self.resources().filter(published=True)
 
+    def _copies(self) -> QuerySet[Resource]:
+        source = self.lapsed.source_course if self.lapsed else None
+        theirs = Q(source_course=source) | Q(part_of__source_course=source)
+        return Resource.objects.filter(theirs, course=self.course)
+
     def _visible(self, through: str = "") -> Q:
+        if self.lapsed:
+            return self._allowed(through) & ~Q((f"{through}pk__in", self._copies().values("pk")))
+        return self._allowed(through)
+
+    def _allowed(self, through: str = "") -> Q:
         if self.is_staff:
             return Q()
         allowed = Q((f"{through}restricted", False))

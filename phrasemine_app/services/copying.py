@@ -58,23 +58,32 @@ def copy_course(course: Course, slug: str, title: str) -> Course:
     aliases = course.aliases.values_list("resource", "key", "name")
     named = [(resources[pk], *rest) for pk, *rest in aliases]
     insert_rows(Alias, ["resource", "key", "name"], named, course=copy.pk)
-    topics = _copy_topics(course, copy, resources)
-    fields = ["centrality", "keyphrases", "summary"]
-    placements = course.placements.values_list("resource", "topic", *fields)
-    insert_rows(
-        Placement,
-        ["resource", "topic", *fields],
-        [(resources[pk], topics.get(topic), *rest) for pk, topic, *rest in placements],
-        course=copy.pk,
-    )
-    tree.recount(copy.pk, set(topics.values()))
-    _copy_corrections(course, copy, resources, topics)
+    copy_topics(course, copy, resources)
     for job in (queue.Job.READ, queue.Job.MINE):
         owed = queue.owed(course.pk, job)
         queue.enqueue(copy.pk, job, sorted({resources[pk] for pk in owed if pk in resources}))
     queue.enqueue(copy.pk, queue.Job.REBUILD)
     _copy_waiting_uploads(course, copy)
     return copy
+
+
+def copy_topics(course: Course, copy: Course, resources: Ids) -> None:
+    """Give a course with no topics another's, with their corrections, over these resources."""
+    topics = _copy_topics(course, copy, resources)
+    fields = ["centrality", "keyphrases", "summary"]
+    placements = course.placements.values_list("resource", "topic", *fields)
+    insert_rows(
+        Placement,
+        ["resource", "topic", *fields],
+        [
+            (resources[pk], topics.get(topic), *rest)
+            for pk, topic, *rest in placements
+            if pk in resources
+        ],
+        course=copy.pk,
+    )
+    tree.recount(copy.pk, set(topics.values()))
+    _copy_corrections(course, copy, resources, topics)
 
 
 def _copy_resources(course: Course, copy: Course) -> Ids:

@@ -10,8 +10,10 @@ from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import progress
 from phrasemine_app.services.learners.suggestions import suggestions
+from phrasemine_app.views.lti.links import links_page
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.sharing import Shared
+from phrasemine_app.views.staff import lms
 from phrasemine_app.views.treemap import topic_maps
 
 SHOWN, SUGGESTED = 5, 3
@@ -19,6 +21,8 @@ SHOWN, SUGGESTED = 5, 3
 
 @course_page
 def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    if viewer.lapsed:
+        return links_page(request, viewer, viewer.links().filter(part_of=None))
     tops = selectors.topics.below(viewer, None)
     progress.add_to_topics(viewer, progress.own_history(viewer), tops)
     return render_page(
@@ -33,6 +37,7 @@ def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         suggestions=suggestions(viewer, SUGGESTED),
         lists=Shared(request, viewer, lambda _request: _lists(viewer)),
         working=viewer.is_staff and selectors.staff.is_working(viewer),
+        **lms.notices(viewer),
     )
 
 

@@ -14,6 +14,7 @@ from phrasemine_app.models.resources import MOST_MARKS
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, visits
+from phrasemine_app.views.lti.links import links_page
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
 from phrasemine_app.views.parts import contents
@@ -59,6 +60,8 @@ def resources(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @course_page
 def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     """Show a resource. Each `?mark=` names a phrase to highlight."""
+    if lapsed := viewer.links().filter(pk=pk):
+        return links_page(request, viewer, lapsed)
     found = get_object_or_404(selectors.resources.listed(viewer), pk=pk)
     shown = _ResourcePage(viewer, found)
     visits.note(viewer, pk)
@@ -69,6 +72,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         section="resources",
         resource=found,
         marked=activity.marks(viewer, found),
+        lms_url=selectors.lms.Addresses(viewer.course).of(found),
         reading=Shared(request, viewer, shown.reading, ("view", "page", "mark", "near")),
         around=Shared(request, viewer, shown.around, ("view",)),
         **shown.for_staff() if viewer.is_staff else {},

@@ -30,7 +30,7 @@ from tests.views.filled import (
 # In a course, four of each are for the session, the user, the course and the user's role in it.
 READING = {
     **{"courses": 4, "home": 12, "zoomed": 14, "broad topic": 24, "topic": 20, "resources": 7},
-    **{"resource": 21, "book": 15, "chapter": 22, "concepts": 5, "concept": 13, "entry": 13},
+    **{"resource": 21, "book": 15, "chapter": 23, "concepts": 5, "concept": 13, "entry": 13},
     **{"search": 19, "no results": 13, "suggestions": 11, "outline": 10, "section": 9},
     **{"glossary": 12, "term": 12},
 }
@@ -43,9 +43,9 @@ QUERIES = {
     | {name: READING[name] + 1 for name in ("outline", "section", "resource", "book", "chapter")},
     "instructor": {
         **READING,
-        **{"home": 13, "zoomed": 15, "broad topic": 27, "topic": 26},
-        **{"resource": 23, "book": 17, "chapter": 24},
-        **{"dashboard": 23, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
+        **{"home": 14, "zoomed": 16, "broad topic": 27, "topic": 26},
+        **{"resource": 23, "book": 17, "chapter": 25},
+        **{"dashboard": 24, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
         **{"settings": 4, "delete the course": 4},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},
         **{"revisions": 6, "revision": 6, "organise": 7, "editor": 18, "logs": 6},

@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 from typing import NamedTuple
 
 from phrasemine_app.formats.packages import Item
 from phrasemine_app.formats.packages.item import Listing
 from phrasemine_app.models import Tombstone
 from phrasemine_app.models.fields import fitted
+from phrasemine_app.models.provenance import export_digest
 from phrasemine_app.services.importing.items import Arrival
 from phrasemine_app.services.importing.likeness import ALIKE, NEARLY_SAME, RELATED, overlap
 from phrasemine_app.services.importing.stored import Origin, Stored, StoredResources
@@ -54,8 +54,7 @@ class Group:
 
     @cached_property
     def course(self) -> str:
-        identity = self.listing.course if self.listing else ""
-        return sha256(identity.encode(errors="replace")).hexdigest() if identity else ""
+        return export_digest(self.listing.course if self.listing else "")
 
     @property
     def partial(self) -> bool:

@@ -1,6 +1,6 @@
 """Run an import: match each item, then add it, update its resource or leave it out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -80,6 +80,14 @@ def import_upload(
     return run.finish()
 
 
+def import_package(course: Course, name: str, package: Package, spared: Collection[int]) -> Report:
+    """Import and publish an open package. The `spared` resources stay, though it lacks them."""
+    run = _Import(course, Options(publish=True), None, lambda: None)
+    run.spared = spared
+    run.add_package(package, name, is_folder=False)
+    return run.finish()
+
+
 def may_be_backup(name: str, file: IO[bytes]) -> bool:
     """Whether a package that will not open may be a Moodle backup, and so hold learners' data."""
     if name.lower().endswith(".mbz"):
@@ -110,6 +118,7 @@ class _Import:
         self.next_position = ingest.next_position(course)
         self.alone = True
         """The run is of one path. A document that is sent by itself overrules staff's edits."""
+        self.spared: Collection[int] = ()
         self._stored: StoredResources | None = None
         self._once_deleted: list[tuple[Arrival, str, Tombstone]] = []
 
@@ -128,7 +137,7 @@ class _Import:
                 if is_table(name) and not (is_folder or first.listing):
                     self.add_document(first, storable(folder))
                 else:
-                    self._add_package(package, fitted(name)[:SOURCE_LENGTH], is_folder=is_folder)
+                    self.add_package(package, fitted(name)[:SOURCE_LENGTH], is_folder=is_folder)
         else:
             with open_package(path, name, limits) as document:
                 self.add_document(next(iter(document.items)), storable(folder))
@@ -160,7 +169,7 @@ class _Import:
         self._flush()
         return self.report
 
-    def _add_package(self, package: Package, name: str, *, is_folder: bool) -> None:
+    def add_package(self, package: Package, name: str, *, is_folder: bool) -> None:
         if self.batch.size:  # documents that came before it in this run may be its namesakes
             self._flush()
             self._stored = None
@@ -287,7 +296,7 @@ class _Import:
     def _settle_missing(self, matching: Matching) -> None:
         """Mark what the earlier imports held and this one does not, and list it with this one."""
         MiningState.lock(self.course.pk)
-        matched = {resource.id for resource in matching.matched.values()}
+        matched = {*self.spared, *(resource.id for resource in matching.matched.values())}
         for group in matching.groups.values():
             missing = [each for each in group.earlier if each.id not in matched]
             if group.partial or not missing:

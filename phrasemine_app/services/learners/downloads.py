@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from defusedcsv import csv
 
-from phrasemine_app.models import Identity, Learner, TeamSet
+from phrasemine_app.models import CourseLink, Identity, Learner, TeamSet
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import teams
 from phrasemine_app.services.learners.groups import Groups
@@ -22,6 +22,14 @@ class GroupFile(NamedTuple):
     """CSV, in which a name that looks like a formula stays text."""
     missing: list[Learner]
     """Those left out, since nothing that the LMS knows people by is known of them."""
+
+
+def defaults(viewer: Viewer) -> dict[str, str]:
+    """Return the arguments of `group_file` that suit the LMS that launches the course, if any."""
+    link = CourseLink.objects.filter(course=viewer.course).first()
+    if link and link.product:
+        return {"lms": link.product, "moodle_course": link.short_name}
+    return {"lms": "openedx"} if link and link.context.startswith(("course-v1:", "ccx-v1:")) else {}
 
 
 def of_groups(viewer: Viewer, *, broad: bool) -> Assignments:

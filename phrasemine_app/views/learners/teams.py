@@ -94,6 +94,7 @@ def download(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> Htt
     """Download a team set or, with no `pk`, the groups. It first says who would be left out."""
     chosen = None if pk is None else get_object_or_404(viewer.team_sets(), pk=pk)
     form = (DownloadForm if chosen else GroupsDownloadForm)(*posted(request))
+    form.initial = downloads.defaults(viewer)
     file = None
     if form.is_valid():
         asked = form.cleaned_data

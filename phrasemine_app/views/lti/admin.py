@@ -2,16 +2,28 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
+from django.utils.decorators import method_decorator
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
 from phrasemine_app import tasks
 from phrasemine_app.lti import keys
+from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.registration import INVITATION_LIFE, ToolUrls
-from phrasemine_app.models import CourseLink, Deployment, Invitation, Platform, SigningKey
+from phrasemine_app.models import (
+    CourseLink,
+    Deployment,
+    Following,
+    Invitation,
+    Platform,
+    SigningKey,
+)
+from phrasemine_app.sync import connectors
+from phrasemine_app.views.lti.platform_form import REGISTRATION, PlatformForm
 
 
 class ShowsUrls(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -44,6 +56,44 @@ class PlatformAdmin(ShowsUrls):
     list_display = ["name", "issuer", "client_id", "active"]
     search_fields = ["name", "issuer", "client_id"]
     inlines = [DeploymentInline]
+    form = PlatformForm
+    change_form_template = "phrasemine/lti/platform_form.html"
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        fields = ["product", "service_url"]
+        if obj is None or self.has_change_permission(request, obj):
+            fields += ["token", "remove_token"] if obj and obj.sealed_token else ["token"]
+        about = _("With a token, each course fills itself from the LMS and then follows it.")
+        return [
+            (None, {"fields": REGISTRATION}),
+            (_("Following courses"), {"fields": fields, "description": about}),
+        ]
+
+    @method_decorator(sensitive_post_parameters("token"))
+    @sensitive_variables()
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        response = super().changeform_view(request, *args, **kwargs)
+        # Here the form's transaction has ended, so a slow LMS holds no lock.
+        if platform := getattr(request, "platform_to_test", None):
+            self._test(request, platform)
+            name = f"{self.admin_site.name}:phrasemine_app_platform_change"
+            return HttpResponseRedirect(reverse(name, args=[platform.pk]))
+        return response
+
+    def save_model(self, request: Any, obj: Platform, *args: Any, **kwargs: Any) -> None:
+        super().save_model(request, obj, *args, **kwargs)
+        request.platform_to_test = obj if "_test" in request.POST else None
+
+    def _test(self, request: HttpRequest, platform: Platform) -> None:
+        try:
+            account, remarks = connectors.for_platform(platform).check()
+        except LtiError as refusal:
+            self.message_user(request, str(refusal), messages.ERROR)
+            return
+        text = _("The token works. It is that of %(account)s.")
+        self.message_user(request, text % {"account": account}, messages.SUCCESS)
+        for remark in remarks:
+            self.message_user(request, remark, messages.WARNING)
 
 
 @admin.register(Invitation)
@@ -68,12 +118,25 @@ class InvitationAdmin(ShowsUrls):
 
 @admin.register(CourseLink)
 class CourseLinkAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    list_display = ["course", "deployment", "context", "synced", "sync_report"]
+    list_display = ["course", "deployment", "context", "followed", "synced", "sync_report"]
     list_filter = ["deployment__platform"]
-    list_select_related = ["course", "deployment__platform"]
+    list_select_related = ["course", "deployment__platform", "following"]
     search_fields = ["course__title", "context"]
     autocomplete_fields = ["course"]
     actions = ["sync"]
+
+    @admin.display(description=_("material synced"), ordering="following__succeeded")
+    def followed(self, link: CourseLink) -> Any:
+        following = getattr(link, "following", None)
+        return following and (following.error or following.succeeded)
+
+    def save_model(self, request: HttpRequest, obj: CourseLink, form: Any, change: bool) -> None:
+        """If it now ties other courses, forget what was known. The next launch starts anew."""
+        if change and form.changed_data:
+            Following.objects.filter(link=obj).delete()
+        if "context" in form.changed_data:
+            obj.export_id = obj.lms_url = ""
+        super().save_model(request, obj, form, change)
 
     @admin.action(description=_("Sync the rosters of selected courses"), permissions=["change"])
     def sync(self, request: HttpRequest, links: QuerySet[CourseLink]) -> None:

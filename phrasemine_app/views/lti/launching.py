@@ -9,6 +9,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_safe
 
+from phrasemine_app import tasks
 from phrasemine_app.lti import deep_linking, handshake, keys, registration, reinstalling
 from phrasemine_app.lti.admission import admit
 from phrasemine_app.lti.claims import Launch, tidy
@@ -18,6 +19,7 @@ from phrasemine_app.lti.registration import ToolUrls
 from phrasemine_app.models import Platform
 from phrasemine_app.models.lti import new_secret
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.sync import launches
 from phrasemine_app.views.lti.embedding import begin_visit, embedded_url
 from phrasemine_app.views.lti.framing import framed, notice, set_cookie
 
@@ -74,6 +76,8 @@ def launch(request: HttpRequest, framers: set[str]) -> HttpResponse:
     with transaction.atomic():
         viewer = admit(platform, message)
         response = HttpResponseRedirect(_destination(platform, message, viewer), status=303)
+        launches.note(viewer.course.lti_link, message)
+    tasks.sync_if_eager(viewer.course.lti_link)
     begin_visit(response, viewer)
     set_cookie(response, begun.cookie, "", _root(), 0)
     return response

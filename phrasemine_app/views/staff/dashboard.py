@@ -8,6 +8,7 @@ from phrasemine_app.services.access import Viewer, may_create_course
 from phrasemine_app.tasks import work_gets_done
 from phrasemine_app.views.page import AS_LEARNER, redirect_in, render_page, staff_action, staff_page
 from phrasemine_app.views.resources import LISTS, STAFF_LISTS
+from phrasemine_app.views.staff import lms
 
 WATCHED = ("queued", "failed", "drafts", "duplicates", "unplaced")
 SHOWN = 5
@@ -37,6 +38,7 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         meaning=selectors.staff.use_of_meaning(viewer),
         embedding=selectors.staff.embedding_progress(viewer),
         may_copy=may_create_course(request.user),
+        **lms.notices(viewer),
     )
 
 

@@ -25,7 +25,7 @@ _OPEN_STATES = ("", "active", "published", "available", "locked")
 _OPENING_DATES = ("unlock_at", "delayed_post_at", "publish_at")
 _SCHEDULED = {"post_delayed": "delayed_post_at", "unpublished": "publish_at"}
 _FLAGS = ("hidden", "only_visible_to_overrides", "module_locked", "hide_from_students")
-_TABS = {
+TABS = {
     "1": "syllabus",
     "2": "pages",
     "8": "topic",
@@ -263,7 +263,7 @@ def _term(course: Mapping[str, str]) -> Access:
 def _hidden_tabs(course: Mapping[str, str]) -> set[str]:
     try:
         tabs = json.loads(course.get("tab_configuration") or "[]")
-        hidden = {_TABS.get(str(tab["id"]), "") for tab in tabs if is_set(tab.get("hidden"))}
+        hidden = {TABS.get(str(tab["id"]), "") for tab in tabs if is_set(tab.get("hidden"))}
     except (ValueError, RecursionError, TypeError, KeyError, AttributeError):
-        hidden = set(_TABS.values())
+        hidden = set(TABS.values())
     return hidden - {"", course.get("default_view", "")}

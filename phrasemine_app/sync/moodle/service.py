@@ -1,0 +1,115 @@
+"""Call the functions of Moodle's REST web service, which sends its errors with status 200."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import IO, Any, TypeVar
+from urllib.parse import urlencode
+
+import msgspec
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from phrasemine_app.lti import outgoing
+from phrasemine_app.lti.errors import LtiError
+from phrasemine_app.sync import connector
+from phrasemine_app.sync.connector import Connector, patiently
+from phrasemine_app.sync.export import AbsentError
+from phrasemine_app.sync.moodle.answers import SiteInfo
+
+T = TypeVar("T")
+
+_ERROR_BYTES = 16 * 1024
+_ABSENT = gettext_lazy("Moodle cannot find it, or does not let the token's account read it.")
+
+
+class MoodleError(LtiError):
+    """Moodle has answered, and refuses. `code` is its own name for the reason."""
+
+    def __init__(self, text: str, code: str) -> None:
+        super().__init__(text)
+        self.code = code
+
+
+class Service(Connector):
+    """The token goes in the body of each request, so that no server's log holds it."""
+
+    @cached_property
+    def info(self) -> SiteInfo:
+        return self.parsed(self._post("core_webservice_get_site_info", {}), SiteInfo)
+
+    @property
+    def course_id(self) -> int:
+        if not (self.context.isascii() and self.context.isdecimal()):
+            raise LtiError(_("The launch did not name a course of Moodle's."))
+        return int(self.context)
+
+    def offers(self, function: str) -> bool:
+        return any(each.name == function for each in self.info.functions)
+
+    def call(self, function: str, shape: type[T], **arguments: Any) -> T:
+        if not self.offers(function):
+            text = _("The token's service lacks %(function)s. Moodle's administrator can add it.")
+            raise MoodleError(text % {"function": function}, "")
+        return self.parsed(self._post(function, arguments), shape)
+
+    def download(self, url: str, file: IO[bytes], most_bytes: int) -> None:
+        if not url.startswith(f"{self.url}/webservice/pluginfile.php"):
+            raise LtiError(_("Moodle lists it at an address that is not Moodle's own."))
+        form, seconds = urlencode({"token": self._token}).encode(), connector.FILE_SECONDS
+        try:
+            kind = patiently(
+                lambda: outgoing.download(
+                    url, self.site, file, form=form, most_bytes=most_bytes, seconds=seconds
+                )
+            )
+        except outgoing.RefusalError as refusal:
+            if refusal.status == 404:
+                raise AbsentError(_ABSENT) from None
+            raise
+        if kind == outgoing.JSON and file.tell() < _ERROR_BYTES:
+            file.seek(0)
+            with suppress(msgspec.DecodeError, UnicodeError):
+                self._raise_for(msgspec.json.decode(file.read()), _("the file"))
+
+    def _post(self, function: str, arguments: dict[str, Any]) -> Any:
+        form = {
+            "wstoken": self._token,
+            "wsfunction": function,
+            "moodlewsrestformat": "json",
+            "moodlewssettingraw": 1,  # texts as they were written, which is how a backup has them
+            **dict(_flattened(arguments)),
+        }
+        answer = patiently(
+            lambda: outgoing.fetch(
+                f"{self.url}/webservice/rest/server.php",
+                [self.site],
+                body=urlencode(form).encode(),
+                content_type=outgoing.FORM,
+                most_bytes=connector.ANSWER_BYTES,
+                seconds=connector.ANSWER_SECONDS,
+            )
+        )
+        self._raise_for(answer.body, function)
+        return answer.body
+
+    def _raise_for(self, answer: Any, asked: str) -> None:
+        if not (isinstance(answer, dict) and "errorcode" in answer):
+            return
+        code, said = str(answer["errorcode"]), answer.get("message") or answer.get("error")
+        if code == "filenotfound":
+            raise AbsentError(_ABSENT)
+        if code == "invalidtoken":
+            text = _("Moodle does not accept the token. It may have expired or been deleted.")
+            raise LtiError(text)
+        text = _("Moodle refused %(asked)s: %(reason)s")
+        raise MoodleError(text % {"asked": asked, "reason": self.quoted(str(said or code))}, code)
+
+
+def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Name nested arguments as PHP reads them, such as `groups[0][name]`."""
+    if not isinstance(value, dict | list):
+        yield name, value
+        return
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        yield from _flattened(inner, f"{name}[{key}]" if name else str(key))
