@@ -8,7 +8,7 @@ from email.message import Message
 from http.client import HTTPException, HTTPResponse
 from io import BytesIO
 from string import punctuation
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 from urllib.error import HTTPError
 from urllib.parse import quote, urljoin
 from urllib.request import HTTPRedirectHandler, Request, build_opener
@@ -26,7 +26,8 @@ JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_REFUSAL_BYTES = 8 * 1024
+_REFUSAL_BYTES = 64 * 1024
+"""Moodle's explanation stands some 20 KB into its error page."""
 _NEXT = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*"?next\b""", re.IGNORECASE)
 
 
@@ -151,10 +152,11 @@ def _explained(site: str) -> Iterator[None]:
     try:
         yield
     except HTTPError as error:
-        said = b""
-        with error, suppress(OSError, HTTPException):
-            said = error.read1(_REFUSAL_BYTES)
-        raise RefusalError(site, error.code, error.headers, said.decode(errors="replace")) from None
+        body = BytesIO()
+        with error, suppress(OSError, HTTPException, OverflowError):
+            _copy(cast(HTTPResponse, error), body, _REFUSAL_BYTES, time.monotonic() + SECONDS)
+        said = body.getvalue().decode(errors="replace")
+        raise RefusalError(site, error.code, error.headers, said) from None
     except OverflowError:
         raise LtiError(_("The answer from %(site)s is too large.") % {"site": site}) from None
     except (ValueError, msgspec.DecodeError, RecursionError):

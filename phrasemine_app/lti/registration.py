@@ -16,6 +16,7 @@ from msgspec import Struct, field
 from phrasemine_app.lti.claims import CUSTOM_PARAMETERS, ROSTER_SCOPE, Id, parse
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.outgoing import fetch, require_allowed
+from phrasemine_app.lti.refusals import explained
 from phrasemine_app.models import Invitation, Platform
 from phrasemine_app.models.lti import origin
 
@@ -78,7 +79,8 @@ def register(invitation: Invitation, url: str, token: str, tool: ToolUrls) -> Pl
     """Read the configuration at `url`, register with the platform, and spend the invitation."""
     sites = sites_of(invitation)
     # Canvas wants the token for its configuration too.
-    offered = parse(fetch(url, sites, token=token).body, Configuration)
+    with explained():
+        offered = parse(fetch(url, sites, token=token).body, Configuration)
     # Or an LMS could register under another's name, or name more sites to be trusted.
     endpoints = (offered.authorization_endpoint, offered.token_endpoint, offered.jwks_uri)
     for address in (offered.issuer, *endpoints):
@@ -94,7 +96,8 @@ def register(invitation: Invitation, url: str, token: str, tool: ToolUrls) -> Pl
     )
     _validate(platform, exclude=["client_id"])
     body = msgspec.json.encode(_description(tool, offered.product))
-    answer = fetch(offered.registration_endpoint, sites, token=token, body=body)
+    with explained():
+        answer = fetch(offered.registration_endpoint, sites, token=token, body=body)
     client = parse(answer.body, Client)
     platform.client_id = client.client_id
     with transaction.atomic():

@@ -16,6 +16,7 @@ from phrasemine_app.lti.claims import ROSTER_SCOPE, Member, parse
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.handshake import require_active
 from phrasemine_app.lti.outgoing import fetch, require_allowed
+from phrasemine_app.lti.refusals import explained
 from phrasemine_app.models import CourseLink, Platform
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.fields import storable
@@ -114,7 +115,8 @@ def _members(link: CourseLink) -> Iterator[Member]:
         if url in seen or count > MOST_MEMBERS or time.monotonic() > deadline:
             raise LtiError(_("The roster's pages do not end, so nothing was changed."))
         seen.add(url)
-        body, url = fetch(url, sites, token=token, accept=MEDIA_TYPE, most_bytes=PAGE_BYTES)
+        with explained():
+            body, url = fetch(url, sites, token=token, accept=MEDIA_TYPE, most_bytes=PAGE_BYTES)
         members = parse(body, Page).members
         count += len(members)
         yield from members
@@ -134,10 +136,25 @@ def _access_token(platform: Platform) -> str:
         "client_assertion": keys.sign(assertion),
         "scope": ROSTER_SCOPE,
     }
-    answer = fetch(
-        platform.token_url,
-        platform.origins,
-        body=urlencode(form).encode(),
-        content_type="application/x-www-form-urlencoded",
-    )
+    with explained(_about_keys(platform)):
+        answer = fetch(
+            platform.token_url,
+            platform.origins,
+            body=urlencode(form).encode(),
+            content_type="application/x-www-form-urlencoded",
+        )
     return parse(answer.body, Grant).access_token
+
+
+def _about_keys(platform: Platform) -> str:
+    """Name the usual cause of a refused token, which is that the LMS cannot reach this site."""
+    if platform.token_url.endswith("/mod/lti/token.php"):
+        return _(
+            "Moodle must be able to fetch this site's public keys. Its administrator can allow "
+            "this site's address and port under HTTP security, in “cURL blocked hosts list” "
+            "(curlsecurityblockedhosts) and “cURL allowed ports list” (curlsecurityallowedport)."
+        )
+    return _(
+        "Check that the LMS can fetch this site's public key set URL, and that it allows the tool "
+        "to use Names and Roles."
+    )

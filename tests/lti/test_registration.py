@@ -85,8 +85,8 @@ def test_only_the_invited_site_is_contacted_or_believed(register, start_lms, ref
 
 
 def test_a_failure_leaves_the_invitation_good_until_it_expires(lms, register, refusal):
-    lms.serve("/register", {}, 401)
-    assert "status 401" in refusal(register())
+    lms.serve("/register", lambda: [b"expired_token"], 401)
+    assert "status 401. It said: “expired_token”" in refusal(register())
     assert Invitation.objects.update(created=timezone.now() - timedelta(days=8)) == 1
     assert "expired" in refusal(register())
 

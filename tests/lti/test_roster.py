@@ -8,7 +8,7 @@ from django.test import Client
 from phrasemine_app import tasks
 from phrasemine_app.lti import outgoing, roster
 from phrasemine_app.lti.errors import LtiError
-from phrasemine_app.models import Identity, Membership
+from phrasemine_app.models import Identity, Membership, Platform
 from testkit.lms import INSTRUCTOR, LEARNER, from_tool
 from tests.views.filled import member
 
@@ -113,6 +113,33 @@ def test_a_bad_page_changes_nothing(lms, link, monkeypatch, content, options, re
     with pytest.raises(LtiError, match=reason):
         roster.sync(link)
     assert enrolled() == {"ida": "instructor"}
+
+
+ERROR_PAGE = (
+    b"<title>Error</title>" + b" " * 20_000 + b'<p class="errormessage">No &lt;keys&gt;</p>'
+)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "setting"),
+    [
+        (
+            "/mod/lti/token.php",
+            lambda: [ERROR_PAGE[:9000], ERROR_PAGE[9000:]],
+            "curlsecurityblockedhosts",
+        ),
+        ("/token", {"error": "invalid_client", "error_description": "No <keys>"}, "key set URL"),
+        ("/token", {"errors": [{"message": "No <keys>"}]}, "key set URL"),
+    ],
+)
+def test_a_refusal_gives_the_lms_s_words_and_the_setting(
+    lms, it, teacher, at_once, path, content, setting
+):
+    Platform.objects.update(token_url=lms.url + path)
+    lms.serve(path, content, 404, **{"Content-Type": "text/html"})
+    shown = teacher.post(it.home + "people/", follow=True).text
+    assert "status 404. It said: “No &lt;keys&gt;”" in shown
+    assert setting in shown
 
 
 def test_an_empty_roster_removes_no_one(lms, it, teacher, at_once):
