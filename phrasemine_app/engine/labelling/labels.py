@@ -78,7 +78,8 @@ def shortlist(
     texts = [write([p.text], language) for p, language in zip(phrases, languages, strict=True)]
     if (cosines := meaning.cosines(texts, usage.documents)) is not None:
         evidence[:, :, KINDS.cosine] = cosines
-    forms = [*map(_form, chosen, phrases, languages, elsewhere.tolist(), in_titles.tolist())]
+    numbers = np.array([evidence[:, :, KINDS.held].mean(axis=1), elsewhere, in_titles])
+    forms = [*map(_form, chosen, phrases, languages, *numbers.tolist())]
     fits = evidence @ (merit.FIT_BY_WORDS if cosines is None else merit.FIT)
     return Shortlist(chosen, phrases, languages, forms, evidence, fits)
 
@@ -134,7 +135,12 @@ def _worded(candidates: Sequence[Candidate], order: list[int], usage: Usage) -> 
 
 
 def _form(
-    candidate: Candidate, phrase: Phrase, language: str, elsewhere: float, in_titles: float
+    candidate: Candidate,
+    phrase: Phrase,
+    language: str,
+    held: float,
+    elsewhere: float,
+    in_titles: float,
 ) -> Form:
     tokens = words.split(phrase.text, language)
     first, last = (use_of(t, words.stem(t, language), language) for t in (tokens[0], tokens[-1]))
@@ -145,11 +151,10 @@ def _form(
     return Form(
         keyness=candidate.keyness,
         title_words=in_titles,
-        coordinated=describe(language).conjunction in tokens,
-        one_word=len(tokens) == 1,
+        coordinated=describe(language).conjunction in tokens and held > 1 / 4,
         more_words=max(0, len(tokens) - 2),
         vague=is_vague,
-        agent=is_agent(phrase.text),
+        agent=is_agent(phrase.text) and not candidate.is_title,
         gerund=_is_gerund(tokens[0].lower(), language),
         elsewhere=elsewhere,
     )

@@ -38,17 +38,18 @@ class Form(NamedTuple):
     title_words: float = 0
     """The share of its words that are in some title."""
     coordinated: float = 0
-    """Its author joined two things in it, as in "Acids and Bases"."""
-    one_word: float = 0
+    """It joins two things, as "Acids and Bases" does, and over a quarter of the texts say it."""
     more_words: float = 0
     """The number of words after the second."""
     vague: float = 0
     """It is only a word such as "laws", or starts with one such as "higher"."""
     agent: float = 0
+    """It seems to name people, and no title has it."""
     gerund: float = 0
     elsewhere: float = 0
     """Its prominence in the rest of the course, where "Python" is everywhere in one on Python."""
     introduction: float = 0
+    """It is offered as "Introduction to" the phrase."""
 
 
 class ListForm(NamedTuple):
@@ -82,54 +83,53 @@ KINDS = SimpleNamespace(**{name: at for at, name in enumerate(Fit._fields)})
 
 FIT = np.array(
     Fit(
-        prominence=2.5,
+        prominence=2.8,
         least_prominence=5.0,
-        held=1.9,
-        headed=1.2,
-        in_title=0.5,
-        subtopic=1.1,
-        cosine=19.6,
+        held=1.7,
+        headed=1.0,
+        in_title=0.4,
+        subtopic=3.0,
+        cosine=18.8,
     )
 )
 FIT_BY_WORDS = np.array(
     Fit(
-        prominence=4.6,
-        least_prominence=5.4,
-        held=2.7,
-        headed=1.5,
-        in_title=2.2,
-        subtopic=1.2,
+        prominence=7.0,
+        least_prominence=4.0,
+        held=2.3,
+        headed=1.6,
+        in_title=1.9,
+        subtopic=2.3,
         cosine=0.0,
     )
 )
 FORM = np.array(
     Form(
-        keyness=1.0,
-        title_words=1.6,
-        coordinated=2.7,
-        one_word=0.4,
-        more_words=-1.0,
-        vague=-2.9,
-        agent=-3.1,
-        gerund=0.3,
-        elsewhere=-8.0,
-        introduction=1.5,
+        keyness=0.9,
+        title_words=1.5,
+        coordinated=3.0,
+        more_words=-0.7,
+        vague=-2.6,
+        agent=-4.7,
+        gerund=0.1,
+        elsewhere=-6.5,
+        introduction=1.4,
     )
 )
 LIST_FORM = np.array(
     ListForm(
-        two=-2.6,
-        three=-5.4,
-        said=5.0,
-        broad=1.8,
-        small_course=4.4,
+        two=-2.8,
+        three=-6.0,
+        said=5.3,
+        broad=1.0,
+        small_course=4.2,
         words=-0.5,
-        title_words=2.3,
-        one_would_do=-5.1,
-        balance=0.5,
-        overlap=-4.0,
-        elsewhere=-7.0,
-        vague=-3.5,
+        title_words=2.2,
+        one_would_do=-4.9,
+        balance=0.8,
+        overlap=-4.4,
+        elsewhere=-7.4,
+        vague=-2.0,
     )
 )
 

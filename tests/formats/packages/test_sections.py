@@ -153,6 +153,7 @@ def test_folders_are_sections_in_natural_order_and_archives_are_not():
     "order",
     [
         {"config.yaml": "title: Plants\nepisodes:\n- b.md\n- a.md\n"},
+        {"_bookdown.yml": 'rmd_files: ["episodes/b.md", "episodes/a.md"]'},
         {"_toc.yml": "root: episodes/b\nchapters:\n- file: episodes/a.md\n"},
         {"episodes/a.md": "---\nweight: 10\n---\nA", "episodes/b.md": "+++\nweight = 9\n+++\nB"},
     ],

@@ -63,6 +63,10 @@ def _carpentries(text: str) -> _Entries:
     return ((f"episodes/{path}", ()) for path, _ in episodes)
 
 
+def _bookdown(text: str) -> _Entries:
+    return _walk(_fields(_parsed(text)).get("rmd_files"), ("",), _named_by())
+
+
 def _mkdocs(text: str) -> _Entries:
     """Each entry of `nav` is a path, or a title with a path or with more entries."""
     settings = _fields(_parsed(text))
@@ -145,6 +149,7 @@ def _walk(
 _TABLES: dict[str, Callable[[str], _Entries]] = {
     "_toc.yml": _jupyter_book,
     "_quarto.yml": _quarto,
+    "_bookdown.yml": _bookdown,
     "config.yaml": _carpentries,
     "mkdocs.yml": _mkdocs,
     "SUMMARY.md": _summary,
