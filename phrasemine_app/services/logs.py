@@ -16,7 +16,8 @@ from phrasemine_app.formats.isolation.parent import sheet_isolated
 from phrasemine_app.models import Course
 from phrasemine_app.services.learners import activity
 
-FORMS = (".csv", ".tsv", ".xlsx", ".ods", ".json", ".html")
+UNREAD = (".ods", ".json", ".html")
+FORMS = (".csv", ".tsv", ".xlsx", *UNREAD)
 """What a log may be downloaded as."""
 REASONS_SHOWN = 5
 _OPENING = 64 * 1024
@@ -41,6 +42,8 @@ def is_log(path: Path, name: str) -> bool:
 
 def record(course: Course, path: Path, name: str, order: str = "") -> activity.Receipt:
     """Record the events of a log in CSV or XLSX. Raises `ReadError` if it cannot be read."""
+    if name.lower().endswith(UNREAD):
+        raise ReadError(_("A log is not read in this form. Download it as CSV or Excel."))
     limits = options().limits
     check_size(path.stat().st_size, limits.file_size)
     data = sheet_isolated(path, limits) if name.lower().endswith(".xlsx") else path.read_bytes()

@@ -66,6 +66,19 @@ def test_a_process_is_killed_while_it_unpacks_and_its_files_are_found(site, trap
     eventually(lambda: len(strays.find(site.course.pk).recent) == 1, "the killed import's file")
 
 
+def test_a_deploy_that_signals_every_process_fails_no_upload(site, workers, trap):
+    held = trap("files-stored")
+    upload(site)
+    held.caught()
+    workers.send(signal.SIGTERM)
+    held.release()
+    workers.process.wait()
+    workers.kill()
+    workers.start()
+    site.assert_recovers()
+    assert site.course.uploads.get().resource.state == "ready"
+
+
 @pytest.mark.parametrize("point", ["reading", "mining", "in-commit"])
 def test_a_process_is_paused_past_its_turn_and_resumed(site, workers, trap, point):
     held, pid = caught_saving(site, trap, point)
