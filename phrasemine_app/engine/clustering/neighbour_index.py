@@ -79,11 +79,16 @@ class NeighbourIndex(msgspec.Struct):
         return self.graph.learn(measure.nearest(found, self.graph.floor))
 
     def _find_leads(self, items: list[int], test: DuplicateTest) -> list[int]:
-        """Have each of these items follow its nearest. Returns those that are like no item."""
+        """Have each of these items follow its nearest. Returns those that are left with no lead.
+
+        One that is like no item, such as a table of numbers, goes with the one that it came after.
+        """
         rows = self.vectors.matrix(items)
-        for item, nearest in zip(items, self.vectors.nearest(rows, 1, 0), strict=True):
-            if nearest:
-                [self.lead_of[item]] = nearest
+        found = self.vectors.nearest(rows, 1, 0)
+        latest = next(filter(None, found), {})
+        for item, nearest in zip(items, found, strict=True):
+            if latest := nearest or latest:
+                [self.lead_of[item]] = latest
         for copy, original in exact_duplicates(items, rows, test).items():
             self.original_of[copy], self.lead_of[copy] = original, self.stand_in(original)
         return [item for item in items if item not in self.lead_of]

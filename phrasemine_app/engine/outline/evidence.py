@@ -174,14 +174,18 @@ class Outline(msgspec.Struct):
             overlay.join(units, self.neighbours, self.neighbours if has_new_unit else due, mined)
         filed = {item for unit in units for item in unit.names}
         aside = {item for item in self.about_the_course if item not in filed}
-        tree = overlay.apply(units, mined, leads, aside, new_id, scale)
+        tree = overlay.apply(units, mined, leads, aside, self.neighbours, new_id, scale)
         self.unit_names = {overlay.ids[unit.key]: self._names(unit) for unit in all_units(units)}
         return tree
 
     def _names(self, unit: Unit) -> dict[int, str]:
         """Return what a unit's sections call it, unless the page that opens it says that better."""
-        is_only_a_folder = unit.below.keys() >= {item for item, name in unit.names.items() if name}
-        return (is_only_a_folder and opener(unit.folder, unit.below, self.titles)) or unit.names
+        if not unit.below.keys() >= {item for item, name in unit.names.items() if name}:
+            return unit.names
+        if 2 * sum(may_support(self.filings[item]) for item in unit.names) > len(unit.names):
+            # Programs offer nothing better than `pdo`. Capitals are not taken for shorthand.
+            return {item: name.upper() for item, name in unit.names.items()}
+        return opener(unit.folder, unit.below, self.titles) or unit.names
 
     def _inherited_units(self, finder: Callable[..., UnitFinder], shown: Hierarchy) -> list[Unit]:
         """Find the units, asking less evidence of them if they are just those that a tree shows."""

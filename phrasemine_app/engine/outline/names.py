@@ -6,7 +6,7 @@
 
 import unicodedata
 from functools import lru_cache
-from posixpath import basename, splitext
+from posixpath import basename
 from typing import NamedTuple
 
 import regex
@@ -56,6 +56,9 @@ _NUMBERING = regex.compile(
     |(?-i:[IVX]+|[A-Z])[.)](?=\s)
     |第\s*[\d一二三四五六七八九十百]+\s*[章节節課课周讲单元]+)[\s_.:|)–—-]*""",
     regex.IGNORECASE | regex.VERBOSE,
+)
+_IN_A_CHAPTER = regex.compile(
+    rf"(?i)(?:(?:{_any_of(DIVISIONS)})\.?[\s_-]*)?([0-9]{{1,3}})[._-][0-9]{{1,3}}(?![^\W_])"
 )
 _DATE = rf"(?:\d{{1,2}}\ (?:{_any_of(_MONTHS)})|(?:{_any_of(_MONTHS)})\.?\ \d{{1,2}})\b"
 _DATES = regex.compile(rf"\(?{_DATE}(?:\s*[–-]\s*(?:{_DATE}|\d{{1,2}}\b))?\)?[\s:–-]*", regex.I)
@@ -128,8 +131,8 @@ def chapter_of(path: str, title: str) -> str:
     >>> chapter_of("a/02.01-Sets.md", "Sets"), chapter_of("", "3.2 Ions"), chapter_of("3.md", "")
     ('2', '3', '')
     """
-    numbers = (number_of(name) for name in (splitext(basename(path))[0], title))
-    return next((str(number[0]) for number in numbers if len(number) > 1), "")
+    found = _IN_A_CHAPTER.match(basename(path)) or _IN_A_CHAPTER.match(title)
+    return str(int(found[1])) if found else ""
 
 
 def _unnumbered(name: str) -> str:

@@ -10,7 +10,7 @@ from functools import partial
 
 import msgspec
 
-from phrasemine_app.engine.outline.units import Neighbours, Unit, all_units
+from phrasemine_app.engine.outline.units import Neighbours, Unit, all_units, cohesion
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 _JOINS_FROM = 0.2
@@ -21,6 +21,7 @@ _RANK_OFFSET = 3
 _STAYS = 1.4
 """How much its present unit is favoured, so that an item does not go back and forth."""
 _DIVIDED_ABOVE, _SMALLEST_SUBTOPIC = 12, 3
+_LONGEST_UNDIVIDED, _PLAINLY_APART = 20, 0.5
 _GROUPED_ABOVE = 9
 """A unit with no more subtopics needs no level of broader ones above them."""
 
@@ -117,6 +118,7 @@ class Overlay(msgspec.Struct):
         mined: Hierarchy,
         leads: Mapping[int, int],
         aside: Collection[int],
+        neighbours: Neighbours,
         new_id: Callable[[], int],
         grain: float,
     ) -> Hierarchy:
@@ -156,6 +158,9 @@ class Overlay(msgspec.Struct):
                 add(child, own)
             if not unit.children:
                 below = _subtopics(members[unit.key], mined, partial(fewest, unit), grain)
+                was_divided = any(f"{unit.key}#{cluster}" in before for cluster in below.parent)
+                if not (was_divided or grain > 1 or _is_worth_showing(below, neighbours)):
+                    return
                 nodes: dict[int | None, int] = {None: own}
                 for cluster in below.top_down():
                     nodes[cluster] = node(f"{unit.key}#{cluster}", nodes[below.parent[cluster]])
@@ -278,6 +283,19 @@ def _subtopics(
         del below.parent[roots[0]]
         below.parent.update(dict.fromkeys([c for c, p in below.parent.items() if p == roots[0]]))
     return below
+
+
+def _is_worth_showing(subtopics: Hierarchy, neighbours: Neighbours) -> bool:
+    """Whether a unit is too long to read as one list, or falls plainly into its subtopics.
+
+    Those that cut across one even subject get names that mislead.
+    """
+    inside = subtopics.home.keys() & neighbours.keys()
+    if len(inside) > _LONGEST_UNDIVIDED:
+        return True
+    among = {item: [other for other in neighbours[item] if other in inside] for item in inside}
+    leaves = Hierarchy(dict.fromkeys(subtopics.parent), subtopics.home).members()
+    return cohesion(leaves.values(), among) >= _PLAINLY_APART
 
 
 def _flatten(rest: Hierarchy) -> None:

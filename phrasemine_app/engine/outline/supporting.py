@@ -4,6 +4,7 @@ Such files are more like each other than like anything that is taught, so left t
 would make topics such as "Json2 and Xml3". Each goes with the lesson that is most like it instead.
 """
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from posixpath import dirname
@@ -13,8 +14,10 @@ from phrasemine_app.engine.contract.filing import Filing
 _NOT_PROSE = ("code", "attachment", "picture")
 _MAY_BE_DATA = (".txt", ".htm", ".html")
 """A program's input or its web page, if it lies among programs."""
+_FOLDERS = r"code\d?|data|datasets?|datos|daten|données|src|figs?|figures|images|img"
+_NAMED_FOR_IT = re.compile(rf"(?i)(?:^|[/_-])(?:{_FOLDERS})(?:/|$)")
 _SMALLEST_FOLDER, _MOSTLY = 4, 2 / 3
-_FEWEST_LESSONS, _MOST_FOR_EACH_LESSON = 5, 10
+_FEWEST_LESSONS, _MOST_FOR_EACH_LESSON = 5, 20
 """With fewer lessons than these allow, the files are the course."""
 
 
@@ -24,7 +27,7 @@ def may_support(filing: Filing) -> bool:
 
 
 def supporting_files(filings: Mapping[int, Filing]) -> set[int]:
-    """Return every program, and the data in folders that hold little else.
+    """Return every program, and the data in folders that are named for it or hold little else.
 
     An attachment among lessons is more likely a lesson that could not be read.
     """
@@ -37,6 +40,8 @@ def supporting_files(filings: Mapping[int, Filing]) -> set[int]:
 
     def is_among_data(path: str) -> bool:
         folder = dirname(path)
+        if _NAMED_FOR_IT.search(folder):
+            return True
         while 0 < files[folder] < _SMALLEST_FOLDER:
             folder = dirname(folder)
         return not_prose[folder] >= _MOSTLY * files[folder] > 0
@@ -46,5 +51,6 @@ def supporting_files(filings: Mapping[int, Filing]) -> set[int]:
         for item, filing in filings.items()
         if filing.kind == "code" or (may_support(filing) and is_among_data(filing.path))
     }
-    needed = max(_FEWEST_LESSONS, len(found) / _MOST_FOR_EACH_LESSON)
+    paths = {filings[item].path for item in found}  # a long file may be in many parts
+    needed = max(_FEWEST_LESSONS, len(paths) / _MOST_FOR_EACH_LESSON)
     return found if len(filings) - len(found) >= needed else set()

@@ -37,6 +37,8 @@ _FORMAT = regex.compile(
 _EXTENSION = regex.compile(
     r"\.(?<=\w\.)(?:csv|docx?|html?|ipynb|md|mp[34]|pdf|png|pptx?|py|srt|txt|vtt|xlsx?|zip)\b"
 )
+_FILE_SUFFIX = regex.compile(r"(?<=^ *[\p{Ll}\d_-]+)(?:[_-]?\d+)?\.\p{Ll}{1,4} *$")
+"""What ends a title that is a file's name, such as `error2.php`."""
 _TITLE_PARTS = regex.compile(r"(: | [|–—-] |[()])")
 _PUBLISHER = regex.compile(
     r"\b(?:Academy|Boundless|College|Coursera|Institute|LibreTexts|OpenCourseWare|OpenStax|TEDx?"
@@ -64,7 +66,7 @@ def mask(text: str) -> str:
 
 
 def _mask_title(title: str, rest: str) -> str:
-    title = _FORMAT.sub(_GAP, title)
+    title = _FORMAT.sub(_GAP, _FILE_SUFFIX.sub(_GAP, title))
     parts = _TITLE_PARTS.split(title)
     if len(parts) > 1:
         title = "".join(_GAP if _PUBLISHER.search(part) else part for part in parts)

@@ -1,6 +1,7 @@
 """The outline helps as far as the texts bear it out, and does no harm where they do not."""
 
 import random
+from itertools import count
 
 import numpy as np
 import pytest
@@ -261,7 +262,7 @@ def test_a_slug_that_is_no_phrase_of_real_words_gives_way_to_a_mined_label(slug)
 def test_the_few_topics_beside_the_units_have_no_level_above_them():
     mined_tree = Hierarchy({1: None, 2: 1, 3: 1, 4: 3, 5: 3}, {10: 2, 11: 4, 12: 5, 13: 5})
     unit = Unit("/tides", True, {13: "Tides"})
-    tree = Overlay().apply([unit], mined_tree, {}, (), lambda: 6, 1)
+    tree = Overlay().apply([unit], mined_tree, {}, (), {}, lambda: 6, 1)
     assert tree.parent == dict.fromkeys([2, 4, 5, 6])
 
 
@@ -309,3 +310,14 @@ def test_a_page_about_the_course_itself_joins_no_unit():
     for title, joins in (("Course Terms of Use", False), ("More Notes", True)):
         home = mined(entries(lessons(), in_units) | {1: page(title)}).report.hierarchy.home
         assert home.get(1) == (home[300] if joins else None)
+
+
+@pytest.mark.parametrize(("apart", "topics"), [(True, 3), (False, 1)])
+def test_a_unit_of_middling_size_is_divided_only_where_its_clusters_are_apart(apart, topics):
+    items = range(16)
+    clusters = Hierarchy({1: None, 2: None}, {item: 1 + item % 2 for item in items})
+    steps = (2, 4, 6, 8) if apart else (1, 2, 3, 4)
+    neighbours = {item: [(item + step) % 16 for step in steps] for item in items}
+    unit = Unit("/tides", False, dict.fromkeys(items, "Tides"))
+    tree = Overlay().apply([unit], clusters, {}, (), neighbours, count(3).__next__, 1)
+    assert len(tree.parent) == topics

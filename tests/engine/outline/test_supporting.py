@@ -78,3 +78,22 @@ def test_programs_in_a_teachers_unit_stay_there():
     stray = program(0, 0)
     given[1000] = replace(stray, filing=replace(stray.filing, section=("Unit 5",)))
     assert subject_of_topic(Course(given), 1000) == {5}
+
+
+def test_whatever_is_in_a_folder_named_for_data_is_data():
+    data = ["episodes/exercise-data/poem.txt", "episodes/fig/tree.key"]
+    assert found_among([*(f"episodes/{n}.md" for n in range(5)), *data]) == set(data)
+
+
+def test_a_file_of_numbers_goes_with_the_program_before_it():
+    numbers = Entry(analyse("zzkq", [], "en"), filing=Filing(99, kind="code", path="zzkq.py"))
+    course = Course(entries(lessons(), own=0.6) | {1000: program(3, 0), 1001: numbers})
+    assert subject_of_topic(course, 1001) == {3}
+
+
+def test_a_folder_of_programs_is_named_by_its_shorthand():
+    def filed(subject, number):
+        return [["pdo", "crud", "rrc", "xhr"][subject]]
+
+    course = Course(entries(lessons()[:24], filed, lambda subject, number: "code", own=0.6))
+    assert sorted(course.labels().values()) == ["CRUD", "PDO", "RRC", "XHR"]

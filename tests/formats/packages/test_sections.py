@@ -193,6 +193,12 @@ def test_a_table_of_contents_gives_its_parts_as_sections(table):
     assert found[:4] == ["z.md", "Roots > c.md", "Roots > a.md", "Leaves > b.md"]
 
 
+def test_a_page_of_a_bookdown_book_may_start_a_part():
+    files = {"a.Rmd": "# Sap", "b.Rmd": "# (PART) Roots {-}\n\n# Soil", "c.Rmd": "# Preface"}
+    files["_bookdown.yml"] = "rmd_files: [c.Rmd, b.Rmd, a.Rmd]"
+    assert outline("a.zip", zipped(files)) == ["c.Rmd", "Roots > b.Rmd", "Roots > a.Rmd"]
+
+
 def test_a_table_of_contents_that_contains_itself_is_read_once():
     table = {"_toc.yml": "parts: &all\n- {caption: Roots, chapters: [{file: a}, *all, *all]}"}
     assert outline("a.zip", zipped({"a.md": "A"} | table)) == ["Roots > a.md"]

@@ -21,6 +21,7 @@ _Entries = Iterator[tuple[str, Section]]
 """Paths as a table of contents writes them, each with the parts of the book that hold it."""
 
 _HEADING = re.compile(r"#+ +(.+)")
+_PART = re.compile(rb"(?:\xef\xbb\xbf)?\s*# \((?:PART|APPENDIX)(?:\\?\*)?\) ([^{\r\n]+)")
 _LINK = re.compile(r"( *)(?:[-*] +)?\[(.*)\]\(<?([^)>#]*)[^)]*\)\s*")
 
 
@@ -40,9 +41,13 @@ def listed_files(archive: Archive, names: Collection[str]) -> dict[str, Listed]:
         folder, filename = posixpath.split(name)
         if filename in _TABLES:
             with suppress(ReadError, yaml.YAMLError, RecursionError):
-                for entry, parts in [*_TABLES[filename](decode(archive.read(name, _LONGEST)))]:
+                own: dict[str, Listed] = {}
+                for entry, parts in _TABLES[filename](decode(archive.read(name, _LONGEST))):
                     if path := files.get(posixpath.normpath(posixpath.join(folder, entry))):
-                        found.setdefault(path, Listed(folder, parts))
+                        own.setdefault(path, Listed(folder, parts))
+                if _TABLES[filename] is _bookdown:
+                    own = dict(_in_bookdown_parts(own, archive))
+                found |= {path: listed for path, listed in own.items() if path not in found}
     return found
 
 
@@ -65,6 +70,15 @@ def _carpentries(text: str) -> _Entries:
 
 def _bookdown(text: str) -> _Entries:
     return _walk(_fields(_parsed(text)).get("rmd_files"), ("",), _named_by())
+
+
+def _in_bookdown_parts(files: dict[str, Listed], archive: Archive) -> Iterator[tuple[str, Listed]]:
+    """In bookdown, a page that opens with `# (PART) Name` starts a part."""
+    parts: Section = ()
+    for path, listed in files.items():
+        if found := _PART.match(archive.read(path, archive.limits.text_size)):
+            parts = (decode(found[1]),)
+        yield path, listed._replace(parts=parts)
 
 
 def _mkdocs(text: str) -> _Entries:
