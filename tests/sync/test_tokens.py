@@ -9,6 +9,7 @@ from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Platform
 from phrasemine_app.sync import tokens
 from phrasemine_app.sync.moodle import connector
+from testkit.moodle import error
 from testkit.service import TOKEN
 from tests.sync.conftest import launch, sync
 
@@ -30,6 +31,8 @@ def test_a_token_is_tested_from_the_form_and_is_never_shown_or_stored_as_it_is(m
     Platform.objects.update(sealed_token="")
     assert "has no token" in save(moodle)
     assert "does not accept the token" in save(moodle, token="wrong")
+    moodle.bend("get_site_info", error("accessexception"), times=1)
+    assert "It may have expired" in save(moodle, token=TOKEN)
     moodle.functions -= {"core_group_create_groups"}
     pages = [save(moodle, token=TOKEN), save(moodle), save(moodle, token=TOKEN, name="")]
     for page in pages[:2]:

@@ -103,6 +103,6 @@ class Api(Connector):
             reason = str(refusal)
             with suppress(msgspec.DecodeError, LookupError, TypeError):
                 reason = str(msgspec.json.decode(refusal.said)["errors"][0]["message"])
-            text = _("Canvas refused %(asked)s: %(reason)s")
+            text = _("Canvas refused %(asked)s: “%(reason)s”.")
             text %= {"asked": self.quoted(asked), "reason": self.quoted(reason)}
             raise (AbsentError if refusal.status == 404 else LtiError)(text) from None

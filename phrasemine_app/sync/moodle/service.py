@@ -19,6 +19,7 @@ from phrasemine_app.sync.moodle.answers import SiteInfo
 
 T = TypeVar("T")
 
+_INFO = "core_webservice_get_site_info"
 _ERROR_BYTES = 16 * 1024
 _ABSENT = gettext_lazy("Moodle cannot find it, or does not let the token's account read it.")
 
@@ -36,7 +37,7 @@ class Service(Connector):
 
     @cached_property
     def info(self) -> SiteInfo:
-        return self.parsed(self._post("core_webservice_get_site_info", {}), SiteInfo)
+        return self.parsed(self._post(_INFO, {}), SiteInfo)
 
     @property
     def course_id(self) -> int:
@@ -99,10 +100,14 @@ class Service(Connector):
         code, said = str(answer["errorcode"]), answer.get("message") or answer.get("error")
         if code == "filenotfound":
             raise AbsentError(_ABSENT)
-        if code == "invalidtoken":
-            text = _("Moodle does not accept the token. It may have expired or been deleted.")
+        # An expired token is first refused as a want of access, and is then deleted.
+        if code == "invalidtoken" or (code, asked) == ("accessexception", _INFO):
+            text = _(
+                "Moodle does not accept the token. It may have expired, or its account may not use "
+                "web services, or its service may lack core_webservice_get_site_info."
+            )
             raise LtiError(text)
-        text = _("Moodle refused %(asked)s: %(reason)s")
+        text = _("Moodle refused %(asked)s: “%(reason)s”.")
         raise MoodleError(text % {"asked": asked, "reason": self.quoted(str(said or code))}, code)
 
 
