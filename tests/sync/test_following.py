@@ -24,7 +24,7 @@ from tests.conftest import lesson_text
 from tests.sync.conftest import attend, launch, shown, sync
 from tests.sync.test_moodle import page
 from tests.test_leaks import routes
-from tests.views.filled import client_of, member
+from tests.views.filled import address, client_of, member
 
 
 def add_lessons(moodle, extra=""):
@@ -95,6 +95,9 @@ def test_after_a_day_with_no_good_sync_learners_get_links_and_none_of_the_words(
     client = client_of(member(course, "ada", "learner"))
     copies = course.resources.filter(key__in=[lessons[0].key, file.key])
 
+    course.topics.update(name="Zebrafish")
+    client.post(address("follow", course, copies[0].placement.topic.address), {"on": "1"})
+
     def telling():
         urls = addresses(course, copies)
         answers = {url: client.get(url) for url in urls}
@@ -104,7 +107,8 @@ def test_after_a_day_with_no_good_sync_learners_get_links_and_none_of_the_words(
     moodle.service_token = "renewed"
     Course.objects.update(copies_expire=F("copies_expire") - timedelta(days=1))
     sync(teacher)
-    assert telling() == set()
+    # A learner's own data stays whole, and names the topic that they follow.
+    assert [url for url in telling() if not url.endswith("/data/")] == []
 
     link = f"{moodle.url}/mod/page/view.php?id={lessons[0].id}"
     home = client.get(course.get_absolute_url()).text
@@ -165,6 +169,23 @@ def test_what_was_kept_for_syncing_goes_when_following_ends(
         teacher.post("lms/", do="sync")
         sync(teacher)
         assert shown(teacher) == []
+
+
+def test_a_namesake_in_another_section_is_not_taken_for_a_hidden_activity(moodle):
+    first = page(moodle, "Slides")
+    sync(teacher := launch(moodle))
+    first.visible = False
+    moodle.add_section("Markets")
+    page(moodle, "Slides", "<p>Other words.</p>")
+    sync(teacher)
+    rows = teacher.course.resources.order_by("pk").values_list("section", "published")
+    assert list(rows) == [(["Cells"], False), (["Markets"], True)]
+
+
+def test_with_no_worker_a_launch_does_the_sync(moodle, monkeypatch):
+    monkeypatch.setitem(tasks.sync_course.app.conf, "CELERY_TASK_ALWAYS_EAGER", True)
+    page(moodle, "Osmosis")
+    assert shown(launch(moodle)) == ["Osmosis"]
 
 
 def test_a_sync_undoes_none_of_staffs_decisions(moodle):

@@ -1,5 +1,8 @@
 """The service token: how an admin gives and tests it, and where it never shows."""
 
+import re
+from pathlib import Path
+
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.core import serializers
@@ -8,7 +11,7 @@ from django.urls import reverse
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Platform
 from phrasemine_app.sync import tokens
-from phrasemine_app.sync.moodle import connector
+from phrasemine_app.sync.moodle import activities, connector
 from testkit.moodle import error
 from testkit.service import TOKEN
 from tests.sync.conftest import launch, sync
@@ -74,3 +77,13 @@ def test_a_token_outlives_a_change_of_secret_key_only_by_a_fallback(moodle, sett
         tokens.unseal(moodle.platform)
     settings.SECRET_KEY_FALLBACKS = [old]
     assert tokens.unseal(moodle.platform) == TOKEN
+
+
+def test_the_docs_list_exactly_the_functions_that_moodle_is_asked_for():
+    text = (Path(__file__).parents[2] / "docs/following.md").read_text()
+    asked = {*connector.OUTLINE, *connector.MATERIAL, *connector.GROUPS, connector.COMPLETION}
+    asked |= {
+        *map(activities.listing_function, activities.DESCRIBED),
+        "core_webservice_get_site_info",
+    }
+    assert set(re.findall(r"`((?:core|mod)_\w+)`", text)) == asked

@@ -110,7 +110,11 @@ class Follower:
             for pk, marks in pairing.marks_of(self._own).items()
             if keys[pk] not in self._marks and not self._gap_over(keys[pk])
         }
-        self._rename(pairing.pair(lost, new))
+        # Each week may have its "Slides", so a title alone serves only for another term's.
+        pairs = pairing.pair(lost, new, by_title=False)
+        earlier = {pk: marks for pk, marks in lost.items() if not keys[pk] and pk not in pairs}
+        left = {key: new[key] for key in new.keys() - pairs.values()}
+        self._rename(pairs | pairing.pair(earlier, left))
 
     def _take_over(self) -> None:
         """Make an export that staff uploaded the LMS's, if it is of this course or of its like."""

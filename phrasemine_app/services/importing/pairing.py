@@ -42,10 +42,10 @@ def marks_of(resources: QuerySet[Resource]) -> dict[int, Marks]:
     }
 
 
-def pair(old: Mapping[A, Marks], new: Mapping[B, Marks]) -> dict[A, B]:
+def pair(old: Mapping[A, Marks], new: Mapping[B, Marks], *, by_title: bool = True) -> dict[A, B]:
     """Pair old things with new ones, wherever a sign fits exactly one of each that is left."""
     pairs: dict[A, B] = {}
-    for sign in _SIGNS:
+    for sign in _SIGNS if by_title else _SIGNS[:-1]:
         taken = set(pairs.values())
         before = _by_sign({key: each for key, each in old.items() if key not in pairs}, sign)
         after = _by_sign({key: each for key, each in new.items() if key not in taken}, sign)

@@ -91,7 +91,7 @@ class Groups:
 def own_group(viewer: Viewer) -> str | None:
     """Describe a learner's group by its topics, which says nothing of anyone in it."""
     learner = viewer.own_learner().exclude(group=None).select_related("group").first()
-    if learner is None or learner.group is None:
+    if learner is None or learner.group is None or viewer.lapsed:
         return None
     members = Viewer(viewer.course, is_staff=True).learners().filter(group=learner.group)
     summaries = _summaries(PublicTopics(viewer.course), [learner.group], members)

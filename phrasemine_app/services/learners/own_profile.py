@@ -54,6 +54,8 @@ def profile(viewer: Viewer) -> Profile:
     learner = viewer.own_learner().first() or next(iter(roster.own_rows(viewer)), None)
     if learner is None or learner.opted_out:
         return Profile(opted_out=learner is not None)
+    if viewer.lapsed:  # no topic may be shown
+        return Profile(typed=list(learner.interests.filter(kind=Kind.TYPED)))
     weigher, public = InterestWeights(viewer.course), PublicTopics(viewer.course)
     [(_pk, weighed)] = weigher.weigh([learner.pk])
     themes = public.themes(public.totals(weigher.shares(weighed.weights)), THEMES)
