@@ -3,6 +3,7 @@
     uv run python -m benchmarks.pages SMALL LARGE
 
 The two are slugs of courses that have been imported and mined. Nothing is left in the database.
+Each page is made anew each time, as for the first learner after a change.
 """
 
 import argparse
@@ -17,9 +18,10 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "elearning_site.settings")
 django.setup()
 
+from django.conf import settings  # noqa: E402
 from django.contrib.auth.models import User  # noqa: E402
 from django.db import transaction  # noqa: E402
-from django.test import Client  # noqa: E402
+from django.test import Client, override_settings  # noqa: E402
 from django.urls import reverse  # noqa: E402
 
 from phrasemine_app.engine.search.query import words_in  # noqa: E402
@@ -67,13 +69,16 @@ def addresses(course, asked):
     samples = {
         "resources": spread(course.placements.order_by("pk").values_list("pk", flat=True)),
         "topics": spread(live.values_list("address", flat=True)),
+        "glossary": spread(course.definitions.order_by("pk").values_list("headword", flat=True)),
         "concepts": spread(course.concepts.order_by("number").values_list("number", flat=True)),
     }
     pages = {}
     for route in in_course:
         if not route.pattern.converters:
             pages[route.name] = at(route.name)
-        elif values := samples.get(str(route.pattern).partition("/")[0]):
+        elif len(route.pattern.converters) == 1 and (
+            values := samples.get(str(route.pattern).partition("/")[0])
+        ):
             pages[f"{route.name} of one" if route.name in pages else route.name] = at(
                 route.name, values
             )
@@ -99,6 +104,7 @@ def milliseconds(client, urls):
 
 
 @transaction.atomic
+@override_settings(PHRASEMINE={**settings.PHRASEMINE, "PAGE_CACHE_BYTES": 0})
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("slugs", nargs=2, metavar="SLUG")

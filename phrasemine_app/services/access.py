@@ -36,6 +36,7 @@ from phrasemine_app.models import (
     Illustration,
     Learner,
     Membership,
+    Mention,
     Overlap,
     Placement,
     Resource,
@@ -158,6 +159,15 @@ class Viewer:
         resources = Resource.objects.filter(course=self.course).defer("body")
         return resources.filter(self._visible())
 
+    def mined(self) -> QuerySet[Resource]:
+        """The `resources` that have a placement, to be found by the indexes of placements.
+
+        The course is named only once. Until PostgreSQL has analysed a new course it expects a
+        single row of it in each table, and would compare every row of one with all of the other.
+        """
+        resources = Resource.objects.filter(placement__course=self.course).defer("body")
+        return resources.filter(self._visible())
+
     def withheld_ids(self) -> list[int]:
         """List the resources that `resources` leaves out, without reading those that it has."""
         if self.is_staff:
@@ -264,6 +274,11 @@ class Viewer:
 
     def terms(self) -> QuerySet[Term]:
         rows = Term.objects.filter(course=self.course).exclude(text="").order_by("number")
+        return rows.none() if self.lapsed else rows
+
+    def mentions(self) -> QuerySet[Mention]:
+        """The uses of `terms`, and of other courses' too: filter them by resource or by concept."""
+        rows = Mention.objects.exclude(term__text="")
         return rows.none() if self.lapsed else rows
 
     def definitions(self) -> QuerySet[Definition]:

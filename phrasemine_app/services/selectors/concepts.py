@@ -1,14 +1,16 @@
 """What the pages show of the concept hierarchy."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef
 
 from phrasemine_app.engine.contract.changes import CONCEPT_DEPTH
 from phrasemine_app.engine.search.terms import plain
-from phrasemine_app.models import Concept, FormerConcept, Mention, Resource, Term, Topic
+from phrasemine_app.models import Concept, FormerConcept, Resource, Term, Topic
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached
 from phrasemine_app.services.selectors.glossary import Link
 from phrasemine_app.services.selectors.resources import listed
 from phrasemine_app.services.selectors.topics import topics_by_id
@@ -49,22 +51,35 @@ def ancestors(concept: Concept) -> list[Concept]:
 
 def terms(viewer: Viewer, concept: Concept, limit: int) -> list[Link]:
     """List the terms at or below a concept, those that retrieve the most resources first."""
-    rows = _terms_below(viewer, concept).annotate(uses=Count("mentions"))
-    first = rows.order_by("-uses", "number").values_list("text", "headword")[:limit]
-    return [Link(*row) for row in first]
+    rows = Term.objects.filter(concept__in=_below(viewer, concept)).exclude(text="")
+    first = rows.annotate(uses=Count("mentions")).order_by("-uses", "number")[:limit]
+    return [Link(*row) for row in first.values_list("text", "headword")]
 
 
 def retrieved(viewer: Viewer, concept: Concept) -> list[int]:
     """Ids of the resources that the terms at or below a concept retrieve, those with most first."""
-    visible = viewer.resources().filter(pk=OuterRef("resource"))
-    mentions = Mention.objects.filter(term__in=_terms_below(viewer, concept).order_by())
-    counted = mentions.values("resource").annotate(terms=Count("pk")).filter(Exists(visible))
-    return list(counted.order_by("-terms", "resource_id").values_list("resource", flat=True))
+    mentions = viewer.mentions().filter(term__concept__in=_below(viewer, concept))
+    counted = mentions.values("resource").annotate(terms=Count("pk"))
+    ids = counted.order_by("-terms", "resource_id").values_list("resource", flat=True)
+    return list(filterfalse(set(viewer.withheld_ids()).__contains__, ids))
 
 
-def _terms_below(viewer: Viewer, concept: Concept) -> QuerySet[Term]:
-    below = Q(*((f"{up}__pk"[2:], concept.pk) for up in _ABOVE), _connector=Q.OR)
-    return viewer.terms().filter(concept__in=viewer.concepts().filter(below).order_by())
+def _below(viewer: Viewer, concept: Concept) -> list[int]:
+    """List the ids of a concept and of all below it.
+
+    The tree is walked here, since PostgreSQL plans its joins badly for a course that is new to it.
+    """
+
+    def find_children() -> dict[int | None, list[int]]:
+        children = defaultdict(list)
+        for pk, parent in viewer.concepts().values_list("pk", "parent"):
+            children[parent].append(pk)
+        return children
+
+    children, found = cached(viewer, "subconcepts", find_children), [concept.pk]
+    for pk in found:
+        found += children.get(pk, ())
+    return found
 
 
 def resources_in_order(viewer: Viewer, ids: Sequence[int]) -> list[Resource]:
@@ -81,7 +96,7 @@ def taught_in(viewer: Viewer, ids: Sequence[int], limit: int = 6) -> list[Topic]
 
 def concepts_in(viewer: Viewer, ids: Iterable[int], limit: int = 6) -> list[Concept]:
     """The concepts that these resources mention most."""
-    mentions = Mention.objects.filter(resource__in=ids).exclude(term__text="")
+    mentions = viewer.mentions().filter(resource__in=ids)
     counted = mentions.values("term__concept").annotate(times=Count("pk"))
     most = counted.order_by("-times", "term__concept").values_list("term__concept", flat=True)
     ranked = list(most[:limit])

@@ -123,7 +123,7 @@ def key_terms(viewer: Viewer, resource: Resource) -> list[Entry]:
     if len(found) >= KEY_TERMS:
         return list(found.values())
     # From the mentions, which are few, and not from the course's terms, whatever its statistics.
-    mentioned = Mention.objects.filter(resource=resource).exclude(term__text="")
+    mentioned = viewer.mentions().filter(resource=resource)
     rows = mentioned.order_by("term__number").values_list(
         "term__headword", "term__text", "term__is_key"
     )

@@ -53,17 +53,16 @@ def with_homes(viewer: Viewer, resources: Iterable[Resource]) -> list[Row]:
 def named_list(viewer: Viewer, name: str) -> QuerySet[Resource]:
     """Return one of the lists that pages offer, by name, or else all in reading order."""
     every, state = listed(viewer), Resource.State
+    mined = viewer.mined().select_related("placement")
     match name:
         case "newest":
             # A book counts once, and not once for each chapter.
             wholes = every.exclude(part_of__gt=0).exclude(state=state.FAILED)
             return wholes.order_by("-created", "pk")  # an import's rows share one time
         case "unplaced":
-            return every.filter(placement__course=viewer.course, placement__topic=None).order_by(
-                "placement__pk"
-            )
+            return mined.filter(placement__topic=None).order_by("placement__pk")
         case "duplicates":
-            copies = every.filter(placement__course=viewer.course, placement__duplicate_of__gt=0)
+            copies = mined.filter(placement__duplicate_of__gt=0)
             return copies.order_by("placement__duplicate_of_id", "placement__pk")
         case "drafts":
             # Spelled with `in`, which lets SQLite go straight to them by the index on state.

@@ -181,7 +181,7 @@ def related(viewer: Viewer, topic: Topic, limit: int = 4) -> list[Topic]:
 
     A link counts for the topic that is as broad as this one, so a unit leads to other units.
     """
-    inside = viewer.topics().filter(path__startswith=topic.path).values("pk")
+    inside = [*viewer.topics().filter(path__startswith=topic.path).values_list("pk", flat=True)]
     members = viewer.placements().filter(topic__in=inside).order_by("-centrality", "pk")
     sampled = [ids[:CLOSEST] for ids in members.values_list("related", flat=True)[: 3 * SAMPLE]]
     nearest = viewer.placements().filter(pk__in={pk for ids in sampled for pk in ids})
