@@ -47,7 +47,9 @@ def run(*command, **environment):
 
 
 class Server:
-    def __init__(self, command, log, environment=None, ready=lambda: True):
+    def __init__(self, command, log, environment=None, ready=lambda: True, **options):
+        """`options` are those of `Popen`, such as `cwd`."""
+        self.options = {"cwd": ROOT, **options}
         self.command, self.log, self.ready = [str(word) for word in command], log, ready
         self.environment = os.environ | (environment or {})
         self.process = None
@@ -58,12 +60,12 @@ class Server:
             with self.log.open("a") as log:
                 self.process = subprocess.Popen(
                     self.command,
-                    cwd=ROOT,
                     env=self.environment,
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
                     start_new_session=True,
+                    **self.options,
                 )
             eventually(lambda: self.process.poll() is not None or self.ready(), self.command)
         assert self.process.poll() is None, self.log.read_text()
@@ -98,6 +100,8 @@ class Redis(Server):
         self.url = f"redis://127.0.0.1:{port}/0"
 
 
-def worker(app, processes, log, environment):
+def worker(app, processes, log, environment, **options):
     command = [sys.executable, "-m", "celery", "-A", app, "worker", "--concurrency", processes]
-    return Server([*command, "--hostname", log.stem, "--loglevel=INFO"], log, environment)
+    return Server(
+        [*command, "--hostname", log.stem, "--loglevel=INFO"], log, environment, **options
+    )
