@@ -71,7 +71,7 @@ def _below(viewer: Viewer, concept: Concept) -> list[int]:
     """
 
     def find_children() -> dict[int | None, list[int]]:
-        children = defaultdict(list)
+        children: dict[int | None, list[int]] = defaultdict(list)
         for pk, parent in viewer.concepts().values_list("pk", "parent"):
             children[parent].append(pk)
         return children

@@ -14,7 +14,7 @@ from phrasemine_app.engine.dig.shared_phrases import shared_phrases
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION, Analysis
 from phrasemine_app.models import Placement, Resource, ResourceText, Topic
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.caching import cached_each
+from phrasemine_app.services.caching import cached, cached_each
 from phrasemine_app.services.selectors.topics import topics_by_id
 
 RELATED = 5
@@ -75,8 +75,11 @@ def named_list(viewer: Viewer, name: str) -> QuerySet[Resource]:
 
 
 def parts(viewer: Viewer, whole: Resource) -> list[Resource]:
-    found = _visible_parts(viewer, whole).only("title", "key", "file", "position")
-    return sorted(found, key=lambda part: (part.position, part.pk))
+    def find() -> list[Resource]:
+        found = _visible_parts(viewer, whole).only("title", "key", "file", "position")
+        return sorted(found, key=lambda part: (part.position, part.pk))
+
+    return cached(viewer, ("parts", whole.pk), find)
 
 
 def topics_of(viewer: Viewer, resource: Resource) -> tuple[Topic | None, list[Topic]]:
@@ -110,7 +113,7 @@ def original(viewer: Viewer, whole: Resource | None) -> Resource | None:
     if whole is None or not whole.file or not (viewer.is_staff or whole.file_is_open):
         return None
     unseen = whole.parts.exclude(pk__in=_visible_parts(viewer, whole).values("pk"))
-    return None if unseen.exists() else whole
+    return None if cached(viewer, ("has unseen parts", whole.pk), unseen.exists) else whole
 
 
 def current(resource: Resource) -> QuerySet[ResourceText]:

@@ -92,3 +92,9 @@ def test_related_resources_are_explained_by_phrases_and_not_by_their_licence():
     a = entry("Inertia", f"The laws of motion concern net force. A net force pushes. {licence}")
     b = entry("Friction", f"Laws of motion again: friction lowers the net force. {licence}")
     assert shared_phrases(a.analysis, b.analysis, 5) == ["net force", "laws of motion"]
+
+
+def test_a_short_sentence_that_ends_every_page_explains_nothing():
+    a = entry("Inertia", "A net force pushes. Do you find this page useful?")
+    b = entry("Friction", "Friction lowers the net force. Do you find this page useful?")
+    assert shared_phrases(a.analysis, b.analysis, 5) == ["net force"]
