@@ -22,7 +22,7 @@ from django.core.management import call_command
 from django.db import connection, transaction
 
 from benchmarks import corpus
-from benchmarks.simulation import Plan, simulate
+from benchmarks.learners.browsing import Plan, simulate
 from benchmarks.speed import new_site, write
 from benchmarks.stopwatch import timed
 

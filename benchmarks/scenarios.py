@@ -120,6 +120,8 @@ class Scenarios:
         if given := self.media.get(name.removeprefix("phrasemine:")):
             return reverse(name, args=[self.course.slug, *given])
         gaps = route.pattern.converters.keys() - {"slug"}
+        if name == "phrasemine:api:team":
+            return reverse(name, args=[self.course.slug, self.ids["team-sets"], 1])
         kind = str(route.pattern).rpartition("/<")[0].rpartition("/")[2]
         return reverse(name, args=[self.course.slug, *(id or self.ids[kind] for _ in gaps)])
 
@@ -278,6 +280,10 @@ class Scenarios:
             "Own: open, API": own("post", "api:profile_activity", {"resource": self.resource.pk}),
             "Own: follow": own("post", "follow"),
             "Own: follow, API": own("put", "api:profile_topic", {"stance": "followed"}),
+            "Own: pick topics": own("post", "pick_topics", {"topic": self.topic.address}),
+            "Own: pick topics, API": own(
+                "post", "api:profile_topics", {"topics": [self.topic.address]}
+            ),
             "Own: type an interest": own("post", "change_interests", {"text": self.other.label}),
             "Own: type one, API": own("post", "api:profile_interests", {"text": self.other.label}),
             "Own: delete one, API": own("delete", "api:profile_interest"),
@@ -299,6 +305,9 @@ class Scenarios:
             "Teams: build, mixed, API": post("api:team_sets", teams | {"mix": "mixed"}),
             "Teams: move one": post("team_set", move),
             "Teams: move one, API": post("api:team_moves", move),
+            "Teams: add one, API": post("api:teams", {}),
+            "Teams: rename one, API": self.ask("patch", "api:team", {"name": "Otters"}),
+            "Teams: remove one, API": self.ask("delete", "api:team"),
             "Teams: download": post("teams_download", {"lms": "openedx"}),
             "Teams: delete, API": self.ask("delete", "api:team_set"),
         }

@@ -18,8 +18,10 @@ from phrasemine_app.services import selectors, work
 from phrasemine_app.services.access import Policy, User, Viewer, viewer_for
 from phrasemine_app.services.courses import enrol, ensure_course
 from phrasemine_app.services.jobs.events import course_mined, resource_failed
+from phrasemine_app.services.learners import own_profile, searches, visits
 from phrasemine_app.services.learners import suggestions as suggesting
-from phrasemine_app.services.learners import visits
+from phrasemine_app.services.learners.groups import Groups, GroupSummary
+from phrasemine_app.services.reports.report import Report
 from phrasemine_app.services.resources import mirroring
 from phrasemine_app.services.resources.mirroring import Adapter, Content
 from phrasemine_app.services.selectors.glossary import Entry
@@ -38,12 +40,15 @@ __all__ = [
     "definition",
     "enrol",
     "ensure_course",
+    "follow",
     "glossary",
+    "groups",
     "key_terms",
     "mine",
     "record_view",
     "register",
     "related",
+    "report",
     "resource_failed",
     "resources_of",
     "search",
@@ -144,6 +149,7 @@ def search(
         results = searching.search(viewer, text, within, as_typed=as_typed)
         hits.extend(results.first(limit))
         hits.searched = results.searched
+        searches.note(text, results)
     return hits
 
 
@@ -189,6 +195,24 @@ def record_view(item: Model, user: User) -> None:
     """Record that the user opened a resource or a registered row on one of the host's pages."""
     if found := _visible(item, user):
         visits.note(found[0], found[1].pk)
+
+
+def follow(course: Course | str, user: User, topics: Iterable[Topic]) -> None:
+    """Have a learner follow topics, as picking them on the course's first page does."""
+    if viewer := _viewer(course, user):
+        own_profile.follow_all(viewer, viewer.topics().filter(pk__in=[each.pk for each in topics]))
+
+
+def groups(course: Course | str, user: User) -> list[GroupSummary]:
+    """List the finest groups with their evidence, largest first. Only staff get any."""
+    viewer = _viewer(course, user)
+    return Groups(viewer).finest if viewer else []
+
+
+def report(course: Course | str, user: User) -> Report | None:
+    """Return the report on a class, or None unless the user is its staff."""
+    viewer = _viewer(course, user)
+    return Report(viewer) if viewer and viewer.is_staff else None
 
 
 def _linkable(viewer: Viewer, rows: list[R]) -> list[R]:

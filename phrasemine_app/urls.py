@@ -16,7 +16,7 @@ from phrasemine_app.views import (
     search,
     topics,
 )
-from phrasemine_app.views.learners import groups, interests, logs, teams
+from phrasemine_app.views.learners import attention, groups, interests, logs, teams
 from phrasemine_app.views.reading import files, pages
 from phrasemine_app.views.staff import (
     corrections,
@@ -99,6 +99,7 @@ in_course: list[URLPattern | URLResolver] = [
 of_learners = [
     path("interests/", interests.interests, name="interests"),
     path("interests/change/", interests.change, name="change_interests"),
+    path("interests/pick/", interests.pick, name="pick_topics"),
     path("interests/data/", interests.data, name="own_data"),
     path("interests/erase/", interests.erase, name="erase"),
     path("topics/<slug:address>/follow/", interests.follow, name="follow"),
@@ -107,7 +108,7 @@ of_learners = [
     path("groups/", groups.groups, name="groups"),
     path("groups/<int:number>/", groups.group, name="group"),
     path("groups/none/", groups.ungrouped, name="ungrouped"),
-    path("groups/attention/", groups.attention, name="attention"),
+    path("groups/attention/", attention.attention, name="attention"),
     path("groups/download/", teams.download, name="groups_download"),
     path("logs/", logs.logs, name="logs"),
     path("teams/", teams.team_sets, name="team_sets"),

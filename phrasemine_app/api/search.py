@@ -11,6 +11,7 @@ from phrasemine_app.api.schemas import ResourceOut, resource_out
 from phrasemine_app.engine.search.query import MOST_CHARACTERS
 from phrasemine_app.models import Resource
 from phrasemine_app.services import search
+from phrasemine_app.services.learners import searches
 
 Text = Annotated[str, Meta(max_length=MOST_CHARACTERS, description='Words and "quoted phrases".')]
 
@@ -57,6 +58,8 @@ class Search(CourseEndpoint):
         within = search.Narrowing(topic, query.section or "", query.kind or "")
         results = search.search(self.viewer, query.q, within, as_typed=query.as_typed)
         page = self.page(query, results, self._described)
+        if page.previous is None:
+            searches.note(query.q, results)
         return Hits(page.results, page.next, page.previous, results.searched)
 
     def _described(self, hits: list[search.Hit]) -> list[Hit]:

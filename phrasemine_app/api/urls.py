@@ -12,10 +12,8 @@ from phrasemine_app.api import (
     concepts,
     corrections,
     courses,
-    groups,
     openapi,
     outline,
-    profiles,
     resources,
     revisions,
     search,
@@ -23,6 +21,7 @@ from phrasemine_app.api import (
     uploads,
 )
 from phrasemine_app.api.endpoint import Endpoint
+from phrasemine_app.api.learners import groups, profiles, reports
 
 app_name = "api"
 
@@ -81,6 +80,7 @@ endpoints = [
     in_course("profile/", profiles.OwnProfile, "profile"),
     in_course("profile/data/", profiles.OwnData, "profile_data"),
     in_course("profile/activity/", profiles.OwnActivity, "profile_activity"),
+    in_course("profile/topics/", profiles.OwnPicks, "profile_topics"),
     in_course("profile/topics/<slug:id>/", profiles.OwnStance, "profile_topic"),
     in_course("profile/interests/", profiles.OwnInterests, "profile_interests"),
     in_course("profile/interests/<int:id>/", profiles.OneOwnInterest, "profile_interest"),
@@ -88,9 +88,15 @@ endpoints = [
     in_course("learners/", groups.Learners, "learners"),
     in_course("groups/", groups.Groups, "groups"),
     in_course("groups/<int:id>/learners/", groups.GroupLearners, "group_learners"),
+    in_course("report/progress/", reports.Progress, "report_progress"),
+    in_course("report/stopped/", reports.Stopped, "report_stopped"),
+    in_course("report/overlooked/", reports.Neglected, "report_overlooked"),
+    in_course("report/searches/", reports.Searches, "report_searches"),
     in_course("team-sets/", groups.TeamSets, "team_sets"),
     in_course("team-sets/<int:id>/", groups.OneTeamSet, "team_set"),
     in_course("team-sets/<int:id>/teams/", groups.Teams, "teams"),
+    in_course("team-sets/<int:id>/teams/<int:number>/", groups.OneTeam, "team"),
+    in_course("team-sets/<int:id>/unassigned/", groups.Teamless, "teamless"),
     in_course("team-sets/<int:id>/moves/", groups.Moves, "team_moves"),
 ]
 

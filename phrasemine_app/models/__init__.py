@@ -5,7 +5,7 @@ from phrasemine_app.models.concepts import Concept, Definition, FormerConcept, M
 from phrasemine_app.models.corrections import Correction, FormerLabel, UncorrectedTree
 from phrasemine_app.models.courses import Course, Membership, Role
 from phrasemine_app.models.groups import Group, GroupingState, TeamMember, TeamSet
-from phrasemine_app.models.learners import Activity, Alias, Interest, Learner
+from phrasemine_app.models.learners import Activity, Alias, Interest, Learner, SearchTally
 from phrasemine_app.models.lti import (
     CourseLink,
     Deployment,

@@ -13,7 +13,7 @@ from phrasemine_app.models.resources import Resource
 from phrasemine_app.models.topics import Topic
 
 NAME_LENGTH = 255
-INTEREST_LENGTH = 100
+INTEREST_LENGTH = QUERY_LENGTH = 100
 DAY, _EPOCH = 86_400, date(1970, 1, 1).toordinal()
 
 
@@ -25,6 +25,8 @@ class Learner(models.Model):
         STALE = 1
         TAKEN = 2
         """By a worker. A change makes it stale again, so that the worker's commit leaves it so."""
+        VIEWED = 3
+        """Stale by a few events only, which can wait for the next batch."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="learners", db_index=False)
     key = ExactCharField(_("key"), max_length=NAME_LENGTH)
@@ -47,7 +49,7 @@ class Learner(models.Model):
 
     progress = models.PositiveSmallIntegerField(choices=Progress, default=Progress.CURRENT)
     shares = SharesField(default=list)
-    """Pairs of a topic's id and its share of their interest, the largest first."""
+    """Pairs of a topic's id and its share of their interest beyond coursework, largest first."""
     active = models.BooleanField(default=False)
     """They have done enough to be grouped."""
     group = models.ForeignKey("Group", models.SET_NULL, null=True, related_name="learners")
@@ -103,7 +105,7 @@ class Interest(models.Model):
         FOLLOWED = "followed"
         TYPED = "typed"
         REMOVED = "removed"
-        """What they open in this topic counts for nothing."""
+        """What they open in this topic counts for nothing, and nor do earlier follows in it."""
 
     learner = models.ForeignKey(Learner, models.CASCADE, related_name="interests")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -115,7 +117,9 @@ class Interest(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["learner", "topic"], name="phrasemine_one_stance")
+            models.UniqueConstraint(
+                fields=["learner", "topic", "kind"], name="phrasemine_one_of_a_stance"
+            )
         ]
 
     def __str__(self) -> str:
@@ -140,3 +144,31 @@ class Alias(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class SearchTally(models.Model):
+    """How often one query was asked in a course, and what came of it. It names no learner."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="searches", db_index=False)
+    digest = models.CharField(max_length=64)
+    """Of the query, keyed with the site's secret."""
+    text = models.CharField(max_length=QUERY_LENGTH, blank=True)
+    """Blank until three learners have asked it."""
+    marks = models.JSONField(default=list)
+    """Until then, what tells its askers apart, as `services.learners.searches` makes it."""
+    since = models.IntegerField(db_index=True)
+    """The day of the first search, from which it expires."""
+    searches = models.PositiveIntegerField(default=0)
+    found = models.BooleanField(default=False)
+    """The latest search found something."""
+    listed = models.PositiveIntegerField(default=0)
+    """The searches that listed results whose opening would be noticed."""
+    opened = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["course", "digest"], name="phrasemine_one_tally")
+        ]
+
+    def __str__(self) -> str:
+        return self.text or self.digest

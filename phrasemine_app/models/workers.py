@@ -19,7 +19,7 @@ class Leasable(models.Model):
 
 
 class StoredState(Leasable):
-    """Says which snapshot and log hold a course's engine or grouping. Its key is the course's."""
+    """Says which snapshot and log hold a course's engine. Its key is the course's."""
 
     KIND: ClassVar[str]
 
@@ -53,7 +53,7 @@ class StoredState(Leasable):
 
 
 class SnapshotPart(models.Model):
-    """A few megabytes of a stored engine or grouping."""
+    """A few megabytes of a stored engine."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=10, default="engine")
@@ -65,7 +65,7 @@ class SnapshotPart(models.Model):
 
 
 class LoggedUpdate(models.Model):
-    """An update that an engine or a grouping has had since its snapshot, or shortly before."""
+    """An update that an engine has had since its snapshot, or shortly before."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=10, default="engine")

@@ -42,6 +42,7 @@ from phrasemine_app.models import (
     Resource,
     Revision,
     Role,
+    SearchTally,
     TeamSet,
     Term,
     Topic,
@@ -326,6 +327,11 @@ class Viewer:
     def groups(self) -> QuerySet[Group]:
         rows = Group.objects.filter(course=self.course).order_by("number")
         return rows if self.is_staff else rows.none()
+
+    def searches(self) -> QuerySet[SearchTally]:
+        """The queries that enough learners have asked, for staff only, the commonest first."""
+        rows = SearchTally.objects.filter(course=self.course).exclude(text="")
+        return rows.order_by("-searches", "text") if self.is_staff else rows.none()
 
     def team_sets(self) -> QuerySet[TeamSet]:
         """The sets of teams and their previews, for staff only, newest first."""

@@ -12,7 +12,6 @@ from django.utils import timezone
 from phrasemine_app.conf import options
 from phrasemine_app.models import (
     Course,
-    GroupingState,
     MiningState,
     Pending,
     Resource,
@@ -58,12 +57,7 @@ def take_turn(course_id: int, *, gives_way: bool = True) -> None:
     if schedule.courses_owed_grouping(course_id):
         from phrasemine_app.services.learners import grouping
 
-        # Activity that came meanwhile may have woken a worker who found the lease taken.
-        if grouping.group_batch(course_id) is not None and schedule.courses_owed_grouping(
-            course_id
-        ):
-            queue.wake(course_id)
-            return
+        grouping.group_batch(course_id)
     if gives_way:
         _embed_while_idle(course_id)
 
@@ -124,8 +118,7 @@ def group(course: Course) -> None:
     publishing.follow_dates()
     if Pending.objects.filter(course=course).exists():
         mine(course)
-    stale = course.learners.filter(progress__in=schedule.OWED)
-    while stale.exists() or schedule.outdated().filter(course=course).exists():
+    while schedule.is_behind(course):
         if grouping.group_batch(course.pk) is None:
             time.sleep(0.1)
 
@@ -183,12 +176,8 @@ def _unleased() -> QuerySet[Pending]:
 
 
 def _queue_upgrades() -> None:
-    from phrasemine_app.services.learners import grouping
     from phrasemine_app.services.mining.engines import current_stamp
 
     outdated = MiningState.objects.exclude(stamp__in=["", current_stamp()])
     for course_id in outdated.filter(course__pending=None).values_list("course", flat=True):
         Pending.objects.create(course_id=course_id, job=queue.Job.MINE)
-    groupings = GroupingState.objects.exclude(snapshot="").exclude(stamp=grouping.current_stamp())
-    for course_id in groupings.values_list("course", flat=True):
-        schedule.start_afresh(course_id)

@@ -47,6 +47,8 @@ class Teams:
     """All who could be in a team. No one else is ever taken out of a group."""
     remote: str
     """What the LMS knows the set by. The connector sets it as soon as there is such a thing."""
+    removed: list[int]
+    """The teams that are gone. Their groups are emptied, and none is made for them."""
 
 
 class Check(NamedTuple):

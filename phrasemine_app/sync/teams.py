@@ -54,11 +54,13 @@ def _send(sent: SentTeams) -> str:
     found = {learner.pk: connector.user_id(person) for learner, person in launched_learners(link)}
     ids = {pk: user_id for pk, user_id in found.items() if user_id is not None}
     seats = list(teams.memberships(Viewer(link.course, is_staff=True), team_set))
-    members: dict[int, set[int]] = {number: set() for number in range(1, team_set.teams + 1)}
+    members: dict[int, set[int]] = {n: set() for n in (*team_set.numbers, *team_set.removed)}
     for seat in seats:
         if seat.learner_id in ids:
             members[seat.team].add(ids[seat.learner_id])
-    sending = Teams(team_set.pk, team_set.name, members, set(ids.values()), sent.remote)
+    sending = Teams(
+        team_set.pk, team_set.name, members, set(ids.values()), sent.remote, team_set.removed
+    )
     try:
         refused = connector.send_teams(sending)
     finally:

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners import progress
+from phrasemine_app.services.learners import own_profile, progress
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.views.lti.links import links_page
 from phrasemine_app.views.page import course_page, render_page
@@ -24,7 +24,8 @@ def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if viewer.lapsed:
         return links_page(request, viewer, viewer.links().filter(part_of=None))
     tops = selectors.topics.below(viewer, None)
-    progress.add_to_topics(viewer, progress.own_history(viewer), tops)
+    history = progress.own_history(viewer)
+    progress.add_to_topics(viewer, history, tops)
     return render_page(
         request,
         viewer,
@@ -34,6 +35,8 @@ def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         has_resources=bool(tops)
         or viewer.resources().exclude(state=Resource.State.FAILED).exists(),
         atlas=Shared(request, viewer, partial(_atlas, viewer, tops), ["zoom"]),
+        to_pick=own_profile.topics_to_pick(viewer, tops),
+        is_new=history and not history.opened,
         suggestions=suggestions(viewer, SUGGESTED),
         lists=Shared(request, viewer, lambda _request: _lists(viewer)),
         working=viewer.is_staff and selectors.staff.is_working(viewer),

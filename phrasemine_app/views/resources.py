@@ -13,7 +13,7 @@ from phrasemine_app.models import Resource
 from phrasemine_app.models.resources import MOST_MARKS
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners import activity, visits
+from phrasemine_app.services.learners import activity, searches, visits
 from phrasemine_app.views.lti.links import links_page
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
@@ -65,6 +65,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     found = get_object_or_404(selectors.resources.listed(viewer), pk=pk)
     shown = _ResourcePage(viewer, found)
     visits.note(viewer, pk)
+    searches.note_opened(viewer, request.headers.get("Referer", ""))
     return render_page(
         request,
         viewer,

@@ -13,6 +13,7 @@ from phrasemine_app.models.fields import storable
 from phrasemine_app.services import search as searching
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.learners import searches
 from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.paging import paged
@@ -46,6 +47,8 @@ def search(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     definition = (
         selectors.glossary.definition_of(viewer, results.searched) if page.number == 1 else None
     )
+    if page.number == 1:
+        searches.note(asked, results, on_page=True, answered=bool(definition))
     subjects = [] if results else viewer.topics().filter(parent=None)[:TOPICS_SHOWN]
     return render_page(
         request,

@@ -31,6 +31,7 @@ def peopled_course(more=0):
         member(it.course, f"classmate{number}", "learner")
         it.team_set = teams.build(viewer_for(it.instructor, it.course), "Labs", 2, "mixed")
         teams.save(it.team_set)
+        teams.add_team(it.team_set)
         it.upload = uploads.receive(it.course, SimpleUploadedFile("term.jsonl", b"{}"))
     Upload.objects.update(state="imported")
     it.course.pending.all().delete()
@@ -70,7 +71,7 @@ def arguments(it, route):
     }
     before_id = str(route.pattern).partition(":id>")[0].rpartition("/<")[0].rpartition("/")[2]
     values = {"slug": it.course.slug, "key": it.friction.key, "id": ids.get(before_id)}
-    values["name"] = it.picture.name
+    values |= {"name": it.picture.name, "number": 1}
     return {name: values[name] for name in route.pattern.converters}
 
 
@@ -85,6 +86,8 @@ def sound_requests(it):
         "profile": {"opted_out": True},
         "profile_activity": {"resource": it.work.pk},
         "profile_topic": {"stance": "followed"},
+        "profile_topics": {"topics": [it.cells.address]},
+        "team_set": {"name": "Studios"},
         "profile_interests": {"text": "cells"},
         "team_sets": {"name": "Pairs", "size": 2},
         "team_moves": {"learner": it.course.learners.first().pk, "team": 1},

@@ -34,6 +34,17 @@ def test_groups_hold_those_who_read_alike(grouped, staff):
     ]
     assert all({f"{subject}{n}" for n in range(4)} in found for subject in SUBJECTS)
     assert all(each["interests"] for each in staff.all("learners/"))
+    overall, *resources = staff.all("groups/")[0]["evidence"]
+    assert overall == {"resource": None, "title": "", "readers": 4, "members": 5, "others": 0}
+    assert len(resources) == 5
+
+
+def test_the_report_has_the_progress_and_those_who_stopped(grouped, staff):
+    old = {"learner": "ada", "resource": "cells-0", "time": "2024-01-10T10:00:00Z"}
+    staff.send("POST", "activity/", {"events": [old]})
+    progress, [stopped] = staff.get("report/progress/"), staff.all("report/stopped/")
+    assert (progress["active"], [step["worked"] for step in progress["steps"]]) == (12, [4, 4, 4])
+    assert (stopped["key"], stopped["week"]) == ("ada", "2024-01-08")
 
 
 def test_teams_are_built_changed_and_deleted(grouped, staff):
@@ -46,6 +57,12 @@ def test_teams_are_built_changed_and_deleted(grouped, staff):
     assert staff.send("POST", f"{path}moves/", move).status_code == 204
     assert staff.send("POST", f"{path}moves/", move | {"team": 5}).status_code == 400
     assert [len(team["members"]) for team in staff.all(f"{path}teams/")] == [2, 4, 3, 3]
+    assert staff.send("PATCH", path, {"name": "Studios"}).json()["name"] == "Studios"
+    assert staff.send("PATCH", f"{path}teams/1/", {"name": "Otters"}).json()["name"] == "Otters"
+    assert [staff.send("DELETE", f"{path}teams/3/").status_code for _ in range(2)] == [204, 404]
+    assert staff.send("POST", f"{path}teams/", {}).json()["number"] == 5
+    staff.send("POST", f"{path}moves/", move | {"team": None})
+    assert len(staff.all(f"{path}unassigned/")) == 4
     assert staff.send("DELETE", path).status_code == 204
     assert staff.all("team-sets/") == []
 

@@ -46,18 +46,21 @@ def test_an_instructor_looks_at_groups_and_builds_teams(course, open_page, acces
     accessible(page)
     page.get_by_role("link", name="All groups").click()
     page.get_by_role("link", name="Attention").click()
-    expect(page.locator(".pm-heat-4").first).to_be_visible()
+    for part in (".pm-steps .pm-current", ".pm-weeks", ".pm-compared", ".pm-heat-4"):
+        expect(page.locator(part).first).to_be_visible()
+    for query in ("crispr", "energy worked examples"):
+        expect(page.get_by_role("link", name=query)).to_be_visible()
     accessible(page)
 
-    page.get_by_role("link", name="Teams").click()
+    page.get_by_role("link", name="Teams", exact=True).click()
     page.get_by_label("Team size").fill("5")
     page.get_by_label("Mixed interests").check()
     page.get_by_role("button", name="Preview").click()
     page.get_by_label("Simulated learner 07").check()
-    page.get_by_label("Move the ticked learners").fill("14")
+    page.get_by_label("Move the ticked learners").select_option("14")
     accessible(page)
     page.get_by_role("button", name="Move").click()
-    expect(page.get_by_text("Simulated learner 07 is now in team 14.")).to_be_visible()
+    expect(page.get_by_text("Now in “Team 14”: Simulated learner 07.")).to_be_visible()
     page.get_by_role("button", name="Save these teams").click()
     page.get_by_role("link", name="Download for your LMS").click()
     with page.expect_download() as download:
@@ -70,6 +73,9 @@ def test_an_instructor_looks_at_groups_and_builds_teams(course, open_page, acces
 def test_a_learner_builds_a_profile_and_erases_it(course, open_page, accessible):
     lesson = course.resources.get(key__contains="photosynthesis")
     page = open_page(member(course, "lee", "learner"))
+    page.goto(address("course", course))
+    expect(page.get_by_role("button", name="Follow these topics")).to_be_visible()
+    accessible(page)
     page.goto(address("resource", course, lesson.pk))
     bookmark = page.get_by_role("button", name="Bookmark")
     bookmark.press("Enter")

@@ -7,9 +7,8 @@ import pytest
 from django.utils import timezone
 
 from phrasemine_app.formats.activity.events import Event, Person
-from phrasemine_app.models import GroupingState
 from phrasemine_app.services.audit import integrity
-from phrasemine_app.services.learners import activity, grouping, privacy, schedule
+from phrasemine_app.services.learners import activity, privacy, schedule
 from testkit.processes import eventually
 from tests.conftest import SUBJECTS
 from tests.servers.conftest import ending_its_turn
@@ -32,11 +31,12 @@ class Readers:
             for resource in self.course.resources.filter(title=key[:-1])
         ]
         assert activity.record_rows(self.course, events).added == len(events)
+        # A few views would wait for the next batch.
+        arrived = self.course.learners.filter(key__in=keys).values_list("pk", flat=True)
+        schedule.changed(self.course.pk, list(arrived))
 
     def wait(self):
-        stale = self.course.learners.filter(progress__in=schedule.OWED)
-        outdated = schedule.outdated().filter(course=self.course)
-        eventually(lambda: not (stale.exists() or outdated.exists()), "the groups")
+        eventually(lambda: not schedule.is_behind(self.course), "the groups")
 
     def assert_grouped(self, count):
         self.wait()
@@ -78,7 +78,4 @@ def test_a_paused_process_does_not_bring_back_a_learner_who_was_erased(readers, 
             held.release()
             os.kill(pid, signal.SIGCONT)
     readers.assert_grouped(18)
-    assert (
-        erased.pk
-        not in grouping.store.restore(GroupingState.objects.get(course=erased.course)).weights
-    )
+    assert readers.course.learners.filter(pk=erased.pk, shares=[], group=None).exists()

@@ -121,11 +121,11 @@ def in_commit(*_):
 
 @before(grouping, "_commit")
 def grouped(*_):
-    """The grouping in memory has changed, and nothing is stored yet."""
+    """The class is grouped, and nothing is stored yet."""
     hold("grouping")
 
 
-@before(grouping.store, "commit")
+@before(grouping, "_store_groups")
 def in_groups_commit(*_):
-    """Profiles and groups are written, and the transaction is still open."""
+    """Profiles are written, and the transaction is still open."""
     hold("in-grouping-commit")

@@ -7,14 +7,15 @@ from io import StringIO
 import pytest
 from django.core.cache import cache
 from django.core.management import CommandError, call_command
-from django.db import OperationalError
+from django.db import connection, transaction
 from django.test import Client
 
 from phrasemine_app.formats.activity.events import Person
-from phrasemine_app.models import Activity
-from phrasemine_app.services import api_tokens
+from phrasemine_app.models import Activity, Learner
+from phrasemine_app.services import api_tokens, work
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.learners import activity, roster, teams
+from phrasemine_app.services.learners import roster, teams, visits
+from tests.services import actions
 from tests.views.filled import address, client_of, filled_course, member
 
 
@@ -25,27 +26,35 @@ def recorded():
     return Activity.objects.count()
 
 
-def test_a_view_is_recorded_once_and_a_stuck_write_holds_no_page(transactional_db, monkeypatch):
+@pytest.fixture
+def view(transactional_db):
     it = filled_course()
-    client, url = (
-        client_of(member(it.course, "lee", "learner")),
-        address("resource", it.course, it.friction.pk),
-    )
-    released = threading.Event()
+    client = client_of(member(it.course, "lee", "learner"))
+    return lambda: client.get(address("resource", it.course, it.friction.pk)).status_code
 
-    def stuck(*_):
-        released.wait(30)
-        raise OperationalError("database is locked")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(activity, "record_view", stuck)
-        assert [client.get(url).status_code for _ in range(2)] == [200, 200]
-        assert "phrasemine-visits" in [thread.name for thread in threading.enumerate()]
-        released.set()
-        assert recorded() == 0
+def test_a_view_is_stored_once_before_its_page_is_sent_so_a_restart_loses_none(view, monkeypatch):
+    monkeypatch.setattr(visits, "threading", None)
     for _ in range(2):
-        client.get(url)
-        assert recorded() == 1
+        assert (view(), Activity.objects.count()) == (200, 1)
+
+
+def test_a_lock_holds_up_no_page_and_loses_no_view(view):
+    held, released = threading.Event(), threading.Event()
+
+    def hold():
+        with transaction.atomic():
+            Learner.objects.update(name="Lee")
+            held.set()
+            released.wait(30)
+        connection.close()
+
+    (holder := threading.Thread(target=hold)).start()
+    held.wait(30)
+    assert (view(), holder.is_alive(), Activity.objects.count()) == (200, True, 0)
+    released.set()
+    holder.join()
+    assert recorded() == 1
 
 
 def statement(it, **changes):
@@ -173,7 +182,8 @@ def test_a_download_says_whom_it_lacks_and_keeps_names_as_text(it, as_staff, lms
 
 
 def test_the_command_imports_reports_and_groups(mined_course, tmp_path):
-    rows = [f"{name},cells-{n},2024-03-25" for name in ("<i>ana", "bo") for n in range(3)]
+    names = {"cells": ("<i>ana", "bo", "di", "ed"), "motion": "vwxyz"}
+    rows = [f"{name},{s}-{n},2024-03-25" for s in names for name in names[s] for n in range(5)]
     path = tmp_path / "log.csv"
     path.write_text("\n".join(["learner,resource,time", *rows, "cy,nothing,2024-03-25"]))
     out, errors = StringIO(), StringIO()
@@ -181,18 +191,31 @@ def test_the_command_imports_reports_and_groups(mined_course, tmp_path):
         call_command(
             "phrasemine_activity", path, course="science", wait=True, stdout=out, stderr=errors
         )
-    assert "6 events added" in out.getvalue()
-    assert "0 events added, 6 known already" in out.getvalue()
-    assert "line 8: No resource has the key, address or alias “nothing”" in errors.getvalue()
+    assert "45 events added" in out.getvalue()
+    assert "0 events added, 45 known already" in out.getvalue()
+    assert "line 47: No resource has the key, address or alias “nothing”" in errors.getvalue()
     with pytest.raises(CommandError, match="No such file"):
         call_command("phrasemine_activity", tmp_path / "none.csv", course="science")
 
     staff = client_of(member(mined_course, "ida", "instructor"))
-    page = staff.get(address("group", mined_course, mined_course.groups.get().number)).text
+    page = staff.get(
+        address("group", mined_course, mined_course.learners.get(key="bo").group.number)
+    ).text
     assert "&lt;i&gt;ana" in page
     assert "2024" not in page
     attention = staff.get(address("attention", mined_course)).context
-    assert sorted(series.total for series in attention["series"]) == [0, 0, 6]
-    assert len(attention["unopened"]) == 2
+    assert sorted(series.total for series in attention["series"]) == [0, 20, 25]
+    assert len(attention["unopened"]) == 1
     file = staff.post(address("groups_download", mined_course), {"lms": "canvas"}).text
-    assert [line.split(",")[0] for line in file.splitlines()] == ["login_id", "<i>ana", "bo"]
+    keys = {line.split(",")[0] for line in file.splitlines()}
+    assert keys == {"login_id", *names["cells"], *names["motion"]}
+
+
+def test_the_groups_page_says_when_no_interests_stand_out(mined_course, instructor):
+    for name in "abcdef":
+        for lesson in mined_course.resources.all()[: 3 if name in "ab" else 9]:
+            actions.record(mined_course, name, lesson.key)
+    work.group(mined_course)
+    page = client_of(instructor).get(address("groups", mined_course)).text
+    assert "No interests stand out yet" in page
+    assert "Ask learners to pick topics" in page

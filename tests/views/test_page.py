@@ -38,7 +38,7 @@ QUERIES = {
     # More for the learner's suggestions, their progress, what they follow or have marked.
     "learner": READING
     | {"suggestions": 12, "concept": 16, "entry": 16}
-    | {name: READING[name] + 5 for name in ("home", "zoomed")}
+    | {name: READING[name] + 7 for name in ("home", "zoomed")}
     | {name: READING[name] + 2 for name in ("broad topic", "topic")}
     | {name: READING[name] + 1 for name in ("outline", "section", "resource", "book", "chapter")},
     "instructor": {

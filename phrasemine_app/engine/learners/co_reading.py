@@ -4,12 +4,12 @@ Words cannot say how wide an interest is. In one course learners keep to a chapt
 they read a whole book, so that two who share an interest may share no resource and few words. The
 class's own reading can say. Take each click to fall either anywhere, by popularity, or in the
 cluster of one of that learner's earlier clicks (a Pólya urn). Starting from the course's topics,
-clusters merge and resources move while that makes the clicks likelier. Similar words count too,
+clusters merge and resources move while that makes the clicks likelier. Likeness counts too,
 so with little activity the topics stand.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -30,19 +30,32 @@ _PARTNERS = 5
 _PASSES = 3
 
 
-def find(clicks: Sparse, words: Sparse, topics: Ints) -> Ints:
+class Likeness(NamedTuple):
+    """What makes resources alike. A resource's two rows together have a length of 1."""
+
+    words: Sparse
+    """Its words, or whatever else it has a few of."""
+    meaning: Floats
+    """Its embedding. With no sentence model, there are no columns."""
+
+    def products(self, sums: Sparse, of: Sparse | None = None) -> Floats:
+        """Return dot products with sums of resources: of each resource, or `of` other sums."""
+        words, meaning = self if of is None else (of @ self.words, of @ self.meaning)
+        return np.asarray(
+            (words @ (sums @ self.words).T).toarray() + meaning @ (sums @ self.meaning).T
+        )
+
+
+def find(clicks: Sparse, likeness: Likeness, topics: Ints) -> Ints:
     """Return each resource's cluster, numbered from 0.
 
-    `clicks` is (learners, resources), of 0 and 1. `words` has a unit row for each resource.
+    `clicks` is (learners, resources), of 0 and 1.
     """
     clicks = sparse.csc_matrix(clicks)
     popularity = np.diff(clicks.indptr) + 0.5
     usual = float(np.median(clicks.getnnz(axis=1)))
     popularity *= max(_CONCENTRATION, usual / 2) / popularity.sum()
-    narrow = _optimise(
-        _Clusters.of(np.unique(topics, return_inverse=True)[1], clicks, popularity, words),
-        _MERGE_LIKENESS,
-    )
+    narrow = _optimise(_Clusters.of(topics, clicks, popularity, likeness), _MERGE_LIKENESS)
     # A small class's clicks cannot prove each merge of a wide interest, only all together.
     wide = _optimise(narrow, _BOLD_LIKENESS)
     return (wide if wide.log_likelihood() > narrow.log_likelihood() else narrow).cluster
@@ -61,19 +74,18 @@ class _Clusters:
     cluster: Ints
     clicks: Sparse
     popularity: Floats
-    words: Sparse
+    likeness: Likeness
     counts: Sparse
     """(clusters, learners): how many clicks."""
     mass: Floats
     products: Floats
-    """(clusters, clusters): the dot products of their summed words."""
+    """(clusters, clusters): the dot products of their summed `likeness`."""
 
     @classmethod
-    def of(cls, cluster: Ints, clicks: Sparse, popularity: Floats, words: Sparse) -> Self:
+    def of(cls, cluster: Ints, clicks: Sparse, popularity: Floats, likeness: Likeness) -> Self:
         inside = sparse.csr_matrix(membership(cluster).T)
-        counts, sums = sparse.csr_matrix(inside @ clicks.T), inside @ words
-        products = (sums @ sums.T).toarray()
-        return cls(cluster, clicks, popularity, words, counts, inside @ popularity, products)
+        counts, products = sparse.csr_matrix(inside @ clicks.T), likeness.products(inside, inside)
+        return cls(cluster, clicks, popularity, likeness, counts, inside @ popularity, products)
 
     def merged(self, into: Ints) -> Self:
         """Merge clusters from their own sums, which is far quicker than from their resources."""
@@ -97,7 +109,7 @@ def _optimise(state: _Clusters, word_weight: float) -> _Clusters:
             state = state.merged(into)
         if np.array_equal(moved := _move(state), state.cluster):
             break
-        state = _Clusters.of(moved, state.clicks, state.popularity, state.words)
+        state = _Clusters.of(moved, state.clicks, state.popularity, state.likeness)
     return state
 
 
@@ -177,7 +189,7 @@ def _centred_cosines(products: Floats) -> Floats:
 
 def _likeness_to_others(state: _Clusters) -> Floats:
     """Return (resources, clusters) cosines with centroids that leave the resource out."""
-    products = (state.words @ (state.words.T @ membership(state.cluster))).toarray()
+    products = state.likeness.products(sparse.csr_matrix(membership(state.cluster).T))
     homes = np.arange(len(products)), state.cluster
     own = products[homes]
     squares = np.bincount(state.cluster, own)

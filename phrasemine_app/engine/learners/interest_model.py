@@ -1,138 +1,191 @@
-"""Finds the co-reading cluster that is each learner's main interest.
+"""Finds the interests that several learners share, on evidence that chance would not give.
 
-A few clicks, some of them stray, are weak evidence. So each cluster's popularity, and how many
-stray clicks it draws, are fitted to the whole class, and a learner gets the likeliest cluster.
+Coursework is set aside, and what learners chose is clustered by co-reading. A cluster is an
+interest if the class's activity is far less likely without it. Since clusters are fitted to the
+same choices that test them, they are also sought in choices that are drawn at random, and must beat
+the best there.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
-from scipy import sparse
 
-from phrasemine_app.engine.clustering.agglomeration import ClusterSums, divide
-from phrasemine_app.engine.dig.graph import DIG
-from phrasemine_app.engine.dig.similarity import blended, word_features
-from phrasemine_app.engine.learners import co_reading
-from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.structures.arrays import Floats, Ints, Sparse, sample
-from phrasemine_app.engine.structures.matrices import best_products, compact, gram, unit_rows
-from phrasemine_app.engine.text.analysis import Analysis
+from phrasemine_app.engine.learners import co_reading, coursework
+from phrasemine_app.engine.learners.co_reading import Likeness
+from phrasemine_app.engine.learners.likelihood import Choices, Diligence
+from phrasemine_app.engine.learners.mixture import Mixture
+from phrasemine_app.engine.learners.opens import Opens, alike, pair
+from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, Sparse, sample
 
-_RESOURCE_FEATURES, _PROFILE_FEATURES, _CLUSTER_FEATURES = 96, 24, 400
+FEWEST_MEMBERS = 3
+
 _CLICK = 0.25
 """A lighter weight is a share of a followed topic or of a book, and no choice of that resource."""
-_SAMPLE = 3000
-_ROUNDS = 12
-_BY_CHANCE, _HARDLY_ANYONE = 1.0, 0.02
-"""In learners: how many a cluster may seem to have by chance, and what then stands for none."""
-_ON_INTEREST = 2.0
-"""The odds that a click falls in the learner's main cluster, and not anywhere."""
+_AGAIN = 0.6
+"""Choosing a resource on n days counts as n to this power."""
+_SAMPLE, _MOST_CLUSTERS = 3000, 300
+_IDLE_CHOICES = 0.5
+"""Each learner is taken to have made this many more choices, wherever the class reads."""
+_ONE_STRAY = 1.4
+"""One who does coursework must choose more than this in an interest to be said to share it."""
+_DOUBT = 10.0
+_MERGE_COST, _MERGE_TRIES, _MOST_MERGES = 3.0, 3, 20
+_BEYOND_RANDOM = 1.25
+_MISFIT = 0.6
+"""Some coursework always passes for choice. An interest needs this many more nats, times the square
+root of the number of learners who do coursework."""
 
 
-class Resources(NamedTuple):
-    """A course's resources. Each field has an entry or a row for each."""
+class Activity(NamedTuple):
+    """What a class has done."""
 
-    ids: list[int]
-    vectors: Sparse
-    words: Sparse
-    topics: Ints
-
-    @classmethod
-    def of(
-        cls, analyses: Mapping[int, Analysis], homes: Mapping[int, int | None], blend: float
-    ) -> "Resources":
-        """Weigh resources as the course's engine does. One with no home is a topic by itself."""
-        dig = DIG()
-        found = dig.learn(analyses, afresh=True)
-        vectors = blended(dig, found, blend)
-        topics = np.array([homes[pk] or -pk for pk in found.documents])
-        return cls(found.documents, vectors, word_features(dig, vectors), topics)
+    opens: Opens
+    bookmarks: Opens
+    stated: Choices
+    """Follows and typed interests, shared among their resources."""
+    active: Bools
+    """For each learner, whether they have done enough to be grouped."""
 
 
-class InterestModel(msgspec.Struct):
-    """What is fitted to a class's reading. Only a re-fit changes it."""
-
-    column: dict[int, int]
-    """By resource id."""
-    vectors: tuple[Floats, Ints, Ints]
-    """The data, indices and bounds of a sparse row of words and phrases for each resource."""
+class Interests(NamedTuple):
     cluster: Ints
     """For each resource."""
-    broad: Ints
-    """For each cluster, the broad group that it is in."""
-    log_odds: Floats
-    """For each cluster, what one click there says for its being the learner's main one, in nats."""
-    prior: Floats
-    """For each cluster, the log of the number of learners whose main one it is."""
-
-    @classmethod
-    def fit(cls, resources: Resources, learners: Sequence[Weights]) -> Self:
-        column = {pk: at for at, pk in enumerate(resources.ids)}
-        weights = _matrix([learners[at] for at in sample(range(len(learners)), _SAMPLE)], column)
-        clicks = (weights >= _CLICK).astype(np.float32)
-        cluster = co_reading.find(clicks, compact(resources.words), resources.topics)
-        inside = co_reading.membership(cluster)
-        log_odds, prior = _odds((weights @ inside).toarray(), np.bincount(cluster))
-        popularity = np.asarray(unit_rows(weights).sum(axis=0)).ravel() + 0.01
-        words = _heaviest(inside.T.multiply(popularity), resources.words, _CLUSTER_FEATURES)
-        rows = compact(_heaviest(sparse.eye(len(column)), resources.vectors, _RESOURCE_FEATURES))
-        vectors = rows.data, rows.indices, rows.indptr
-        return cls(column, vectors, cluster, _broad(words, np.exp(prior)), log_odds, prior)
-
-    def main_clusters(self, learners: Sequence[Weights]) -> list[int]:
-        """Return each learner's likeliest cluster, among those that they have any weight in."""
-        evidence = _matrix(learners, self.column) @ co_reading.membership(self.cluster)
-        at = evidence.indices
-        evidence.data = evidence.data * self.log_odds[at] + (self.prior[at] - self.prior.min())
-        return list(map(int, np.ravel(evidence.argmax(axis=1))))
-
-    def profiles(self, learners: Sequence[Weights]) -> Sparse:
-        """Return a unit row of the heaviest words and phrases of each learner's resources."""
-        width = self.vectors[1].max(initial=0) + 1
-        vectors = sparse.csr_matrix(self.vectors, (len(self.column), width))
-        return _heaviest(_matrix(learners, self.column), vectors, _PROFILE_FEATURES)
+    main: Ints
+    """For each learner, the cluster that is their interest, or -1."""
+    chosen: Sparse
+    """(learners, resources): their own choices, and any notable surplus of coursework."""
+    own: Sparse
+    """The same, without the surplus."""
 
 
-def _broad(words: Sparse, learners: Floats) -> Ints:
-    """Gather clusters into broad groups, given each one's words and number of learners.
-
-    One that has hardly any learners yet goes with the most similar of the others.
-    """
-    read = np.flatnonzero(learners >= min(1, learners.max()))
-    sizes, cosines = learners[read], gram(compact(words))[:, read]
-    products = cosines[read] * np.outer(sizes, sizes)
-    groups = divide(ClusterSums(products, np.zeros_like(products), sizes), top=True)
-    return np.asarray(groups[cosines.argmax(axis=1)])
-
-
-def _odds(weights: Floats, sizes: Ints) -> tuple[Floats, Floats]:
-    """Fit each cluster's `log_odds` and `prior` to (learners, clusters) weights, by EM.
-
-    One that gets only stray clicks, or has only one learner, ends up as hardly anyone's.
-    """
-    main, prior = np.zeros(weights.shape), np.zeros(len(sizes))
-    for _ in range(_ROUNDS):
-        stray = (weights * (1 - main)).sum(axis=0) + sizes
-        log_odds = np.log1p(_ON_INTEREST * stray.sum() / stray)
-        evidence = weights * log_odds + prior
-        main = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-        main /= main.sum(axis=1, keepdims=True)
-        prior = np.log((main.sum(axis=0) - _BY_CHANCE).clip(_HARDLY_ANYONE))
-    return log_odds, prior
+def find(activity: Activity, likeness: Likeness, topics: Ints) -> Interests:
+    """Find each learner's main interest. `topics` has each resource's, numbered from 0."""
+    beyond = _BeyondCoursework(activity, topics)
+    cluster = _clusters(beyond.chosen, likeness, topics)
+    cluster, mixture = _widened(cluster, beyond)
+    margin = _MISFIT * np.sqrt(np.count_nonzero(beyond.is_follower & activity.active))
+    if mixture.keep_proven(margin):
+        mixture.keep_proven(margin, _BEYOND_RANDOM * _best_at_random(beyond, likeness, topics))
+    inside = (beyond.chosen @ co_reading.membership(cluster)).toarray()
+    touched = inside > _ONE_STRAY * beyond.is_follower[:, None]
+    main = np.full(len(activity.active), -1)
+    main[activity.active] = mixture.likeliest(touched[activity.active])
+    # A popular interest's own readers made its resources look like anyone's choice.
+    again = beyond.mixture_given(cluster, main)
+    again.keep(mixture.clusters)
+    main[activity.active] = again.likeliest(touched[activity.active])
+    main[np.bincount(main + 1)[main + 1] < FEWEST_MEMBERS] = -1
+    return Interests(cluster, main, beyond.chosen, beyond.choices.matrix())
 
 
-def _matrix(learners: Sequence[Weights], column: dict[int, int]) -> Sparse:
-    """Return the (learners, resources) matrix of weights."""
-    rows = np.repeat(np.arange(len(learners)), [len(weights) for weights in learners])
-    columns = np.array([column.get(pk, -1) for weights in learners for pk in weights], np.int32)
-    values = np.array([w for weights in learners for w in weights.values()], np.float32)
-    known = columns >= 0
-    entries = values[known], (rows[known], columns[known])
-    return sparse.csr_matrix(entries, (len(learners), len(column)))
+class _BeyondCoursework:
+    """What learners did beyond their coursework, and what chance would have had them do."""
+
+    def __init__(self, activity: Activity, topics: Ints) -> None:
+        opens, bookmarks, stated, self.active = activity
+        work = coursework.find(opens, topics)
+        self._opens, self._points = opens, (opens.day // 7, opens.progress())
+        self._own = np.flatnonzero(~work.is_coursework & self.active[opens.learner])
+        own = opens.only(self._own)
+        weight = alike(pair(own.learner, own.resource)) ** (_AGAIN - 1)
+        # Several new resources in a week, among those that they had passed, may be catching up.
+        behind = opens.firsts()[self._own] & work.covers(own)
+        weight[behind] /= alike(pair(own.learner, own.day // 7)[behind])
+        self.choices = Choices(
+            np.append(own.learner, stated.learner),
+            np.append(own.resource, stated.resource),
+            np.append(weight, stated.weight),
+            opens.shape,
+        )
+        """Those that have a day come first."""
+        self.is_follower = np.bincount(work.done.learner, minlength=opens.shape[0]) > 0
+        """For each learner, whether they have done any coursework."""
+        self._diligences = [
+            Diligence(done, work)
+            for done in (work.done, bookmarks)
+            if len(done.day) and len(work.done.day)
+        ]
+        self.chosen = self.choices.matrix()
+        for each in self._diligences:
+            self.chosen += each.notable(_most_chosen(topics, opens.counts())).counts()
+
+        self.usual = self._likely(self.choices)
+        """How likely each resource is as anyone's choice."""
+
+    def mixture(self, cluster: Ints) -> Mixture:
+        """Test some clusters. A choice says little if others at that point read the same one."""
+        where, shares = cluster[self._opens.resource], _summed(self.usual, cluster)
+        by_chance = shares[cluster[self.choices.resource]]
+        dated = by_chance[: len(self._own)]
+        for point in self._points:
+            there = self._opens.share_of_others(point, where, shares[where], _DOUBT)
+            np.maximum(dated, there[self._own], out=dated)
+        return self._mixture(cluster, by_chance)
+
+    def mixture_given(self, cluster: Ints, main: Ints) -> Mixture:
+        """Weigh choices against the stray ones alone, which knowing learners' interests allows."""
+        learner, resource, weight, _ = self.choices
+        stray = self.choices._replace(weight=weight * (cluster[resource] != main[learner]))
+        return self._mixture(cluster, _summed(self._likely(stray), cluster)[cluster[resource]])
+
+    def _mixture(self, cluster: Ints, by_chance: Floats) -> Mixture:
+        ratios = self.choices.log_ratios(cluster, by_chance)
+        for each in self._diligences:
+            ratios += each.log_ratios(cluster)
+        return Mixture(ratios[self.active, :_MOST_CLUSTERS])
+
+    def _likely(self, choices: Choices) -> Floats:
+        """Return each resource's share of some choices, in which every learner has the same say."""
+        learner, resource, weight, (learners, resources) = choices
+        read = np.bincount(self._opens.resource, minlength=resources) + 0.5
+        made = np.bincount(learner, weight, learners) + _IDLE_CHOICES
+        shares = (_IDLE_CHOICES / made[self.active]).sum() * read / read.sum()
+        shares += np.bincount(resource, weight / made[learner], resources)
+        return np.asarray(shares / shares.sum())
 
 
-def _heaviest(weights: Sparse, vectors: Sparse, count: int) -> Sparse:
-    """Return weighted sums of the vectors as unit rows, cut to their heaviest features."""
-    return unit_rows(best_products(sparse.csr_matrix(weights, dtype=np.float32), vectors, count))
+def _summed(shares: Floats, cluster: Ints) -> Floats:
+    return np.asarray(np.bincount(cluster, shares), float)
+
+
+def _clusters(chosen: Sparse, likeness: Likeness, topics: Ints) -> Ints:
+    clicks = (chosen >= _CLICK).astype(np.float32)
+    readers = np.flatnonzero(clicks.getnnz(axis=1)).tolist()
+    if len(readers) < FEWEST_MEMBERS:
+        return _most_chosen(topics, chosen)
+    found = co_reading.find(clicks[sample(readers, _SAMPLE)], likeness, topics)
+    return _most_chosen(found, chosen)
+
+
+def _most_chosen(cluster: Ints, chosen: Sparse) -> Ints:
+    """Number clusters by how many learners chose them. Past the most, all share the last number."""
+    learners = (chosen @ co_reading.membership(cluster)).getnnz(axis=0)
+    ranks = np.argsort(-learners, kind="stable").argsort()
+    return np.asarray(ranks.clip(max=_MOST_CLUSTERS)[cluster])
+
+
+def _widened(cluster: Ints, beyond: _BeyondCoursework) -> tuple[Ints, Mixture]:
+    """Merge clusters while that makes the activity likelier. Co-reading sees only the choices."""
+    mixture = beyond.mixture(cluster)
+    for _ in range(_MOST_MERGES):
+        for kept, gone in mixture.rivals(_MERGE_TRIES):
+            wider = np.where(cluster == gone, kept, cluster)
+            wider -= (gone < wider) & (wider < _MOST_CLUSTERS)
+            if (
+                trial := beyond.mixture(wider)
+            ).log_likelihood > mixture.log_likelihood + _MERGE_COST:
+                cluster, mixture = wider, trial
+                break
+        else:
+            break
+    return cluster, mixture
+
+
+def _best_at_random(beyond: _BeyondCoursework, likeness: Likeness, topics: Ints) -> float:
+    """Return the best cluster's score in a class that makes as many choices, all by chance."""
+    usual, choices = beyond.usual, beyond.choices
+    drawn = np.random.default_rng(0).choice(len(usual), len(choices.resource), p=usual)
+    choices = choices._replace(resource=drawn)
+    cluster = _clusters(choices.matrix(), likeness, topics)
+    ratios = choices.log_ratios(cluster, _summed(usual, cluster)[cluster[drawn]])
+    return float(Mixture(ratios[beyond.active]).scores().max())

@@ -7,6 +7,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import log
+from typing import NamedTuple
 
 Signal = tuple[int, str, int]
 """A resource, what was done with it, and the number of the day."""
@@ -23,6 +24,35 @@ _LASTING = 0.25
 """The part of a signal that never fades."""
 _FAINT = 0.25
 """A theme that scores less than this share of the first is taken for stray clicks."""
+
+
+class History(NamedTuple):
+    """What one learner has done, as groups are made from it."""
+
+    opens: list[tuple[int, int]]
+    """A resource and a day, once for each day on which they did anything with it."""
+    bookmarks: list[tuple[int, int]]
+    stated: Weights
+    """Their follows and typed interests, shared among resources."""
+    weights: Weights
+    """Their whole profile. One who has done too little has none, but shows what the class reads."""
+
+
+class Evidence(NamedTuple):
+    """How much more a group opens a resource than the rest of the class does."""
+
+    resource: int | None
+    """None stands for all the resources of the group's interest together."""
+    readers: int
+    """The members who have opened it."""
+    members: float
+    others: float
+    """The mean number of opens by a member, and by any other learner. One counts for each day."""
+
+    @property
+    def times(self) -> float | None:
+        """How many times as often a member opens it, or None if no one else has."""
+        return self.members / self.others if self.others else None
 
 
 def weigh(signals: Sequence[Signal]) -> Weights:

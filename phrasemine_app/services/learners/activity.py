@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from phrasemine_app.conf import options
 from phrasemine_app.formats.activity import addresses
 from phrasemine_app.formats.activity.events import ANY_MODULE, Event, Row
-from phrasemine_app.models import Activity, Course, Learner, Resource, TeamSet
+from phrasemine_app.models import Activity, Course, Learner, Resource, SearchTally, TeamSet
 from phrasemine_app.models.bulk import chunks, insert_rows
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import DAY, NAME_LENGTH
@@ -53,6 +53,8 @@ class Marks(NamedTuple):
 
     bookmarked: bool
     done: bool
+    opted_out: bool = False
+    """They may then clear a mark, but set none."""
 
 
 def record_rows(course: Course, rows: Iterable[Row], *, simulated: bool = False) -> Receipt:
@@ -85,26 +87,31 @@ def record_view(viewer: Viewer, resource_id: int) -> None:
 
 @transaction.atomic
 def mark(viewer: Viewer, resource: Resource, kind: str, *, on: bool = True) -> None:
-    """Set or clear the viewer's bookmark, or their mark of being done. Neither expires."""
-    if learner := roster.recording_learner(viewer):
-        marks = learner.activity.filter(resource=resource, kind=kind)
-        if not on:
-            marks.delete()
-        elif not marks.update(received=None):
-            learner.activity.create(resource=resource, kind=kind, day=today())
-        schedule.changed(viewer.course.pk, [learner.pk])
+    """Set or clear the viewer's bookmark, or their mark of being done. Neither expires.
+
+    One who has opted out can clear what they set before, but set nothing.
+    """
+    learner = roster.recording_learner(viewer)
+    mine = Activity.objects.filter(learner__in=viewer.own_learner())
+    marks = mine.filter(resource=resource, kind=kind)
+    if not on:
+        marks.delete()
+    elif learner and not marks.update(received=None):
+        learner.activity.create(resource=resource, kind=kind, day=today())
+    if learner:
+        schedule.recorded(viewer.course.pk, [learner.pk], 1)
 
 
 def marks(viewer: Viewer, resource: Resource) -> Marks | None:
-    """Fetch the viewer's marks on a resource, or None if nothing is recorded of them."""
+    """Fetch the viewer's marks on a resource, or None if they can change none."""
     if not viewer.learns:
         return None
     mine = Activity.objects.filter(learner=OuterRef("pk"), resource=resource)
     flags = (Exists(mine.filter(kind=kind)) for kind in (Kind.BOOKMARK, Kind.COMPLETE))
-    opted_out, *marked = (
+    opted_out, bookmarked, done = (
         viewer.own_learner().values_list("opted_out", *flags).first() or [False] * 3
     )
-    return None if opted_out else Marks(*marked)
+    return None if opted_out and not (bookmarked or done) else Marks(bookmarked, done, opted_out)
 
 
 def bookmarks(viewer: Viewer) -> QuerySet[Resource]:
@@ -118,15 +125,17 @@ def bookmarks(viewer: Viewer) -> QuerySet[Resource]:
 
 
 def expire() -> None:
-    """Delete the events that have been kept long enough, and previews of teams left unsaved."""
+    """Delete events and searches that have been kept long enough, and unsaved previews of teams."""
     old = Activity.objects.filter(received__lte=today() - options().activity_days)
     for course_id in set(old.values_list("learner__course", flat=True).distinct()):
         with transaction.atomic():
             old.filter(learner__in=Learner.objects.filter(course=course_id)).delete()
             schedule.start_afresh(course_id)
     previews = TeamSet.objects.filter(saved=False, created__lt=timezone.now() - timedelta(days=1))
-    if previews.exists():  # a delete of nothing would still wait for SQLite's write lock
-        previews.delete()
+    searches = SearchTally.objects.filter(since__lte=today() - options().activity_days)
+    for rows in (previews, searches):
+        if rows.exists():  # a delete of nothing would still wait for SQLite's write lock
+            rows.delete()
 
 
 def today() -> int:
@@ -206,5 +215,5 @@ def _store(course_id: int, events: list[tuple[int, int, str, int]]) -> int:
         known = Activity.objects.filter(learner__in=ids, day__range=(min(days), max(days)))
         new += sorted(wanted.difference(known.values_list("learner", "resource", "kind", "day")))
     insert_rows(Activity, ["learner", "resource", "kind", "day"], new, received=today())
-    schedule.changed(course_id, {event[0] for event in new})
+    schedule.recorded(course_id, {event[0] for event in new}, len(new))
     return len(new)

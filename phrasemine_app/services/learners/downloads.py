@@ -46,7 +46,7 @@ def of_groups(viewer: Viewer, *, broad: bool) -> Assignments:
 
 def of_teams(viewer: Viewer, team_set: TeamSet) -> Assignments:
     members = teams.memberships(viewer, team_set).defer("learner__shares", "learner__silences")
-    return [(member.learner, f"{team_set.name} {member.team}") for member in members]
+    return [(member.learner, team_set.lms_name(member.team)) for member in members]
 
 
 def group_file(

@@ -2,73 +2,47 @@
 
 import time
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from hashlib import sha256
-from math import inf
+from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
-from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.contract.schema import schema_digest
-from phrasemine_app.engine.learners.grouping import GROUPING_VERSION, Grouping, GroupStats
-from phrasemine_app.engine.learners.interest_model import Resources
-from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.engine.pipeline import ENGINE_VERSION
+from phrasemine_app.engine.learners import grouping
+from phrasemine_app.engine.learners.grouping import Grouping
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
-from phrasemine_app.models import Course, Group, GroupingState, Interest, Learner, MiningState
-from phrasemine_app.models.bulk import filter_in, update_rows
+from phrasemine_app.models import (
+    Course,
+    Group,
+    GroupingState,
+    Interest,
+    Learner,
+    MiningState,
+    ResourceText,
+)
+from phrasemine_app.models.bulk import update_rows
 from phrasemine_app.services.access import Viewer
-from phrasemine_app.services.jobs import snapshots
 from phrasemine_app.services.jobs.leases import Lease
 from phrasemine_app.services.learners import own_profile, schedule
 from phrasemine_app.services.learners.weighing import InterestWeights
-from phrasemine_app.services.mining.engines import methods
-from phrasemine_app.services.texts.language import language_of
-from phrasemine_app.services.texts.store import load_analysed
+from phrasemine_app.services.selectors.outline import Outline
+from phrasemine_app.services.texts import model
 
-REST = 10
-"""Edits of resources start no regrouping until this many times its length have passed."""
-
-
-@cache
-def current_stamp() -> str:
-    """Digest the grouping's form and version. A grouping stored under another is made anew."""
-    made_with = [ENGINE_VERSION, GROUPING_VERSION, schema_digest(Grouping, dict[int, Weights])]
-    return sha256(codec.dump(made_with)).hexdigest()
-
-
-store = snapshots.Store(
-    value_type=Grouping,
-    update_type=dict[int, Weights],
-    stamp=current_stamp,
-    fingerprint=lambda grouping: sha256(codec.dump(grouping.hierarchy)).hexdigest(),
-    weight=lambda _grouping: 1,
-    capacity=lambda: 4,
-    kept_seconds=30,
-)
+REST, BATCH = 10, 200
+"""In lengths of the last regrouping: the wait before the next, and that if there are only views."""
+SHORTEST_BATCH, LONGEST_BATCH = timedelta(minutes=1), timedelta(minutes=30)
 
 
 @dataclass
 class Outcome:
     """The result of a grouping, which holds all that its commit writes."""
 
-    before: Hierarchy
-    weights: dict[int, Weights] = field(default_factory=dict)
-    """Of each learner who was looked at. They are empty for one with too little activity."""
-    shares: dict[int, list[tuple[int, float]]] = field(default_factory=dict)
-    grouping: Grouping | None = None
-    stats: dict[int, GroupStats] = field(default_factory=dict)
-    seconds: float = inf
-    """How long the update would take to replay. A grouping that was made anew has no update."""
-
-    @property
-    def after(self) -> Hierarchy:
-        return self.grouping.hierarchy if self.grouping else Hierarchy()
+    grouping: Grouping = field(default_factory=lambda: Grouping(Hierarchy(), {}, {}))
+    shares: dict[int, list[list[float]]] = field(default_factory=dict)
+    """Of each learner who has done enough to be grouped."""
 
 
 def group_batch(course_id: int) -> int | None:
-    """Update the groups for changed learners. Returns how many, or None if the lease is taken.
+    """Group a class anew. Returns how many learners had changed, or None if the lease is taken.
 
     After a failure the lease is left to run out, so that the next try does not come at once.
     """
@@ -81,49 +55,14 @@ def group_batch(course_id: int) -> int | None:
         if not lease.take():
             return None
         owed = course.learners.filter(progress__in=schedule.OWED)
-        owed.update(progress=Learner.Progress.TAKEN)
-        changed = sorted(owed.values_list("pk", flat=True))
+        changed = owed.update(progress=Learner.Progress.TAKEN)
     with lease.renewed():
-        outcome = _follow(course, state, changed) or _regroup(course, state)
-        if not _commit(lease, state, outcome):
-            return None
-    if outcome.grouping:
-        store.keep(state, outcome.grouping)
-    else:
-        store.evict(course_id)
-    return len(changed)
-
-
-def _follow(course: Course, state: GroupingState, changed: list[int]) -> Outcome | None:
-    """Update the stored grouping, unless it is time to make it anew."""
-    behind = schedule.outdated().filter(course=course).exists()
-    if behind and (not changed or state.rested <= timezone.now()):
-        return None
-    grouping = store.take(state)
-    if grouping is None or grouping.needs_refit(len(changed)):
-        return None
-    outcome = _weigh(course, changed, grouping.hierarchy)
-    start = time.thread_time()
-    grouping.update(outcome.weights)
-    outcome.seconds = time.thread_time() - start
-    return _describe(outcome, grouping)
-
-
-def _regroup(course: Course, state: GroupingState) -> Outcome:
-    start = timezone.now()
-    mining = MiningState.objects.filter(course=course).first() or MiningState()
-    if state.mined_revision != mining.revision:
-        _match_again(course)
-    state.mined_revision = mining.revision
-    before = shown_hierarchy(course)
-    outcome = _weigh(course, sorted(course.learners.values_list("pk", flat=True)), before)
-    if active := {pk: weights for pk, weights in outcome.weights.items() if weights}:
-        homes = tuple(Viewer(course).placements().order_by("pk").values_list("pk", "topic"))
-        resources = _resources(homes, language_of(course, mining), mining.mined)
-        if resources.ids:
-            _describe(outcome, Grouping.fit(resources, active, before, state.last_number))
-    state.rested = timezone.now() + REST * (timezone.now() - start)
-    return outcome
+        start = time.thread_time()
+        outcome = _regroup(course, state)
+        length, now = timedelta(seconds=time.thread_time() - start), timezone.now()
+        state.rested = now + REST * length
+        state.next_batch = now + min(max(BATCH * length, SHORTEST_BATCH), LONGEST_BATCH)
+        return changed if _commit(lease, state, outcome) else None
 
 
 def shown_hierarchy(course: Course) -> Hierarchy:
@@ -134,14 +73,42 @@ def shown_hierarchy(course: Course) -> Hierarchy:
     )
 
 
-@lru_cache(maxsize=1)
-def _resources(
-    homes: tuple[tuple[int, int | None], ...], language: str, _mined: object
-) -> Resources:
-    """Build the resources' vectors. They are cached, since a new class is regrouped often."""
-    topics = dict(homes)
-    analyses = {r.id: r.analysis for r in load_analysed(topics, language) if r.analysis}
-    return Resources.of(analyses, topics, methods().blend)
+def _regroup(course: Course, state: GroupingState) -> Outcome:
+    mining = MiningState.objects.filter(course=course).first() or MiningState()
+    if state.mined_revision != mining.revision:
+        _match_again(course)
+    state.mined_revision = mining.revision
+    counted = sorted(Viewer(course, is_staff=True).learners().values_list("pk", flat=True))
+    weigher = InterestWeights(course)
+    learners = {pk: weigher.history(weighed) for pk, weighed in weigher.weigh(counted)}
+    if not any(history.weights for history in learners.values()):
+        return Outcome()
+    found = grouping.group(_resources(course), learners, shown_hierarchy(course), state.last_number)
+    shares = {
+        pk: [[*share] for share in weigher.shares(found.interests.get(pk, {}))]
+        for pk, history in learners.items()
+        if history.weights
+    }
+    return Outcome(found, shares)
+
+
+def _resources(course: Course) -> list[grouping.Resource]:
+    """List the mined resources that every learner may see, in the order of the outline."""
+    public, embedder = Viewer(course), model.current()
+    texts = ResourceText.objects.filter(resource__course=course).values_list("pk", "embedding")
+    embeddings = dict(texts.filter(embedding_model=embedder.id)) if embedder else {}
+    rows = public.placements().values_list("pk", "topic__path", "resource__section", "related")
+    found = {
+        pk: grouping.Resource(
+            pk,
+            [int(topic) for topic in (path or "").split("/")[:-1]],
+            section,
+            related,
+            bytes(embeddings.get(pk) or b""),
+        )
+        for pk, path, section, related in rows
+    }
+    return [found[pk] for pk in Outline(public).root.resource_ids() if pk in found]
 
 
 def _match_again(course: Course) -> None:
@@ -153,71 +120,43 @@ def _match_again(course: Course) -> None:
         update_rows(Interest, ["matches"], [(matches[text], pk) for text, pk in rows])
 
 
-def _weigh(course: Course, learner_ids: list[int], before: Hierarchy) -> Outcome:
-    outcome, weigher = Outcome(before), InterestWeights(course)
-    counting = Viewer(course, is_staff=True).learners().order_by().values_list("pk", flat=True)
-    counted = set(filter_in(counting, pk__in=learner_ids))
-    for pk, weighed in weigher.weigh(learner_ids):
-        outcome.weights[pk] = weighed.weights if weighed.active and pk in counted else {}
-        outcome.shares[pk] = weigher.shares(outcome.weights[pk])
-    return outcome
-
-
-def _describe(outcome: Outcome, grouping: Grouping) -> Outcome:
-    outcome.grouping = grouping
-    before, after = outcome.before, outcome.after
-    learners = {*outcome.weights, *_moved(outcome)}
-    touched = {hierarchy.home.get(pk) for pk in learners for hierarchy in (before, after)}
-    touched |= {group for group, _ in after.parent.items() ^ before.parent.items()}
-    touched |= {o.parent.get(group) for group in touched if group for o in (before, after)}
-    outcome.stats = grouping.stats(after.parent.keys() & touched)
-    return outcome
-
-
-def _moved(outcome: Outcome) -> set[int]:
-    return {pk for pk, _ in outcome.before.home.items() ^ outcome.after.home.items()}
-
-
 @transaction.atomic
 def _commit(lease: Lease, state: GroupingState, outcome: Outcome) -> bool:
     """Write an outcome. Returns False if the lease was lost, as it is when a learner opts out."""
+    learners, hierarchy = Learner.objects.filter(course=state.pk), outcome.grouping.hierarchy
+    stored = list(learners.order_by("pk").values_list("pk", "shares", "active", "group__number"))
+    profiles = [
+        (*profile, pk)
+        for pk, shares, active, _ in stored
+        if (profile := (outcome.shares.get(pk, []), pk in outcome.shares)) != (shares, active)
+    ]
     # Learners first and the state after, which is the order that an opting out locks them in.
-    update_rows(
-        Learner,
-        ["shares", "active"],
-        [(shares, bool(outcome.weights[pk]), pk) for pk, shares in outcome.shares.items()],
-    )
+    update_rows(Learner, ["shares", "active"], profiles)
     if not lease.release():
         transaction.set_rollback(True)
         return False
-    ids = _store_groups(state.pk, outcome)
-    moves = [(ids.get(outcome.after.home.get(pk)), pk) for pk in sorted(_moved(outcome))]
-    update_rows(Learner, ["group"], moves)
-    if gone := [pk for number, pk in ids.items() if number not in outcome.after.parent]:
+    ids = _store_groups(state.pk, outcome.grouping)
+    moved = [pk for pk, *_, number in stored if hierarchy.home.get(pk) != number]
+    update_rows(Learner, ["group"], [(ids.get(hierarchy.home.get(pk)), pk) for pk in moved])
+    if gone := [pk for number, pk in ids.items() if number not in hierarchy.parent]:
         Group.objects.filter(pk__in=gone).delete()
-    taken = Learner.objects.filter(course=state.pk, progress=Learner.Progress.TAKEN)
-    taken.update(progress=Learner.Progress.CURRENT)
-    # Written only now, so that a worker that lost its lease to an erasure leaves no profile behind.
-    if outcome.grouping and state.replay_seconds + outcome.seconds <= snapshots.REPLAY_SECONDS:
-        store.commit(state, store.record(state, outcome.grouping, outcome.weights, outcome.seconds))
-    else:
-        store.commit(state, store.snapshot(state, outcome.grouping))
-    state.last_number = max([state.last_number, *outcome.after.parent])
-    state.holder, state.leased_until = "", None
+    learners.filter(progress=Learner.Progress.TAKEN).update(progress=Learner.Progress.CURRENT)
+    state.last_number = max([state.last_number, *hierarchy.parent])
+    state.holder, state.leased_until, state.version = "", None, schedule.VERSION
     state.save()
     return True
 
 
-def _store_groups(course_id: int, outcome: Outcome) -> dict[int | None, int]:
-    """Write the changed groups, and return the id of every group, old or new, by its number."""
+def _store_groups(course_id: int, found: Grouping) -> dict[int | None, int]:
+    """Write the groups, and return the id of every group, old or new, by its number."""
     numbered = Group.objects.filter(course=course_id).values_list("number", "pk")
     ids: dict[int | None, int] = dict(numbered)
-    if new := sorted(outcome.after.parent.keys() - ids.keys()):
+    if new := sorted(found.hierarchy.parent.keys() - ids.keys()):
         Group.objects.bulk_create(Group(course_id=course_id, number=number) for number in new)
         ids = dict(numbered.all())
     rows = [
-        (ids.get(outcome.after.parent[number]), *group_stats, ids[number])
-        for number, group_stats in outcome.stats.items()
+        (ids.get(parent), *found.facts.get(number, ([], [], [])), ids[number])
+        for number, parent in found.hierarchy.parent.items()
     ]
-    update_rows(Group, ["parent", "cohesion", "favourites"], rows)
+    update_rows(Group, ["parent", "subject", "evidence", "favourites"], rows)
     return ids

@@ -1,4 +1,4 @@
-"""What instructors see of a course's groups. Sizes and labels follow the members as they stand."""
+"""What instructors see of a course's groups. Sizes and labels follow the course as it stands."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from phrasemine_app.engine.learners.interests import Weights
-from phrasemine_app.models import Group, Learner, Topic
+from phrasemine_app.engine.learners.interests import Evidence, Weights
+from phrasemine_app.models import Group, Learner, Resource, Topic
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners.public_topics import PublicTopics, Theme, are_nested
@@ -19,6 +20,15 @@ from phrasemine_app.services.learners.public_topics import PublicTopics, Theme, 
 _THEMES = 3
 _KEYPHRASES = 6
 _SECOND_IN_LABEL = 0.6
+_NAMEABLE = 0.5
+"""The share of a group's subject that must lie in visible topics for those to name it."""
+
+
+class Finding(NamedTuple):
+    """A resource that a group opens far more than the rest of the class does."""
+
+    resource: Resource
+    evidence: Evidence
 
 
 @dataclass
@@ -30,6 +40,10 @@ class GroupSummary:
     totals: Weights
     """For each topic, the mean share of a member's interest at or below it."""
     themes: list[Theme]
+    """The topics of what its members choose beyond the rest of the class, which name it."""
+    overall: Evidence | None = None
+    """For all the resources of its interest together. A broad group has none."""
+    findings: list[Finding] = field(default_factory=list)
     label: str = ""
     keyphrases: list[str] = field(default_factory=list)
     finer: list["GroupSummary"] = field(default_factory=list)
@@ -54,6 +68,7 @@ class Groups:
     def by_number(self) -> dict[int, GroupSummary]:
         """The broad and the fine groups by number, largest first."""
         summaries = _summaries(self.public, self.viewer.groups(), self.viewer.learners())
+        _add_evidence(summaries, self.public)
         return {summary.group.number: summary for summary in summaries}
 
     @property
@@ -69,7 +84,7 @@ class Groups:
         return self.viewer.learners().filter(group__in=inside)
 
     def ungrouped(self, *, active: bool) -> QuerySet[Learner]:
-        """The learners who are like no group or, if not `active`, who have too little activity."""
+        """The learners with no shared interest or, if not `active`, with too little activity."""
         return self.viewer.learners().filter(group=None, active=active)
 
     def members(
@@ -79,7 +94,7 @@ class Groups:
         members = []
         for learner in learners:
             mine = self.public.totals(learner.shares)
-            ours = summary.totals if summary else {}
+            ours = summary.totals if summary and summary.themes else {}
             common = {pk: min(share, ours[pk]) for pk, share in mine.items() if ours.get(pk)}
             shared = [theme.topic for theme in self.public.themes(common, 2)]
             own = [theme.topic for theme in self.public.themes(mine, _THEMES)]
@@ -115,28 +130,52 @@ def _summaries(
     found = {group.pk: group for group in groups}
     sizes: Counter[int] = Counter()
     sums: dict[int, Weights] = {pk: defaultdict(float) for pk in found}
-
-    def add(pk: int | None, size: int, shares: Iterable[tuple[int, float]]) -> None:
-        if pk in found:
-            sizes[pk] += size
-            totals = sums[pk]
-            for topic, share in shares:
-                totals[topic] += share
-
+    subjects: dict[int, Weights] = {pk: defaultdict(float) for pk in found}
     members = learners.exclude(group=None).order_by().values_list("group", "shares")
     for home, shares in members.iterator():
-        add(home, 1, shares)
+        if home in found:
+            sizes[home] += 1
+            _add(sums[home], shares)
+    homes = public.homes({pk for group in found.values() for pk, _ in group.subject})
     for pk, size in list(sizes.items()):
-        add(found[pk].parent_id, size, sums[pk].items())
+        _add(subjects[pk], ((homes.get(r) or 0, size * share) for r, share in found[pk].subject))
+        if (broad := found[pk].parent_id) in found:
+            sizes[broad] += size
+            _add(sums[broad], sums[pk].items())
+            _add(subjects[broad], subjects[pk].items())
     summaries = {}
     for pk in sorted(sizes, key=lambda pk: (-sizes[pk], found[pk].number)):
-        totals = public.totals((topic, total / sizes[pk]) for topic, total in sums[pk].items())
-        summaries[pk] = GroupSummary(found[pk], sizes[pk], totals, public.themes(totals, _THEMES))
+        totals, subject = (
+            public.totals((topic, total / sizes[pk]) for topic, total in each[pk].items())
+            for each in (sums, subjects)
+        )
+        # Or else the stray clicks that are left of a hidden subject would name it.
+        is_nameable = sum(subject.get(top.pk, 0) for top in public.tops) >= _NAMEABLE
+        themes = public.themes(subject, _THEMES) if is_nameable else []
+        summaries[pk] = GroupSummary(found[pk], sizes[pk], totals, themes)
     for summary in summaries.values():
         if parent := summaries.get(summary.group.parent_id or 0):
             parent.finer.append(summary)
     _label(list(summaries.values()), public)
     return list(summaries.values())
+
+
+def _add(totals: Weights, shares: Iterable[tuple[int, float]]) -> None:
+    for topic, share in shares:
+        totals[topic] += share
+
+
+def _add_evidence(summaries: list[GroupSummary], public: PublicTopics) -> None:
+    """Give each group its evidence, less any resource that has been withdrawn since."""
+    rows = {each.group.pk: [*map(Evidence._make, each.group.evidence)] for each in summaries}
+    ids = {row.resource for some in rows.values() for row in some if row.resource}
+    titled = public.viewer.resources().only("title", "key", "course", "host_url")
+    resources = {each.pk: each for each in filter_in(titled, pk__in=ids)}
+    for each in summaries:
+        each.overall, rest = next(iter(rows[each.group.pk]), None), rows[each.group.pk][1:]
+        each.findings = [
+            Finding(resources[row.resource], row) for row in rest if row.resource in resources
+        ]
 
 
 def _label(summaries: list[GroupSummary], public: PublicTopics) -> None:

@@ -1,5 +1,6 @@
 """A learner's own profile: read it in plain words, and add to it or take from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
@@ -12,13 +13,15 @@ from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached
 from phrasemine_app.services.learners import roster, schedule
 from phrasemine_app.services.learners.public_topics import PublicTopics, are_nested
 from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, current_topic
 from phrasemine_app.services.search import search
+from phrasemine_app.services.selectors.topics import Branch
 
 Kind = Interest.Kind
-MOST_TYPED = 20
+MOST_TYPED, MOST_TO_PICK = 20, 36
 THEMES = 6
 _MATCHES, _CLOSE_TO_BEST = 6, 0.5
 
@@ -34,6 +37,8 @@ class TopicInterest:
     done: int
     bookmarked: int
     followed: bool
+    followed_near: list[Topic]
+    """The topics inside it, or around it, that they follow."""
     typed: list[str]
 
 
@@ -78,7 +83,10 @@ def follows(viewer: Viewer, topic: Topic) -> bool | None:
     """Whether the viewer follows a topic, or None if nothing is recorded of them."""
     if not viewer.learns:
         return None
-    mine = Interest.objects.filter(_about(topic), learner=OuterRef("pk"), kind=Kind.FOLLOWED)
+    later = Interest.objects.filter(learner=OuterRef("learner"), pk__gt=OuterRef("pk"))
+    removed = later.filter(_about(*topic.ancestor_ids, topic.pk), kind=Kind.REMOVED)
+    mine = Interest.objects.filter(_about(topic.pk), learner=OuterRef("pk"), kind=Kind.FOLLOWED)
+    mine = mine.exclude(Exists(removed))
     row = viewer.own_learner().values_list("opted_out", Exists(mine)).first()
     return None if row and row[0] else bool(row and row[1])
 
@@ -93,14 +101,37 @@ def unread(viewer: Viewer, placements: QuerySet[Placement]) -> QuerySet[Placemen
 def set_stance(viewer: Viewer, topic: Topic, kind: str | None) -> None:
     """Follow a topic, remove it from the viewer's interests or, with no `kind`, undo either.
 
-    Nothing in a removed topic is counted, suggested or followed any longer.
+    Nothing in a removed topic is counted, suggested or followed until the removal is undone.
     """
     if learner := roster.recording_learner(viewer):
-        below = Q(topic__path__startswith=topic.path) if kind == Kind.REMOVED else Q()
-        learner.interests.filter(_about(topic) | below).delete()
+        stances = learner.interests.filter(_about(topic.pk))
+        was_removed = stances.filter(kind=Kind.REMOVED).delete()[0]
+        if kind == Kind.FOLLOWED or not (kind or was_removed):
+            stances.delete()
         if kind:
             learner.interests.create(kind=kind, topic=topic)
         schedule.changed(viewer.course.pk, [learner.pk])
+
+
+@transaction.atomic
+def follow_all(viewer: Viewer, topics: Iterable[Topic]) -> None:
+    """Follow several topics in one step."""
+    for topic in topics:
+        set_stance(viewer, topic, Kind.FOLLOWED)
+
+
+def topics_to_pick(viewer: Viewer, tops: list[Topic]) -> list[Branch]:
+    """Offer topics to a learner who has stated no interest: the top ones, and theirs if few."""
+    stated = Exists(Interest.objects.filter(learner=OuterRef("pk")))
+    if not viewer.learns or viewer.own_learner().filter(stated | Q(opted_out=True)).exists():
+        return []
+
+    def offered() -> list[Branch]:
+        below = list(viewer.topics().filter(parent__in=tops)[: MOST_TO_PICK + 1])
+        below = below if len(tops) + len(below) <= MOST_TO_PICK else []
+        return [Branch(top, [t for t in below if t.parent_id == top.pk]) for top in tops]
+
+    return cached(viewer, "topics to pick", offered)
 
 
 @transaction.atomic
@@ -139,8 +170,8 @@ def matching(course: Course, text: str) -> list[int]:
     return [each.id for each in ranked if each.score >= _CLOSE_TO_BEST * ranked[0].score]
 
 
-def _about(topic: Topic) -> Q:
-    return Q(topic=topic) | Q(topic__retired=True, topic__successor=topic)
+def _about(*topic_ids: int) -> Q:
+    return Q(topic__in=topic_ids) | Q(topic__retired=True, topic__successor__in=topic_ids)
 
 
 def _topic_interest(
@@ -156,6 +187,7 @@ def _topic_interest(
         opened=kinds.count(Activity.Kind.VIEW),
         done=kinds.count(Activity.Kind.COMPLETE),
         bookmarked=kinds.count(Activity.Kind.BOOKMARK),
-        followed=any(are_nested(topic, other) for other in followed),
+        followed=topic in followed,
+        followed_near=[each for each in followed if each != topic and are_nested(topic, each)],
         typed=[each.text for each in weighed.stated if each.text and inside(each.matches)],
     )

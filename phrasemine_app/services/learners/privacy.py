@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from phrasemine_app.models import Activity, Group, Interest, Learner, TeamMember
+from phrasemine_app.models import Activity, Interest, Learner, TeamMember
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import groups, own_profile, roster, schedule
 from phrasemine_app.services.learners.weighing import current_topic
@@ -20,7 +20,7 @@ def opt_out(learner: Learner) -> None:
     if not learner.opted_out:
         now = timezone.now().timestamp()
         learner.silences.append([now, now])
-    Group.objects.filter(pk=learner.group_id or 0).update(favourites=[])
+    roster.forget(learner)
     learner.opted_out, learner.group, learner.shares, learner.active = True, None, [], False
     learner.save()
     learner.team_memberships.all().delete()

@@ -1,12 +1,13 @@
 """The topics that every learner may see, which are what interests are described by."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from phrasemine_app.engine.learners import interests
 from phrasemine_app.engine.learners.interests import Weights
 from phrasemine_app.models import Course, Topic
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.access import Viewer
 
 
@@ -27,14 +28,20 @@ class PublicTopics:
     """A course's public topics as they are now, so that nothing hidden names an interest."""
 
     def __init__(self, course: Course) -> None:
+        self.viewer = Viewer(course)
         fields = ("address", "parent", "path", "name", "label", "size")
-        self.topics: dict[int, Any] = Viewer(course).topics().only(*fields).in_bulk()
+        self.topics: dict[int, Any] = self.viewer.topics().only(*fields).in_bulk()
         self.paths = {pk: [*topic.ancestor_ids, pk] for pk, topic in self.topics.items()}
 
     @cached_property
     def tops(self) -> list[Topic]:
         """The top-level topics, largest first."""
         return [topic for topic in self.topics.values() if topic.parent_id is None]
+
+    def homes(self, resource_ids: Collection[int]) -> dict[int, int | None]:
+        """Fetch the id of each resource's home topic, if every learner may see the resource."""
+        rows = self.viewer.placements().values_list("pk", "topic")
+        return dict(filter_in(rows, pk__in=resource_ids))
 
     def totals(self, shares: Iterable[tuple[int, float]]) -> Weights:
         return interests.rolled_up(shares, self.paths)

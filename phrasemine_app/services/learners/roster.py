@@ -19,6 +19,7 @@ from phrasemine_app.models import (
     Learner,
     Membership,
     Role,
+    SearchTally,
 )
 from phrasemine_app.models.bulk import chunks, filter_in
 from phrasemine_app.models.fields import storable
@@ -131,9 +132,16 @@ def leave_out_strangers(course: Course) -> None:
         schedule.start_afresh(course.pk)
 
 
+def forget(learner: Learner) -> None:
+    """Clear the sums in which a learner has a part that could be told from others'."""
+    Group.objects.filter(pk=learner.group_id or 0).update(favourites=[], evidence=[])
+    # No row says whose they are, so all go that too few have asked.
+    SearchTally.objects.filter(course=learner.course_id, text="").delete()
+
+
 def delete(learner: Learner) -> None:
     """Delete a learner, and what the groups have kept of their reading."""
-    Group.objects.filter(pk=learner.group_id or 0).update(favourites=[])
+    forget(learner)
     learner.delete()
     schedule.start_afresh(learner.course_id)
 

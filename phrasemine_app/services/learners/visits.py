@@ -1,10 +1,17 @@
-"""Record a page's view from one thread, so that a busy or broken database cannot hold the page."""
+"""Record what a page's visitor did before the page is sent, unless that would hold the page up.
+
+The write uses the request's own connection, so a process that is killed later loses nothing. If it
+would have to wait for a lock, it is handed to one thread, which waits in its place.
+"""
 
 import logging
 import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity
@@ -12,38 +19,66 @@ from phrasemine_app.services.learners import activity
 logger = logging.getLogger(__name__)
 
 MOST_WAITING = 10_000
+SQLITE_WAIT = 100
+"""Milliseconds. SQLite has one lock for all writers, which other pages take for a moment."""
 
 _lock = threading.Lock()
-_waiting: dict[tuple[object, int], Viewer] = {}
-"""By account and resource, the oldest first. The thread runs for as long as there are any."""
+_waiting: deque[Callable[[], None]] = deque()
+"""The oldest first. The thread runs for as long as there are any."""
 
 
 def note(viewer: Viewer, resource_id: int) -> None:
-    """Queue the recording of a resource's view. It makes no query, and never waits."""
+    """Record a resource's view, once the current transaction has committed."""
+    record(viewer, partial(activity.record_view, viewer, resource_id))
+
+
+def record(viewer: Viewer, write: Callable[[], None]) -> None:
+    """Make a write on a learner's behalf, once the current transaction has committed."""
     if viewer.learns:
-        transaction.on_commit(partial(_hand_over, viewer, resource_id), robust=True)
+        transaction.on_commit(partial(_write_or_hand_over, viewer, write), robust=True)
 
 
-def _hand_over(viewer: Viewer, resource_id: int) -> None:
-    with _lock:
-        if not _waiting:
-            # Not a daemon, so a process that is asked to stop first records what is waiting.
-            threading.Thread(target=_record, name="phrasemine-visits", daemon=False).start()
-        if len(_waiting) < MOST_WAITING:
-            _waiting[getattr(viewer.user, "pk", None), resource_id] = viewer
+def _write_or_hand_over(viewer: Viewer, write: Callable[[], None]) -> None:
+    try:
+        with _briefly_waiting(), transaction.atomic():
+            list(viewer.own_learner().select_for_update(nowait=True).values("pk"))
+            write()
+    except OperationalError:
+        with _lock:
+            if not _waiting:
+                # Not a daemon, so a process that is asked to stop first records what is waiting.
+                threading.Thread(target=_drain, name="phrasemine-visits", daemon=False).start()
+            if len(_waiting) < MOST_WAITING:
+                _waiting.append(write)
 
 
-def _record() -> None:
+@contextmanager
+def _briefly_waiting() -> Iterator[None]:
+    """Shorten SQLite's wait for its lock, since it has no `nowait`."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    connection.ensure_connection()
+    run = connection.connection.execute
+    [usual] = run("PRAGMA busy_timeout").fetchone()
+    run(f"PRAGMA busy_timeout = {SQLITE_WAIT}")
+    try:
+        yield
+    finally:
+        run(f"PRAGMA busy_timeout = {usual}")
+
+
+def _drain() -> None:
     more = True
     while more:
         with _lock:
-            visit, viewer = next(iter(_waiting.items()))
+            write = _waiting[0]
         try:
-            activity.record_view(viewer, visit[1])
+            write()
         except Exception as error:
-            logger.warning("A view in course %s was not recorded: %s", viewer.course.pk, error)
+            logger.warning("A learner's visit was not recorded: %s", error)
             connection.close_if_unusable_or_obsolete()
         with _lock:
-            del _waiting[visit]
+            _waiting.popleft()
             more = bool(_waiting)
     connection.close()

@@ -10,7 +10,7 @@ from functools import cache
 from heapq import nlargest
 
 from phrasemine_app.engine.learners import interests
-from phrasemine_app.engine.learners.interests import Signal, Weights
+from phrasemine_app.engine.learners.interests import History, Signal, Weights
 from phrasemine_app.models import Activity, Course, Interest, Topic
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services.access import Viewer
@@ -28,7 +28,10 @@ class Weighed:
     signals: list[Signal] = field(default_factory=list)
     """Those that count."""
     stated: list[Interest] = field(default_factory=list)
+    """Less the follows that a later removal has suspended."""
     weights: Weights = field(default_factory=dict)
+    undated: Weights = field(default_factory=dict)
+    """The part of `weights` from follows, typed interests and long uploads as a whole."""
     evidence: float = 0
 
     @property
@@ -40,6 +43,20 @@ def current_topic(interest: Interest) -> Topic | None:
     """Return the topic that an interest is about or, if that has retired, its successor."""
     topic = interest.topic
     return topic.successor if topic and topic.retired else topic
+
+
+def _in_force(stated: list[Interest]) -> tuple[list[Interest], tuple[str, ...]]:
+    """Drop the follows that lie in a topic removed since, and return the removed topics' paths."""
+    kept: list[Interest] = []
+    removed: tuple[str, ...] = ()
+    for interest in reversed(stated):
+        topic = current_topic(interest)
+        if topic and interest.kind == Interest.Kind.REMOVED:
+            removed += (topic.path,)
+        elif topic and topic.path.startswith(removed):
+            continue
+        kept.append(interest)
+    return kept[::-1], removed
 
 
 class InterestWeights:
@@ -79,6 +96,16 @@ class InterestWeights:
         largest = nlargest(KEPT_SHARES, totals, key=totals.__getitem__)
         return [(topic, round(totals[topic] / whole, 3)) for topic in largest]
 
+    def history(self, learner: Weighed) -> History:
+        """Give a learner the form that grouping takes."""
+        single = [signal for signal in learner.signals if self._units[signal[0]] == [signal[0]]]
+        return History(
+            list({(pk, day) for pk, _, day in single}),
+            [(pk, day) for pk, kind, day in single if kind == Activity.Kind.BOOKMARK],
+            learner.undated,
+            learner.weights if learner.active else {},
+        )
+
     def units(self, resources: Iterable[int]) -> list[int]:
         """List what is mined of resources that `weigh` has met: each itself, or else its parts."""
         return [unit for resource in resources for unit in self._units[resource]]
@@ -87,11 +114,7 @@ class InterestWeights:
         return self._paths[unit]
 
     def _fill(self, learner: Weighed) -> None:
-        removed = tuple(
-            topic.path
-            for interest in learner.stated
-            if interest.kind == Interest.Kind.REMOVED and (topic := current_topic(interest))
-        )
+        learner.stated, removed = _in_force(learner.stated)
 
         def counted(units: list[int], within: str = "") -> list[int]:
             """Drop the units in removed topics. A followed topic counts even below one."""
@@ -100,16 +123,21 @@ class InterestWeights:
 
         learner.signals = [signal for signal in learner.signals if counted(self._units[signal[0]])]
         learner.evidence = interests.evidence(learner.signals)
-        spread = [(counted(self._units[r]), w) for r, w in interests.weigh(learner.signals).items()]
+        spread = [
+            (counted(self._units[pk]), weight, self._units[pk] != [pk])
+            for pk, weight in interests.weigh(learner.signals).items()
+        ]
         for interest in learner.stated:
             topic = current_topic(interest) if interest.kind == Interest.Kind.FOLLOWED else None
             about = self.leading(topic) if topic else self.units(interest.matches)
             if units := counted(about, topic.path if topic else ""):
-                spread.append((units, interests.STATED))
+                spread.append((units, interests.STATED, True))
                 learner.evidence += interests.STATED
-        for units, weight in spread:
+        for units, weight, is_undated in spread:
             for unit in units:
                 learner.weights[unit] = learner.weights.get(unit, 0) + weight / len(units)
+                if is_undated:
+                    learner.undated[unit] = learner.undated.get(unit, 0) + weight / len(units)
 
     def _look_up(self, resources: set[int]) -> None:
         new = resources - self._units.keys()

@@ -40,6 +40,8 @@ class Canvas(Api):
         groups = {group.name: group for group in self.each(path, Named)}
         for number in teams.members:
             name = f"{teams.name} {number}"
+            if number in teams.removed and name not in groups:
+                continue
             group = groups.get(name) or self.send("POST", path, Named, name=name)
             present = {user.id for user in self.each(f"groups/{group.id}/users", User)}
             added, removed = changes(teams, number, present)

@@ -92,7 +92,7 @@ class Moodle(Service):
             {"courseid": self.course_id, "name": f"{teams.remote} {number}", "idnumber": key}
             | {"description": ""}
             for key, number in numbers.items()
-            if key not in made
+            if key not in made and number not in teams.removed
         ]
         for some in chunks(new, _AT_ONCE):
             groups += self.call("core_group_create_groups", list[Group], groups=some)

@@ -57,6 +57,8 @@ def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
             messages.error(request, error.messages[0])
     for pk in chosen_ids(request, "delete"):
         own_profile.delete_interest(viewer, pk)
+    for resource in viewer.resources().filter(pk__in=chosen_ids(request, "unmark")):
+        activity.mark(viewer, resource, Activity.Kind.BOOKMARK, on=False)
     for name, kind in (("remove", Interest.Kind.REMOVED), ("clear", None)):
         if sent.get(name, "").isalnum() and (topic := viewer.topic_at(sent[name])):
             own_profile.set_stance(viewer, topic, kind)
@@ -65,6 +67,19 @@ def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     elif sent.get("recording") == "on":
         privacy.opt_in(learner)
     return redirect_in(viewer.course, "interests")
+
+
+@course_action
+def pick(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    """Follow the topics that a learner ticked on the course's first page."""
+    _require_learner(viewer)
+    ticked = [address for address in request.POST.getlist("topic") if address.isalnum()]
+    if topics := list(viewer.topics().filter(address__in=ticked[: own_profile.MOST_TO_PICK])):
+        own_profile.follow_all(viewer, topics)
+        messages.success(request, _("You now follow them. You can change that under My interests."))
+    else:
+        messages.error(request, _("Tick at least one topic."))
+    return redirect_in(viewer.course, "course")
 
 
 @course_page

@@ -77,7 +77,7 @@ def team_set(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     found = get_object_or_404(viewer.team_sets(), pk=pk)
     if request.method == "POST":
         return _change(request, viewer, found)
-    page = paged(request, range(1, found.teams + 1), LEARNERS_ON_A_PAGE // found.size)
+    page = paged(request, found.numbers, LEARNERS_ON_A_PAGE // found.size)
     return render_staff(
         request,
         viewer,
@@ -85,6 +85,8 @@ def team_set(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         team_set=found,
         page=page,
         teams=teams.line_up(viewer, found, page.items),
+        choices=[(number, found.team_name(number)) for number in found.numbers],
+        longest=teams.NAME_LENGTH,
         unassigned=teams.unassigned(viewer, found)[:LEARNERS_ON_A_PAGE],
     )
 
@@ -95,6 +97,7 @@ def download(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> Htt
     chosen = None if pk is None else get_object_or_404(viewer.team_sets(), pk=pk)
     form = (DownloadForm if chosen else GroupsDownloadForm)(*posted(request))
     form.initial = downloads.defaults(viewer)
+    teamless = list(teams.unassigned(viewer, chosen).only("name", "key")) if chosen else []
     file = None
     if form.is_valid():
         asked = form.cleaned_data
@@ -103,29 +106,71 @@ def download(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> Htt
         else:
             memberships = downloads.of_groups(viewer, broad=asked["broad"])
         file = downloads.group_file(viewer, memberships, asked["lms"], asked["moodle_course"])
-        if file.text and (not file.missing or request.POST.get("anyway") == asked["lms"]):
+        if file.text and (
+            not (file.missing or teamless) or request.POST.get("anyway") == asked["lms"]
+        ):
             name = f"{slugify(chosen.name if chosen else 'groups') or 'teams'}-{asked['lms']}.csv"
             headers = {"Content-Disposition": f'attachment; filename="{name}"'}
             return HttpResponse(file.text, "text/csv; charset=utf-8", headers=headers)
-    return render_staff(request, viewer, "download.html", form=form, team_set=chosen, file=file)
+    return render_staff(
+        request,
+        viewer,
+        "download.html",
+        form=form,
+        team_set=chosen,
+        file=file,
+        teamless=teamless,
+        ungrouped=0 if chosen else viewer.learners().filter(group=None).count(),
+    )
 
 
 def _change(request: HttpRequest, viewer: Viewer, found: TeamSet) -> HttpResponse:
     if "delete" in request.POST:
         found.delete()
         return redirect_in(viewer.course, "team_sets")
-    if "save" in request.POST:
-        teams.save(found)
-        messages.success(request, gettext("Saved. These teams now change only if you change them."))
-    for learner in viewer.learners().filter(pk__in=chosen_ids(request, "learner")):
-        team = next(iter(chosen_ids(request, "team")), 0)
-        try:
-            teams.move(found, learner, team)
-        except ValidationError as error:
-            messages.error(request, error.messages[0])
-            break
-        moved = gettext("%(learner)s is now in team %(team)d.")
-        messages.success(request, moved % {"learner": learner, "team": team})
+    try:
+        if done := _apply(request, viewer, found):
+            messages.success(request, done)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
     response = redirect_in(viewer.course, "team_set", found.pk)
     response["Location"] += f"?{request.GET.urlencode()}".rstrip("?")
     return response
+
+
+def _apply(request: HttpRequest, viewer: Viewer, found: TeamSet) -> str:
+    """Make whichever change the form posted, and say what was done."""
+    sent = request.POST
+    if "save" in sent:
+        teams.save(found)
+        return gettext("Saved. These teams now change only if you change them.")
+    if "set_name" in sent:
+        teams.rename(found, sent["set_name"])
+        return gettext("These teams are now called “%(name)s”.") % {"name": found}
+    if "add" in sent:
+        name = found.team_name(teams.add_team(found, sent.get("name", "")))
+        return gettext("“%(team)s” is added. Tick learners to move them to it.") % {"team": name}
+    for team in chosen_ids(request, "rename"):
+        teams.rename_team(found, team, sent.get("name", ""))
+        return gettext("The team is now called “%(team)s”.") % {"team": found.team_name(team)}
+    for team in chosen_ids(request, "remove"):
+        name = found.team_name(team)
+        teams.remove_team(found, team)
+        return gettext("“%(team)s” is removed. Its members are in no team.") % {"team": name}
+    return _move(request, viewer, found) if "team" in sent else ""
+
+
+def _move(request: HttpRequest, viewer: Viewer, found: TeamSet) -> str:
+    ticked = list(viewer.learners().filter(pk__in=chosen_ids(request, "learner")))
+    if not ticked:
+        raise ValidationError(gettext("Tick the learners to move first."))
+    team = None if request.POST["team"] == "none" else next(iter(chosen_ids(request, "team")), 0)
+    for learner in ticked:
+        teams.move(found, learner, team)
+    names = ", ".join(map(str, ticked))
+    if team is None:
+        return gettext("Now in no team: %(learners)s.") % {"learners": names}
+    return gettext("Now in “%(team)s”: %(learners)s.") % {
+        "team": found.team_name(team),
+        "learners": names,
+    }

@@ -1,105 +1,154 @@
 import random
+from statistics import fmean
 
 import numpy as np
 import pytest
-from scipy import sparse
 
+from benchmarks.learners.terms import WITH_INTERESTS, WITHOUT_INTERESTS, Term, found_well, teach
 from benchmarks.measures import f_measure
-from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.learners.grouping import Grouping
-from phrasemine_app.engine.learners.interest_model import Resources
+from phrasemine_app.engine.learners import grouping
+from phrasemine_app.engine.learners.grouping import Resource
+from phrasemine_app.engine.learners.interests import History
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 TOPICS, EACH = 24, 5
+COURSE = [Resource(n, [1 + n // EACH]) for n in range(TOPICS * EACH)]
+CHAPTERS = [range(start, start + EACH) for start in range(0, len(COURSE), EACH)]
 
 
-def resources():
-    """Each has a word of its own and one of its topic, so words link no two topics."""
-    count = TOPICS * EACH
-    topics = np.arange(count) // EACH
-    rows = np.hstack([np.eye(count), np.eye(TOPICS)[topics]]) / 2**0.5
-    vectors = sparse.csr_matrix(rows, dtype=np.float32)
-    return Resources(list(range(count)), vectors, vectors, topics)
+def history(opens, bookmarks=(), stated=None):
+    """`opens` are pairs of a day and a resource, or resources that were opened on one day."""
+    pairs = {(each[1], each[0]) if isinstance(each, tuple) else (each, 0) for each in opens}
+    weights = {resource: 1.0 for resource, _ in pairs} | (stated or {})
+    return History(
+        sorted(pairs), list(bookmarks), stated or {}, weights if len(weights) > 1 else {}
+    )
 
 
-def readers(count, width, first=0):
-    """Learner n keeps to run n % 4 of `width` topics, but for one stray click."""
-    chance, span = random.Random(first), width * EACH
-    return {
-        n: dict.fromkeys(
-            [*chance.sample(range(n % 4 * span, (n % 4 + 1) * span), 4), chance.randrange(120)], 1.0
-        )
-        for n in range(first, first + count)
-    }
-
-
-def fit(learners, before=None):
+def group(histories, before=None, course=COURSE):
     before = before or Hierarchy()
-    return Grouping.fit(resources(), learners, before, max(before.parent, default=0))
+    return grouping.group(course, dict(enumerate(histories)), before, max(before.parent, default=0))
+
+
+def finest(hierarchy):
+    members = hierarchy.members()
+    return sorted(sorted(members[each]) for each in set(hierarchy.home.values()))
+
+
+def browsers(count, width):
+    """Learner n keeps to run n % 4 of `width` topics, but for one stray click."""
+    chance, span = random.Random(0), width * EACH
+    runs = (range(n % 4 * span, (n % 4 + 1) * span) for n in range(count))
+    return [history([*chance.sample(run, 4), chance.randrange(len(COURSE))]) for run in runs]
+
+
+def followers(seed=0):
+    return teach(CHAPTERS, Term("Followers"), seed)
+
+
+@pytest.mark.parametrize("term", WITHOUT_INTERESTS, ids=lambda term: term.name)
+def test_a_class_that_only_follows_the_syllabus_has_no_groups(term):
+    runs = 20 if term.name == "Followers" else 4
+    classes = (teach(CHAPTERS, term, seed) for seed in range(runs))
+    found = [group([history(each.clicks) for each in some]).hierarchy.parent for some in classes]
+    assert sum(map(bool, found)) <= runs // 20
+
+
+@pytest.mark.parametrize("term", [t for t in WITH_INTERESTS if t.extra], ids=lambda term: term.name)
+def test_planted_interests_are_found_among_followers(term):
+    def score(students):
+        found = group([history(each.clicks) for each in students])
+        return found_well(students, finest(found.hierarchy))
+
+    assert fmean(score(teach(CHAPTERS, term, seed)) for seed in range(2)) >= 0.85
+
+
+def test_followers_whose_log_has_one_date_have_no_groups():
+    undated = [history([resource for _, resource in each.clicks]) for each in followers()]
+    assert group(undated).hierarchy == Hierarchy()
+
+
+def test_the_few_who_have_an_interest_are_the_only_group_and_its_evidence_says_why():
+    students = [each.clicks for each in followers()]
+    for clicks in students[:6]:
+        clicks += [(day, 100 + day % EACH) for day in range(3, 50, 4)]
+    found = group(list(map(history, students)))
+    [members], [facts] = finest(found.hierarchy), found.facts.values()
+    assert set(range(6)) <= set(members)
+    assert len(members) <= 7
+    whole, *resources = facts.evidence
+    assert {each.resource for each in resources} == {*range(100, 105)}
+    assert (whole.resource, whole.times > 3) == (None, True)
+    assert set(found.interests[0]) >= {*range(100, 105)}
+    assert sum(bool(found.interests[at]) for at in range(6, 60)) <= 3
+
+
+def test_followers_are_grouped_by_the_topics_that_they_pick():
+    picks = [dict.fromkeys(CHAPTERS[n % 3 * 7], 1.0) if n < 15 else None for n in range(60)]
+    found = group(
+        [history(each.clicks, stated=p) for each, p in zip(followers(), picks, strict=True)]
+    )
+    picked = [[at for at in some if at < 15] for some in finest(found.hierarchy)]
+    assert picked == [list(range(first, 15, 3)) for first in range(3)]
+
+
+def test_most_followers_are_grouped_by_the_coursework_that_they_bookmark():
+    def score(students):
+        histories = [
+            history(each.clicks, [(r, day) for day, r in each.clicks if r // 10 == 1 + n % 3 * 2])
+            for n, each in enumerate(students)
+        ]
+        return f_measure([n % 3 for n in range(60)], finest(group(histories).hierarchy))
+
+    term = Term("Followers", dropouts=0)
+    assert fmean(score(teach(CHAPTERS, term, seed)) for seed in range(3)) > 0.7
 
 
 @pytest.mark.parametrize("width", [1, 6])
 def test_groups_are_as_wide_as_the_interests(width):
-    hierarchy = fit(readers(200, width)).hierarchy
-    finest = [hierarchy.members()[group] for group in set(hierarchy.home.values())]
-    assert f_measure([n % 4 for n in range(200)], finest) > 0.97
-
-
-def test_a_stored_grouping_goes_on_as_a_live_one():
-    live = fit(readers(100, 2))
-    restored = codec.load(codec.dump(live), Grouping)
-    for update in (readers(5, 2, first=98), {3: {}, 999: {}}, {4: {5000: 1.0}}):
-        live.update(update)
-        restored.update(update)
-        assert live.hierarchy == restored.hierarchy
-    assert {3, 4}.isdisjoint(live.hierarchy.home)
-    assert live.hierarchy.home[101] == live.hierarchy.home[1]
+    found = finest(group(browsers(200, width)).hierarchy)
+    assert f_measure([n % 4 for n in range(200)], found) > 0.97
 
 
 def test_groups_keep_their_numbers_when_the_class_doubles():
-    before = fit(readers(100, 2)).hierarchy
-    after = fit(readers(200, 2), before).hierarchy
-    assert all(after.home[learner] == group for learner, group in before.home.items())
+    before = group(browsers(100, 2)).hierarchy
+    after = group(browsers(200, 2), before).hierarchy
+    assert all(after.home[learner] == number for learner, number in before.home.items())
 
 
-@pytest.mark.parametrize(("count", "grouped"), [(1, 0), (2, 2), (300, 300)])
-def test_learners_who_did_the_very_same_are_one_group(count, grouped):
-    hierarchy = fit({n: {0: 1.0, 1: 1.0} for n in range(count)}).hierarchy
-    assert (len(hierarchy.home), len(hierarchy.parent)) == (grouped, min(grouped, 1))
+@pytest.mark.parametrize("count", [0, 1, 2, 300])
+@pytest.mark.parametrize("course", [COURSE, COURSE[:2], COURSE[:1], []], ids=len)
+def test_what_everyone_does_is_no_interest(count, course):
+    assert group([history([0, 1])] * count, course=course).hierarchy == Hierarchy()
+
+
+def test_clicks_at_random_make_no_group():
+    chance = random.Random(0)
+    clicks = [chance.sample(range(len(COURSE)), chance.randint(1, 8)) for _ in range(400)]
+    assert group(list(map(history, clicks))).hierarchy == Hierarchy()
 
 
 def test_a_learner_who_is_like_no_one_is_forced_into_no_group():
-    learners = {n: {n % 5: 1.0, (n + 1) % 5: 1.0} for n in range(20)} | {99: {100: 1.0, 101: 1.0}}
-    assert fit(learners).hierarchy.home.keys() == set(range(20))
+    assert 40 not in group([*browsers(40, 1), history([100, 101])]).hierarchy.home
 
 
-def test_a_favourite_is_never_what_only_one_or_two_have_read():
-    grouping = fit({n: {0: 1.0, 1: 1.0, 2 + n // 2: 1.0} for n in range(6)})
-    [group_stats] = grouping.stats(grouping.hierarchy.parent).values()
-    assert group_stats.favourites == [0, 1]
+def test_no_resource_that_only_one_or_two_have_read_is_shown_or_suggested():
+    readers = [history([100, 101, 102, 103 + n // 2]) for n in range(4)]
+    found = group([*readers, *browsers(40, 1)])
+    facts = found.facts[found.hierarchy.home[0]]
+    assert facts.favourites == [each.resource for each in facts.evidence[1:]] == [100, 101, 102]
 
 
-def test_three_who_share_an_interest_are_not_lost_to_a_stray_click_in_a_popular_one():
-    many = {n: {n % 4 * EACH + step: 1.0 for step in (n % 5, (n + 1) % 5)} for n in range(40)}
-    few = {100 + n: {100 + n: 1.0, 101 + n: 1.0, n * EACH: 1.0} for n in range(3)}
-    hierarchy = fit(many | few).hierarchy
-    assert set(hierarchy.members()[hierarchy.home[100]]) == few.keys()
-
-
-def test_a_course_of_one_topic_groups_its_readers():
-    one = resources()._replace(topics=np.zeros(TOPICS * EACH, int))
-    assert Grouping.fit(one, readers(20, 1), Hierarchy(), 0).hierarchy.home.keys() == set(range(20))
-
-
-def test_more_than_twelve_groups_are_gathered_by_their_words():
-    count = TOPICS * EACH
-    topics = np.arange(count) // EACH
-    rows = np.hstack([np.eye(count), np.eye(TOPICS)[topics], np.eye(4)[topics // 6] / 2]) / 1.5
-    vectors = sparse.csr_matrix(rows, dtype=np.float32)
-    learners = {n: {n % TOPICS * EACH + step: 1.0 for step in range(EACH)} for n in range(240)}
-    found = Resources(list(range(count)), vectors, vectors, topics)
-    hierarchy = Grouping.fit(found, learners, Hierarchy(), 0).hierarchy
+@pytest.mark.parametrize("by", ["section", "embedding"])
+def test_more_than_twelve_groups_are_gathered_by_the_outline_or_by_meaning(by):
+    subjects = [each.id // EACH % 4 for each in COURSE]
+    values = {
+        "section": [[str(subject)] for subject in subjects],
+        "embedding": [np.eye(4, dtype="<f2")[subject].tobytes() for subject in subjects],
+    }
+    course = [each._replace(**{by: value}) for each, value in zip(COURSE, values[by], strict=True)]
+    hierarchy = group([history(CHAPTERS[n % TOPICS]) for n in range(240)], course=course).hierarchy
     members = hierarchy.members()
-    assert len(set(hierarchy.home.values())) == TOPICS
-    subjects = [{n % TOPICS // 6 for n in members[top]} for top in hierarchy.children()[None]]
-    assert sorted(map(sorted, subjects)) == [[0], [1], [2], [3]]
+    assert len(finest(hierarchy)) == TOPICS
+    gathered = [{n % 4 for n in members[top]} for top in hierarchy.children()[None]]
+    assert sorted(map(sorted, gathered)) == [[0], [1], [2], [3]]

@@ -7,8 +7,7 @@ from django.utils import timezone
 from phrasemine_app.models import Activity, Learner, Membership, Resource
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.copying import copy_course
-from phrasemine_app.services.learners import activity, names, own_profile, roster, trends
-from phrasemine_app.services.learners.public_topics import PublicTopics
+from phrasemine_app.services.learners import activity, names, own_profile, roster
 from tests.services import actions
 
 
@@ -80,15 +79,6 @@ def test_opening_a_book_counts_towards_its_parts(me, opens, add_lesson, home):
     assert [each.topic for each in own_profile.profile(me).interests] == [home("cells-0")]
 
 
-def test_opening_a_book_shows_once_in_the_interest_over_time(staff, opens, add_lesson, home):
-    book = add_lesson("cells", 9)
-    Resource.objects.filter(key__in=["cells-0", "cells-1", "motion-0"]).update(part_of=book)
-    opens("learner", book.key, "cells-2")
-    topics = [home(key) for key in ("cells-0", "motion-0", "markets-0")]
-    counts = trends.Trends(staff, PublicTopics(staff.course)).timeline(topics).counts
-    assert list(counts.values()) == [[2], [1], [0]]
-
-
 def test_a_copied_course_keeps_its_aliases(mined_course):
     names.add_aliases(Resource.objects.get(key="cells-0"), ["urn:cells"])
     copy = copy_course(mined_course, "next", "Next term")
@@ -141,9 +131,9 @@ def test_events_expire_from_their_arrival_but_marks_stay(opens, me, monkeypatch,
 
 def test_marks_are_set_and_cleared_and_read_in_one_query(me, django_assert_num_queries):
     lesson = Resource.objects.get(key="cells-2")
-    assert activity.marks(me, lesson) == (False, False)
+    assert activity.marks(me, lesson) == (False, False, False)
     for kind in ("bookmark", "complete", "complete"):
         activity.mark(me, lesson, kind)
     activity.mark(me, lesson, "bookmark", on=False)
     with django_assert_num_queries(1):
-        assert activity.marks(me, lesson) == (False, True)
+        assert activity.marks(me, lesson) == (False, True, False)

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 from django.db.models import F
 
-from phrasemine_app.models import Activity, Group, GroupingState, Learner, Resource, SnapshotPart
+from phrasemine_app.models import Activity, Group, Learner, Resource
 from phrasemine_app.services import courses, work
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.learners import own_profile, privacy
@@ -25,18 +25,12 @@ def faults(course):
 
 DAMAGE = [
     ("opted out but", lambda: one().update(opted_out=True)),
-    ("grouping is damaged", lambda: SnapshotPart.objects.filter(kind="grouping").update(data=b"x")),
-    ("gone but still grouped", lambda: one().delete()),
-    ("not where the grouping", lambda: one().update(group=None)),
-    ("not where the grouping", lambda: SnapshotPart.objects.filter(kind="grouping").delete()),
-    ("grouping is damaged", lambda: GroupingState.objects.all().delete()),
-    ("Groups that are not", lambda: Group.objects.create(course=one().get().course, number=99)),
-    ("Groups that are not", lambda: Group.objects.update(parent=F("pk"))),
-    ("Groups that are not", lambda: Group.objects.update(favourites=[0])),
-    ("Groups that are not", lambda: Group.objects.update(cohesion=0)),
-    ("does not follow", lambda: one().update(shares=[])),
+    ("have no learners", lambda: Group.objects.create(course=one().get().course, number=99)),
+    ("have no evidence", lambda: Group.objects.update(evidence=[])),
+    ("lie too deep", lambda: Group.objects.update(parent=F("pk"))),
+    ("does not follow", lambda: one().update(shares=[[0, 1]])),
     ("does not follow", lambda: one().update(active=False)),
-    ("does not follow", lambda: Activity.objects.update(kind="bookmark")),
+    ("does not follow", lambda: Activity.objects.filter(learner__in=one()).delete()),
 ]
 
 

@@ -1,15 +1,24 @@
 import json
 
 import pytest
+from django.utils import timezone
 
-from phrasemine_app.models import Learner, LoggedUpdate, Resource, SnapshotPart
+from phrasemine_app import host
+from phrasemine_app.models import Group, GroupingState, Learner, Resource
 from phrasemine_app.services import work
 from phrasemine_app.services.export import export_course
-from phrasemine_app.services.learners import grouping, own_profile, privacy, roster, teams
+from phrasemine_app.services.learners import (
+    activity,
+    downloads,
+    grouping,
+    own_profile,
+    privacy,
+    roster,
+    teams,
+)
 from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.topics import curate
-from testkit.processes import eventually
 
 SUBJECTS = ("cells", "markets", "motion")
 
@@ -38,7 +47,9 @@ def test_readers_of_a_subject_make_a_group_named_for_it(groups, staff, home):
     portrait = shown.by_number[int(group_of(groups(), "cells0"))]
     assert portrait.label == home("cells-0").title
     assert portrait.keyphrases
-    assert 0.5 < portrait.group.cohesion < 1
+    assert portrait.overall == (None, 6, 4, 0)
+    assert {each.resource.key for each in portrait.findings} == {f"cells-{n}" for n in range(5)}
+    assert [each.label for each in host.groups(staff.course, staff.user)].count(portrait.label) == 1
     [member, *_] = shown.members(shown.learners(portrait), portrait)
     assert (member.shared, member.other) == ([home("cells-0")], [])
 
@@ -51,19 +62,32 @@ def test_one_click_is_listed_as_too_little_and_shows_no_topic(groups, staff, ope
     assert (learner.key, topics) == ("shy", [[], []])
 
 
-@pytest.mark.parametrize("cold", [False, True])
-def test_newcomers_join_and_groups_keep_their_numbers(groups, opens, cold):
+def test_newcomers_join_and_groups_keep_their_numbers(groups, opens):
     expected = groups()
-    logged = 0
-    for number in range(9):  # enough to pass through updates and a regrouping
-        subject = SUBJECTS[number % 3]
-        opens(f"new{number}", f"{subject}-{number % 5}", f"{subject}-{(number + 2) % 5}")
+    for number, subject in enumerate(SUBJECTS):
+        opens(f"new{number}", f"{subject}-{number}", f"{subject}-{number + 2}")
         expected[group_of(expected, f"{subject}0")].add(f"new{number}")
-        if cold:
-            grouping.store.forget_all()
         assert groups() == expected
-        logged += LoggedUpdate.objects.filter(kind="grouping").exists()
-    assert 0 < logged < 9
+
+
+def test_views_wake_no_worker_and_wait_for_the_next_batch(
+    groups, me, home, wake_ups, django_capture_on_commit_callbacks
+):
+    roster.own_learner(me)
+    groups()
+    GroupingState.objects.update(rested=timezone.now())
+    with django_capture_on_commit_callbacks(execute=True):
+        for resource in Resource.objects.filter(key__startswith="cells"):
+            activity.record_view(me, resource.pk)
+    assert (wake_ups, work.courses_owed_work()) == ([], [])
+    GroupingState.objects.update(next_batch=timezone.now())
+    assert work.courses_owed_work() == [me.course.pk]
+    work.take_turn(me.course.pk)
+    assert group_of(groups(catch_up=False), "learner")
+
+    GroupingState.objects.update(rested=timezone.now())
+    own_profile.set_stance(me, home("motion-0"), "followed")
+    assert work.courses_owed_work() == [me.course.pk]
 
 
 def test_a_worker_groups_when_woken_and_the_sweep_finds_what_is_owed(groups, course):
@@ -71,14 +95,6 @@ def test_a_worker_groups_when_woken_and_the_sweep_finds_what_is_owed(groups, cou
     work.take_turn(course.pk)
     assert len(groups(catch_up=False)) == 3
     assert work.courses_owed_work() == []
-
-
-def test_a_damaged_grouping_is_remade_with_the_same_numbers(groups, opens):
-    before = groups()
-    SnapshotPart.objects.filter(kind="grouping").update(data=b"damaged")
-    grouping.store.forget_all()
-    opens("cells0", "cells-0")
-    assert groups() == before
 
 
 def test_activity_that_comes_during_a_grouping_is_not_lost(groups, opens, course, monkeypatch):
@@ -100,10 +116,7 @@ def test_an_opting_out_during_a_grouping_stands(groups, course, monkeypatch):
 
     monkeypatch.setattr(grouping, "_commit", interrupted)
     assert grouping.group_batch(course.pk) is None
-    assert (
-        Learner.objects.get(key="cells0").shares,
-        SnapshotPart.objects.filter(kind="grouping").count(),
-    ) == ([], 0)
+    assert (Learner.objects.get(key="cells0").shares, Group.objects.count()) == ([], 0)
 
 
 @pytest.mark.parametrize("leave", [privacy.opt_out, privacy.erase])
@@ -115,20 +128,12 @@ def test_leaving_shows_at_once_and_stops_the_recording(groups, staff, me, opens,
     assert group_of(groups(catch_up=False), "learner") is None
     assert "learner" not in [each.learner.key for each in teams.memberships(staff, team_set)]
     assert not Groups(staff).ungrouped(active=False)
-    assert not SnapshotPart.objects.filter(kind="grouping").exists()
+    assert Group.objects.filter(evidence=[], favourites=[]).count() == 1
     assert opens("learner", "cells-2").ignored == 1
     own_profile.set_stance(me, home("cells-0"), "followed")
     data = privacy.own_data(me)
     assert (len(data["activity"]), data["stated"]) == (2 * (leave is privacy.opt_out), [])
     assert (suggestions(me), group_of(groups(), "learner")) == ([], None)
-
-
-def test_a_worker_lets_go_of_a_grouping_that_it_is_not_using(groups, course, monkeypatch):
-    groups()
-    assert Learner.objects.get(key="cells0").pk in grouping.store._cache[course.pk].value.weights
-    monkeypatch.setattr(grouping.store, "kept_seconds", 0)
-    grouping.store.keep(course.grouping, grouping.store.take(course.grouping))
-    eventually(lambda: course.pk not in grouping.store._cache)
 
 
 def test_an_old_log_does_not_bring_back_what_was_erased(me, opens):
@@ -143,7 +148,6 @@ def test_deleting_an_account_deletes_its_data(groups, me, opens):
     groups()
     me.user.delete()
     assert not Learner.objects.filter(key="learner").exists()
-    assert not SnapshotPart.objects.filter(kind="grouping").exists()
     assert len(groups()) == 3
 
 
@@ -155,6 +159,17 @@ def test_a_hidden_topic_and_withdrawn_resources_label_no_group(groups, staff, ho
     shown = json.dumps([(p.label, p.keyphrases) for p in Groups(staff).finest])
     assert not any(title in shown for title in titles)
     assert group_of(groups(), "markets0") is None
+
+
+def test_stray_clicks_do_not_name_the_readers_of_a_hidden_topic(groups, staff, opens, home):
+    for number in range(2):
+        opens(f"cells{number}", "motion-0")
+    number = group_of(groups(), "cells0")
+    curate.hide(home("cells-0"))
+    for _ in ("before", "after a regrouping"):
+        named = {each.key: name for each, name in downloads.of_groups(staff, broad=False)}
+        assert named["cells0"] == f"Group {number}"
+        groups()
 
 
 def test_a_course_with_nothing_published_has_no_groups(groups):

@@ -3,11 +3,13 @@ from datetime import UTC, datetime
 import pytest
 from django.core.exceptions import ValidationError
 
+from phrasemine_app import host
 from phrasemine_app.models import Resource, Topic
-from phrasemine_app.services.learners import own_profile, roster
+from phrasemine_app.services.learners import activity, own_profile, privacy, roster
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.learners.weighing import InterestWeights
 from phrasemine_app.services.topics import curate
+from tests.views.filled import address, client_of
 
 
 def topics(viewer):
@@ -88,10 +90,16 @@ def test_a_hidden_topic_is_named_nowhere(me, opens, home):
     assert all(each.home is None and "follow" not in each.reason for each in suggestions(me))
 
 
-def test_an_interest_can_be_removed_from_inside_a_followed_topic(me, home):
+@pytest.fixture
+def nested(mined_course, home):
     above, inside = home("cells-0"), home("markets-0")
     inside.parent, inside.path = above, above.path + inside.path
     inside.save()
+    return above, inside
+
+
+def test_an_interest_can_be_removed_from_inside_a_followed_topic(me, nested):
+    above, inside = nested
     own_profile.set_stance(me, above, "followed")
     own_profile.set_stance(me, inside, "removed")
     [(_, weighed)] = InterestWeights(me.course).weigh([roster.own_learner(me).pk])
@@ -99,3 +107,54 @@ def test_an_interest_can_be_removed_from_inside_a_followed_topic(me, home):
     own_profile.set_stance(me, above, "removed")
     own_profile.set_stance(me, inside, "followed")
     assert own_profile.profile(me).active
+
+
+def test_a_follow_is_shown_on_its_own_topic_and_not_on_the_parent(me, opens, nested):
+    above, inside = nested
+    own_profile.set_stance(me, inside, "followed")
+    opens("learner", *(f"cells-{n}" for n in range(5)))
+    [interest] = own_profile.profile(me).interests
+    assert (interest.topic, interest.followed, interest.followed_near) == (above, False, [inside])
+    page = client_of(me.user).get(address("interests", me.course)).text
+    assert ("You follow it" in page, f"You follow “{inside.title}”" in page) == (False, True)
+
+
+@pytest.mark.parametrize("removed", [0, 1], ids=["its parent", "itself"])
+def test_restoring_an_interest_restores_its_follow(me, nested, removed):
+    own_profile.set_stance(me, nested[1], "followed")
+    before = own_profile.profile(me)
+    own_profile.set_stance(me, nested[removed], "removed")
+    during = own_profile.profile(me)
+    assert (during.followed, during.active, own_profile.follows(me, nested[1])) == (
+        [],
+        False,
+        False,
+    )
+    own_profile.set_stance(me, nested[removed], None)
+    assert (own_profile.profile(me), own_profile.follows(me, nested[1])) == (before, True)
+    own_profile.set_stance(me, nested[1], None)
+    assert own_profile.profile(me).followed == []
+
+
+def test_a_new_learner_picks_topics_on_the_first_page(me, home):
+    client, first = client_of(me.user), address("course", me.course)
+    pick, topics = address("pick_topics", me.course), [home("cells-0"), home("motion-0")]
+    assert f'name="topic" value="{topics[0].address}"' in client.get(first).text
+    assert "Tick at least one" in client.post(pick, {"topic": ["\0", "x"]}, follow=True).text
+    page = client.post(pick, {"topic": [each.address for each in topics]}, follow=True).text
+    assert ("Pick a few topics" in page, "which you follow" in page) == (False, True)
+    host.follow(me.course, me.user, [home("markets-0")])
+    assert set(own_profile.profile(me).followed) == {*topics, home("markets-0")}
+
+
+def test_one_who_has_opted_out_can_remove_a_bookmark_and_set_none(me):
+    lessons, client = list(Resource.objects.all()[:2]), client_of(me.user)
+    for lesson in lessons:
+        activity.mark(me, lesson, "bookmark")
+    privacy.opt_out(roster.own_learner(me))
+    assert 'id="pm-bookmark"' in client.get(address("resource", me.course, lessons[0].pk)).text
+    for value in ("off", "on"):
+        client.post(address("mark", me.course, lessons[0].pk), {"bookmark": value})
+    assert list(activity.bookmarks(me)) == lessons[1:]
+    client.post(address("change_interests", me.course), {"unmark": lessons[1].pk})
+    assert not activity.bookmarks(me)

@@ -3,9 +3,9 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from phrasemine_app.models import Activity, Learner, Membership, SnapshotPart
+from phrasemine_app.models import Activity, Learner, Membership
 from phrasemine_app.services import work
-from phrasemine_app.services.learners import grouping, privacy, roster
+from phrasemine_app.services.learners import privacy, roster
 
 ADDRESS = "lee@example.org"
 
@@ -41,7 +41,6 @@ def test_deleting_an_account_deletes_what_came_before_it(opens, course, django_u
     Membership.objects.create(course=course, user=user, role="learner")
     user.delete()
     assert not Learner.objects.exists()
-    assert not SnapshotPart.objects.filter(kind="grouping").exists()
 
 
 @pytest.mark.parametrize("key", [ADDRESS, "outsider"])
@@ -79,21 +78,3 @@ def test_an_erasure_stands_when_its_key_turns_out_to_be_an_accounts(me, opens, c
     call_command("phrasemine_erase", ADDRESS, course=course.slug, verbosity=0)
     give_address(me.user)
     assert opens(ADDRESS, "cells-1").ignored == 1
-
-
-def test_a_worker_that_hears_nothing_lets_go_of_every_profile(a_class, course):
-    work.group(course)
-    assert grouping.store._cache[course.pk].value.weights
-    expiry = grouping.store._cache[course.pk].expiry
-    assert expiry.is_alive()
-    expiry.function(*expiry.args)
-    assert course.pk not in grouping.store._cache
-
-
-def test_a_worker_keeps_no_profile_of_the_last_learner_to_be_erased(opens, course):
-    opens("ana", "cells-1", "cells-2", "cells-3")
-    work.group(course)
-    assert grouping.store._cache[course.pk].value.weights
-    privacy.erase(Learner.objects.get())
-    work.group(course)
-    assert course.pk not in grouping.store._cache

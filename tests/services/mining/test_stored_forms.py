@@ -28,7 +28,7 @@ from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.services import search, work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit import integrity
-from phrasemine_app.services.learners import grouping
+from phrasemine_app.services.learners import schedule
 from phrasemine_app.services.mining import engines
 from tests.services import actions
 
@@ -92,13 +92,12 @@ def test_a_digest_ignores_what_is_not_stored():
 def test_another_process_has_the_same_stamps():
     script = (
         "import django; django.setup();"
-        "from phrasemine_app.services.learners import grouping;"
         "from phrasemine_app.services.mining import engines;"
-        "print(engines.stamp_with(None), grouping.current_stamp())"
+        "print(engines.stamp_with(None))"
     )
     env = os.environ | {"PYTHONHASHSEED": "7", "DJANGO_SETTINGS_MODULE": "tests.settings"}
     said = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
-    assert said.split() == [engines.stamp_with(None), grouping.current_stamp()]
+    assert said.split() == [engines.stamp_with(None)]
 
 
 def test_stored_blocks_keep_their_form():
@@ -214,7 +213,7 @@ def test_the_sweep_replaces_a_grouping_of_an_older_form(course):
     for key in ("cells-0", "cells-1", "cells-2"):
         actions.record(course, "ana", key)
     work.group(course)
-    GroupingState.objects.update(stamp="older", rested=course.created)
+    GroupingState.objects.update(version=0, rested=course.created)
     assert work.courses_owed_work() == [course.pk]
     work.take_turn(course.pk)
-    assert GroupingState.objects.get().stamp == grouping.current_stamp()
+    assert GroupingState.objects.get().version == schedule.VERSION

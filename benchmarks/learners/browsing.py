@@ -1,4 +1,4 @@
-"""Simulate learners with known interests, over a labelled corpus."""
+"""Simulate learners who browse a labelled corpus by their interests, with no syllabus."""
 
 import random
 from collections import defaultdict

@@ -1,9 +1,10 @@
-"""Learners' groups: against k-means, as a forecast of what members open, and for speed.
+"""Learners' groups: under a syllabus, against k-means, as a forecast, and for speed.
 
-    uv run --group benchmarks python -m benchmarks.learners CORPUS [--only quality|forecast|speed]
+    uv run --group benchmarks python -m benchmarks.learners CORPUS [--only PART]
 
-CORPUS is as `benchmarks.corpus` reads it, with a `book` on each line. All runs in a throwaway
-database, through the same services as `phrasemine_activity`.
+CORPUS is as `benchmarks.corpus` reads it, with a `book` on each line. The syllabus is the first
+book. All runs in a throwaway database, on words alone and through the same
+services as `phrasemine_activity`.
 """
 
 import argparse
@@ -24,19 +25,22 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "elearning_site.settings")
 django.setup()
 
 import numpy as np  # noqa: E402
+from django.contrib.auth import get_user_model  # noqa: E402
 from django.core.management import call_command  # noqa: E402
 from sklearn.cluster import KMeans  # noqa: E402
 from sklearn.feature_extraction.text import TfidfVectorizer  # noqa: E402
 
 from benchmarks import corpus as corpora  # noqa: E402
 from benchmarks.baselines import grouped  # noqa: E402
+from benchmarks.learners import terms  # noqa: E402
+from benchmarks.learners.browsing import Plan, simulate  # noqa: E402
 from benchmarks.measures import f_measure  # noqa: E402
-from benchmarks.simulation import Plan, simulate  # noqa: E402
 from benchmarks.stopwatch import timed  # noqa: E402
-from phrasemine_app.formats.activity.events import Event, Person  # noqa: E402
-from phrasemine_app.models import Course  # noqa: E402
-from phrasemine_app.services import work  # noqa: E402
-from phrasemine_app.services.learners import activity, grouping, schedule  # noqa: E402
+from phrasemine_app.models import Course, Resource  # noqa: E402
+from phrasemine_app.services import courses, work  # noqa: E402
+from phrasemine_app.services.access import viewer_for  # noqa: E402
+from phrasemine_app.services.learners import schedule, visits  # noqa: E402
+from phrasemine_app.services.reports.report import Report  # noqa: E402
 
 KNOWN_INTERESTS = [
     Plan(200, 6, "book"),
@@ -53,6 +57,7 @@ SPARSE = [
     for interests, width in ((6, "book"), (30, "three chapters"), (80, "chapter"))
 ]
 SEEDS = (2, 3, 4)
+TERM_SEEDS, FORECAST_SEEDS = range(100, 120), range(10, 16)
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
@@ -68,8 +73,12 @@ def load(corpus):
     return Course.objects.get()
 
 
+def daily(histories):
+    return [list(enumerate(clicks)) for clicks in histories]
+
+
 def import_class(course, histories):
-    """A new class, each of whom makes a click a day. Returns the seconds that it took."""
+    """A new class, whose clicks are each a day and a document. Returns the seconds it took."""
     course.learners.all().delete()
     course.groups.all().delete()
     schedule.start_afresh(course.pk)
@@ -77,7 +86,7 @@ def import_class(course, histories):
     lines = (
         f"{learner},{document},{(START + timedelta(days=day)).isoformat()}\n"
         for learner, clicks in enumerate(histories)
-        for day, document in enumerate(clicks)
+        for day, document in clicks
     )
     path.write_text("learner,resource,time\n" + "".join(lines))
     options = {"course": "course", "wait": True, "verbosity": 0}
@@ -88,7 +97,7 @@ def our_groups(course, histories):
     """Each learner's finest group. One who is in none is a group alone."""
     import_class(course, histories)
     found = dict(course.learners.values_list("key", "group"))
-    return [found[str(at)] or -at - 1 for at in range(len(histories))]
+    return [found.get(str(at)) or -at - 1 for at in range(len(histories))]
 
 
 def tf_idf(corpus):
@@ -105,6 +114,30 @@ def k_means(vectors, histories, k):
     return KMeans(k, n_init=10, random_state=0).fit_predict(rows).tolist()
 
 
+def syllabus(course, corpus):
+    chapters = defaultdict(list)
+    for document, (book, chapter) in enumerate(corpus.classes):
+        if book == corpus.classes[0][0]:
+            chapters[chapter].append(document)
+    taught = {str(document) for chapter in chapters.values() for document in chapter}
+    others = [pk for pk, key in course.resources.values_list("pk", "key") if key not in taught]
+    Resource.objects.filter(pk__in=others).unpublish()
+
+    def run(term, seed):
+        students = terms.teach(list(chapters.values()), term, seed)
+        found = grouped(our_groups(course, [each.clicks for each in students]))
+        return students, [some for some in found if len(some) > 1]
+
+    print("| Class with no interests | Runs with no group |\n|---|---|")
+    for term in terms.WITHOUT_INTERESTS:
+        clean = sum(not run(term, seed)[1] for seed in TERM_SEEDS)
+        print(f"| {term.name} | {clean} of {len(TERM_SEEDS)} |", flush=True)
+    print("\n| Class with interests | F-measure |\n|---|---|")
+    for term in terms.WITH_INTERESTS:
+        score = fmean(terms.found_well(*run(term, seed)) for seed in TERM_SEEDS[:5])
+        print(f"| {term.name} | {score:.2f} |", flush=True)
+
+
 def quality(course, corpus):
     vectors = tf_idf(corpus)
     print("| Class | Groups | Ours | k-means |\n|---|---|---|---|")
@@ -112,7 +145,7 @@ def quality(course, corpus):
         runs = []
         for seed in SEEDS:
             readers = simulate(corpus, plan, seed)
-            groups = our_groups(course, [reader.clicks for reader in readers])
+            groups = our_groups(course, daily(reader.clicks for reader in readers))
             scored = [at for at, reader in enumerate(readers) if len(reader.clicks) >= 5]
             truth = [readers[at].interest for at in scored]
             peer = k_means(vectors, [readers[at].clicks for at in scored], plan.interests)
@@ -138,46 +171,54 @@ def forecast(course, corpus):
     vectors = tf_idf(corpus)
     print("| Class | Groups | Ours | k-means, best k | One group |\n|---|---|---|---|---|")
     for plan in SPARSE:
-        histories = [list(dict.fromkeys(each.clicks)) for each in simulate(corpus, plan, SEEDS[0])]
-        halves = [(h[: -(len(h) // 2)], h[-(len(h) // 2) :]) for h in histories if len(h) > 2]
-        earlier, later = zip(*halves, strict=True)
-        ours = foreseen(our_groups(course, earlier), earlier, later)
-        peer = max(foreseen(k_means(vectors, earlier, k), earlier, later) for k in (6, 12, 25, 50))
-        one = foreseen([0] * len(earlier), earlier, later)
-        count = course.groups.filter(children=None).count()
-        print(f"| {plan} | {count} | {ours:.2f} | {peer:.2f} | {one:.2f} |", flush=True)
+        runs = []
+        for seed in FORECAST_SEEDS:
+            histories = [list(dict.fromkeys(each.clicks)) for each in simulate(corpus, plan, seed)]
+            halves = [(h[: -(len(h) // 2)], h[-(len(h) // 2) :]) for h in histories if len(h) > 2]
+            earlier, later = zip(*halves, strict=True)
+            ours = foreseen(our_groups(course, daily(earlier)), earlier, later)
+            peer = max(foreseen(k_means(vectors, earlier, k), earlier, later) for k in (6, 25, 50))
+            one = foreseen([0] * len(earlier), earlier, later)
+            runs.append((course.groups.filter(children=None).count(), ours, peer, one))
+        count, ours, peer, one = map(fmean, zip(*runs, strict=True))
+        print(f"| {plan} | {count:.0f} | {ours:.3f} | {peer:.3f} | {one:.3f} |", flush=True)
 
 
 def speed(course, corpus):
-    def one_event(learner):
-        event = Event(Person.known_as(str(learner)), str(learner), datetime.now(UTC), "view")
-        activity.record_rows(course, [("", event)])
-        work.group(course)
+    def report():
+        found = Report(viewer_for(users["teacher"], course))
+        return found.stopped(), found.overlooked_resources
 
-    print("| Learners | Events | Import and group | Regroup | One event | Cold worker |")
-    print("|---|---|---|---|---|---|")
+    users = {name: get_user_model().objects.create(username=name) for name in ("me", "teacher")}
+    courses.enrol(course, ["teacher"], "instructor")
+    courses.enrol(course, ["me"])
+    me, some = viewer_for(users["me"], course), course.resources.values_list("pk", flat=True)[:50]
+    print(
+        "| Learners | Events | Import and group | Regroup | Batches come every | A view | Report |"
+    )
+    print("|---|---|---|---|---|---|---|")
     for learners in (1000, 10_000):
         readers = simulate(corpus, Plan(learners, 40, "three chapters"), SEEDS[0], clicks=50)
-        whole = import_class(course, [reader.clicks for reader in readers])
+        whole = import_class(course, daily(reader.clicks for reader in readers))
         schedule.start_afresh(course.pk)
         regroup = timed(lambda: work.group(course)).cpu
-        one = median(timed(lambda at=at: one_event(at)).cpu for at in range(9))
-        grouping.store.forget_all()
-        cold = timed(lambda: one_event(9)).cpu
+        wait = Course.objects.get().grouping.next_batch - datetime.now(UTC)
+        view = median(timed(lambda pk=pk: visits.note(me, pk)).cpu for pk in some)
         print(
             f"| {learners:,} | {50 * learners:,} | {whole:.1f} s | {regroup:.1f} s "
-            f"| {1000 * one:.0f} ms, {one / regroup:.1%} | {cold:.1f} s |",
+            f"| {wait.total_seconds():.0f} s | {1000 * view:.1f} ms | {timed(report).cpu:.1f} s |",
             flush=True,
         )
 
 
 def main():
-    parts = {"quality": quality, "forecast": forecast, "speed": speed}
+    # The syllabus comes last, since it withdraws the other books.
+    parts = {"quality": quality, "forecast": forecast, "speed": speed, "syllabus": syllabus}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
-    corpus = corpora.read(arguments.corpus)
+    corpus = corpora.read(arguments.corpus, seed=None)
     course = load(corpus)
     for name in [arguments.only] if arguments.only else parts:
         parts[name](course, corpus)

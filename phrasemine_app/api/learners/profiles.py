@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
-from phrasemine_app.api.codecs import Body, Id, Name
+from phrasemine_app.api.codecs import Address, Body, Id, Name
 from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.schemas import ResourceOut, TopicLink, resource_out, topic_link
 from phrasemine_app.api.topics import TopicEndpoint
@@ -52,6 +52,10 @@ class Stance(Body):
     """A learner's choice about a topic. Nothing in a removed one is counted or suggested."""
 
     stance: Literal["followed", "removed", "none"]
+
+
+class Picks(Body):
+    topics: Annotated[list[Address], Meta(min_length=1, max_length=own_profile.MOST_TO_PICK)]
 
 
 class NewInterest(Body):
@@ -128,6 +132,14 @@ class OwnStance(OwnEndpoint, TopicEndpoint):
         """Follow a topic, remove it from your interests, or undo either."""
         kind = None if body.stance == "none" else body.stance
         own_profile.set_stance(self.viewer, self.find(id), kind)
+        return self.profile()
+
+
+class OwnPicks(OwnEndpoint, TopicEndpoint):
+    @operation()
+    def post(self, body: Picks) -> Profile:
+        """Follow several topics in one step."""
+        own_profile.follow_all(self.viewer, [self.find(address) for address in body.topics])
         return self.profile()
 
 

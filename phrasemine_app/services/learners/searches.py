@@ -1,0 +1,105 @@
+"""Count what learners search for, and whether it helps them, with no link from a query to a person.
+
+A query's words are stored only once three learners have asked it. Until then its row has a digest
+of them, and a short mark for each asker. A mark is made from the words, so it says nothing to one
+who has only the row. The marks are deleted as the words are stored.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import parse_qs
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils.crypto import salted_hmac
+
+from phrasemine_app.engine.search.query import MOST_CHARACTERS
+from phrasemine_app.models import Course, SearchTally
+from phrasemine_app.models.fields import storable
+from phrasemine_app.models.learners import QUERY_LENGTH
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.learners import activity, visits
+from phrasemine_app.services.search import Results
+
+FEWEST_ASKERS = 3
+RARELY = 5
+"""Results go unopened if fewer than one search in so many leads to one."""
+
+_MARK_LENGTH = 4
+_LEADING = 3
+_HIDES_THE_QUERY = ("no-referrer", "origin", "strict-origin")
+
+
+def note(asked: str, results: Results, *, on_page: bool = False, answered: bool = False) -> None:
+    """Count a search of the whole course. `answered` says that its page gave a definition.
+
+    Only `on_page`, the app's own, can it be known whether a result is opened, and then only if
+    results lead to the app's pages, with the search's address as their referrer.
+    """
+    viewer, text = results.viewer, _tidied(asked)
+    if viewer.learns and text and not any(results.within):
+        found = answered or bool(results)
+        listed = on_page and found and not answered and _is_traceable(results)
+        asker = getattr(viewer.user, "pk", None)
+        write = partial(count, viewer.course, text, asker, found=found, listed=listed)
+        visits.record(viewer, partial(_unless_opted_out, viewer, write))
+
+
+def note_opened(viewer: Viewer, referrer: str) -> None:
+    """Count the opening of a result, if a resource's `referrer` is the course's search page."""
+    address, _, query = referrer.partition("?")
+    text = _tidied(parse_qs(query).get("q", [""])[0])
+    if text and address.endswith(f"/{viewer.course.slug}/search/"):
+        write = partial(_count_opened, viewer.course, text)
+        visits.record(viewer, partial(_unless_opted_out, viewer, write))
+
+
+@transaction.atomic
+def count(course: Course, text: str, asker: object, *, found: bool, listed: bool) -> None:
+    """Add one search to a query's tally. `asker` is anything that tells learners apart."""
+    tally, _ = SearchTally.objects.select_for_update().get_or_create(
+        {"since": activity.today()}, course=course, digest=_digest(course.pk, text)
+    )
+    if not tally.text:
+        tally.marks = sorted({*tally.marks, _digest(course.pk, text, asker)[:_MARK_LENGTH]})
+        if len(tally.marks) >= FEWEST_ASKERS:
+            tally.text, tally.marks = text, []
+    tally.searches, tally.listed, tally.found = tally.searches + 1, tally.listed + listed, found
+    tally.save()
+
+
+def not_found(viewer: Viewer) -> QuerySet[SearchTally]:
+    """List the queries that found nothing when they were last asked, the commonest first."""
+    return viewer.searches().filter(found=False)
+
+
+def not_opened(viewer: Viewer) -> QuerySet[SearchTally]:
+    """List the queries whose results are hardly ever opened, the commonest first."""
+    rarely = Q(listed__gte=FEWEST_ASKERS, listed__gt=RARELY * F("opened"))
+    return viewer.searches().filter(rarely, found=True)
+
+
+def _tidied(text: str) -> str:
+    words = storable(text[:MOST_CHARACTERS]).lower().split()
+    return " ".join(words).strip("?!., ")[:QUERY_LENGTH]
+
+
+def _is_traceable(results: Results) -> bool:
+    if settings.SECURE_REFERRER_POLICY in _HIDES_THE_QUERY:
+        return False
+    leading = [each.id for each in results.ranked[:_LEADING]]
+    return not results.viewer.resources().filter(pk__in=leading).exclude(host_url="").exists()
+
+
+def _digest(*words: object) -> str:
+    return salted_hmac("phrasemine.searches", repr(words), algorithm="sha256").hexdigest()
+
+
+def _unless_opted_out(viewer: Viewer, write: Callable[[], None]) -> None:
+    if not viewer.own_learner().filter(opted_out=True).exists():
+        write()
+
+
+def _count_opened(course: Course, text: str) -> None:
+    course.searches.filter(digest=_digest(course.pk, text)).update(opened=F("opened") + 1)
