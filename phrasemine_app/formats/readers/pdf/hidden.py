@@ -21,6 +21,8 @@ _WHITE, _GREY = (255, 255, 255, 255), (127, 129, 131, 255)
 _LONGEST_SIDE = 800
 """In pixels, of a page that is drawn only to see whether anything appears."""
 _DEEPEST_FORM = 15
+_LOWEST_COVER, _MOST_COVERS = 4, 50
+"""In points, since anything lower is a rule; and on one page."""
 # PDFium writes its answers here. Only one thread at a time may use it.
 _SIDES = tuple(ctypes.c_float() for _ in range(4))
 _CHANNELS = tuple(ctypes.c_uint() for _ in range(4))
@@ -63,6 +65,7 @@ class HiddenText:
         self._attached: set[Withheld] = {"hidden"} if pdf.count_attachments() else set()
         self._withheld: defaultdict[int, set[Withheld]] = defaultdict(set)
         self._off_page: defaultdict[int, set[str]] = defaultdict(set)
+        self._covered: set[str] = set()
         self._annotated: set[int] = set()
 
     def remove(self, page: pypdfium2.PdfPage, index: int) -> list[Box]:
@@ -76,12 +79,14 @@ class HiddenText:
         for text in texts:
             (on_page if _overlap(text.box, bounds) else off_page).append(text)
         unseen = _unseen(page, objects, on_page)
-        if off_page or unseen:
+        covered = _covered(page, objects)
+        if off_page or unseen or covered:
             with closing(page.get_textpage()) as text_page:
+                self._covered.update(letters(_text(text, text_page)) for text in covered)
                 self._off_page[index].update(letters(_text(text, text_page)) for text in off_page)
                 if any(letters(_text(text, text_page)) for text in unseen):
                     self._withheld[index].add("hidden")
-            _set_active(off_page + unseen, False)
+            _set_active(off_page + unseen + covered, False)
         return [each.box for each in objects if each.kind != raw.FPDF_PAGEOBJ_TEXT]
 
     def withheld(self, pages: list[list[Line]]) -> tuple[set[Withheld], list[set[Withheld]]]:
@@ -89,13 +94,17 @@ class HiddenText:
 
         Ink or a highlight says nothing that can be read, but on its page it counts as a comment.
         """
+        whole = set(self._attached)
         if self._off_page:
             # Beamer moves a slide's later steps off its earlier pages, which hides nothing.
             shown = "".join(letters(line.text) for lines in pages for line in lines)
             for index, texts in self._off_page.items():
                 if any(text not in shown for text in texts):
                     self._withheld[index].add("hidden")
-        whole = self._attached.union(*self._withheld.values())
+            # Its page may be drawn, since the cover is drawn with it.
+            if any(text not in shown for text in self._covered):
+                whole.add("hidden")
+        whole = whole.union(*self._withheld.values())
         for index in self._annotated:
             self._withheld[index].add("comments")
         return whole, [self._withheld[index] for index in range(len(pages))]
@@ -209,14 +218,42 @@ def _unseen(page: pypdfium2.PdfPage, objects: list[_Object], texts: list[_Object
     return unseen
 
 
+def _covered(page: pypdfium2.PdfPage, objects: list[_Object]) -> list[_Object]:
+    """The texts that an opaque shape was laid over, as authors do with an answer or a name."""
+    under: dict[Box, list[_Object]] = {}
+    for each in reversed(objects):
+        if each.kind == raw.FPDF_PAGEOBJ_PATH:
+            box = each.box
+            is_cover = (
+                box[3] - box[1] >= _LOWEST_COVER and _draw_mode(each)[0] and each.fill[3] == 255
+            )
+            if is_cover and len(under) < _MOST_COVERS:
+                under.setdefault(box, [])
+        elif each.kind == raw.FPDF_PAGEOBJ_TEXT and under:
+            box = each.box
+            if cover := next((cover for cover in under if _within(box, cover)), None):
+                under[cover].append(each)
+    groups = [group for group in under.values() if group]
+    if not groups:
+        return []
+    # A shape may be clipped, hollow or see-through, so only the drawn page can tell.
+    whole, found = _pixels(page, _WHITE), []
+    for group in groups:
+        _set_active(group, False)
+        found += group if _pixels(page, _WHITE) == whole and _has_glyphs(page, group) else []
+        _set_active(group, True)
+    return found
+
+
 def _has_ink(drawing: _Object) -> bool:
-    return drawing.kind != raw.FPDF_PAGEOBJ_PATH or drawing.fill != _WHITE or _is_stroked(drawing)
+    return drawing.kind != raw.FPDF_PAGEOBJ_PATH or drawing.fill != _WHITE or _draw_mode(drawing)[1]
 
 
-def _is_stroked(path: _Object) -> bool:
+def _draw_mode(path: _Object) -> tuple[bool, bool]:
+    """Whether a path is filled, and whether it is stroked."""
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path.handle, filled, stroked)
-    return bool(stroked.value)
+    return bool(filled.value), bool(stroked.value)
 
 
 def _clear_of(texts: list[_Object], boxes: list[Box]) -> list[_Object]:
@@ -232,13 +269,17 @@ def _clear_of(texts: list[_Object], boxes: list[Box]) -> list[_Object]:
 
 def _is_blank(page: pypdfium2.PdfPage, texts: list[_Object], paper: tuple[int, ...]) -> bool:
     _set_active(texts, True)
+    pixels = _pixels(page, paper)
+    _set_active(texts, False)
+    return pixels == pixels[:4] * (len(pixels) // 4)
+
+
+def _pixels(page: pypdfium2.PdfPage, paper: tuple[int, ...]) -> bytes:
     scale = _LONGEST_SIDE / max(*page.get_size(), 1)
     with closing(
         page.render(scale, fill_color=paper, draw_annots=False, prefer_bgrx=True)
     ) as image:
-        pixels = bytes(image.buffer)
-    _set_active(texts, False)
-    return pixels == pixels[:4] * (len(pixels) // 4)
+        return bytes(image.buffer)
 
 
 def _has_glyphs(page: pypdfium2.PdfPage, texts: list[_Object]) -> bool:
@@ -268,6 +309,13 @@ def _text(text: _Object, text_page: pypdfium2.PdfTextPage) -> str:
 
 def _overlap(one: Box, other: Box) -> bool:
     return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
+
+
+def _within(inner: Box, outer: Box) -> bool:
+    return (
+        outer[1] <= inner[1] <= inner[3] <= outer[3]
+        and outer[0] <= inner[0] <= inner[2] <= outer[2]
+    )
 
 
 def _pointer(handle: Any) -> int:

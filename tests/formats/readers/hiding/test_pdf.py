@@ -71,3 +71,18 @@ def test_an_attached_file_is_reported():
     file.new_attachment("key.txt").set_data(b"Secret")
     file.save(buffer)
     assert read_file("a.pdf", buffer.getvalue()).withheld == {"hidden"}
+
+
+def test_text_under_an_opaque_box_is_left_out_and_its_page_is_still_drawn():
+    document = read_file("a.pdf", pdf([f"{ASKED}{SECRET} 0 400 612 200 re f"]))
+    assert (texts(document), document.withheld) == ([QUESTION], {"hidden"})
+    assert document.pages[0].withheld == ""
+
+
+@pytest.mark.parametrize(
+    "over",
+    ["0 400 612 200 re S", "0 400 612 200 re 9 409 590 180 re f*", "/clear gs 0 400 612 200 re f"],
+)
+def test_text_under_a_frame_or_a_clear_box_is_read(over):
+    document = read_file("a.pdf", pdf([f"{ASKED}{LESSON} {over}"]))
+    assert (texts(document)[1:], document.withheld) == (["It is a lesson."], set())
