@@ -20,8 +20,8 @@ from phrasemine_app.services.access import Viewer
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
-SECONDS = 300
-"""A few things change with no write, as when a picture's opening date passes."""
+SECONDS = 3600
+"""After this, an entry of an old edition has left memory, with any words that were withdrawn."""
 
 _OVERHEAD = 500
 """About how many bytes an entry takes besides its value."""

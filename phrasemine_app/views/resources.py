@@ -64,6 +64,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         return links_page(request, viewer, lapsed)
     found = get_object_or_404(selectors.resources.listed(viewer), pk=pk)
     shown = _ResourcePage(viewer, found)
+    dates = 0 if viewer.is_staff else selectors.renditions.picture_dates_passed(viewer, found)
     visits.note(viewer, pk)
     searches.note_opened(viewer, request.headers.get("Referer", ""))
     return render_page(
@@ -74,7 +75,7 @@ def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
         resource=found,
         marked=activity.marks(viewer, found),
         lms_url=selectors.lms.Addresses(viewer.course).of(found),
-        reading=Shared(request, viewer, shown.reading, ("view", "page", "mark", "near")),
+        reading=Shared(request, viewer, shown.reading, ("view", "page", "mark", "near"), dates),
         around=Shared(request, viewer, shown.around, ("view",)),
         **shown.for_staff() if viewer.is_staff else {},
     )

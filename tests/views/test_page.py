@@ -40,7 +40,8 @@ QUERIES = {
     | {"suggestions": 12, "concept": 16, "entry": 16}
     | {name: READING[name] + 7 for name in ("home", "zoomed")}
     | {name: READING[name] + 2 for name in ("broad topic", "topic")}
-    | {name: READING[name] + 1 for name in ("outline", "section", "resource", "book", "chapter")},
+    | {name: READING[name] + 2 for name in ("resource", "book", "chapter")}
+    | {name: READING[name] + 1 for name in ("outline", "section")},
     "instructor": {
         **READING,
         **{"home": 14, "zoomed": 16, "broad topic": 28, "topic": 27},

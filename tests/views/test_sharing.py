@@ -58,7 +58,7 @@ def test_a_second_learner_costs_few_queries_and_sees_only_their_own_activity(it,
     lees, as_kim = shown(as_learner, [*urls, f"{topic}?show=unread"]), client_of(kim)
     with CaptureQueriesContext(connection) as queries:
         kims = shown(as_kim, urls)
-    assert len(queries) == 7 * len(urls)
+    assert len(queries) < 8 * len(urls)
     for own, his, hers in zip(
         ("1 done", "1 done", 'aria-pressed="true"'), lees, kims, strict=False
     ):

@@ -1,13 +1,16 @@
 """The HTML, pictures and notices of a resource that a viewer may see."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple, cast
 
 import msgspec
 from django.db.models import Q, QuerySet
 from django.db.models.fields.files import FieldFile
+from django.utils import timezone
 
 from phrasemine_app.formats.attachments import PICTURES
 from phrasemine_app.formats.document import Asset, Notice, ReadError, TextFormat
@@ -16,8 +19,9 @@ from phrasemine_app.formats.markup import passages, sheets
 from phrasemine_app.formats.markup.documents import blocks_html, without_notes
 from phrasemine_app.formats.markup.sheets import Sheet
 from phrasemine_app.formats.reading import extension, show_text
-from phrasemine_app.models import HeldPicture, Rendition, Resource
+from phrasemine_app.models import HeldPicture, Illustration, Rendition, Resource
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached
 from phrasemine_app.services.resources import renditions
 from phrasemine_app.services.resources.renditions import HELD
 from phrasemine_app.services.selectors import links, resources
@@ -48,6 +52,17 @@ def shown(viewer: Viewer, resource: Resource) -> Shown:
     blocks = resources.blocks(viewer, resources.current_text(resource))
     # Slides and word processors store each line of a listing apart.
     return Shown(sheets.divide(blocks_html(blocks).replace("</pre><pre>", "\n")), [])
+
+
+def picture_dates_passed(viewer: Viewer, resource: Resource) -> int:
+    """Count the dates so far on which a resource's pictures opened or closed, with no write."""
+
+    def find() -> list[datetime]:
+        rows = Illustration.objects.filter(resource=whole).values_list("opens", "closes")
+        return sorted({moment for row in rows for moment in row if moment})
+
+    whole, now = resource.part_of_id or resource.pk, timezone.now()
+    return bisect_right(cached(viewer, ("picture dates", whole), find), now)
 
 
 def picture(viewer: Viewer, resource: Resource, name: str) -> Picture | None:

@@ -1,9 +1,11 @@
 """A picture is seen by those who may read the text that shows it, and lasts as long as that."""
 
+from datetime import timedelta
 from io import BytesIO
 
 import pytest
 from django.core.files.base import ContentFile
+from django.utils import timezone
 from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
@@ -82,6 +84,15 @@ def test_a_locked_picture_is_missing_for_learners(course, send, page, as_learner
     Illustration.objects.update(held=True)
     assert statuses(as_learner, urls) == [404, 404]
     assert page(tides).css(".pm-absent")
+
+
+def test_a_picture_shows_as_soon_as_its_date_has_passed(send, page, monkeypatch):
+    tides = send({"a.md": f"{WORDS} ![](b.png)", "b.png": png()})["a.md"]
+    soon = timezone.now() + timedelta(minutes=1)
+    Illustration.objects.update(held=True, opens=soon)
+    assert not page(tides).css(SHOWN)
+    monkeypatch.setattr(timezone, "now", lambda: soon)
+    assert page(tides).css(SHOWN)
 
 
 def test_a_chapter_that_is_published_alone_shows_its_pictures_and_no_others(
