@@ -76,13 +76,16 @@ def record_rows(course: Course, rows: Iterable[Row], *, simulated: bool = False)
     return receipt
 
 
-def record_view(viewer: Viewer, resource_id: int) -> None:
-    """Record that the viewer opened a resource that they may see."""
-    if (learner := roster.own_learner(viewer)) and not learner.opted_out:
+def record_view(viewer: Viewer, resource_id: int, locked: Learner | None = None) -> None:
+    """Record that the viewer opened a resource that they may see.
+
+    A caller that holds the lock on their row gives it as `locked`.
+    """
+    if (learner := locked or roster.own_learner(viewer)) and not learner.opted_out:
         day = today()
-        # A reload takes no lock.
         if not learner.activity.filter(resource=resource_id, kind=Kind.VIEW, day=day).exists():
-            _store(viewer.course.pk, [(learner.pk, resource_id, Kind.VIEW.value, day)])
+            store = _insert if locked else _store
+            store(viewer.course.pk, [(learner.pk, resource_id, Kind.VIEW.value, day)])
 
 
 @transaction.atomic
@@ -214,6 +217,11 @@ def _store(course_id: int, events: list[tuple[int, int, str, int]]) -> int:
         days = [event[3] for event in wanted] or [0]
         known = Activity.objects.filter(learner__in=ids, day__range=(min(days), max(days)))
         new += sorted(wanted.difference(known.values_list("learner", "resource", "kind", "day")))
+    return _insert(course_id, new)
+
+
+def _insert(course_id: int, new: list[tuple[int, int, str, int]]) -> int:
+    """Store events that are known to be new, of learners who are locked."""
     insert_rows(Activity, ["learner", "resource", "kind", "day"], new, received=today())
     schedule.recorded(course_id, {event[0] for event in new}, len(new))
     return len(new)

@@ -5,8 +5,6 @@ of them, and a short mark for each asker. A mark is made from the words, so it s
 who has only the row. The marks are deleted as the words are stored.
 """
 
-from collections.abc import Callable
-from functools import partial
 from urllib.parse import parse_qs
 
 from django.conf import settings
@@ -42,8 +40,9 @@ def note(asked: str, results: Results, *, on_page: bool = False, answered: bool 
         found = answered or bool(results)
         listed = on_page and found and not answered and _is_traceable(results)
         asker = getattr(viewer.user, "pk", None)
-        write = partial(count, viewer.course, text, asker, found=found, listed=listed)
-        visits.record(viewer, partial(_unless_opted_out, viewer, write))
+        visits.record(
+            viewer, lambda _: count(viewer.course, text, asker, found=found, listed=listed)
+        )
 
 
 def note_opened(viewer: Viewer, referrer: str) -> None:
@@ -51,11 +50,10 @@ def note_opened(viewer: Viewer, referrer: str) -> None:
     address, _, query = referrer.partition("?")
     text = _tidied(parse_qs(query).get("q", [""])[0])
     if text and address.endswith(f"/{viewer.course.slug}/search/"):
-        write = partial(_count_opened, viewer.course, text)
-        visits.record(viewer, partial(_unless_opted_out, viewer, write))
+        visits.record(viewer, lambda _: _count_opened(viewer.course, text))
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def count(course: Course, text: str, asker: object, *, found: bool, listed: bool) -> None:
     """Add one search to a query's tally. `asker` is anything that tells learners apart."""
     tally, _ = SearchTally.objects.select_for_update().get_or_create(
@@ -88,17 +86,11 @@ def _tidied(text: str) -> str:
 def _is_traceable(results: Results) -> bool:
     if settings.SECURE_REFERRER_POLICY in _HIDES_THE_QUERY:
         return False
-    leading = [each.id for each in results.ranked[:_LEADING]]
-    return not results.viewer.resources().filter(pk__in=leading).exclude(host_url="").exists()
+    return not any(resource.host_url for resource in results.resources(_LEADING))
 
 
 def _digest(*words: object) -> str:
     return salted_hmac("phrasemine.searches", repr(words), algorithm="sha256").hexdigest()
-
-
-def _unless_opted_out(viewer: Viewer, write: Callable[[], None]) -> None:
-    if not viewer.own_learner().filter(opted_out=True).exists():
-        write()
 
 
 def _count_opened(course: Course, text: str) -> None:

@@ -13,10 +13,14 @@ from functools import partial
 
 from django.db import OperationalError, connection, transaction
 
+from phrasemine_app.models import Learner
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity
 
 logger = logging.getLogger(__name__)
+
+Write = Callable[[Learner | None], None]
+"""It is given the learner's locked row, if they have one yet."""
 
 MOST_WAITING = 10_000
 SQLITE_WAIT = 100
@@ -32,24 +36,34 @@ def note(viewer: Viewer, resource_id: int) -> None:
     record(viewer, partial(activity.record_view, viewer, resource_id))
 
 
-def record(viewer: Viewer, write: Callable[[], None]) -> None:
-    """Make a write on a learner's behalf, once the current transaction has committed."""
+def record(viewer: Viewer, write: Write) -> None:
+    """Make a write on a learner's behalf, once the current transaction has committed.
+
+    Nothing is written of one who has opted out.
+    """
     if viewer.learns:
         transaction.on_commit(partial(_write_or_hand_over, viewer, write), robust=True)
 
 
-def _write_or_hand_over(viewer: Viewer, write: Callable[[], None]) -> None:
+@transaction.atomic
+def _write(viewer: Viewer, write: Write, *, nowait: bool = False) -> None:
+    locking = viewer.own_learner().select_for_update(nowait=nowait)
+    learner = next(iter(locking.only("opted_out")), None)
+    if not (learner and learner.opted_out):
+        write(learner)
+
+
+def _write_or_hand_over(viewer: Viewer, write: Write) -> None:
     try:
-        with _briefly_waiting(), transaction.atomic():
-            list(viewer.own_learner().select_for_update(nowait=True).values("pk"))
-            write()
+        with _briefly_waiting():
+            _write(viewer, write, nowait=True)
     except OperationalError:
         with _lock:
             if not _waiting:
                 # Not a daemon, so a process that is asked to stop first records what is waiting.
                 threading.Thread(target=_drain, name="phrasemine-visits", daemon=False).start()
             if len(_waiting) < MOST_WAITING:
-                _waiting.append(write)
+                _waiting.append(partial(_write, viewer, write))
 
 
 @contextmanager

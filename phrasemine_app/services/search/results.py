@@ -111,6 +111,12 @@ class Results(Sequence[Hit]):
         """Return the best few, without the work of counting the rest."""
         return self._hits(self._best(self.within, min(count, MOST_RESULTS)))
 
+    def resources(self, count: int) -> list[Resource]:
+        """Return the best few resources, without the work of making their snippets."""
+        ids = [each.ranked.id for each in self._found[:count]]
+        rows = cached_each(self.viewer, "hits", ids, self._rows)
+        return [rows[pk] for pk in ids if pk in rows]
+
     @cached_property
     def _order(self) -> list[int]:
         return self.answer.entries.in_order(self.answer.scores)
