@@ -17,6 +17,7 @@ import msgspec
 
 from phrasemine_app.engine.clustering.agglomeration import WIDEST
 from phrasemine_app.engine.clustering.duplicates import DuplicateTest
+from phrasemine_app.engine.clustering.folding import choose_folded, fold, largest_folded
 from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
 from phrasemine_app.engine.clustering.protocols import (
     Batch,
@@ -71,6 +72,8 @@ class Clustering(msgspec.Struct, Generic[Flat]):
     index: NeighbourIndex = msgspec.field(default_factory=NeighbourIndex)
     nodes: Hierarchy = msgspec.field(default_factory=Hierarchy)
     """The tree, by the flat clustering's ids."""
+    folded: set[int] = set()
+    """The nodes that are shown without their subtopics."""
     identities: Identities = msgspec.field(default_factory=Identities)
     hierarchy: Hierarchy = msgspec.field(default_factory=Hierarchy)
     """The result: that tree with any overlay, by lasting numbers."""
@@ -109,7 +112,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
         batch, orphans = self._find_neighbours(items, matrix, removed, options)
         touched = self.flat.update(batch)
         self._arrange_tree(batch, options)
-        shown = options.overlay(self.nodes, batch)
+        shown = options.overlay(fold(self.nodes, self.folded), batch)
         self.hierarchy = self.identities.name(shown, self.hierarchy, options.anchors)
         return [*touched, *orphans]
 
@@ -199,6 +202,8 @@ class Clustering(msgspec.Struct, Generic[Flat]):
             self.built_from = set(batch.vectors.rows)
         else:
             tree.update()
+        largest = largest_folded(len(batch.vectors.rows), batch.grain)
+        self.folded = choose_folded(self.nodes, None if rebuild else self.folded, largest)
 
     def _homes(self, options: Options, established: Collection[int]) -> dict[int, int]:
         """Return the flat homes, with followers and without the singletons that are not shown."""
