@@ -6,7 +6,8 @@ only resources that fit its concept, while a phrase is exact enough by itself. E
 resource must have the term as it is shown.
 """
 
-from collections.abc import Container, Iterator, Mapping, Set
+from collections.abc import Callable, Container, Mapping, Set
+from functools import cache
 from itertools import pairwise
 
 import msgspec
@@ -18,6 +19,7 @@ from phrasemine_app.engine.dig.graph import DIG
 from phrasemine_app.engine.dig.span import Span
 from phrasemine_app.engine.labelling.phrases import stems_at, wording
 from phrasemine_app.engine.structures.arrays import Bools, Floats, run_starts
+from phrasemine_app.engine.text.folding import folded
 
 _LEAST_FIT = 0.6
 _VOTERS = 5
@@ -66,7 +68,7 @@ class Retrieval(msgspec.Struct):
         dig: DIG,
     ) -> None:
         """Take in keywords and take out `old` ones. `rows` has every use of `complete` terms."""
-        withdrawn = set(old.resource.tolist())
+        withdrawn, folded_text = set(old.resource.tolist()), cache(dig.folded_text)
         due: dict[int, list[_Use]] = {term: [] for term in old.term.tolist() if term in home}
         due |= _uses(rows, fits)
         emphasised = set(rows.term[rows.emphasised & rows.public].tolist())
@@ -85,7 +87,7 @@ class Retrieval(msgspec.Struct):
             known = before - withdrawn if former and former.state.phrase.text == phrase.text else ()
             resources = {*phrase.sources, *(() if number in complete else known)}
             if len(uses) > 1 or number not in complete:  # else the one use is the source
-                resources.update(_retrieved(uses, known, phrase.text, dig))
+                resources.update(_retrieved(uses, known, folded(phrase.text), folded_text))
             was_key = bool(known and former and former.state.is_key and number not in complete)
             is_key = was_key or number in emphasised or _recurs(phrase, stems, uses, resources)
             state = TermState(number, home[number], phrase, is_key)
@@ -135,10 +137,8 @@ def _recurs(phrase: Phrase, stems: tuple[int, ...], uses: list[_Use], retrieved:
     )
 
 
-def _retrieved(uses: list[_Use], known: Container[int], text: str, dig: DIG) -> Iterator[int]:
-    """Yield the resources that fit and hold the text, as those that are `known` do."""
-    for resource, span, _, fits in uses:
-        if fits and (resource in known or wording(dig, resource, span) == text):
-            yield resource
-        elif fits:
-            yield from dig.holders(text, [resource])
+def _retrieved(
+    uses: list[_Use], known: Container[int], phrase: str, text_of: Callable[[int], str]
+) -> list[int]:
+    """List the resources that fit and hold a folded phrase, as those that are `known` do."""
+    return [r for r, _, _, fits in uses if fits and (r in known or phrase in text_of(r))]

@@ -150,11 +150,13 @@ class DIG(msgspec.Struct):
 
     def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
         """Yield those of the documents that have a phrase's words in a row, in any case."""
-        wanted, forms = folded(phrase), self.vocabulary.forms
-        for document in documents:
-            written = map(forms.__getitem__, self.texts.row(document)[0].tolist())
-            if wanted in " " + "".join(map(_folded_token, written)):
-                yield document
+        wanted = folded(phrase)
+        return (document for document in documents if wanted in self.folded_text(document))
+
+    def folded_text(self, document: int) -> str:
+        """Return a document as `folded` gives it."""
+        written = map(self.vocabulary.forms.__getitem__, self.texts.row(document)[0].tolist())
+        return " " + "".join(map(_folded_token, written))
 
     def _token_table(self, documents: Sequence[int]) -> TokenTable:
         sizes, forms = self.texts.gather(documents)

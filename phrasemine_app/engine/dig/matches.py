@@ -1,7 +1,7 @@
 """Maximal matches: the longest paths that two documents share in the DIG (equation 2).
 
-This one matcher explains related resources (`shared_phrases`), decides duplicates (`same_text`) and
-serves the printed methods. It is plain Python, so that a page can use it without NumPy.
+This one matcher explains related resources (`shared_phrases`) and serves the printed methods. It is
+plain Python, so that a page can use it without NumPy.
 """
 
 from collections import defaultdict

@@ -105,14 +105,17 @@ def wording(dig: DIG, document: int, span: int) -> str:
 
 def _in_running_text(dig: DIG, document: int, form: int) -> str:
     """Return a word without the capital that a title or the start of a sentence gave it."""
-    vocabulary, forms = dig.vocabulary, dig.texts.row(document)[0][:_READ_FOR_CASE]
-    text, plain = vocabulary.forms[form], vocabulary.in_running_text(form)
-    if plain == text or vocabulary.stem_of[form] < 0:
+    vocabulary = dig.vocabulary
+    if (text := vocabulary.forms[form]).islower():
+        return text
+    if (plain := vocabulary.in_running_text(form)) == text or vocabulary.stem_of.item(form) < 0:
+        return plain
+    forms = dig.texts.row(document)[0][:_READ_FOR_CASE]
+    before = forms[:-1][forms[1:] == form].tolist()
+    if all(vocabulary.stem_of.item(each) == END for each in before):
         return plain
     # "Python" is a name in a text that mostly writes it so, although some command has "python".
     at = np.flatnonzero(vocabulary.spelling_of[forms] == vocabulary.spelling_of[form])
     at = at[vocabulary.stem_of[forms[at - 1]] != END]
-    if form not in forms[at]:
-        return plain
     inside = forms[at[levels(forms)[at] == Level.BODY]]
     return text if 2 * (inside == form).sum() > len(inside) else plain

@@ -13,5 +13,7 @@ _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 def folded(text: str) -> str:
     """Put each word in lower case between spaces, so that `in` matches whole words only."""
+    if text.isascii() and text.isalnum():  # as most single words are
+        return f" {text.lower()} "
     plain = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", text).casefold())
     return _BETWEEN_WORDS.sub(" ", f" {plain} ")

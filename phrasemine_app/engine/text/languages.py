@@ -67,8 +67,12 @@ def describe(code: str) -> Language:
 @cache
 def stop_words(code: str) -> frozenset[str]:
     """Return a language's stop words in lower case, or none if it has no list."""
-    lists = tomllib.loads(files(__package__).joinpath("stop_words.toml").read_text("utf-8"))
-    return frozenset(lists.get(code, "").split())
+    return frozenset(_stop_lists().get(code, "").split())
+
+
+@cache
+def _stop_lists() -> dict[str, str]:
+    return tomllib.loads(files(__package__).joinpath("stop_words.toml").read_text("utf-8"))
 
 
 def detect(text: str, expected: str) -> str | None:
@@ -114,7 +118,13 @@ def _stop_words_fit(code: str, words: set[str]) -> bool:
 
 
 def _hits(words: set[str]) -> dict[str, int]:
-    return {code: len(words & stop_words(code)) for code in _LANGUAGES}
+    common = words & _all_stop_words()
+    return {code: len(common & stop_words(code)) for code in _LANGUAGES}
+
+
+@cache
+def _all_stop_words() -> frozenset[str]:
+    return frozenset().union(*map(stop_words, _LANGUAGES))
 
 
 def main_language(texts: Iterable[str]) -> str | None:

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Ints, bounds_of, joined
+from phrasemine_app.engine.structures.arrays import Ints, bounds_of, joined, ranges
+from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Analysis
 
 
@@ -33,12 +34,31 @@ def tokenise(analyses: Sequence[Analysis]) -> Tokens:
     forms: dict[str, list[str]] = {}
     texts: dict[int, Ints] = {}
     for language in dict.fromkeys(analysis.language for analysis in analyses):
-        numbers = count(sum(map(len, forms.values())))
-        number_of = defaultdict(numbers.__next__, zip(MARKS, numbers, strict=False))
-        for at, analysis in enumerate(analyses):
-            if analysis.language == language:
-                texts[at] = np.fromiter(map(number_of.__getitem__, analysis.tokens()), np.int32)
-        forms[language] = list(number_of)
+        own = {at: each.text for at, each in enumerate(analyses) if each.language == language}
+        first = sum(map(len, forms.values()))
+        forms[language], numbers, bounds = _tokenise([*own.values()], language)
+        texts.update(zip(own, np.split(numbers + first, bounds[1:-1]), strict=True))
     in_order = [texts[at] for at in range(len(analyses))]
     sizes = np.fromiter(map(len, in_order), np.intp)
     return Tokens(forms, joined(in_order, np.int32), bounds_of(sizes))
+
+
+def _tokenise(texts: Sequence[str], language: str) -> tuple[list[str], Ints, Ints]:
+    """Tokenise texts of one language.
+
+    No token holds a space, and most runs between spaces recur, so each run is split only once.
+    """
+    run_of: dict[str, int] = defaultdict(count().__next__)
+    each_text = [np.fromiter(map(run_of.__getitem__, text.split()), np.int32) for text in texts]
+    runs = joined(each_text, np.int32)
+
+    number_of = defaultdict(count(len(MARKS)).__next__, zip(MARKS, count()))
+    number_of[words.END_OF_RUN] = -1
+    tokens = words.split_runs(run_of, language)
+    numbers = np.fromiter(map(number_of.__getitem__, tokens), np.int32, len(tokens))
+    del number_of[words.END_OF_RUN]
+    ends = np.flatnonzero(numbers < 0).astype(np.int32)
+    sizes = np.diff(ends, prepend=np.int32(-1)) - 1
+    starts, sizes = (ends - sizes)[runs], sizes[runs]
+    first_runs = bounds_of(np.fromiter(map(len, each_text), np.intp))
+    return list(number_of), numbers[ranges(starts, sizes)], bounds_of(sizes)[first_runs]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from threading import Lock
 from typing import Any
@@ -17,6 +18,8 @@ JOINER = "+"
 """The stem of a stop word that can stand inside a phrase."""
 BREAK = "."
 """The stem of punctuation, numbers, symbols and URLs, none of which a phrase may cross."""
+
+END_OF_RUN = "\n"
 
 NO_CONTENT = (STOP, JOINER, BREAK)
 SENTENCE_ENDS = frozenset(".!?:|。·•–—-()[]")
@@ -60,7 +63,16 @@ def split(text: str, language: str) -> list[str]:
 
 def split_spaced(text: str, language: str) -> list[str]:
     """Split a text whose Chinese words `spaced` has already separated."""
-    text = _normalised(" ".join(text.split()))
+    return _split(" ".join(text.split()), language)
+
+
+def split_runs(runs: Iterable[str], language: str) -> list[str]:
+    """Split runs of text that hold no white space, with `END_OF_RUN` after the tokens of each."""
+    return _split("".join([f"{run} {END_OF_RUN}" for run in runs]), language)
+
+
+def _split(text: str, language: str) -> list[str]:
+    text = _normalised(text)
     tokens: list[str] = _TOKEN.findall(_ELISION.sub(r"\1 ", text) if language in _ELIDING else text)
     return tokens
 
