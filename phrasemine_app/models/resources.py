@@ -295,6 +295,8 @@ class ResourceText(models.Model):
     """The id of the model that made `embedding`."""
     passages_embedded = models.BooleanField(default=False, db_index=True)
     """A worker has made its `PassageVectors`, or has found that the model can make none."""
+    shared_phrases = models.JSONField(default=dict)
+    """What it shares with its nearest resources: see `services/texts/explanations.py`."""
     same_file_edits = models.PositiveIntegerField(default=0)
     """How many of the edits since `version` are known to have left the resource's file alone."""
     stamp = models.CharField(max_length=100)

@@ -134,6 +134,8 @@ class Placement(models.Model):
     summary = models.TextField(blank=True)
     related = models.JSONField(default=list)
     """Ids of its nearest resources, nearest first. Show them through `Viewer.related`."""
+    explained = models.BooleanField(default=True, db_index=True)
+    """False while a worker has yet to find the phrases that its long text shares with those."""
     duplicate_of = models.ForeignKey(Resource, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

@@ -21,6 +21,7 @@ from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services.jobs import purging, queue
 from phrasemine_app.services.learners import schedule
 from phrasemine_app.services.resources import publishing, saves
+from phrasemine_app.services.texts import explanations
 
 TURN_SECONDS = 20
 """How long a task goes on taking batches before it lets other courses have the worker."""
@@ -36,7 +37,7 @@ Progress = Callable[[str, int], None]
 
 
 def take_turn(course_id: int, *, gives_way: bool = True) -> None:
-    """Unpack, read, mine, group, then embed. Work that another worker holds is left to it."""
+    """Unpack, read, mine, group, embed and explain. What another worker holds is left to it."""
     from phrasemine_app.services import mining, uploads
     from phrasemine_app.services.resources import reading
 
@@ -59,20 +60,23 @@ def take_turn(course_id: int, *, gives_way: bool = True) -> None:
 
         grouping.group_batch(course_id)
     if gives_way:
-        _embed_while_idle(course_id)
+        _work_while_idle(course_id)
 
 
-def _embed_while_idle(course_id: int) -> None:
-    """Embed passages until any course has more urgent work, or the next sweep is nearly due.
+def _work_while_idle(course_id: int) -> None:
+    """Embed passages and then explain related resources, while no course has more urgent work.
 
-    It sends no wake-up, since the sweep's are enough and more would queue ahead of a save's.
+    It stops when the next sweep is nearly due, and sends no wake-up, since the sweep's are enough
+    and more would queue ahead of a save's.
     """
     from phrasemine_app.services.mining import passage_vectors
 
     deadline = time.monotonic() + EMBEDDING_SHARE * options().sweep_seconds
-    while passage_vectors.embed_batch(course_id) is not None:
-        if time.monotonic() > deadline or _unleased().exists() or schedule.courses_owed_grouping():
-            return
+    for step in (passage_vectors.embed_batch, explanations.explain_batch):
+        while step(course_id) is not None:
+            is_late = time.monotonic() > deadline
+            if is_late or _unleased().exists() or schedule.courses_owed_grouping():
+                return
 
 
 def _courses_with_a_save(but: int) -> list[int]:
@@ -124,7 +128,7 @@ def group(course: Course) -> None:
 
 
 def finish(course: Course) -> None:
-    """Work until a course's topics and groups are up to date, and its passages embedded."""
+    """Work until a course's topics and groups are up to date, and nothing is left for later."""
     from phrasemine_app.services.mining import passage_vectors
 
     group(course)
@@ -132,6 +136,8 @@ def finish(course: Course) -> None:
         if passage_vectors.embed_batch(course.pk) is None:
             time.sleep(0.1)
             group(course)
+    while explanations.explain_batch(course.pk) is not None:
+        pass
 
 
 def rebuild(course: Course) -> None:
@@ -165,7 +171,8 @@ def courses_owed_work() -> list[int]:
     owed = {*_unleased().values_list("course", flat=True).distinct()}
     owed.update(schedule.courses_owed_grouping())
     # One at a time, so that their turns never fill the broker's queue ahead of a save.
-    return [*sorted(owed), *[pk for pk in passage_vectors.next_course() if pk not in owed]]
+    later = passage_vectors.next_course() or explanations.next_course()
+    return [*sorted(owed), *[pk for pk in later if pk not in owed]]
 
 
 def _unleased() -> QuerySet[Pending]:

@@ -94,7 +94,7 @@ def test_related_resources_say_why_and_the_phrases_can_be_highlighted(it, as_lea
 def test_shared_phrases_are_found_once(it, as_learner, monkeypatch):
     url = address("resource", it.course, it.friction.pk)
     related = as_learner.get(url).context["related"]
-    monkeypatch.delattr("phrasemine_app.services.selectors.resources.shared_phrases")
+    monkeypatch.delattr("phrasemine_app.services.texts.explanations.shared_phrases")
     MiningState.lock(it.course.pk)
     assert as_learner.get(url).context["related"] == related
 

@@ -5,6 +5,7 @@ from phrasemine_app.models import Definition, Mention, Overlap, Placement, Topic
 from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, update_rows
 from phrasemine_app.services.mining.computing import Outcome
 from phrasemine_app.services.mining.numbers import ids_of, surviving
+from phrasemine_app.services.texts import explanations
 from phrasemine_app.services.topics import tree
 
 _POSITION = ["topic", "centrality", "related", "duplicate_of"]
@@ -43,6 +44,7 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
         Placement, ["resource", *_POSITION, "keyphrases", "summary"], added, course=course_id
     )
     update_rows(Placement, _POSITION, moved)
+    explanations.renew({*states, *outcome.entered})
     rephrased = [(phrases, pk) for pk, phrases in changes.keyphrases.items() if pk in homes]
     update_rows(Placement, ["keyphrases"], rephrased)
     update_rows(Placement, ["summary"], [(s, pk) for pk, s in summaries.items() if pk in homes])

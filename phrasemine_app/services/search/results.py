@@ -160,7 +160,12 @@ class Results(Sequence[Hit]):
 
     def _rows(self, ids: list[int]) -> dict[int, Resource]:
         listed = selectors.resources.listed(self.viewer).select_related("text")
-        unused = ("text__analysis", "text__embedding", "text__packed_staff_blocks")
+        unused = (
+            "text__analysis",
+            "text__embedding",
+            "text__packed_staff_blocks",
+            "text__shared_phrases",
+        )
         return listed.defer(*unused).in_bulk(ids)
 
 

@@ -1,26 +1,17 @@
 """What the pages show of resources. Each function reads a bounded number of rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import NamedTuple
 
-from django.core.cache.backends.locmem import LocMemCache
 from django.db.models import F, QuerySet
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.contract import codec
-from phrasemine_app.engine.dig.shared_phrases import shared_phrases
-from phrasemine_app.engine.text.analysis import ANALYSER_VERSION, Analysis
 from phrasemine_app.models import Placement, Resource, ResourceText, Topic
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.caching import cached, cached_each
 from phrasemine_app.services.selectors.topics import topics_by_id
-
-RELATED = 5
-SHARED_PHRASES = 4
-_SHARED = LocMemCache(__name__, {"TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 10_000}})
-"""Apart from the site's cache, where these would push out the counts that limit requests."""
+from phrasemine_app.services.texts import explanations
 
 
 class Row(NamedTuple):
@@ -92,10 +83,9 @@ def topics_of(viewer: Viewer, resource: Resource) -> tuple[Topic | None, list[To
 
 def related(viewer: Viewer, placement: Placement) -> list[Relation]:
     """List the most similar resources, each with the phrases that it shares with this one."""
-    others = viewer.related(placement)[:RELATED]
-    analyses = _analyses([placement.pk, *(other.pk for other in others)] if others else [])
-    own = analyses.get(placement.pk)
-    return [Relation(other, _shared(own, analyses.get(other.pk))) for other in others]
+    others = viewer.related(placement)[: explanations.RELATED]
+    phrases = explanations.between(placement.pk, [other.pk for other in others])
+    return [Relation(other, phrases.get(other.pk, [])) for other in others]
 
 
 def nearest(viewer: Viewer, ids: Iterable[int]) -> dict[int, tuple[str, list[int]]]:
@@ -143,26 +133,3 @@ def _visible_parts(viewer: Viewer, whole: Resource) -> QuerySet[Resource]:
 def _home_id(resource: Resource) -> int | None:
     placement: Placement | None = getattr(resource, "placement", None)
     return placement.topic_id if placement else None
-
-
-def _analyses(ids: Sequence[int]) -> dict[int, bytes]:
-    """Fetch the resources' stored analyses, less those from an older analyser."""
-    texts = ResourceText.objects.filter(pk__in=ids).values_list("pk", "stamp", "analysis")
-    return {
-        pk: bytes(data)
-        for pk, stamp, data in texts
-        if data is not None and stamp.startswith(ANALYSER_VERSION)
-    }
-
-
-def _shared(own: bytes | None, theirs: bytes | None) -> list[str]:
-    """Find the phrases that two analyses share. They are cached by content, so are never stale."""
-    if own is None or theirs is None:
-        return []
-    key = f"{sha256(own).hexdigest()}:{sha256(theirs).hexdigest()}"
-    phrases: list[str] | None = _SHARED.get(key)
-    if phrases is None:
-        first, second = (codec.load(data, Analysis) for data in (own, theirs))
-        phrases = shared_phrases(first, second, SHARED_PHRASES)
-        _SHARED.set(key, phrases)
-    return phrases
