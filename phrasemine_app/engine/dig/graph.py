@@ -16,7 +16,6 @@ Most of those are never read, so here shared edges give the similarity, and
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -36,9 +35,8 @@ from phrasemine_app.engine.structures.arrays import (
 )
 from phrasemine_app.engine.structures.key_counts import KeyCounts
 from phrasemine_app.engine.structures.ragged_array import RaggedArray
-from phrasemine_app.engine.text.analysis import MARKS, Analysis, Level
+from phrasemine_app.engine.text.analysis import Analysis, Level
 from phrasemine_app.engine.text.folding import folded
-from phrasemine_app.engine.text.words import MOST_CACHED
 
 WEIGHTS = {Level.CODE: 0.5, Level.BODY: 1, Level.EMPHASIS: 0.5, Level.HEADING: 4, Level.TITLE: 6}
 """What one occurrence counts for. An emphasised stretch also counts once as part of its block."""
@@ -155,8 +153,7 @@ class DIG(msgspec.Struct):
 
     def folded_text(self, document: int) -> str:
         """Return a document as `folded` gives it."""
-        written = map(self.vocabulary.forms.__getitem__, self.texts.row(document)[0].tolist())
-        return " " + "".join(map(_folded_token, written))
+        return " " + "".join(self.vocabulary.folded(self.texts.row(document)[0]))
 
     def _token_table(self, documents: Sequence[int]) -> TokenTable:
         sizes, forms = self.texts.gather(documents)
@@ -180,9 +177,3 @@ class DIG(msgspec.Struct):
         if keep:
             self.is_edge = edges
         return Subgraphs(documents, words, counts, edges.take(counts.indices), ids[: len(stems)])
-
-
-@lru_cache(MOST_CACHED)
-def _folded_token(token: str) -> str:
-    """Fold a token, without the space before it. No phrase runs across a mark."""
-    return "\n " if token in MARKS else folded(token)[1:]

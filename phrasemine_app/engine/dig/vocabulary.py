@@ -6,9 +6,10 @@ from itertools import compress, count, repeat
 import msgspec
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Ints, joined
+from phrasemine_app.engine.structures.arrays import Ints, grown, joined
 from phrasemine_app.engine.text import words
 from phrasemine_app.engine.text.analysis import MARKS, Analysis
+from phrasemine_app.engine.text.folding import folded
 from phrasemine_app.engine.text.generic_words import Use, use_of
 from phrasemine_app.engine.text.languages import ARTICLES, VERB_CUES, describe
 from phrasemine_app.engine.text.lexicon import usual_tag
@@ -22,7 +23,7 @@ _LONGEST_ACRONYM = 4
 _ENDS = {*MARKS, *words.SENTENCE_ENDS}
 
 
-class Vocabulary(msgspec.Struct):
+class Vocabulary(msgspec.Struct, dict=True):
     """Every form, as written in some language, with its stem. Ids are never reused.
 
     The first forms are the `MARKS`, so a mark's id is its level.
@@ -40,6 +41,18 @@ class Vocabulary(msgspec.Struct):
     spelling_of: Ints = msgspec.field(default_factory=lambda: np.full(len(MARKS), -1, np.int32))
     use: Ints = msgspec.field(default_factory=lambda: np.zeros(len(MARKS), np.int8))
     """For each form, its `generic_words.Use`."""
+
+    def __post_init__(self) -> None:
+        self._folded, self._is_folded = np.zeros(0, object), np.zeros(0, bool)
+
+    def folded(self, forms: Ints) -> list[str]:
+        """Fold some tokens, each without the space before it. No phrase runs across a mark."""
+        self._folded = known = grown(self._folded, len(self.forms))
+        self._is_folded = is_known = grown(self._is_folded, len(self.forms))
+        for form in set(forms[~is_known.take(forms)].tolist()):
+            known[form] = "\n " if form < len(MARKS) else folded(self.forms[form])[1:]
+            is_known[form] = True
+        return [*known.take(forms).tolist()]
 
     def encode(self, analyses: Sequence[Analysis]) -> tuple[Ints, Ints]:
         """Return the bounds of each text among the tokens, and the id of each token's form."""

@@ -121,7 +121,7 @@ def _weigh(tokens: TokenTable, use: Ints, occurrences: _Occurrences) -> tuple[_O
     # One sort brings together each document's occurrences of a phrase, and within those, a wording.
     mask = (1 << _SPELLING_BITS) - 1
     sort_keys = mix(key, tokens.row[first]) & ~mask | spelling & mask
-    order = np.argsort(sort_keys, kind="stable")
+    order = np.argsort(sort_keys)  # the order of ties changes nothing below
     sort_keys = sort_keys[order]
     wordings = run_starts(sort_keys)
     wording_weight = np.add.reduceat(weight[order], wordings, dtype=np.float64)

@@ -79,8 +79,9 @@ class Phrases(msgspec.Struct):
 
 
 def forms_at(dig: DIG, document: int, span: int) -> list[int]:
-    at = Span(span)
-    forms: list[int] = dig.texts.row(document)[0][at.start : at.start + at.size].tolist()
+    at, texts = Span(span), dig.texts
+    start = texts.starts[document] + at.start
+    forms: list[int] = texts.columns[0][start : start + at.size].tolist()
     return forms
 
 
