@@ -11,7 +11,7 @@ import argparse
 import json
 import os
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import fmean, median
@@ -33,7 +33,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer  # noqa: E402
 from benchmarks import corpus as corpora  # noqa: E402
 from benchmarks.baselines import grouped  # noqa: E402
 from benchmarks.learners import terms  # noqa: E402
-from benchmarks.learners.browsing import Plan, simulate  # noqa: E402
+from benchmarks.learners.browsing import Plan, foreseen, halved, simulate  # noqa: E402
 from benchmarks.measures import f_measure  # noqa: E402
 from benchmarks.stopwatch import timed  # noqa: E402
 from phrasemine_app.models import Course, Resource  # noqa: E402
@@ -155,27 +155,13 @@ def quality(course, corpus):
         print(f"| {plan} | {count:.0f} | {ours:.2f} | {peer:.2f} |", flush=True)
 
 
-def foreseen(groups, earlier, later):
-    """The share of what learners open later that is in their group's ten favourites new to them."""
-    opened = defaultdict(Counter)
-    for group, clicks in zip(groups, earlier, strict=True):
-        opened[group].update(clicks)
-    ranked = {group: [each for each, _ in tally.most_common()] for group, tally in opened.items()}
-    return fmean(
-        len(set([each for each in ranked[group] if each not in past][:10]) & set(rest)) / len(rest)
-        for group, past, rest in zip(groups, earlier, later, strict=True)
-    )
-
-
 def forecast(course, corpus):
     vectors = tf_idf(corpus)
     print("| Class | Groups | Ours | k-means, best k | One group |\n|---|---|---|---|---|")
     for plan in SPARSE:
         runs = []
         for seed in FORECAST_SEEDS:
-            histories = [list(dict.fromkeys(each.clicks)) for each in simulate(corpus, plan, seed)]
-            halves = [(h[: -(len(h) // 2)], h[-(len(h) // 2) :]) for h in histories if len(h) > 2]
-            earlier, later = zip(*halves, strict=True)
+            earlier, later = halved(simulate(corpus, plan, seed))
             ours = foreseen(our_groups(course, daily(earlier)), earlier, later)
             peer = max(foreseen(k_means(vectors, earlier, k), earlier, later) for k in (6, 25, 50))
             one = foreseen([0] * len(earlier), earlier, later)

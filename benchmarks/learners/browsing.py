@@ -1,8 +1,9 @@
 """Simulate learners who browse a labelled corpus by their interests, with no syllabus."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from benchmarks.corpus import Corpus
@@ -55,6 +56,25 @@ def simulate(corpus: Corpus, plan: Plan, seed: int, clicks: int = 0) -> list[Rea
         )
         readers.append(Reader(first, [pick(source) for source in sources]))
     return readers
+
+
+def halved(readers: list[Reader]) -> tuple[list[list[int]], list[list[int]]]:
+    """Return the earlier and the later half of the documents of each who opened three or more."""
+    histories = (list(dict.fromkeys(each.clicks)) for each in readers)
+    long = [history for history in histories if len(history) > 2]
+    return [h[: -(len(h) // 2)] for h in long], [h[-(len(h) // 2) :] for h in long]
+
+
+def foreseen(groups, earlier, later):
+    """The share of what learners open later that is in their group's ten favourites new to them."""
+    opened = defaultdict(Counter)
+    for group, clicks in zip(groups, earlier, strict=True):
+        opened[group].update(clicks)
+    ranked = {group: [each for each, _ in tally.most_common()] for group, tally in opened.items()}
+    return fmean(
+        len(set([each for each in ranked[group] if each not in past][:10]) & set(rest)) / len(rest)
+        for group, past, rest in zip(groups, earlier, later, strict=True)
+    )
 
 
 def _pools(corpus: Corpus, plan: Plan) -> list[list[int]]:

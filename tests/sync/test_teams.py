@@ -47,6 +47,16 @@ def test_moodle_gets_a_group_for_each_team_and_sending_again_changes_the_same_on
     send(teacher, team_set)
     assert members(moodle) == {"Labs 1": [5], "Labs (2) 1": [4, 6], "Labs (2) 2": [5, 7]}
 
+    for team in (1, building.add_team(team_set)):
+        building.remove_team(team_set, team)
+    building.move(team_set, learners[0], building.add_team(team_set))
+    send(teacher, team_set)
+    assert list(members(moodle).items())[1:] == [
+        ("Labs (2) 1", [4]),
+        ("Labs (2) 2", [7]),
+        ("Labs (2) 4", [5]),
+    ]
+
 
 def test_canvas_gets_one_set_of_groups_even_if_the_first_try_breaks_off(canvas):
     teacher, team_set, learners = seated(canvas, "abcd")
@@ -59,6 +69,9 @@ def test_canvas_gets_one_set_of_groups_even_if_the_first_try_breaks_off(canvas):
     building.move(team_set, learners[0], 2)
     send(teacher, team_set)
     assert members(canvas) == {"Labs 1": [2], "Labs 2": [1, 3, 4]}
+    building.remove_team(team_set, building.add_team(team_set))
+    send(teacher, team_set)
+    assert members(canvas).keys() == {"Labs 1", "Labs 2"}
     assert [each["name"] for each in canvas.group_categories] == ["Labs", "Labs (2)"]
 
 

@@ -4,6 +4,8 @@ from statistics import fmean
 import numpy as np
 import pytest
 
+from benchmarks.corpus import Corpus, Document
+from benchmarks.learners.browsing import Plan, foreseen, halved, simulate
 from benchmarks.learners.terms import WITH_INTERESTS, WITHOUT_INTERESTS, Term, found_well, teach
 from benchmarks.measures import f_measure
 from phrasemine_app.engine.learners import grouping
@@ -102,6 +104,14 @@ def test_most_followers_are_grouped_by_the_coursework_that_they_bookmark():
 
     term = Term("Followers", dropouts=0)
     assert fmean(score(teach(CHAPTERS, term, seed)) for seed in range(3)) > 0.7
+
+
+def test_groups_foresee_what_members_open_next_far_better_than_the_whole_class_does():
+    corpus = Corpus("course", [Document(f"{each.topics[0]:02}", text="") for each in COURSE])
+    earlier, later = halved(simulate(corpus, Plan(600, 8, "three chapters", median=4), 0))
+    homes = group([history(enumerate(clicks)) for clicks in earlier]).hierarchy.home
+    ours = foreseen([homes.get(at, -1 - at) for at in range(len(earlier))], earlier, later)
+    assert ours > 3 * foreseen([0] * len(earlier), earlier, later)
 
 
 @pytest.mark.parametrize("width", [1, 6])
