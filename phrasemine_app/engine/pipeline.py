@@ -338,10 +338,11 @@ class Engine(msgspec.Struct):
         return word_features(self.dig, self.clustering.index.vectors.matrix(resources))
 
     def _stands_alone(self, resource: int) -> bool:
-        """Whether a resource could give a label to a topic of its own."""
+        """Whether a resource could make a topic of its own, and give that a label."""
         if resource in self.restricted:
             return resource in self.clustering.index.lead_of.values()
-        return self.phrases.candidates.sizes[resource] > 0
+        is_lesson = resource not in self.outline.about_the_course
+        return is_lesson and self.phrases.candidates.sizes[resource] > 0
 
     def _corpus(self, update: Update, curated: Curated, embed: Embed | None) -> Corpus:
         readings = self.dig.vocabulary.readings

@@ -37,6 +37,11 @@ def test_world_war_i_keeps_its_numeral():
     )
 
 
+def test_two_names_that_a_dash_joins_stay_together():
+    texts = ("Air obeys Navier–Stokes in a pipe.", "Solve Navier–Stokes on a grid, for a pipe.")
+    assert label_of(*(("Navier–Stokes", text) for text in texts)) == "Navier-Stokes"
+
+
 def test_the_letter_of_a_part_is_no_part_of_a_name_unless_the_text_says_it():
     def named(subject, said):
         texts = (f"{said} is found in {food}. " * 30 for food in ("liver", "kale", "eggs"))
@@ -89,6 +94,7 @@ def test_a_heading_in_capitals_gets_those_of_a_heading():
     [
         ("{title} | Riverside Academy", "{text}", "riverside"),
         ("GMT20240301-09000{n} Recording", "{text}", "gmt"),
+        ("{title} NotasClase", "{text} " * 8, "notasclase"),
         ("{title}", "Ann Lee: Yes. Ann Lee: {text} Ann Lee: So. Ann Lee: Right.", "lee"),
         ("{title}", r"{text} Then $\frac{{\mathbf{{a}}}}{{b}} \cdot c$ holds.", "mathbf"),
         ("{title}", "{text} Click the banner{n}x at the bottom of the webpage.", "banner"),

@@ -112,6 +112,7 @@ def is_about_the_course(title: str) -> bool:
     >>> [*map(is_about_the_course, ("Course Terms of Use", "Syllabus", "Slides", "Overview 2"))]
     [True, True, False, False]
     """
+    title = regex.sub(r"^[A-Z]?\d+\W+", "", title)  # such as the "A1" of a file's name
     content = words.content_stems(title, "en")
     return bool(content) and _OF_THE_COURSE.issuperset(content) and not regex.search(r"\d", title)
 

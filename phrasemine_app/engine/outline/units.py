@@ -90,6 +90,8 @@ class UnitFinder:
         # A lone "Contacts" among numbered units is no unit itself.
         numbered = 2 * sum(unit.is_numbered for unit in units) > len(units)
         units = [u for u in units if len(u.names) > 1 or u.is_numbered or not numbered]
+        # Nor is a folder of nothing but programs, which go with their lessons.
+        units = [unit for unit in units if not self.neighbours.keys().isdisjoint(unit.names)]
         for unit in units:
             self._divide(unit, depths)
         return self._merge_parallel(units)

@@ -39,6 +39,9 @@ _EXTENSION = regex.compile(
 )
 _FILE_SUFFIX = regex.compile(r"(?<=^ *[\p{Ll}\d_-]+)(?:[_-]?\d+)?\.\p{Ll}{1,4} *$")
 """What ends a title that is a file's name, such as `error2.php`."""
+_JOINING_DASH = regex.compile(r"–(?<=\p{L}–)(?=\p{L})")
+"""As in "Navier–Stokes", which is one name."""
+_RUN_TOGETHER = regex.compile(r"\b\p{L}*\p{Ll}\p{Lu}\p{L}+")
 _TITLE_PARTS = regex.compile(r"(: | [|–—-] |[()])")
 _PUBLISHER = regex.compile(
     r"\b(?:Academy|Boundless|College|Coursera|Institute|LibreTexts|OpenCourseWare|OpenStax|TEDx?"
@@ -57,6 +60,8 @@ def mask(text: str) -> str:
         end = min((at for mark in MARKS if (at := text.find(mark, 1)) > 0), default=len(text))
         text = text[0] + _mask_title(text[1:end], text[end:]) + text[end:]
     text = _EXTENSION.sub(_GAP, text)
+    if "–" in text:
+        text = _JOINING_DASH.sub("-", text)
     if "\\" in text:
         text = _LATEX.sub(_GAP, text)
     for name, turns in Counter(_SPEAKER.findall(text)).most_common():
@@ -74,10 +79,11 @@ def _mask_title(title: str, rest: str) -> str:
     title = _STAMP.sub(_GAP, title)
     if len(rest) > _BRIEF and (lettered := _LETTERED.search(title)) and lettered[0] not in rest:
         title = title.rstrip()[:-1]
-    if is_file_name and len(rest) > _BRIEF:
+    suspects = _WORD if is_file_name else _RUN_TOGETHER
+    if len(rest) > _BRIEF and suspects.search(title):
         # A file's name is full of codes, which the text itself does not use.
         said = rest.lower()
-        title = _WORD.sub(lambda word: word[0] if _is_said(word[0], said) else _GAP, title)
+        title = suspects.sub(lambda word: word[0] if _is_said(word[0], said) else _GAP, title)
     return title
 
 

@@ -97,3 +97,11 @@ def test_a_folder_of_programs_is_named_by_its_shorthand():
 
     course = Course(entries(lessons()[:24], filed, lambda subject, number: "code", own=0.6))
     assert sorted(course.labels().values()) == ["CRUD", "PDO", "RRC", "XHR"]
+
+
+def test_a_folder_of_only_programs_is_no_unit_beside_those_of_lessons():
+    given = entries(lessons(), lambda subject, number: [f"Unit {subject}"], own=0.6)
+    for n in range(3):
+        each = program(2, n)
+        given[1000 + n] = replace(each, filing=replace(each.filing, section=("fibos",)))
+    assert subject_of_topic(Course(given), 1000) == {2}
