@@ -2,16 +2,18 @@
 
 import logging
 import threading
+from contextlib import closing
 from typing import Any
 
 from celery import bootsteps, shared_task
 from celery.signals import worker_init
+from django.db import connection
 
 from phrasemine_app.conf import options
 from phrasemine_app.lti import roster
 from phrasemine_app.models import CourseLink, TeamSet
 from phrasemine_app.services import work
-from phrasemine_app.services.jobs import heartbeat
+from phrasemine_app.services.jobs import heartbeat, queue
 from phrasemine_app.services.jobs.leases import transactions_limited
 from phrasemine_app.services.learners import activity
 from phrasemine_app.services.resources import publishing
@@ -105,6 +107,21 @@ def sweep() -> None:
 def work_gets_done() -> bool:
     """Say whether a worker is running, or tasks run in the process that sends them."""
     return bool(mine_course.app.conf.task_always_eager) or heartbeat.is_beating()
+
+
+def quote_if_no_worker(course_id: int) -> None:
+    """Write a course's owed summaries and definitions on a thread, if no worker is there to.
+
+    A site may do without workers, by importing with `--wait`, which returns before these are done.
+    """
+
+    def quote() -> None:
+        with closing(connection):
+            work.quote(course_id)
+
+    is_owed = queue.holds(course_id, queue.Job.QUOTE)
+    if is_owed and not queue.holds(course_id, *queue.URGENT) and not work_gets_done():
+        threading.Thread(target=quote, name="phrasemine-quote", daemon=True).start()
 
 
 class Waker:

@@ -85,6 +85,7 @@ in_course: list[URLPattern | URLResolver] = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("organise/", organise.organise, name="organise"),
     path("progress/", dashboard.progress, name="progress"),
+    path("progress/work/", dashboard.work, name="work"),
     path("progress/search/", dashboard.embedding, name="embedding"),
     path("lms/", lms.change, name="lms_change"),
     path("lms/progress/", lms.progress, name="lms_progress"),

@@ -83,7 +83,7 @@ PAGES = {
     **each("resources resource original search suggestions", page(members)),
     **each("picture thumbnail media track", page(members)),
     **each("drawn_cover drawn_page drawn_marks", page(members)),
-    **each("dashboard people corrections editor progress embedding add edit", page(staff)),
+    **each("dashboard people corrections editor progress work embedding add edit", page(staff)),
     **each("move merge split upload_original revisions revision revision_file", page(staff)),
     **each("delete upload review organise", page(staff, post=302)),
     **each("publish unpublish share revise retry upload_retry upload_discard", action(staff)),

@@ -14,6 +14,7 @@ from phrasemine_app.api.endpoint import CourseEndpoint, Endpoint, operation
 from phrasemine_app.engine.text.languages import LANGUAGES
 from phrasemine_app.models import Course, Membership, MiningState
 from phrasemine_app.services import access, courses, selectors
+from phrasemine_app.services.jobs.progress import Stage
 
 Role = Literal["learner", "instructor", "observer"]
 Slug = Annotated[str, Meta(pattern="^[-a-zA-Z0-9_]+$", max_length=100)]
@@ -52,10 +53,14 @@ class CourseChanges(Body):
 class Status(Struct):
     """The state of a course's mining. The pages are up to date once `working` is false.
 
+    Until then `stage` names the work in hand, and `share_done` is from 0 to 1, or null if there is
+    no telling. Topics and search are up to date from the stage "summarising" on.
     `unembedded` counts the resources that search finds by their words but not yet by meaning.
     """
 
     working: bool
+    stage: Stage | None
+    share_done: float | None
     worker_running: bool
     mined: datetime | None
     error: str
@@ -117,11 +122,15 @@ class CourseStatus(CourseEndpoint):
     @operation(staff=True)
     def get(self) -> Status:
         """Ask whether mining is done."""
-        working = selectors.staff.is_working(self.viewer)
+        work = selectors.staff.work_progress(self.viewer)
+        tasks.quote_if_no_worker(self.viewer.course.pk)
+        stage, share = work or (None, None)
         state = MiningState.objects.filter(course=self.viewer.course).first() or MiningState()
         embedding = selectors.staff.embedding_progress(self.viewer)
         left = embedding.left if embedding else 0
-        return Status(working, tasks.work_gets_done(), state.mined, state.error, left)
+        return Status(
+            bool(work), stage, share, tasks.work_gets_done(), state.mined, state.error, left
+        )
 
 
 class Members(CourseEndpoint):

@@ -171,10 +171,16 @@ class Engine(msgspec.Struct):
             + _BYTES_PER_EMBEDDING * len(self.embeddings.packed)
         )
 
-    def update(self, update: Update, embed: Embed | None = None) -> Changes:
+    def update(
+        self,
+        update: Update,
+        embed: Embed | None = None,
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> Changes:
         """Index, cluster, correct and label the course, and return what has changed.
 
         With `embed`, labels are judged by meaning too. A replay of the same update needs none.
+        `progress` is told roughly what share of the work is done.
         """
         removed = [r for r in dict.fromkeys(update.removed) if r in self.resources]
         changes = Changes(removed=[r for r in removed if r not in update.entries])
@@ -190,7 +196,9 @@ class Engine(msgspec.Struct):
         filed = self.outline.filings
         left = [r for r, new in update.refiled.items() if filed.get(r, new).section != new.section]
         found = self._index(update, changes.removed)
+        progress(0.25)
         touched = self._cluster(update, found, changes.removed)
+        progress(0.45)
         curated = Curated(
             self.clustering.hierarchy, self.clustering.index, update.corrections, past
         )
@@ -208,6 +216,7 @@ class Engine(msgspec.Struct):
             corpus,
             review_all=rebanned or bool(update.restored) or self.just_refitted,
         )
+        progress(0.7)
         due = [*self.resources] if rebanned else [*update.entries, *found.reread]
         changes.keyphrases = keyphrases.of_resources(self.dig, self.phrases, due, self.bans)
         changes.concepts = self.concepts.update(

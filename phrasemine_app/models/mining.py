@@ -26,6 +26,8 @@ class Pending(Leasable):
         """Bring the engine up to date with a resource or, with none, with the corrections."""
         WITHDRAW = "withdraw"
         """Take a resource out of the engine, as the pages have already done."""
+        QUOTE = "quote"
+        """Find a resource's summary and definitions or, with none, the topics' summaries."""
         REBUILD = "rebuild"
         SNAPSHOT = "snapshot"
         """Store the engine whole, since its log has grown long."""
@@ -60,6 +62,8 @@ class MiningState(StoredState):
     language_sample = models.PositiveIntegerField(default=0)
     """How many resources `found_language` was judged by."""
     mined = models.DateTimeField(null=True)
+    progress = models.FloatField(default=0)
+    """Roughly what share of its batch the holder of the lease has done."""
     error = models.TextField(blank=True)
     """Why the last rebuild was given up, if it was."""
     purge_due = models.DateTimeField(null=True, db_index=True)

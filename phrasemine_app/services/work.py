@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Callable
 from importlib import import_module
 
 from django.db import transaction
@@ -32,9 +31,6 @@ EMBEDDING_SHARE = 0.8
 FEW = 10
 """The most pending rows that count as a save, and the most courses that go by at one time."""
 
-Progress = Callable[[str, int], None]
-"""Told a stage, "unpacked", "read" or "mined", and how many more have passed it."""
-
 
 def take_turn(course_id: int, *, gives_way: bool = True) -> None:
     """Unpack, read, mine, group, embed and explain. What another worker holds is left to it."""
@@ -44,7 +40,7 @@ def take_turn(course_id: int, *, gives_way: bool = True) -> None:
     unfinished, start = False, time.monotonic()
     for step in (uploads.unpack_next, reading.read_batch, mining.mine_batch):
         deadline = time.monotonic() + TURN_SECONDS
-        while step(course_id) is not None:
+        while (gives_way or queue.holds(course_id, *queue.URGENT)) and step(course_id) is not None:
             # Every worker may be reading for one import, and then none would take a message.
             if gives_way and time.monotonic() > start + GIVE_WAY_SECONDS:
                 for other in _courses_with_a_save(but=course_id):
@@ -81,7 +77,7 @@ def _work_while_idle(course_id: int) -> None:
 
 def _courses_with_a_save(but: int) -> list[int]:
     """List the other courses that have only a little work, those that waited longest first."""
-    queues = Pending.objects.exclude(course=but).values("course")
+    queues = Pending.objects.filter(job__in=queue.URGENT).exclude(course=but).values("course")
     long_jobs = Count("pk", filter=Q(job__in=queue.LONG))
     short = queues.annotate(rows=Count("pk"), long=long_jobs, first=Min("pk"))
     return [row["course"] for row in short.filter(rows__lte=FEW, long=0).order_by("first")[:FEW]]
@@ -92,27 +88,37 @@ def warm_up() -> None:
     threading.Thread(target=import_module, args=["phrasemine_app.services.mining"]).start()
 
 
-def mine(course: Course, progress: Progress = lambda stage, count: None) -> None:
-    """Work until nothing is pending in a course, sharing it with any workers that are running."""
+def mine(course: Course, *, quoting: bool = True) -> None:
+    """Work until nothing is pending in a course, sharing it with any workers that are running.
+
+    Without `quoting`, stop once the topics are up, though summaries and definitions may be owed.
+    """
     from phrasemine_app.services import uploads
     from phrasemine_app.services.resources import reading
 
     warm_up()
-    pending = Pending.objects.filter(course=course)
-    while jobs := set(pending.values_list("job", flat=True).distinct()):
+    while queue.holds(course.pk, *(queue.Job if quoting else queue.URGENT)):
         # All reading comes first, since one large update gives better topics than several.
-        if queue.Job.UNPACK in jobs:
-            stage, count = "unpacked", uploads.unpack_next(course.pk)
-        elif queue.Job.READ in jobs:
-            stage, count = "read", reading.read_batch(course.pk)
+        if queue.holds(course.pk, queue.Job.UNPACK):
+            count = uploads.unpack_next(course.pk)
+        elif queue.holds(course.pk, queue.Job.READ):
+            count = reading.read_batch(course.pk)
         else:
             from phrasemine_app.services import mining
 
-            stage, count = "mined", mining.mine_batch(course.pk)
+            count = mining.mine_batch(course.pk)
         if count is None:
             time.sleep(0.1)
-        else:
-            progress(stage, count)
+
+
+def quote(course_id: int) -> None:
+    """Write the summaries and definitions that a course is owed, unless it has other work."""
+    from phrasemine_app.services import mining
+    from phrasemine_app.services.mining import engines
+
+    while not queue.holds(course_id, *queue.URGENT) and mining.mine_batch(course_id) is not None:
+        pass
+    engines.store.evict(course_id)
 
 
 def group(course: Course) -> None:

@@ -8,8 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached
 from phrasemine_app.services.learners import own_profile, progress
 from phrasemine_app.services.learners.suggestions import suggestions
+from phrasemine_app.tasks import quote_if_no_worker
 from phrasemine_app.views.lti.links import links_page
 from phrasemine_app.views.page import course_page, render_page
 from phrasemine_app.views.sharing import Shared
@@ -23,6 +25,7 @@ SHOWN, SUGGESTED = 5, 3
 def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if viewer.lapsed:
         return links_page(request, viewer, viewer.links().filter(part_of=None))
+    cached(viewer, "quoting", partial(quote_if_no_worker, viewer.course.pk))  # once an edition
     tops = selectors.topics.below(viewer, None)
     history = progress.own_history(viewer)
     progress.add_to_topics(viewer, history, tops)

@@ -43,19 +43,14 @@ class Passage(NamedTuple):
         return sum(self.naming(phrases[at]) / (at + 3) for at in held)
 
 
-def summarise(
-    title: str,
-    blocks: Sequence[Block],
-    phrases: Sequence[str],
-    language: str,
-    *,
-    spoken: bool = False,
-) -> str:
-    """Pick an early passage that is about the title or the phrases, or nothing if there is none."""
+def summarise(title: str, offered: Sequence[Passage], phrases: Sequence[str], language: str) -> str:
+    """Pick one of a text's `passages` that is about its title or phrases, or nothing if none is."""
+    if not offered:
+        return ""
     subject, *wanted = (words.content_stems(text, language) for text in (title, *phrases))
     scored = [
         (passage.weight * (0.3 + about), passage.text)
-        for passage in passages(blocks, language, spoken=spoken)
+        for passage in offered
         if (about := passage.naming(subject) + passage.mentions(wanted))
     ]
     return max(scored, key=lambda pair: pair[0], default=(0, ""))[1]

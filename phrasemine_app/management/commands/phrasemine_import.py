@@ -1,17 +1,23 @@
 """`phrasemine_import`: files, folders, course exports and catalogues into a course."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError, connection
 from tqdm import tqdm
 
 from phrasemine_app.models import Course, Resource
 from phrasemine_app.services import courses, importing, work
-from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs import progress, queue
 from phrasemine_app.services.resources import ingest
+
+SHARE_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
 
 
 class Command(BaseCommand):
@@ -24,7 +30,7 @@ class Command(BaseCommand):
         add("--course", required=True, metavar="SLUG", help="It is created if it does not exist.")
         add("--publish", action="store_true", help="Publish all that the source does not hide.")
         add("--restore-deleted", action="store_true", help="Add again what staff deleted.")
-        add("--wait", action="store_true", help="Return once mining is done. Needs no worker.")
+        add("--wait", action="store_true", help="Return once topics are up. Needs no worker.")
         add("--one-by-one", action="store_true", help="Mine after each resource, as saves would.")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -51,9 +57,8 @@ class Command(BaseCommand):
             except OSError as error:
                 raise CommandError(f"The import stopped: {error}") from error
         if options["wait"]:
-            unread = course.pending.filter(job=queue.Job.READ).count()
-            with bar(desc="Reading", total=unread) as mining_bar:
-                work.mine(course, partial(self._advance, mining_bar))
+            with bar(total=100, bar_format=SHARE_BAR) as mining_bar, _following(course, mining_bar):
+                work.mine(course, quoting=False)
         self._report_failures(course, report)
         if options["verbosity"]:
             self._report(course, report)
@@ -63,13 +68,6 @@ class Command(BaseCommand):
             return Course.objects.filter(slug=slug).first() or courses.create_course(slug, slug)
         except ValidationError as error:
             raise CommandError(f"--course {slug}: {error.messages[0]}") from None
-
-    @staticmethod
-    def _advance(bar: Any, stage: str, count: int) -> None:
-        if stage == "read":
-            bar.update(count)
-            if not bar.disable and bar.n >= bar.total:
-                bar.set_description("Finding topics")
 
     def _report_failures(self, course: Course, report: importing.Report) -> None:
         imported = set(report.keys)
@@ -92,7 +90,34 @@ class Command(BaseCommand):
             write(f"Hidden in the source, so not published: {held}.")
         if drafts := ingest.publishable(course.resources.all()).count():
             write(f"Drafts: {drafts}. Publish them on the review page, or add --publish.")
-        if course.pending.exists():
+        if queue.holds(course.pk, *queue.URGENT):
             write("A worker will mine them. With none running, add --wait.")
-        else:
-            write(f"Topics: {course.topics.filter(retired=False).count()}.")
+            return
+        write(f"Topics: {course.topics.filter(retired=False).count()}.")
+        if queue.holds(course.pk, queue.Job.QUOTE):
+            write("Their summaries and the glossary will follow.")
+
+
+@contextmanager
+def _following(course: Course, bar: Any) -> Iterator[None]:
+    """Keep a bar at the stage of the course's work, whichever process is doing it."""
+    done = threading.Event()
+
+    def follow() -> None:
+        with closing(connection), suppress(DatabaseError):
+            while work := progress.of_course(course.pk):
+                bar.n = work.percent
+                bar.set_description_str(work.label)
+                if done.wait(0.5):
+                    return
+
+    follower = threading.Thread(target=follow, name="phrasemine-progress")
+    if bar.disable:
+        yield
+        return
+    follower.start()
+    try:
+        yield
+    finally:
+        done.set()
+        follower.join()

@@ -59,7 +59,9 @@ class _Audit:
         self.upgraded = self.state.stamp != engines.current_stamp()
         # Before the queue, since a new resource takes no lock and must not be seen without its row.
         self.versions = dict(self.resources.values_list("pk", "version"))
-        self.owed = set(course.pending.values_list("resource_id", flat=True))
+        self.owed = set(
+            course.pending.filter(job__in=queue.URGENT).values_list("resource_id", flat=True)
+        )
         self.settled = self.versions.keys() - self.owed
         self.sound = self.settled - self._ids(state=Resource.State.FAILED)
         self.live = course.topics.filter(retired=False)

@@ -54,9 +54,9 @@ class Lease:
         self.rows = rows.filter(holder=self._token)
         """The rows that it still holds."""
 
-    def take(self) -> bool:
-        """Take the rows that no one holds, and return whether there were any."""
-        return self._extend(self._wanted.exclude(leased_until__gt=timezone.now()))
+    def take(self, **values: object) -> bool:
+        """Take the rows that no one holds and give them these values. Returns if there were any."""
+        return self._extend(self._wanted.exclude(leased_until__gt=timezone.now()), **values)
 
     def release(self, **values: object) -> bool:
         """Free the rows and give them these values. Returns False if the lease was lost."""
@@ -79,6 +79,6 @@ class Lease:
         finally:
             done.set()
 
-    def _extend(self, rows: QuerySet[Any]) -> bool:
+    def _extend(self, rows: QuerySet[Any], **values: object) -> bool:
         end = timezone.now() + timedelta(seconds=options().lease_seconds)
-        return bool(rows.update(holder=self._token, leased_until=end))
+        return bool(rows.update(holder=self._token, leased_until=end, **values))

@@ -19,6 +19,8 @@ Job = Pending.Job
 INTAKE = (Job.UNPACK, Job.READ)
 """The jobs that come before mining, and need no lease on the course."""
 MINING = tuple(job for job in Job if job not in INTAKE)
+URGENT = tuple(job for job in Job if job != Job.QUOTE)
+"""The jobs that a course's topics wait for."""
 LONG = (Job.UNPACK, Job.REBUILD, Job.PREVIEW, Job.REORGANISE)
 """The jobs of which one row may be a whole course's work."""
 MAX_ATTEMPTS = 3
@@ -60,8 +62,8 @@ def holds(course_id: int, *jobs: str) -> bool:
 
 
 def owed(course_id: int, *jobs: str) -> set[int]:
-    """Return the ids of the course's resources that are pending for these jobs, or for any."""
-    rows = Pending.objects.filter(course=course_id, job__in=jobs or Job.values)
+    """Return the ids of the resources that are pending for these jobs, or for any `URGENT` one."""
+    rows = Pending.objects.filter(course=course_id, job__in=jobs or URGENT)
     return set(filter(None, rows.values_list("resource_id", flat=True)))
 
 

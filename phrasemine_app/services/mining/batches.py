@@ -9,10 +9,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from phrasemine_app.models import Correction, MiningState, Pending, Resource, ResourceText, Topic
-from phrasemine_app.models.bulk import set_rows, update_rows
-from phrasemine_app.services.jobs import events, queue, snapshots
+from phrasemine_app.models.bulk import delete_rows, set_rows, update_rows
+from phrasemine_app.services.jobs import events, progress, queue, snapshots
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
-from phrasemine_app.services.mining import engines, passage_vectors
+from phrasemine_app.services.mining import engines, passage_vectors, quoting
 from phrasemine_app.services.mining.computing import Outcome, compute
 from phrasemine_app.services.mining.concept_rows import store_concepts
 from phrasemine_app.services.mining.definitions import store_definitions
@@ -33,6 +33,8 @@ from phrasemine_app.services.topics import (
 
 logger = logging.getLogger(__name__)
 
+_PLACING_NOTHING = (queue.Job.SNAPSHOT, queue.Job.QUOTE)
+
 
 def mine_batch(course_id: int) -> int | None:
     """Mine some of a course's pending work. Returns how many resources, or None if it had none.
@@ -44,7 +46,7 @@ def mine_batch(course_id: int) -> int | None:
     lease = Lease(MiningState.objects.filter(pk=course_id))
     with transaction.atomic():
         state = MiningState.lock(course_id)
-        if state is None or not lease.take():
+        if state is None or not lease.take(progress=0):
             return None
         if not (batch := _next_batch(course_id)):
             lease.release()
@@ -59,7 +61,7 @@ def mine_batch(course_id: int) -> int | None:
         course = state.course
     try:
         with lease.renewed():
-            outcome = compute(course, state, batch)
+            outcome = compute(course, state, batch, progress.reporter(lease))
             committed = _commit(lease, course_id, outcome)
     except OUTAGE:
         queue.reconnect()
@@ -81,18 +83,24 @@ def mine_batch(course_id: int) -> int | None:
         return None
     if outcome.engine is not None:
         engines.store.keep(committed, outcome.engine)
-    if outcome.proposal is None and (outcome.record is None or outcome.record.is_change):
+    is_aside = batch[0].job in (queue.Job.PREVIEW, queue.Job.QUOTE)
+    if not is_aside and (outcome.record is None or outcome.record.is_change):
         events.mined(course, queue.resource_ids(outcome.done))
     return len(queue.resource_ids(outcome.done))
 
 
 def _next_batch(course_id: int) -> list[queue.Task]:
-    """Choose the rows to work on. A preview waits for all else, so that it shows all there is."""
+    """Choose the rows to work on.
+
+    A preview waits for the other urgent jobs, so that it shows all there is. Quoting comes last.
+    """
     pending = Pending.objects.filter(course=course_id)
-    others = pending.exclude(job=queue.Job.PREVIEW)
-    if (batch := queue.next_batch(others.exclude(job__in=queue.INTAKE))) or others.exists():
+    ordinary = [job for job in queue.MINING if job not in (queue.Job.PREVIEW, queue.Job.QUOTE)]
+    if batch := queue.next_batch(pending.filter(job__in=ordinary)):
         return batch
-    return queue.next_batch(pending.filter(job=queue.Job.PREVIEW))
+    if queue.holds(course_id, queue.Job.PREVIEW) and not queue.holds(course_id, *queue.INTAKE):
+        return queue.next_batch(pending.filter(job=queue.Job.PREVIEW))
+    return queue.next_batch(pending.filter(job=queue.Job.QUOTE), quoting.AT_ONCE)
 
 
 @transaction.atomic
@@ -113,6 +121,9 @@ def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | Non
         reorganising.finish(course_id)
     queue.requeue(outcome.postponed)
     queue.enqueue(course_id, queue.Job.MINE, outcome.again)
+    if owed := outcome.quotations.owed:
+        queued = queue.owed(course_id, queue.Job.QUOTE)
+        queue.enqueue(course_id, queue.Job.QUOTE, [pk for pk in owed if pk not in queued])
     _store_changes(course_id, outcome)
     store_index(course_id, outcome.index)
     if outcome.record is not None:
@@ -140,10 +151,10 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     if outcome.whole:
         touched |= set(Topic.objects.filter(course=course_id).values_list("pk", flat=True))
     store_concepts(course_id, outcome.changes.concepts, outcome.whole)
-    store_definitions(course_id, outcome.definitions)
+    store_definitions(course_id, outcome.quotations.definitions)
     if reshaped or touched:
         tree.recount(course_id, touched, reshaped=reshaped)
-    if not reshaped and any(task.job != queue.Job.SNAPSHOT for task in outcome.done):
+    if not reshaped and any(task.job not in _PLACING_NOTHING for task in outcome.done):
         ordering.reorder(course_id)
 
     # The engine has not seen what was withdrawn, edited, moved or corrected while it worked.
@@ -173,11 +184,11 @@ def _follow_corrections(course_id: int, outcome: Outcome) -> None:
 
 def _quoted(outcome: Outcome) -> set[int]:
     """The resources whose words the commit puts on the pages."""
-    changes = outcome.changes
-    phrases = [*outcome.topic_summaries.values(), *(term.phrase for term in changes.concepts.terms)]
+    changes, quoted = outcome.changes, outcome.quotations
+    phrases = [*quoted.topic_summaries.values(), *(term.phrase for term in changes.concepts.terms)]
     phrases += [p for topic in changes.topics for p in (topic.label, *topic.keyphrases) if p]
     sources = (source for phrase in phrases for source in phrase.sources)
-    return {*changes.keyphrases, *outcome.definitions, *sources}
+    return {*changes.keyphrases, *quoted.definitions, *sources}
 
 
 def _mark_ready(course_id: int, versions: dict[int, int]) -> None:
@@ -199,10 +210,13 @@ def _give_up(state: MiningState, task: queue.Task) -> None:
     elif task.job in (queue.Job.PREVIEW, queue.Job.REORGANISE):
         queue.clear([task])
         reorganising.fail(state.pk)
+    elif task.job == queue.Job.QUOTE:
+        queue.clear([task])
     elif task.job != queue.Job.REBUILD:
         queue.requeue([task], queue.Job.REBUILD)
     else:
         queue.clear([task])
+        delete_rows(Pending, course=state.pk, job=queue.Job.QUOTE)  # they need an engine
         state.delete_stored()
         # With the stamp, so that the next upgrade tries again and the next sweep does not.
         state.snapshot, state.stamp = "", engines.current_stamp()

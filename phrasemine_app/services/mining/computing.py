@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from phrasemine_app.engine.contract.changes import Changes, Phrase, ResourceState
+from phrasemine_app.engine.contract.changes import Changes, ResourceState
 from phrasemine_app.engine.contract.corrections import Correction
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.labelling.meaning import Embed
@@ -12,13 +12,13 @@ from phrasemine_app.engine.pipeline import Engine, Entry, Update
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.models import Course, MiningState, Resource, WithheldLabel
 from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs.progress import Reporter
 from phrasemine_app.services.jobs.snapshots import Record
 from phrasemine_app.services.mining import engines
-from phrasemine_app.services.mining.definitions import Found, find_definitions
 from phrasemine_app.services.mining.filings import load_filings
 from phrasemine_app.services.mining.inheriting import Succession, new_engine
+from phrasemine_app.services.mining.quoting import Quotations, quote_changes, quote_owed
 from phrasemine_app.services.mining.search_index import IndexChanges, to_index
-from phrasemine_app.services.mining.summaries import summarise_resources, summarise_topics
 from phrasemine_app.services.texts import model
 from phrasemine_app.services.texts.embeddings import embed, load_embeddings
 from phrasemine_app.services.texts.language import language_of
@@ -27,6 +27,8 @@ from phrasemine_app.services.topics import history, withdrawal
 from phrasemine_app.services.topics.reorganising import Preview
 
 BATCH_CHARACTERS = 150_000_000
+_LOADED, _INDEXED, _UPDATED = 0.03, 0.15, 0.85
+"""Roughly what share of a large batch's time has passed after each step."""
 
 
 @dataclass
@@ -49,9 +51,7 @@ class Outcome:
     """The engine is new, so its changes list everything."""
     entered: list[int] = field(default_factory=list)
     changes: Changes = field(default_factory=Changes)
-    resource_summaries: dict[int, str] = field(default_factory=dict)
-    topic_summaries: dict[int, Phrase] = field(default_factory=dict)
-    definitions: dict[int, Found] = field(default_factory=dict)
+    quotations: Quotations = field(default_factory=Quotations)
     index: IndexChanges = field(default_factory=IndexChanges)
     first_seen: list[int] = field(default_factory=list)
     """Corrections that the engine has now had for the first time."""
@@ -63,7 +63,9 @@ class Outcome:
     """What that would give. A batch that asks for it changes nothing else."""
 
 
-def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outcome:
+def compute(
+    course: Course, state: MiningState, batch: list[queue.Task], report: Reporter
+) -> Outcome:
     outcome = Outcome(language_of(course, state), batch, model.current())
     jobs = {task.job for task in batch}
     outcome.afresh = queue.Job.REORGANISE in jobs
@@ -71,6 +73,12 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
         course.words_only = False  # in its row only once the new topics are committed
     if queue.Job.PREVIEW in jobs:
         outcome.proposal = _propose(course, outcome)
+        return outcome
+    if queue.Job.QUOTE in jobs:
+        if engine := engines.store.take(state):
+            outcome.engine, outcome.quotations = engine, quote_owed(course.pk, engine, batch)
+        else:  # It has to be rebuilt first.
+            outcome.done, outcome.postponed, outcome.again = [], batch, [None]
         return outcome
     # The stored engine may be what fails, so no resource is blamed until a new one has failed too.
     asked = queue.is_last_try(batch) or outcome.afresh or queue.Job.REBUILD in jobs
@@ -82,10 +90,12 @@ def compute(course: Course, state: MiningState, batch: list[queue.Task]) -> Outc
         return outcome
     loaded = _load_all(course, outcome) if engine is None else _load_batch(outcome)
     outcome.versions = {pk: resource.version for pk, resource in loaded.items()}
+    report(_LOADED)
     mined = None if engine is None else len(engine.resources) - len(batch)
     sources, dropped = to_index(course.pk, loaded, outcome.language, mined)
     outcome.index = IndexChanges(build(sources), dropped)
-    outcome.engine = _mine(course, state, engine, loaded, outcome)
+    report(_INDEXED)
+    outcome.engine = _mine(course, state, engine, loaded, outcome, report)
     return outcome
 
 
@@ -95,6 +105,7 @@ def _mine(
     engine: Engine | None,
     loaded: dict[int, Analysed],
     outcome: Outcome,
+    report: Reporter,
 ) -> Engine:
     """Bring the engine, or else a new one, up to date with the loaded resources."""
     entries, wordless = _entries(course, loaded, outcome)
@@ -118,7 +129,10 @@ def _mine(
         )
         update = Update(entries, removed, corrections, course.title, refiled, restored)
         start, banned = time.thread_time(), engine.bans.phrases
-        outcome.changes = engine.update(update, _embed(outcome))
+        outcome.changes = engine.update(
+            update, _embed(outcome), lambda share: report(_INDEXED + share * (_UPDATED - _INDEXED))
+        )
+        report(_UPDATED)
         seconds = time.thread_time() - start
         outcome.entered = list(entries)
         if succession:
@@ -129,12 +143,11 @@ def _mine(
             edited |= _sources_of_withheld_labels(course, engine)
         if edited:
             engine.restate(outcome.changes, edited)
-        languages = {pk: engine.dig.languages[pk] for pk in (*entries, *edited)}
         outcome.record = engines.record(state, engine, update, seconds, outcome.whole)
-        outcome.resource_summaries = summarise_resources(outcome.changes, languages)
-        outcome.topic_summaries = summarise_topics(course.pk, engine, outcome.changes, languages)
-        due = languages if engine.bans.phrases == banned else engine.dig.languages
-        outcome.definitions = find_definitions(due, engine.bans)
+        rewritten, rebanned = {*entries, *edited}, engine.bans.phrases != banned
+        outcome.quotations = quote_changes(
+            course.pk, engine, outcome.changes, rewritten, rebanned=rebanned
+        )
     _add_unmined(outcome, wordless)
     if engine.resources:
         outcome.previews = {
@@ -208,7 +221,7 @@ def _add_unmined(outcome: Outcome, wordless: set[int]) -> None:
     changes.removed = sorted(queue.resource_ids(outcome.done).difference(outcome.entered))
     for pk in wordless:
         changes.resources.append(ResourceState(pk, None))
-        changes.keyphrases[pk], outcome.resource_summaries[pk] = (), ""
+        changes.keyphrases[pk], outcome.quotations.resource_summaries[pk] = (), ""
 
 
 def _load_batch(outcome: Outcome) -> dict[int, Analysed]:

@@ -13,7 +13,7 @@ _POSITION = ["topic", "centrality", "related", "duplicate_of"]
 
 def store_placements(course_id: int, outcome: Outcome) -> set[int]:
     """Write an outcome's placements, and return the topics whose members have changed."""
-    changes, summaries = outcome.changes, outcome.resource_summaries
+    changes, summaries = outcome.changes, outcome.quotations.resource_summaries
     states = {state.id: state for state in changes.resources}
     listed = {*states, *changes.keyphrases, *outcome.entered}
     removed = set(changes.removed) - listed
@@ -23,7 +23,8 @@ def store_placements(course_id: int, outcome: Outcome) -> set[int]:
     touched = _remove(removed)
 
     present = surviving([*listed, *(state.duplicate_of for state in states.values())])
-    homes = dict(filter_in(Placement.objects.values_list("pk", "topic"), pk__in=listed))
+    placed_now = Placement.objects.values_list("pk", "topic")
+    homes = dict(filter_in(placed_now, pk__in={*listed, *summaries}))
     numbers = (number for state in states.values() for number in (state.home, *state.also))
     topics = ids_of(Topic, course_id, numbers)
     added, moved = [], []

@@ -1,18 +1,16 @@
-"""Summarise the resources and topics that an update has changed."""
+"""Choose the summaries of topics, from the passages that their leading resources offer."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from phrasemine_app.blocks import Block
 from phrasemine_app.engine.contract.changes import Changes, Phrase, TopicState
 from phrasemine_app.engine.outline.names import read_name
 from phrasemine_app.engine.pipeline import Engine
-from phrasemine_app.engine.text.summary import Passage, passages, summarise
+from phrasemine_app.engine.text.summary import Passage
 from phrasemine_app.engine.text.words import content_stems
 from phrasemine_app.models import Resource, Topic
-from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.mining.numbers import ids_of
-from phrasemine_app.services.texts.store import load_blocks, split_title
 from phrasemine_app.services.topics.phrases import Wording, load_wordings
 
 HEAD = 3
@@ -25,18 +23,6 @@ NAMED, NAMED_IF_BROAD = 0.5, 0.75
 LEAST_SCORE = 0.4
 
 
-class Source(NamedTuple):
-    """A resource that a summary may quote."""
-
-    title: str
-    kind: str
-    blocks: list[Block]
-
-    @property
-    def spoken(self) -> bool:
-        return self.kind == Resource.Kind.CAPTIONS
-
-
 class Lead(NamedTuple):
     """What a resource has to offer a topic's summary."""
 
@@ -46,33 +32,10 @@ class Lead(NamedTuple):
     passages: list[Passage]
 
 
-def summarise_resources(changes: Changes, languages: Mapping[int, str]) -> dict[int, str]:
-    """Summarise the added and edited resources, which `languages` lists with their languages."""
-    return {
-        pk: summarise(
-            it.title, it.blocks, changes.keyphrases.get(pk, ()), languages[pk], spoken=it.spoken
-        )
-        for pk, it in load_sources(languages)
-    }
-
-
 def summarise_topics(
-    course_id: int, engine: Engine, changes: Changes, rewritten: Iterable[int]
+    course_id: int, engine: Engine, due: Sequence[TopicState], leads: Mapping[int, Lead]
 ) -> dict[int, Phrase]:
-    """Write summaries, by topic number, for the topics that need one. No two get the same.
-
-    `rewritten` has the resources that were added or edited.
-    """
-    due = _outdated(course_id, engine, changes, set(rewritten))
-    if not due:
-        return {}
-    languages = engine.dig.languages
-    leads = {
-        pk: Lead(
-            it.title, it.kind, languages[pk], passages(it.blocks, languages[pk], spoken=it.spoken)
-        )
-        for pk, it in load_sources({pk for topic in due for pk in topic.leads})
-    }
+    """Write summaries for these topics, by their numbers. No two of a course get the same."""
     broad = {topic.parent for topic in engine.report.topics.values()}
     offers = [
         (score, topic.number, summary)
@@ -92,20 +55,17 @@ def summarise_topics(
     return summaries
 
 
-def _outdated(
-    course_id: int, engine: Engine, changes: Changes, rewritten: set[int]
-) -> list[TopicState]:
-    """List the topics that have a rewritten lead, or whose summary no longer stands."""
+def outdated(course_id: int, changes: Changes) -> set[int]:
+    """Return the numbers of the changed topics whose summary no longer stands."""
     ids = ids_of(Topic, course_id, [topic.number for topic in changes.topics])
-    stored, due = load_wordings(ids.values()), {}
+    stored, due = load_wordings(ids.values()), set()
     for topic in changes.topics:
         was = stored.get(ids.get(topic.number, 0)) or Wording()
         head, old_head = ({p.text for p in each.keyphrases[:HEAD]} for each in (topic, was))
         quotes_a_lead = not set(topic.leads).isdisjoint(was.summary.sources)
         if not quotes_a_lead or head != old_head or _label(topic) != was.label.text:
-            due[topic.number] = topic
-    topics = engine.report.topics.values()
-    return [t for t in topics if t.number in due or not rewritten.isdisjoint(t.leads)]
+            due.add(topic.number)
+    return due
 
 
 def _scored(
@@ -114,10 +74,11 @@ def _scored(
     """Score those of the leads' passages that are about a topic as a whole."""
     earliest = filter(leads.__contains__, topic.earliest)
     introduction = next((pk for pk in earliest if _introduces(leads[pk], _label(topic))), None)
+    texts = (_label(topic), *(phrase.text for phrase in topic.keyphrases))
+    stems_in = cache(lambda language: [content_stems(text, language) for text in texts])
     for pk in filter(leads.__contains__, topic.leads):
         lead = leads[pk]
-        texts = (_label(topic), lead.title, *(phrase.text for phrase in topic.keyphrases))
-        label, title, *phrases = (content_stems(text, lead.language) for text in texts)
+        (label, *phrases), title = stems_in(lead.language), content_stems(lead.title, lead.language)
         weight = WEIGHTS.get(lead.kind, 1) * (1 + _share(label, title) / 2)
         weight *= FIRST_TAUGHT if pk in topic.earliest[:1] else 1
         for at, passage in enumerate(lead.passages, 1):
@@ -150,14 +111,3 @@ def _share(wanted: Sequence[str], stems: Sequence[str]) -> float:
 
 def _label(topic: TopicState) -> str:
     return topic.label.text if topic.label else ""
-
-
-def load_sources(ids: Iterable[int]) -> Iterator[tuple[int, Source]]:
-    """Load resources, each with the subject that its title names, or else that its section does."""
-    rows = Resource.objects.values_list("pk", "title", "kind", "section")
-    described = {pk: rest for pk, *rest in filter_in(rows, pk__in=ids)}
-    for pk, blocks in load_blocks(described):
-        title, kind, section = described[pk]
-        names = (split_title(title, blocks, kind)[1], *section[-1:])
-        subject = next(filter(None, (read_name(name).subject for name in names)), "")
-        yield pk, Source(subject, kind, blocks)

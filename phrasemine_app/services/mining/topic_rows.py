@@ -24,22 +24,23 @@ _FIELDS = [*_SHAPE, "name", "histogram", "changed"]
 def store_topics(course_id: int, outcome: Outcome) -> bool:
     """Write an outcome's topics, and return whether the shape of the tree changed."""
     topics = {topic.number: topic for topic in outcome.changes.topics}
+    summaries = outcome.quotations.topic_summaries
     retired = {n: successor for n, successor in outcome.changes.retired.items() if n not in topics}
     if outcome.whole:
         live = Topic.objects.filter(course=course_id, retired=False)
         unlisted = set(live.values_list("number", flat=True)) - topics.keys()
         retired = dict.fromkeys(unlisted) | retired
     parents = [topic.parent for topic in topics.values()]
-    wanted = [*topics, *parents, *retired, *retired.values(), *outcome.topic_summaries]
+    wanted = [*topics, *parents, *retired, *retired.values(), *summaries]
     ids = ids_of(Topic, course_id, wanted)
     if new := [number for number in topics if number not in ids]:
         rows = [(number, new_address()) for number in new]
         insert_rows(Topic, ["number", "address"], rows, course=course_id)
         ids |= ids_of(Topic, course_id, new)
 
-    old = load_wordings(ids[number] for number in {*topics, *outcome.topic_summaries})
+    old = load_wordings(ids[number] for number in {*topics, *summaries})
     wordings = {pk: replace(wording) for pk, wording in old.items()}
-    for number, summary in outcome.topic_summaries.items():
+    for number, summary in summaries.items():
         wordings[ids[number]].summary = summary
     described = [ids[number] for number in (*topics, *retired) if number in ids]
     before = filter_in(Topic.objects.values_list("pk", *_FIELDS), pk__in=described)

@@ -20,6 +20,7 @@ from phrasemine_app.models import (
     Topic,
 )
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.jobs import progress, queue
 from phrasemine_app.services.selectors.resources import current
 from phrasemine_app.services.texts.language import language_of
 
@@ -99,17 +100,23 @@ def embedding_progress(viewer: Viewer) -> EmbeddingProgress | None:
 
 
 def is_working(viewer: Viewer, resource_id: int | None = None) -> bool:
-    """Whether any work is owed on the course, or on one resource of it."""
+    """Whether the course's topics, or one resource's place among them, wait for any work."""
+    urgent = Pending.objects.filter(job__in=queue.URGENT)
     if resource_id is None:
-        return Pending.objects.filter(course=viewer.course).exists()
-    owed = Pending.objects.filter(resource_id=resource_id).values_list("course", flat=True)
+        return urgent.filter(course=viewer.course).exists()
+    owed = urgent.filter(resource_id=resource_id).values_list("course", flat=True)
     return viewer.course.pk in owed
+
+
+def work_progress(viewer: Viewer) -> progress.Progress | None:
+    """Say how far the course's work has come, or None if it has none."""
+    return progress.of_course(viewer.course.pk)
 
 
 def is_stalled(viewer: Viewer) -> bool:
     """Whether work has waited long with no worker at it."""
     now = timezone.now()
-    owed = Pending.objects.filter(course=viewer.course)
+    owed = Pending.objects.filter(course=viewer.course, job__in=queue.URGENT)
     return (
         owed.filter(created__lt=now - STALLED_AFTER).exists()
         and not owed.filter(leased_until__gt=now).exists()

@@ -33,6 +33,7 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         duplicates=duplicates,
         changed=selectors.staff.changed_topics(viewer)[: SHOWN + 1],
         working=selectors.staff.is_working(viewer),
+        work=selectors.staff.work_progress(viewer),
         no_worker=not work_gets_done(),
         stalled=selectors.staff.is_stalled(viewer),
         meaning=selectors.staff.use_of_meaning(viewer),
@@ -48,6 +49,13 @@ def progress(request: HttpRequest, viewer: Viewer, pk: int | None = None) -> Htt
     if selectors.staff.is_working(viewer, pk):
         return HttpResponse(status=204)
     return HttpResponseClientRefresh()
+
+
+@staff_page
+def work(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    """Answer the notice that polls for the stage that the course's work is at."""
+    found = selectors.staff.work_progress(viewer)
+    return render_page(request, viewer, "components/work.html", work=found, polls=True)
 
 
 @staff_page

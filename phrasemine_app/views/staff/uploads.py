@@ -28,7 +28,7 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
             messages.error(request, _("Choose one or more files first."))
         return redirect_in(viewer.course, "upload")
     # Asked first, so that the last answer to a poll cannot show unfinished work.
-    working = selectors.staff.is_working(viewer)
+    work = selectors.staff.work_progress(viewer)
     page = paged(request, selectors.uploads.uploads(viewer))
     lists = selectors.uploads.review_lists(viewer)
     return render_page(
@@ -38,8 +38,8 @@ def upload(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         section="resources",
         page=page,
         rows=selectors.uploads.progress_of_uploads(viewer, page.items),
-        working=working,
-        stalled=working and selectors.staff.is_stalled(viewer),
+        work=work,
+        stalled=work and selectors.staff.is_stalled(viewer),
         drafts=lists["drafts"].count(),
         changed=lists["changed"].count(),
         has_deleted=viewer.course.tombstones.exclude(source="").exists(),

@@ -1,7 +1,11 @@
 import pytest
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.engine.text.summary import summarise
+from phrasemine_app.engine.text import summary
+
+
+def summarise(title, blocks, phrases, language):
+    return summary.summarise(title, summary.passages(blocks, language), phrases, language)
 
 
 def test_the_summary_is_whole_sentences_about_the_keyphrases():
@@ -41,7 +45,5 @@ def test_a_short_statement_takes_the_next_sentence_unless_that_is_unfit():
 
 
 def test_chinese_sentences_end_at_their_own_full_stop():
-    summary = summarise(
-        "", [Block("细胞膜包围着细胞质，控制物质进出细胞。" * 20)], ["细胞膜"], "zh"
-    )
-    assert summary == "细胞膜包围着细胞质，控制物质进出细胞。" * 2
+    found = summarise("", [Block("细胞膜包围着细胞质，控制物质进出细胞。" * 20)], ["细胞膜"], "zh")
+    assert found == "细胞膜包围着细胞质，控制物质进出细胞。" * 2
