@@ -32,7 +32,6 @@ def dashboard(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         attention=[(labels[name], resources) for name, resources in first.items() if resources],
         duplicates=duplicates,
         changed=selectors.staff.changed_topics(viewer)[: SHOWN + 1],
-        working=selectors.staff.is_working(viewer),
         work=selectors.staff.work_progress(viewer),
         no_worker=not work_gets_done(),
         stalled=selectors.staff.is_stalled(viewer),

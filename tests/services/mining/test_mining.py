@@ -76,7 +76,7 @@ def test_a_worker_that_lost_its_lease_writes_nothing(mined_course, add_lesson, m
 
 
 def test_a_batch_is_cut_up_only_when_it_has_stopped_two_workers(course, add_lesson, monkeypatch):
-    def die(course, state, batch):
+    def die(course, state, batch, report):
         sizes.append(len(batch))
         raise MemoryError
 
@@ -195,10 +195,10 @@ def test_a_resource_that_breaks_the_engine_fails_alone(mined_course, add_lesson,
     added = [add_lesson("cells", number) for number in range(5, 9)]
     update = Engine.update
 
-    def breaking(engine, change, embed):
+    def breaking(engine, change, *args):
         if added[1].pk in change.entries:
             raise RuntimeError
-        return update(engine, change, embed)
+        return update(engine, change, *args)
 
     monkeypatch.setattr(Engine, "update", breaking)
     mine(mined_course)
