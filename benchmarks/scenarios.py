@@ -15,7 +15,14 @@ from django.urls import reverse
 
 from phrasemine_app import urls
 from phrasemine_app.api.urls import endpoints
-from phrasemine_app.models import Identity, Illustration, MiningState, Resource, Revision
+from phrasemine_app.models import (
+    CourseLink,
+    Identity,
+    Illustration,
+    MiningState,
+    Resource,
+    Revision,
+)
 from phrasemine_app.services import work
 from phrasemine_app.services.mining import engines
 from phrasemine_app.services.selectors.outline import section_id
@@ -108,7 +115,7 @@ class Scenarios:
         found = {}
         for kind in (self.site, self.reading, self.editing, self.revising, self.correcting):
             found |= kind()
-        found |= self.learning() | self.lti() | self.commands() | self.admin()
+        found |= self.learning() | self.lti() | self.lms_course() | self.commands() | self.admin()
         return {name: e if isinstance(e, Scenario) else Scenario(e) for name, e in found.items()}
 
     def url(self, name, id=None):
@@ -337,6 +344,24 @@ class Scenarios:
             "LTI: choose a link": partial(launch, "new", INSTRUCTOR, **choosing),
             "LTI: roster, unchanged": sync(slug),
             "LTI: roster, all replaced": sync("new"),
+        }
+
+    def lms_course(self):
+        """What staff ask of their LMS. `benchmarks.following` times the syncs themselves."""
+        change, links = partial(self.ask, "post", "lms_change"), CourseLink.objects.all()
+        known = partial(links.update, product="moodle", export_id="moodle:timed/2")
+        follows = in_turn(known, change({"do": "sync"}))
+        log = {"log": ("activity.csv", self.files.activity.read_bytes())}
+        return {
+            "LMS: sync now": Scenario(change({"do": "sync"}), known),
+            "LMS: sync now, API": Scenario(self.ask("post", "api:lms_sync"), follows),
+            "LMS: settle a doubt": Scenario(
+                change({"do": "publish", "doubt": "group_dates"}), follows
+            ),
+            "LMS: stop following": Scenario(change({"do": "stop"}), follows),
+            "LMS: progress": Scenario(self.ask("get", "lms_progress"), follows),
+            "LMS: send teams": Scenario(self.ask("post", "teams_send"), known),
+            "LMS: upload a log": self.ask("post", "logs", log),
         }
 
     def commands(self):

@@ -11,6 +11,7 @@ from django.apps import apps
 from django.db.models import Model, QuerySet
 from django.db.models.signals import post_delete, post_save
 
+from phrasemine_app import tasks
 from phrasemine_app.formats import sections
 from phrasemine_app.models import Concept, Course, Definition, Resource, Role, Topic
 from phrasemine_app.services import search as searching
@@ -25,6 +26,7 @@ from phrasemine_app.services.reports.report import Report
 from phrasemine_app.services.resources import mirroring
 from phrasemine_app.services.resources.mirroring import Adapter, Content
 from phrasemine_app.services.selectors.glossary import Entry
+from phrasemine_app.services.selectors.lms import SyncStatus
 from phrasemine_app.services.selectors.outline import section_id
 from phrasemine_app.services.selectors.resources import Relation
 
@@ -44,6 +46,7 @@ __all__ = [
     "glossary",
     "groups",
     "key_terms",
+    "lms_status",
     "mine",
     "record_view",
     "register",
@@ -54,6 +57,7 @@ __all__ = [
     "search",
     "suggestions",
     "sync",
+    "sync_with_lms",
     "topics",
     "topics_of",
 ]
@@ -213,6 +217,21 @@ def report(course: Course | str, user: User) -> Report | None:
     """Return the report on a class, or None unless the user is its staff."""
     viewer = _viewer(course, user)
     return Report(viewer) if viewer and viewer.is_staff else None
+
+
+def lms_status(course: Course | str, user: User) -> SyncStatus | None:
+    """Say how a course's syncs with its LMS stand, or return None unless the user is its staff."""
+    viewer = _viewer(course, user)
+    return selectors.lms.sync_status(viewer.course) if viewer and viewer.is_staff else None
+
+
+def sync_with_lms(course: Course | str, user: User) -> bool:
+    """Queue a sync as "Sync now" does. False if the user is no staff, or no LMS is followed."""
+    viewer = _viewer(course, user)
+    link = selectors.lms.followed_link(viewer.course) if viewer and viewer.is_staff else None
+    if link:
+        tasks.ask_for_sync(link)
+    return link is not None
 
 
 def _linkable(viewer: Viewer, rows: list[R]) -> list[R]:

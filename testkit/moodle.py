@@ -1,7 +1,8 @@
 """A stand-in for Moodle 4.5's web services, with one course that a test can edit.
 
-Its answers have the shapes that a real Moodle gave. With `sees_hidden` it answers as to a
-teacher's token, and otherwise as to an account that sees only what is open.
+Its answers have the shapes that a real Moodle gave. With `sees_hidden` it answers as to an
+account that views hidden material, and otherwise as to one that sees only what is open.
+With `capabilities` it can be a teacher's.
 """
 
 import json
@@ -9,11 +10,14 @@ from itertools import count
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, quote
 
-from phrasemine_app.sync.moodle import activities, connector
+from phrasemine_app.sync.moodle import activities, connector, people
 from testkit.lms import LTI
 from testkit.service import Service
 
 SITE_HASH = "0123456789abcdef0123456789abcdef"
+SEES_RULES = {"moodle/course:viewhiddensections", "moodle/course:viewhiddenactivities"}
+IGNORES_RULES = {"moodle/course:ignoreavailabilityrestrictions"}
+UNMET = {"availabilityinfo": "Not available"}
 FILES = "/webservice/pluginfile.php"
 
 
@@ -27,8 +31,10 @@ class Moodle(Service):
     def __init__(self):
         super().__init__()
         self.course_id, self.visible, self.sees_hidden = 2, True, False
-        self.functions = {*connector.OUTLINE, *connector.MATERIAL, *connector.GROUPS}
+        self.functions = {*connector.RULES, *connector.MATERIAL, *connector.GROUPS}
         self.functions |= {"core_webservice_get_site_info", connector.COMPLETION}
+        self.functions |= {"core_course_get_contents", people.PARTICIPANTS}
+        self.capabilities, self.roles = None, {3: "editingteacher"}
         self.sections, self.groups, self.done, self.enrolled = [], [], {}, set()
         self.ids, self.clock, self.files = count(1), count(1_700_000_000), {}
 
@@ -39,7 +45,8 @@ class Moodle(Service):
         }
 
     def add_section(self, name, summary=""):
-        fields = {"visible": True, "restricted": False, "holder": None, "modules": []}
+        fields = {"visible": True, "holder": None, "modules": []}
+        fields |= {"conditions": "", "is_met": True}  # in the words that Moodle shows to staff
         self.sections.append(
             SimpleNamespace(id=next(self.ids), name=name, summary=summary, **fields)
         )
@@ -75,6 +82,8 @@ class Moodle(Service):
         named = (form.get(name) for name in ("courseid", "courseids[0]", "value"))
         if next(filter(None, named), str(self.course_id)) != str(self.course_id):
             return 200, {}, error("errorcoursecontextnotvalid")
+        if {v for name, v in form.items() if name.startswith("capabilities")} - self._held():
+            return 200, {}, {"courses": []}
         for kind, plural in activities.MATERIAL.items():
             if function == activities.listing_function(kind):
                 listed = {plural: [self._record(each) for each in self._open(kind)]}
@@ -97,6 +106,7 @@ class Moodle(Service):
         return [
             {
                 **{"id": each.id, "name": each.name, "section": number, "uservisible": True},
+                **({} if each.is_met or "(hidden" in each.conditions else UNMET),
                 **{"visible": int(each.visible), "summary": each.summary, "summaryformat": 1},
                 "component": each.holder and "mod_subsection",
                 "itemid": each.holder and each.holder.id + 500,
@@ -108,7 +118,8 @@ class Moodle(Service):
     def core_courseformat_get_state(self, form):
         """Its ids are strings, and all of it is JSON inside a string."""
         sections = [
-            {"id": str(each.id), "rawtitle": each.name, "hasrestrictions": each.restricted}
+            {"id": str(each.id), "rawtitle": each.name}
+            | {"hasrestrictions": bool(each.conditions) and self._held() >= SEES_RULES}
             | {"cmlist": [str(module.id) for module in self._listed(each)]}
             for each in self._sections()
         ]
@@ -118,6 +129,19 @@ class Moodle(Service):
             for each in self._listed(section)
         ]
         return json.dumps({"course": {}, "section": sections, "cm": modules})
+
+    def core_course_edit_section(self, form):
+        assert form["action"] == "refresh"
+        [section] = [each for each in self.sections if each.id == int(form["id"])]
+        notice = f'<div class="availabilityinfo"><i class="icon"></i> {section.conditions}</div>'
+        return json.dumps({"content": "<li></li>", "section_availability": notice})
+
+    def core_enrol_get_enrolled_users(self, form):
+        return [
+            {"id": user, "roles": [{"shortname": role}]}
+            | {"groups": [{k: g[k] for k in ("id", "name")} for g in self._groups_of(user)]}
+            for user, role in (dict.fromkeys(self.enrolled, "student") | self.roles).items()
+        ]
 
     def mod_glossary_get_entries_by_letter(self, form):
         [glossary] = [each for each in self._open("glossary") if each.id + 500 == int(form["id"])]
@@ -178,6 +202,13 @@ class Moodle(Service):
         """Serve a file, and return its address."""
         self.files[FILES + path] = content
         return self.url + FILES + quote(path)
+
+    def _held(self):
+        usual = SEES_RULES if self.sees_hidden else set()
+        return usual if self.capabilities is None else self.capabilities
+
+    def _groups_of(self, user):
+        return [each for each in self.groups if user in each["members"]]
 
     def _group(self, pk):
         return next(each for each in self.groups if each["id"] == int(pk))

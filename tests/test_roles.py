@@ -124,6 +124,7 @@ API = {
     **each("revisions revision_file", endpoint(get=staff(200))),
     "revision": endpoint(delete=staff(204)),
     "restore": endpoint(post=staff(200)),
+    "lms_sync": endpoint(get=staff(200), post=staff(202)),
     "retry": endpoint(post=staff(202)),
     "uploads": endpoint(get=staff(200), post=staff(202)),
     **each("corrections team_sets teams", endpoint(get=staff(200), post=staff(201))),

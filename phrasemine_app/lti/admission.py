@@ -1,7 +1,7 @@
 """Enrol the people whom a platform names in its course."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from phrasemine_app.lti.accounts import identify, may_be_launched
 from phrasemine_app.lti.claims import Context, Launch, Person, tidy
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import CourseLink, Deployment, Membership, Platform, Role
+from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.models.fields import storable
 from phrasemine_app.services.access import Viewer, viewer_for
 from phrasemine_app.services.courses import create_course
@@ -65,6 +66,16 @@ def enrol_people(link: CourseLink, people: Sequence[Person]) -> list[Any]:
         if changed := [pk for pk in held if held[pk] != role == wanted[pk]]:
             memberships.filter(user__in=changed).update(role=role)
     return users
+
+
+def promote(link: CourseLink, subjects: Collection[str]) -> None:
+    """Make instructors of the course's learners who have these subjects. It enrols no one."""
+    learning = link.platform.identities.filter(
+        user__phrasemine_memberships__course=link.course,
+        user__phrasemine_memberships__role=Role.LEARNER,
+    )
+    if found := list(filter_in(learning.values_list("subject", flat=True), subject__in=subjects)):
+        enrol_people(link, [Person(subject, Role.INSTRUCTOR, {}) for subject in found])
 
 
 def lock(platform: Platform) -> None:

@@ -17,7 +17,7 @@ from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.lti.handshake import require_active
 from phrasemine_app.lti.outgoing import fetch, require_allowed
 from phrasemine_app.lti.refusals import explained
-from phrasemine_app.models import CourseLink, Platform
+from phrasemine_app.models import CourseLink, Following, Platform
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.lti import new_secret
@@ -100,6 +100,9 @@ def sync(link: CourseLink, asker: Any = None) -> Outcome:
     gone = before - listed - {getattr(asker, "pk", None)}
     unenrol(link.course, *gone)
     leave_out_strangers(link.course)
+    # The connector can tell which of the new learners teach, and Moodle's roster cannot.
+    soon = {"due": timezone.now(), "completion_due": None, "completion_after": 0}
+    Following.objects.filter(link=link).update(**soon)
     outcome = Outcome(len(listed), len(listed - before), len(gone))
     link.synced, link.sync_report = timezone.now(), str(outcome)
     link.save(update_fields=["synced", "sync_report"])

@@ -62,6 +62,14 @@ class Product(models.TextChoices):
     CANVAS = "canvas", "Canvas"
 
 
+class Doubt(models.TextChoices):
+    """What an LMS may close to some learners without telling. Staff settle it by its label."""
+
+    GROUP_DATES = "group_dates", _("No group has its own dates")
+    RESTRICTIONS = "restrictions", _("Nothing is restricted to some learners")
+    PERMISSIONS = "permissions", _("Students have lost no permission to view anything")
+
+
 class Platform(models.Model):
     """One registration with an LMS. Hosted Canvas sites share an issuer, but no client id."""
 
@@ -204,6 +212,10 @@ class Following(Leasable):
     """Why the last sync failed, if it did."""
     gaps = models.JSONField(default=list)
     """A sentence for each thing that the last good sync had to leave as it was."""
+    doubts = models.JSONField(default=list)
+    """Each `Doubt` that the last good sync met."""
+    settled = models.JSONField(default=dict)
+    """For each doubt that staff have settled, whether what it concerns may be published."""
     closed = models.BooleanField(default=False)
     """The LMS hides the whole course from its learners."""
     fingerprint = models.CharField(max_length=64, blank=True)
@@ -212,6 +224,15 @@ class Following(Leasable):
     completion_after = models.BigIntegerField(default=0)
     """The id of the last learner whose completions this round has asked for."""
     completion_error = models.TextField(blank=True)
+
+    @property
+    def open_doubts(self) -> list[Doubt]:
+        return [Doubt(each) for each in self.doubts if each not in self.settled]
+
+    @property
+    def assurances(self) -> list[Doubt]:
+        """The doubts of which staff have said that they do not apply to their course."""
+        return [Doubt(each) for each, publish in self.settled.items() if publish]
 
 
 class Fetched(models.Model):

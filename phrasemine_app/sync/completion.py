@@ -3,12 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 
 from django.utils import timezone
 
 from phrasemine_app.conf import options
 from phrasemine_app.formats.activity.events import Event, Row
+from phrasemine_app.lti.admission import promote
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Activity, CourseLink, Following, Identity, Learner
 from phrasemine_app.services import access
@@ -24,11 +26,17 @@ MOST_REFUSALS = 5
 
 
 def record_some(following: Following, connector: Connector) -> None:
-    """Go on with the round of the class, or start one if that is due."""
+    """Go on with the round of the class, or start one if that is due.
+
+    A round starts by finding the teachers who are taken for learners.
+    """
     if following.completion_due and following.completion_due > timezone.now():
         return
     link, deadline = following.link, time.monotonic() + SECONDS
     row = Following.objects.filter(pk=link.pk)
+    if not following.completion_after:
+        with suppress(LtiError):  # the next round asks again
+            promote(link, connector.teachers())
     keys, answered = _keys_by_activity(link), False
     rows: list[Row] = []
     refusals: list[str] = []

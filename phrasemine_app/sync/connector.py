@@ -89,6 +89,10 @@ class Connector(ABC):
     def completions(self, user_id: int) -> Iterator[Completion]:
         """List the activities that a learner has completed."""
 
+    def teachers(self) -> set[str]:
+        """Return the LTI subjects of those who teach, if the LMS's roster does not tell all."""
+        return set()
+
     @abstractmethod
     def send_teams(self, teams: Teams) -> set[int]:
         """Make or update a group for each team. Returns the people whom the LMS did not take."""

@@ -3,9 +3,11 @@
 import re
 import shutil
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
@@ -25,9 +27,10 @@ from phrasemine_app.formats.document import ReadError, check_size
 from phrasemine_app.formats.isolation.parent import open_isolated
 from phrasemine_app.formats.packages import Package
 from phrasemine_app.lti.errors import LtiError
-from phrasemine_app.models import Fetched, Following
+from phrasemine_app.models import Fetched, Following, Illustration, Resource, SentTeams
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.fields import storable
+from phrasemine_app.models.lti import Doubt
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services import storage
 from phrasemine_app.services.resources import files
@@ -61,10 +64,13 @@ class Export:
         self, following: Following, download: Callable[[str, IO[bytes], int], None]
     ) -> None:
         self._following, self._download = following, download
+        self._folder = f"phrasemine/{following.link.course_id}/lms/"
         self._kept = {each.stamp: each for each in following.originals.all()}
         self._used: set[int] = set()
         self._documents: dict[str, bytes] = {}
         self._files: dict[str, str] = {}
+        self._unshared: dict[int, list[str]] = defaultdict(list)
+        """By size, the files that have been imported and are stored only for syncing."""
         self._seconds = 0.0
         self.unread: set[str] = set()
         """The keys of the items that only stand in for an activity, to say whether it is open."""
@@ -72,6 +78,7 @@ class Export:
         """Why a file or an activity could not be had, by its name."""
         self.postponed: set[str] = set()
         """The names of the files that are left for the next sync."""
+        self.doubts: set[Doubt] = set()
         self.is_closed = False
         """The LMS hides the whole course from its learners."""
         self.lms_url = ""
@@ -113,6 +120,29 @@ class Export:
         """Have a text fetched again next time, since it turned out to be incomplete."""
         self._used.discard(self._kept[_stamp(version)].pk)
 
+    def is_ruled_out(self, doubt: Doubt) -> bool:
+        """Note a doubt for staff, and return whether they have said that it does not apply."""
+        self.doubts.add(doubt)
+        return doubt in self._following.assurances
+
+    def is_team(self, group: str) -> bool:
+        """Whether a group of this name is one of the teams that were sent from here."""
+        return group.rpartition(" ")[0] in self._team_sets
+
+    def share_files(self, resources: QuerySet[Resource]) -> None:
+        """After an import, keep the resources' files in place of fetched ones that are the same."""
+        pictures = Illustration.objects.filter(resource__in=resources)
+        stored = {name for rows in (resources, pictures) for (name,) in rows.values_list("file")}
+        shared = {}
+        for name in stored - {"", *self._files.values()} if self._unshared else ():
+            with suppress(FileNotFoundError), storage.reached():
+                for kept in self._unshared.get(upload_storage().size(name), ()):
+                    if kept not in shared and storage.read(kept) == storage.read(name):
+                        self._following.originals.filter(file=kept).update(file=name)
+                        shared[kept] = name
+        self._files = {member: shared.get(name, name) for member, name in self._files.items()}
+        files.discard(shared)
+
     def digest(self) -> str:
         digest = sha256(repr((self._files, self.faults)).encode())
         for member, data in self._documents.items():
@@ -138,6 +168,11 @@ class Export:
         for some in chunks(set(held) - self._used):
             discard(Fetched.objects.filter(pk__in=some))
 
+    @cached_property
+    def _team_sets(self) -> set[str]:
+        sent = SentTeams.objects.filter(team_set__course=self._following.link.course_id)
+        return set(sent.exclude(remote="").values_list("remote", flat=True))
+
     def _pack(self, name: str, archive: ZipFile, member: str) -> None:
         try:
             with (
@@ -146,6 +181,8 @@ class Export:
                 archive.open(member, "w") as packed,
             ):
                 shutil.copyfileobj(file, packed)
+                if name.startswith(self._folder):
+                    self._unshared[file.tell()].append(name)
         except FileNotFoundError:  # a restored database may be ahead of its files
             self._following.originals.filter(file=name).delete()
             self.postponed.add(member)
@@ -165,9 +202,8 @@ class Export:
                 return self._keep(stamp, text=str(error), retry=timezone.now() + RETRY_AFTER)
             finally:
                 self._seconds += time.monotonic() - start
-            name = f"phrasemine/{self._following.link.course_id}/lms/{token_hex(8)}"
             with storage.reached():
-                name = upload_storage().save(name, File(file))
+                name = upload_storage().save(self._folder + token_hex(8), File(file))
         Following.objects.filter(pk=self._following.pk).update(fetched=F("fetched") + 1)
         return self._keep(stamp, file=name)
 

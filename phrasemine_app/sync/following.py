@@ -17,7 +17,8 @@ from phrasemine_app.formats.document import ReadError
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Course, CourseLink, Fetched, Following
 from phrasemine_app.models.fields import storable
-from phrasemine_app.services.importing.following import Follower, state_of
+from phrasemine_app.models.lti import Doubt
+from phrasemine_app.services.importing.following import Follower, followed, state_of
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.sync import completion, connectors
 from phrasemine_app.sync.connector import Connector
@@ -51,12 +52,24 @@ def ask(link: CourseLink) -> None:
 
 
 @transaction.atomic
+def settle(link: CourseLink, doubt: Doubt, *, publish: bool) -> None:
+    """Record whether staff rule a doubt out for their course. The next sync acts on it."""
+    for following in Following.objects.select_for_update().filter(link=link):
+        following.settled[doubt.value] = publish
+        following.save(update_fields=["settled"])
+
+
+def unsettle(link: CourseLink) -> None:
+    Following.objects.filter(link=link).update(settled={})
+
+
+@transaction.atomic
 def stop(link: CourseLink) -> None:
     """Stop following. The copies stay as they are, like uploaded ones."""
     for following in Following.objects.select_for_update().filter(link=link):
         release(following)
     idle = {"asked": None, "error": "", "fingerprint": "", "closed": False}
-    Following.objects.filter(link=link).update(stopped=True, **idle)
+    Following.objects.filter(link=link).update(stopped=True, doubts=[], **idle)
 
 
 def release(following: Following) -> None:
@@ -119,8 +132,10 @@ def _sync(
     if export.postponed and not following.succeeded:
         return export, {"error": ""}  # one large import gives better topics than several
     outcome: dict[str, Any] = {"error": "", "succeeded": start, "closed": export.is_closed}
+    outcome["doubts"] = sorted(export.doubts)
     if _fingerprint(export, link) != following.fingerprint:
         outcome["gaps"] = _import(export, link, start + TRUSTED_FOR)
+        export.share_files(followed(link.course, link.source_course))
         outcome["fingerprint"] = _fingerprint(export, link)
     export.drop_unused()
     return export, outcome
@@ -161,5 +176,7 @@ def _finish(
         outcome |= {"due": due, "asked": None if is_done else row.asked}
     lease.release(**outcome)
     if succeeded := outcome.get("succeeded"):
-        expiry = succeeded if outcome["closed"] else succeeded + TRUSTED_FOR
+        # Copies are trusted no longer than the course is synced.
+        trusted_until = min(succeeded + TRUSTED_FOR, row.launched + RESTS_AFTER)
+        expiry = succeeded if outcome["closed"] else trusted_until
         Course.objects.filter(pk=following.link.course_id).update(copies_expire=expiry)

@@ -11,6 +11,7 @@ from django.utils.cache import get_conditional_response
 
 from phrasemine_app.conf import options
 from phrasemine_app.formats.markup.pictures import picture
+from phrasemine_app.web.downloads import found_in_storage
 
 _INERT = {
     "X-Content-Type-Options": "nosniff",
@@ -37,10 +38,9 @@ def send_stored(request: HttpRequest, stored: FieldFile, media_type: str) -> Htt
     headers = {**_INERT, "ETag": _tag((stored.name or "").encode())}
     if unchanged := _unchanged(request, headers):
         return unchanged
-    try:
+    with found_in_storage():
         size, file = stored.size, stored.open("rb")
-    except FileNotFoundError:
-        raise Http404 from None
+        file.seek(0)  # a remote storage is read only now, which must be before the answer starts
     if media_type == "image/svg+xml":
         with file:
             drawing = picture(file.read()) if size <= options().limits.text_size else None

@@ -121,6 +121,15 @@ def test_a_full_disk_gets_a_page_or_json_that_says_so(course, instructor, client
     assert (page.status_code, "disk is full" in page.text) == (503, True)
 
 
+def test_a_download_during_an_outage_says_so(course, client, instructor, break_storage):
+    photo = ingest.add_resource(course, file=ContentFile(b"PNG", "cell.png"))
+    client.force_login(instructor)
+    break_storage("_open", ServiceUnavailableError())
+    for name in ("original", "media", "api:resource_file"):
+        answer = client.get(address(name, course, photo.pk))
+        assert (answer.status_code, "could not be reached" in answer.text) == (503, True)
+
+
 def test_health_tells_of_a_database_with_no_room(course, client, monkeypatch):
     def full(course_id):
         raise OperationalError('could not extend file "base/5/9": No space left on device')

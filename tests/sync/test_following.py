@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.db.models import F
 from django.utils import timezone
 
-from phrasemine_app import tasks
+from phrasemine_app import host, tasks
 from phrasemine_app.formats import xml
 from phrasemine_app.models import Course, Fetched, Following, Interest, Platform, Topic
 from phrasemine_app.models.resources import upload_storage
@@ -75,12 +75,57 @@ def test_the_sweep_sends_what_is_due_and_a_late_sync_goes_ahead_of_mining(moodle
     assert shown(teacher) == ["First", "Second"]
 
 
-def test_a_course_that_no_one_opens_rests_until_someone_does(moodle):
-    launch(moodle)
-    Following.objects.update(launched=timezone.now() - timedelta(days=31))
+def test_a_course_that_no_one_opens_rests_with_no_copy_shown_until_someone_does(moodle):
+    page(moodle, "Osmosis")
+    teacher = launch(moodle)
+    Following.objects.update(launched=timezone.now() - timedelta(days=30, minutes=-1))
+    last = sync(teacher)
+    assert Course.objects.get().copies_expire == last.launched + timedelta(days=30)
+    Following.objects.update(launched=timezone.now() - timedelta(days=31), due=timezone.now())
     assert not following.due()
     attend(moodle)
     assert following.due()
+
+
+def test_a_program_can_ask_for_a_sync_and_see_how_it_went(moodle):
+    page(moodle, "Osmosis")
+    sync(teacher := launch(moodle))
+    staff, learner = (member(teacher.course, role, role) for role in ("instructor", "learner"))
+    client, url = client_of(staff), f"/api/v1/courses/{teacher.course.slug}/lms-sync/"
+    good = client.get(url).json()
+    assert (good["lms"], good["following"], good["syncing"]) == ("moodle", True, False)
+    moodle.service_token = "renewed"
+    assert client.post(url).json()["syncing"]
+    following.sync_if_due(teacher.link.pk)
+    failed = client.get(url).json()
+    assert "does not accept the token" in failed["error"]
+    assert failed["last_good_sync"] == good["last_good_sync"]
+
+    assert host.lms_status(teacher.course, learner) is None
+    assert not host.sync_with_lms(teacher.course, learner)
+    assert host.sync_with_lms(teacher.course, staff)
+    assert host.lms_status(teacher.course, staff).syncing
+    teacher.post("lms/", do="stop")
+    assert not client.post(url).json()["following"]
+
+
+def test_a_fetched_file_is_stored_once(
+    moodle, settings, tmp_path, django_capture_on_commit_callbacks
+):
+    settings.MEDIA_ROOT = tmp_path
+    for name in "AB":
+        notes = moodle.add("resource", name, files={"a.txt": name.encode()})
+    with django_capture_on_commit_callbacks(execute=True):
+        first = sync(teacher := launch(moodle))
+    stored = set(teacher.course.resources.values_list("file", flat=True))
+    assert set(Fetched.objects.values_list("file", flat=True)) == stored
+    assert upload_storage().listdir(f"phrasemine/{teacher.course.pk}/lms") == ([], [])
+    assert sync(teacher).fingerprint == first.fingerprint
+    with django_capture_on_commit_callbacks(execute=True):
+        moodle.edit(notes, files={"a.txt": b"New"})
+        sync(teacher)
+        teacher.post("lms/", do="stop")
+    assert {each.file.read() for each in teacher.course.resources.all()} == {b"A", b"New"}
 
 
 def test_after_a_day_with_no_good_sync_learners_get_links_and_none_of_the_words(moodle, mine):
@@ -107,8 +152,7 @@ def test_after_a_day_with_no_good_sync_learners_get_links_and_none_of_the_words(
     moodle.service_token = "renewed"
     Course.objects.update(copies_expire=F("copies_expire") - timedelta(days=1))
     sync(teacher)
-    # A learner's own data stays whole, and names the topic that they follow.
-    assert [url for url in telling() if not url.endswith("/data/")] == []
+    assert telling() == set()
 
     link = f"{moodle.url}/mod/page/view.php?id={lessons[0].id}"
     home = client.get(course.get_absolute_url()).text
@@ -155,7 +199,7 @@ def test_a_course_that_moodle_hides_is_organised_for_its_staff_alone(moodle):
 def test_what_was_kept_for_syncing_goes_when_following_ends(
     moodle, deleted, django_capture_on_commit_callbacks
 ):
-    notes = moodle.add("resource", "Notes", files={"a.txt": b"Notes."})
+    notes = moodle.add("resource", "Notes", files={"a.zip": zipped({"Notes.md": "# Notes"})})
     sync(teacher := launch(moodle))
     kept = Fetched.objects.get().file
     with django_capture_on_commit_callbacks(execute=True):
@@ -165,7 +209,7 @@ def test_what_was_kept_for_syncing_goes_when_following_ends(
     if not deleted:
         notes.visible = False
         sync(launch(moodle))
-        assert shown(teacher) == ["Notes"]
+        assert len(shown(teacher)) == 1
         teacher.post("lms/", do="sync")
         sync(teacher)
         assert shown(teacher) == []

@@ -8,8 +8,11 @@ import pytest
 from django.utils import timezone
 from PIL import Image
 
+from phrasemine_app.lti import roster
 from phrasemine_app.models import Activity, Fetched, Illustration, Pending, Revision
+from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.resources import publishing
+from phrasemine_app.sync import following
 from testkit.moodle import error
 from testkit.samples import zipped
 from tests.sync.conftest import attend, launch, shown, sync
@@ -80,7 +83,8 @@ def test_only_what_every_learner_may_open_is_published(moodle, sees_hidden):
     page(moodle, "Later", availability=later, is_met=False)
     locked = {"usepassword": True, "password": "sesame"} if sees_hidden else {"intro": None}
     moodle.add("lesson", "Locked", record=locked, inner=[("Start", "<p>Begin.</p>", 20)])
-    moodle.add_section("Restricted", "<p>Words.</p>").restricted = True
+    restricted = moodle.add_section("Restricted", "<p>Words.</p>")
+    restricted.conditions, restricted.is_met = "Not available unless: You belong to A", sees_hidden
     page(moodle, "In a restricted section")
     moodle.add_section("Hidden section", "<p>Words.</p>").visible = False
     page(moodle, "In a hidden section")
@@ -142,7 +146,7 @@ def test_no_failure_of_the_outline_changes_anything(moodle):
         ("status 302", b"", {"status": 302, "Location": "/login"}),
         ("cannot be read", b"<html>Sign in</html>", {}),
         ("cut short", b"[]", {"Content-Length": 900}),
-        ("two lists of the course differ", [], {}),
+        ("empty outline", [], {}),
         ("two lists of the course differ", emptied, {}),
         ("incomplete", [{"id": 1}], {}),
     ]
@@ -253,3 +257,17 @@ def test_completions_are_recorded_once_with_their_dates(moodle, monkeypatch):
     recorded = Activity.objects.values_list("learner__name", "resource__title", "kind", "day")
     titles = ("Done", "Guide: One", "Guide: Two")
     assert sorted(recorded) == [("User 5", t, "complete", Activity.day_of(then)) for t in titles]
+
+
+def test_a_teacher_whom_the_roster_calls_a_learner_is_made_an_instructor(moodle):
+    teacher = launch(moodle)
+    moodle.roles[4], moodle.enrolled = "teacher", {5}
+    sync(teacher)
+    moodle.serve("/roster", {"members": [{"user_id": n, "roles": ["Learner"]} for n in "45"]})
+    moodle.serve("/token", {"access_token": "granted"})
+    teacher.link.roster_url = f"{moodle.url}/roster"
+    roster.sync(teacher.link, teacher.course.memberships.get().user)
+    following.sync_if_due(teacher.link.pk)
+    roles = teacher.course.memberships.values_list("user__phrasemine_identity__subject", "role")
+    assert dict(roles) == {"3": "instructor", "4": "instructor", "5": "learner"}
+    assert Viewer(teacher.course, is_staff=True).learners().count() == 1

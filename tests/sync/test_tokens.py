@@ -11,7 +11,7 @@ from django.urls import reverse
 from phrasemine_app.lti.errors import LtiError
 from phrasemine_app.models import Platform
 from phrasemine_app.sync import tokens
-from phrasemine_app.sync.moodle import activities, connector
+from phrasemine_app.sync.moodle import activities, connector, people, service
 from testkit.moodle import error
 from testkit.service import TOKEN
 from tests.sync.conftest import launch, sync
@@ -34,8 +34,10 @@ def test_a_token_is_tested_from_the_form_and_is_never_shown_or_stored_as_it_is(m
     Platform.objects.update(sealed_token="")
     assert "has no token" in save(moodle)
     assert "does not accept the token" in save(moodle, token="wrong")
-    moodle.bend("get_site_info", error("accessexception"), times=1)
+    moodle.bend("wstoken", error("accessexception"), times=2)
     assert "It may have expired" in save(moodle, token=TOKEN)
+    moodle.bend("get_site_info", error("accessexception"), times=1)
+    assert "could not be checked" in save(moodle, token=TOKEN)
     moodle.functions -= {"core_group_create_groups"}
     pages = [save(moodle, token=TOKEN), save(moodle), save(moodle, token=TOKEN, name="")]
     for page in pages[:2]:
@@ -44,7 +46,9 @@ def test_a_token_is_tested_from_the_form_and_is_never_shown_or_stored_as_it_is(m
     stored = serializers.serialize("json", [*Platform.objects.all(), *LogEntry.objects.all()])
     assert TOKEN not in "".join([*pages, stored, *(each.url for each in moodle.asked)])
     assert Platform.objects.get().sealed_token not in "".join(pages)
-    moodle.functions -= {*connector.OUTLINE[2:]}
+    moodle.functions -= {"core_courseformat_get_state"}
+    assert "cannot tell of every restriction" in save(moodle)
+    moodle.functions -= {"core_course_get_contents"}
     assert "No course can be read" in save(moodle)
     assert "has no token" in save(moodle, remove_token="on")
 
@@ -81,9 +85,9 @@ def test_a_token_outlives_a_change_of_secret_key_only_by_a_fallback(moodle, sett
 
 def test_the_docs_list_exactly_the_functions_that_moodle_is_asked_for():
     text = (Path(__file__).parents[2] / "docs/following.md").read_text()
-    asked = {*connector.OUTLINE, *connector.MATERIAL, *connector.GROUPS, connector.COMPLETION}
+    asked = {*connector.RULES, *connector.MATERIAL, *connector.GROUPS, connector.COMPLETION}
     asked |= {
         *map(activities.listing_function, activities.DESCRIBED),
-        "core_webservice_get_site_info",
+        *(service.INFO, service.CONTENTS, people.PARTICIPANTS),
     }
     assert set(re.findall(r"`((?:core|mod)_\w+)`", text)) == asked

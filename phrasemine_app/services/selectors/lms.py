@@ -1,13 +1,14 @@
 """Where a course's resources are in its LMS, and how its following of that LMS stands."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote
 
 from django.db.models import Count, Q
 from django.utils import timezone
+from msgspec import Struct
 
 from phrasemine_app.conf import options
 from phrasemine_app.models import Course, CourseLink, Following, Resource
@@ -48,10 +49,50 @@ class Standing(NamedTuple):
         return self.link.course.copies_have_expired
 
 
+class SyncStatus(Struct):
+    """How a course follows its LMS. `lms` is null unless Moodle or Canvas launches it.
+
+    `syncing` is true until a sync that was asked for is done, and `error` says why the last one
+    failed. `gaps` name what could not be brought up to date, and `doubts` why material stays a
+    draft until staff settle them. While `lapsed`, learners are not shown the copies.
+    """
+
+    lms: str | None
+    following: bool = False
+    syncing: bool = False
+    last_good_sync: datetime | None = None
+    error: str = ""
+    gaps: list[str] = []
+    doubts: list[str] = []
+    lapsed: bool = False
+
+
 def link_of(course: Course) -> CourseLink | None:
     """The course's link, if a launch has shown it to be with Moodle or Canvas."""
     links = CourseLink.objects.filter(course=course).exclude(export_id="")
     return links.select_related("course", "deployment__platform", "following").first()
+
+
+def followed_link(course: Course) -> CourseLink | None:
+    """The course's link, if the course follows that LMS."""
+    link = link_of(course)
+    return link if link and hasattr(link, "following") and not link.following.stopped else None
+
+
+def sync_status(course: Course) -> SyncStatus:
+    if not (link := followed_link(course)):
+        return SyncStatus(getattr(link_of(course), "product", None))
+    following = link.following
+    return SyncStatus(
+        link.product,
+        following=True,
+        syncing=following.asked is not None,
+        last_good_sync=following.succeeded,
+        error=following.error,
+        gaps=following.gaps,
+        doubts=[doubt.value for doubt in following.open_doubts],
+        lapsed=link.course.copies_have_expired,
+    )
 
 
 def standing(viewer: Viewer) -> Standing | None:

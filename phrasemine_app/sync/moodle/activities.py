@@ -18,7 +18,7 @@ from phrasemine_app.sync.export import Export, element
 from phrasemine_app.sync.moodle import answers
 from phrasemine_app.sync.moodle.answers import Chapter, File, Module, Record, Settings
 from phrasemine_app.sync.moodle.areas import Area, Areas
-from phrasemine_app.sync.moodle.service import MoodleError, Service
+from phrasemine_app.sync.moodle.service import LackingError, MoodleError, Service
 
 MATERIAL = {
     "page": "pages",
@@ -42,11 +42,14 @@ DESCRIBED = {
     "wiki": "wikis",
     "workshop": "workshops",
 }
-"""The kinds that are asked for if the token allows. Else the course page's description serves."""
+"""The kinds of which only a description or a package is read."""
+_IN_THE_OUTLINE = ("label", "resource", "folder", "book", "glossary", *DESCRIBED)
+"""The kinds that can do without their list, and then have the course page's description."""
 ENTRIES, LESSON_PAGES = "mod_glossary_get_entries_by_letter", "mod_lesson_get_pages"
 ENTRIES_AT_ONCE = 500
 
 _CHAPTER_TITLES = re.compile(r"<h3>.*?</h3>(?:<h4>.*?</h4>)?", re.DOTALL)
+_WHOLE_PAGE = re.compile(r"\s*<(?:!doctype|html)\b", re.IGNORECASE)
 _FRAMED = re.compile(r'<div class="(?:no-overflow|text_to_html)">(.*)</div>', re.DOTALL)
 
 
@@ -54,6 +57,15 @@ def listing_function(kind: str) -> str:
     if kind == "assign":
         return "mod_assign_get_assignments"
     return f"mod_{kind}_get_{(MATERIAL | DESCRIBED)[kind]}_by_courses"
+
+
+def assignments_by_course(service: Service, *capabilities: str) -> list[dict[str, Any]]:
+    """List the course with its assignments, or nothing if the account lacks these capabilities."""
+    asked = {"courseids": [service.course_id], "capabilities": [*capabilities]}
+    answer = service.call(
+        listing_function("assign"), dict[str, Any], includenotenrolledcourses=1, **asked
+    )
+    return service.parsed(answer.get("courses"), list[dict[str, Any]])
 
 
 class Activities:
@@ -86,7 +98,7 @@ class Activities:
         self._areas.add(area("package"), _packages(record))
         inner: Iterable[xml.Element] = ()
         if kind == "book":
-            inner = [element("chapters", *self._chapters(module, record))]
+            inner = [element("chapters", *self._chapters(module))]
         elif kind == "glossary":
             inner = [element("entries", *self._entries(module))]
         elif kind == "lesson":
@@ -95,15 +107,17 @@ class Activities:
 
     def _record(self, module: Module) -> Record:
         kind = module.modname
-        is_offered = kind in DESCRIBED and self._service.offers(listing_function(kind))
-        if kind not in MATERIAL and not is_offered:
-            return Record(intro=module.description)
+        described = Record(intro=module.description, introfiles=None)
+        if kind not in MATERIAL | DESCRIBED:
+            return described
         if kind not in self._listings:
             try:
                 self._listings[kind] = {each.id: each for each in self._listed(kind)}
             except LtiError as error:
                 self._listings[kind] = error
         if isinstance(listing := self._listings[kind], LtiError):
+            if kind in _IN_THE_OUTLINE and isinstance(listing, LackingError):
+                return described
             raise listing
         record = listing.get(module.instance)
         if record is None or (kind == "page" and record.content is None):
@@ -116,11 +130,7 @@ class Activities:
         if kind == "forum":
             return service.call(function, list[Record], **arguments)
         if kind == "assign":
-            answer = service.call(
-                function, dict[str, Any], includenotenrolledcourses=1, **arguments
-            )
-            courses = service.parsed(answer.get("courses"), list[dict[str, Any]])
-            listed = [each.get("assignments") for each in courses]
+            listed = [each.get("assignments") for each in assignments_by_course(service)]
             return [each for some in service.parsed(listed, list[list[Record]]) for each in some]
 
         def fetch() -> list[Record]:
@@ -139,7 +149,7 @@ class Activities:
             self._export.forget(version)
         return records
 
-    def _chapters(self, module: Module, book: Record) -> Iterator[xml.Element]:
+    def _chapters(self, module: Module) -> Iterator[xml.Element]:
         structure = next((each for each in module.contents if each.filename == "structure"), None)
         if structure is None:
             raise LtiError(_("Moodle left its chapters out of its answer."))
@@ -155,8 +165,8 @@ class Activities:
             if not own:
                 raise LtiError(_("Moodle left its chapters out of its answer."))
             page, *files = own
-            version = (page.fileurl, page.timemodified, book.customtitles)
-            text = self._export.text(version, partial(self._chapter, page, book))
+            version = (page.fileurl, page.timemodified)
+            text = self._export.text(version, partial(self._chapter, page))
             for file in files:  # Moodle has made their URLs relative
                 path = f"{file.filepath}{file.filename}"
                 for spelling in {quote(path[1:]), escape(path[1:])}:
@@ -171,14 +181,14 @@ class Activities:
             }
             yield element("chapter", fields=fields, id=key)
 
-    def _chapter(self, page: File, book: Record) -> str:
+    def _chapter(self, page: File) -> str:
         """Fetch a chapter's text, without the headings and the frame that Moodle adds to it."""
         content = BytesIO()
         self._service.download(page.fileurl or "", content, options().limits.text_size)
         text = content.getvalue().decode(errors="replace")
-        titles = None if book.customtitles else _CHAPTER_TITLES.match(text)
+        titles = _CHAPTER_TITLES.match(text)
         text = text[titles.end() :] if titles else text
-        if text and not _FRAMED.fullmatch(text):
+        if _WHOLE_PAGE.match(text):  # such as a proxy's page for signing in
             raise LtiError(_("Moodle sent something other than the chapter that it lists."))
         return _unframed(text)
 

@@ -47,6 +47,8 @@ class Module(Struct):
     visibleoncoursepage: bool = True
     availability: str | None = None
     """Given only to an account that may see hidden activities."""
+    availabilityinfo: str = ""
+    """The conditions that the account fails, in words, less those that the teacher has hidden."""
     description: str = ""
     contents: list[File] = []
 
@@ -63,6 +65,8 @@ class Section(Struct):
     summary: str
     summaryformat: int
     modules: list[Module]
+    name: str = ""
+    availabilityinfo: str = ""
     hiddenbynumsections: bool = False
     component: str | None = None
     itemid: int | None = None
@@ -115,8 +119,7 @@ class Record(Settings):
 
     id: int = 0
     revision: int = 0
-    customtitles: bool = False
-    introfiles: list[File] = []
+    introfiles: list[File] | None = []
     contentfiles: list[File] = []
     introattachments: list[File] = []
     activityattachments: list[File] = []
@@ -182,7 +185,18 @@ class Statuses(Struct):
 class Group(Struct):
     id: int
     name: str
-    idnumber: str = ""
+    idnumber: str | None = None
+    """None in the list of people, which does not give it."""
+
+
+class Role(Struct):
+    shortname: str
+
+
+class Participant(Struct):
+    id: int
+    roles: list[Role] = []
+    groups: list[Group] = []
 
 
 class Members(Struct):

@@ -19,7 +19,10 @@ from phrasemine_app.sync.moodle.answers import SiteInfo
 
 T = TypeVar("T")
 
-_INFO = "core_webservice_get_site_info"
+INFO = "core_webservice_get_site_info"
+CONTENTS = "core_course_get_contents"
+
+_NO_FUNCTION = ("accessexception", "invalidfunction")
 _ERROR_BYTES = 16 * 1024
 _ABSENT = gettext_lazy("Moodle cannot find it, or does not let the token's account read it.")
 
@@ -32,12 +35,26 @@ class MoodleError(LtiError):
         self.code = code
 
 
+class LackingError(MoodleError):
+    """The token's service has no such function."""
+
+    def __init__(self, function: str) -> None:
+        text = _("The token's service lacks %(function)s. Moodle's administrator can add it.")
+        super().__init__(text % {"function": function}, "")
+
+
 class Service(Connector):
     """The token goes in the body of each request, so that no server's log holds it."""
 
     @cached_property
-    def info(self) -> SiteInfo:
-        return self.parsed(self._post(_INFO, {}), SiteInfo)
+    def info(self) -> SiteInfo | None:
+        """What the service offers, unless it lacks the very function that says so."""
+        try:
+            return self.parsed(self._post(INFO, {}), SiteInfo)
+        except MoodleError as error:
+            if error.code != "accessexception":
+                raise
+        return None
 
     @property
     def course_id(self) -> int:
@@ -46,13 +63,34 @@ class Service(Connector):
         return int(self.context)
 
     def offers(self, function: str) -> bool:
-        return any(each.name == function for each in self.info.functions)
+        """Whether the service lists a function. With no list, any function is worth a try."""
+        return self.info is None or any(each.name == function for each in self.info.functions)
 
     def call(self, function: str, shape: type[T], **arguments: Any) -> T:
         if not self.offers(function):
-            text = _("The token's service lacks %(function)s. Moodle's administrator can add it.")
-            raise MoodleError(text % {"function": function}, "")
-        return self.parsed(self._post(function, arguments), shape)
+            raise LackingError(function)
+        try:
+            return self.parsed(self._post(function, arguments), shape)
+        except MoodleError as error:
+            if error.code not in _NO_FUNCTION:
+                raise
+        self.try_token()
+        raise LackingError(function)
+
+    def try_call(self, function: str, shape: type[T], **arguments: Any) -> T | None:
+        """Call a function that can be done without. Returns None if the token may not use it."""
+        try:
+            return self.call(function, shape, **arguments)
+        except MoodleError as error:
+            if not (isinstance(error, LackingError) or error.code == "nopermissions"):
+                raise
+        return None
+
+    def try_token(self) -> None:
+        """Raise `LtiError` if Moodle refuses the token itself, as it refuses a missing function."""
+        brief = [{"name": "excludemodules", "value": 1}]
+        with suppress(MoodleError):  # with no course, it says that it finds none
+            self._post(CONTENTS, {"courseid": self.context or 0, "options": brief})
 
     def download(self, url: str, file: IO[bytes], most_bytes: int) -> None:
         if not url.startswith(f"{self.url}/webservice/pluginfile.php"):
@@ -98,13 +136,15 @@ class Service(Connector):
         if not (isinstance(answer, dict) and "errorcode" in answer):
             return
         code, said = str(answer["errorcode"]), answer.get("message") or answer.get("error")
+        if code == "invalidrecord" and "external_functions" in str(said):
+            code = "invalidfunction"  # this version of Moodle has none of that name
         if code == "filenotfound":
             raise AbsentError(_ABSENT)
         # An expired token is first refused as a want of access, and is then deleted.
-        if code == "invalidtoken" or (code, asked) == ("accessexception", _INFO):
+        if code == "invalidtoken" or (code, asked) == ("accessexception", CONTENTS):
             text = _(
                 "Moodle does not accept the token. It may have expired, or its account may not use "
-                "web services, or its service may lack core_webservice_get_site_info."
+                "web services, or its service may lack core_course_get_contents."
             )
             raise LtiError(text)
         text = _("Moodle refused %(asked)s: “%(reason)s”.")

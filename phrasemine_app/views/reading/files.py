@@ -9,6 +9,7 @@ from phrasemine_app.models import Resource
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.views.page import course_page
+from phrasemine_app.web.downloads import found_in_storage
 from phrasemine_app.web.media import send_bytes, send_stored
 
 
@@ -42,10 +43,11 @@ def track(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponseBase:
     is_read = found.file and selectors.resources.current(found).exists()
     if not (is_read and found.kind == Resource.Kind.CAPTIONS):
         raise Http404
+    with found_in_storage(), found.file.open("rb") as file:
+        captions = file.read()
     try:
-        with found.file.open("rb") as file:
-            return send_bytes(request, as_track(file.read()).encode(), "text/vtt; charset=utf-8")
-    except (FileNotFoundError, ReadError):
+        return send_bytes(request, as_track(captions).encode(), "text/vtt; charset=utf-8")
+    except ReadError:
         raise Http404 from None
 
 

@@ -8,6 +8,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from phrasemine_app import tasks
 from phrasemine_app.models import CourseLink, SentTeams
+from phrasemine_app.models.lti import Doubt
 from phrasemine_app.services import carrying, selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.sync import following
@@ -23,10 +24,17 @@ def notices(viewer: Viewer) -> dict[str, object]:
 @staff_action
 def change(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     asked, link = request.POST.get("do"), selectors.lms.link_of(viewer.course)
+    doubt = request.POST.get("doubt", "")
     if link and asked == "sync":
         tasks.ask_for_sync(link)
     elif link and asked == "stop":
         following.stop(link)
+    elif link and asked in ("publish", "hold") and doubt in Doubt.values:
+        following.settle(link, Doubt(doubt), publish=asked == "publish")
+        tasks.ask_for_sync(link)
+    elif link and asked == "unsettle":
+        following.unsettle(link)
+        tasks.ask_for_sync(link)
     elif link and asked == "afresh":
         CourseLink.objects.filter(pk=link.pk).update(starts_afresh=True)
     elif link and asked == "carry" and (earlier := carrying.earlier_course(viewer, link)):
