@@ -46,6 +46,7 @@ class Form(NamedTuple):
     agent: float = 0
     """It seems to name people, and no title has it."""
     gerund: float = 0
+    """It starts with one. That costs nothing, but keeps a longer phrase out of lists."""
     elsewhere: float = 0
     """Its prominence in the rest of the course, where "Python" is everywhere in one on Python."""
     introduction: float = 0
@@ -99,7 +100,7 @@ FIT_BY_WORDS = np.array(
         held=2.3,
         headed=1.6,
         in_title=1.9,
-        subtopic=2.3,
+        subtopic=1.0,
         cosine=0.0,
     )
 )
@@ -108,20 +109,19 @@ FORM = np.array(
         keyness=0.9,
         title_words=1.5,
         coordinated=3.0,
-        more_words=-0.7,
+        more_words=-0.4,
         vague=-2.6,
         agent=-4.7,
-        gerund=0.1,
         elsewhere=-6.5,
         introduction=1.4,
     )
 )
 LIST_FORM = np.array(
     ListForm(
-        two=-2.8,
+        two=-2.4,
         three=-6.0,
-        said=5.3,
-        broad=1.0,
+        said=4.0,
+        broad=0.7,
         small_course=4.2,
         words=-0.5,
         title_words=2.2,
