@@ -114,12 +114,13 @@ def glossary(texts: corpus.Corpus) -> dict[str, tuple[int, definitions.Definitio
     """Return each headword of a corpus's glossary with its best definition, and that one's key."""
     terms = Engine().update(Update(texts.entries)).concepts.terms
     found: dict[str, tuple[int, definitions.Definition | None]]
-    found = dict.fromkeys((headword(term.phrase.text) for term in terms), (-1, None))
+    found = dict.fromkeys((headword(term.phrase.text) for term in terms if term.is_key), (-1, None))
+    every = {headword(term.phrase.text) for term in terms}
     candidates = [
         (word, key, each)
         for key, (document, blocks) in enumerate(zip(texts.documents, texts.blocks, strict=True))
         for word, each in definitions.find(document.title, blocks, texts.language).items()
-        if each.basis > definitions.Basis.WORDING or word in found
+        if each.basis > definitions.Basis.WORDING or word in every
     ]
     best_last = sorted(candidates, key=lambda it: (it[2].score, -it[1]))
     return found | {word: (key, each) for word, key, each in best_last}
