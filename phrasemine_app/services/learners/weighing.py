@@ -150,7 +150,8 @@ class InterestWeights:
     def _leading(self, topic: Topic) -> list[int]:
         """The most central resources at or below a topic, if learners may see it."""
         below = self._public.topics().filter(path__startswith=topic.path)
-        members = self._public.placements().filter(topic__in=below).order_by("-centrality", "pk")
+        ids = list(below.values_list("pk", flat=True))
+        members = self._public.placements().filter(topic__in=ids).order_by("-centrality", "pk")
         leading = list(members.values_list("pk", flat=True)[:_RESOURCES_PER_TOPIC])
         self._look_up(set(leading))
         return leading
