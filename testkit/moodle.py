@@ -183,6 +183,13 @@ class Moodle(Service):
         self.groups += new
         return new
 
+    def core_group_update_groups(self, form):
+        for each in _rows(form):
+            if any(group["name"] == each["name"] for group in self.groups):
+                return error("invalidparameter")
+            self._group(each["id"])["name"] = each["name"]
+        return None
+
     def core_group_get_group_members(self, form):
         wanted = [int(value) for name, value in form.items() if name.startswith("groupids")]
         return [{"groupid": pk, "userids": self._group(pk)["members"]} for pk in wanted]

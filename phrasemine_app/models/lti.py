@@ -255,6 +255,8 @@ class SentTeams(Leasable):
     """Set while the sending is owed."""
     remote = models.CharField(max_length=255, blank=True)
     """What the LMS knows the set by, so that sending it again changes the same groups."""
+    groups = models.JSONField(default=dict)
+    """The LMS's id for each team's group, by the team's number as text."""
     finished = models.DateTimeField(null=True)
     failed = models.BooleanField(default=False)
     report = models.TextField(blank=True)

@@ -49,6 +49,10 @@ class Teams:
     """What the LMS knows the set by. The connector sets it as soon as there is such a thing."""
     removed: list[int]
     """The teams that are gone. Their groups are emptied, and none is made for them."""
+    names: dict[int, str]
+    """The names that staff gave. Another team goes by the set's name and its number."""
+    groups: dict[int, int]
+    """The id of each team's group. The connector adds one as soon as it has made the group."""
 
 
 class Check(NamedTuple):

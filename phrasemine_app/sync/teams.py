@@ -41,7 +41,7 @@ def send_if_due(team_set_id: int) -> None:
         report = str(refusal)
     finally:
         outcome = {"failed": failed, "report": storable(report), "finished": timezone.now()}
-        lease.release(asked=None, remote=sent.remote, **outcome)
+        lease.release(asked=None, remote=sent.remote, groups=sent.groups, **outcome)
 
 
 def _send(sent: SentTeams) -> str:
@@ -59,12 +59,19 @@ def _send(sent: SentTeams) -> str:
         if seat.learner_id in ids:
             members[seat.team].add(ids[seat.learner_id])
     sending = Teams(
-        team_set.pk, team_set.name, members, set(ids.values()), sent.remote, team_set.removed
+        team_set.pk,
+        team_set.name,
+        members,
+        set(ids.values()),
+        sent.remote,
+        team_set.removed,
+        {int(number): name for number, name in team_set.names.items()},
+        {int(number): pk for number, pk in sent.groups.items()},
     )
     try:
         refused = connector.send_teams(sending)
     finally:
-        sent.remote = sending.remote
+        sent.remote, sent.groups = sending.remote, sending.groups
     # Only a count is kept, since a name here would outlive the erasure of its learner.
     missing = sum(seat.learner_id not in ids or ids[seat.learner_id] in refused for seat in seats)
     text = ngettext(

@@ -1,5 +1,7 @@
 """Teams go to the LMS as groups."""
 
+import pytest
+
 from phrasemine_app.models import Platform
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import teams as building
@@ -73,6 +75,20 @@ def test_canvas_gets_one_set_of_groups_even_if_the_first_try_breaks_off(canvas):
     send(teacher, team_set)
     assert members(canvas).keys() == {"Labs 1", "Labs 2"}
     assert [each["name"] for each in canvas.group_categories] == ["Labs", "Labs (2)"]
+
+
+@pytest.mark.parametrize("product", ["moodle", "canvas"])
+def test_a_group_has_its_teams_own_name_and_is_renamed_with_it(request, product):
+    lms = request.getfixturevalue(product)
+    teacher, team_set, _ = seated(lms, "5678")
+    lms.enrolled, lms.users = {5, 6, 7, 8}, {str(n): n for n in range(5, 9)}
+    building.rename_team(team_set, 1, "Owls")
+    send(teacher, team_set)
+    assert members(lms) == {"Owls": [5, 6], "Labs 2": [7, 8]}
+    building.rename_team(team_set, 1, "")
+    building.rename_team(team_set, 2, "Larks")
+    send(teacher, team_set)
+    assert members(lms) == {"Labs 1": [5, 6], "Larks": [7, 8]}
 
 
 def test_with_no_token_the_file_is_by_default_the_launching_lmss(moodle):

@@ -37,12 +37,20 @@ class Canvas(Api):
 
     def send_teams(self, teams: Teams) -> set[int]:
         path = f"group_categories/{self._group_set(teams)}/groups"
-        groups = {group.name: group for group in self.each(path, Named)}
+        groups = {group.id: group for group in self.each(path, Named)}
+        # One may have been made by a request whose answer was lost.
+        unclaimed = {
+            each.name: each for pk, each in groups.items() if pk not in teams.groups.values()
+        }
         for number in teams.members:
-            name = f"{teams.name} {number}"
-            if number in teams.removed and name not in groups:
+            name = teams.names.get(number, f"{teams.name} {number}")
+            group = groups.get(teams.groups.get(number, 0)) or unclaimed.get(name)
+            if number in teams.removed and group is None:
                 continue
-            group = groups.get(name) or self.send("POST", path, Named, name=name)
+            group = group or self.send("POST", path, Named, name=name)
+            teams.groups[number] = group.id
+            if group.name != name and number not in teams.removed:
+                self.send("PUT", f"groups/{group.id}", Named, name=name)
             present = {user.id for user in self.each(f"groups/{group.id}/users", User)}
             added, removed = changes(teams, number, present)
             if added or removed:

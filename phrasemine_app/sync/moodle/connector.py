@@ -20,7 +20,7 @@ MATERIAL = (
     *map(activities.listing_function, activities.MATERIAL),
     *(activities.ENTRIES, activities.LESSON_PAGES),
 )
-GROUPS = (people.GROUPS, people.CREATE, people.MEMBERS, people.ADD, people.REMOVE)
+GROUPS = (people.GROUPS, people.CREATE, people.MEMBERS, people.ADD, people.REMOVE, people.RENAME)
 
 _COMPLETE = (1, 2)
 """The states of an activity that is done, and done with a pass. 3 is done with a fail."""
@@ -53,6 +53,7 @@ class Moodle(Service):
                 _("Teams cannot be sent, as the service lacks %s."),
             ),
             (lacking(people.REMOVE), _("No one can change teams, as the service lacks %s.")),
+            (lacking(people.RENAME), _("No group can be renamed, as the service lacks %s.")),
         )
         account = self.quoted(f"{self.info.fullname} ({self.info.sitename})")
         return Check(account, [text % missing for missing, text in sentences if missing])

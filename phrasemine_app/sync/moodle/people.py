@@ -11,7 +11,7 @@ from phrasemine_app.sync.moodle.service import MoodleError, Service
 PARTICIPANTS = "core_enrol_get_enrolled_users"
 GROUPS, MEMBERS = "core_group_get_course_groups", "core_group_get_group_members"
 CREATE, ADD = "core_group_create_groups", "core_group_add_group_members"
-REMOVE = "core_group_delete_group_members"
+REMOVE, RENAME = "core_group_delete_group_members", "core_group_update_groups"
 
 _TEACHING = {"teacher", "editingteacher", "manager"}
 """The short names of Moodle's own roles that it launches as Instructor."""
@@ -52,27 +52,38 @@ def _participants(service: Service, field: str) -> list[Participant]:
 
 
 def _team_groups(service: Service, teams: Teams) -> dict[int, int]:
-    """Return each team's number by its group's id, making the groups that there are not."""
+    """Return each team's number by its group's id, making and renaming groups as need be."""
     found = groups(service) or []
     numbers = {f"phrasemine-{teams.id}-{number}": number for number in teams.members}
-    keys = {f"{teams.remote} {number}": key for key, number in numbers.items() if teams.remote}
+    keys = {teams.groups.get(number): key for key, number in numbers.items()}
     for group in found:
         if group.idnumber is None:
-            group.idnumber = keys.get(group.name)
+            group.idnumber = keys.get(group.id)
     others = {group.name for group in found if group.idnumber not in numbers}
     teams.remote = teams.remote or unused_name(
         teams.name, lambda name: any(f"{name} {number}" in others for number in teams.members)
     )
-    made = {group.idnumber for group in found}
-    new = [
-        {"courseid": service.course_id, "name": f"{teams.remote} {number}", "idnumber": key}
-        | {"description": ""}
-        for key, number in numbers.items()
-        if key not in made and number not in teams.removed
-    ]
+    made, taken = {group.idnumber: group for group in found}, {group.name for group in found}
+    new: list[dict[str, Any]] = []
+    renamed = []
+    for key, number in numbers.items():
+        if number not in teams.removed:
+            own = made.get(key)
+            wanted = teams.names.get(number, f"{teams.remote} {number}")
+            name = unused_name(wanted, (taken - {own and own.name}).__contains__)
+            taken.add(name)
+            if own is None:
+                fields = {"name": name, "idnumber": key, "description": ""}
+                new.append({"courseid": service.course_id, **fields})
+            elif own.name != name:
+                renamed.append({"id": own.id, "name": name})
+    for some in chunks(renamed, _AT_ONCE):
+        service.try_call(RENAME, object, groups=some)
     for some in chunks(new, _AT_ONCE):
         found += service.call(CREATE, list[Group], groups=some)
-    return {group.id: numbers[key] for group in found if (key := group.idnumber or "") in numbers}
+    ours = {group.id: numbers[key] for group in found if (key := group.idnumber or "") in numbers}
+    teams.groups |= {number: pk for pk, number in ours.items()}
+    return ours
 
 
 def _members(service: Service, group_ids: Collection[int]) -> list[Members]:
