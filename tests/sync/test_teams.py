@@ -78,7 +78,7 @@ def test_canvas_gets_one_set_of_groups_even_if_the_first_try_breaks_off(canvas):
 
 
 @pytest.mark.parametrize("product", ["moodle", "canvas"])
-def test_a_group_has_its_teams_own_name_and_is_renamed_with_it(request, product):
+def test_a_group_has_its_teams_own_name_and_is_renamed_with_it(request, db, product):
     lms = request.getfixturevalue(product)
     teacher, team_set, _ = seated(lms, "5678")
     lms.enrolled, lms.users = {5, 6, 7, 8}, {str(n): n for n in range(5, 9)}
