@@ -146,6 +146,14 @@ def test_previous_and_next_pass_through_all_that_is_visible(course, lessons, lee
         assert (context["previous"], context["next"]) == (before, after)
 
 
+def test_previous_and_next_find_what_a_later_upload_added_to_a_section(course, lessons, lee):
+    late = add_placed(course, "Osmosis", None, section=["Unit 1"])
+    context = lee.get(address("resource", course, late.pk)).context
+    assert (context["previous"], context["next"]) == (lessons["Organelles"], lessons["Speed"])
+    assert lee.get(address("resource", course, lessons["Organelles"].pk)).context["next"] == late
+    assert lee.get(address("resource", course, lessons["Friction"].pk)).context["next"] is None
+
+
 def test_rows_results_and_a_resources_page_show_the_section(it, as_learner):
     for url in (address("resources", it.course), address("search", it.course) + "?q=friction"):
         assert texts(as_learner.get(url), ".pm-filed") == ["Section: Week 2 › Lab"]

@@ -4,6 +4,7 @@ It is built from the resources that the viewer may see, so a section with none d
 """
 
 import json
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -14,6 +15,7 @@ from django.db.models.functions import Cast
 from phrasemine_app.models import Resource
 from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.caching import cached
 from phrasemine_app.services.resources import parts
 
 
@@ -90,9 +92,19 @@ class Outline:
 
 
 def either_side(viewer: Viewer, resource: Resource) -> tuple[Resource | None, Resource | None]:
-    """Return the visible resources just before and just after this one in the order taught."""
+    """Return the visible resources just before and just after this one in the outline."""
     position, pk = resource.position, resource.pk
     rows = viewer.resources().order_by("position", "pk")
     before = rows.filter(position__lte=position).exclude(position=position, pk__gte=pk)
     after = rows.filter(position__gte=position).exclude(position=position, pk__lte=pk)
-    return before.last(), after.first()
+    previous, following = before.last(), after.first()
+    if all(each and each.section == resource.section for each in (previous, following)):
+        return previous, following
+    # This is the edge of a section, to which a later upload may have added at any position.
+    order = cached(viewer, "order taught", lambda: array("q", Outline(viewer).root.resource_ids()))
+    if pk not in order:  # it has just been withdrawn
+        return None, None
+    at = order.index(pk)
+    ids = order[at - 1] if at else 0, order[at + 1] if at + 1 < len(order) else 0
+    found = rows.in_bulk(ids)
+    return found.get(ids[0]), found.get(ids[1])
