@@ -4,7 +4,7 @@ A model takes ten times as long to build as a tuple. These writes send no signal
 not cascade.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from itertools import chain, groupby, islice
 from typing import Any, ParamSpec, TypeVar
@@ -19,6 +19,7 @@ from django.db import (
     transaction,
 )
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -57,6 +58,17 @@ def chunks(items: Iterable[T], size: int = _MOST_PARAMETERS) -> Iterator[list[T]
     rest = iter(items)
     while chunk := list(islice(rest, size)):
         yield chunk
+
+
+def among(values: Collection[Any]) -> Any:
+    """Return the right side of an `__in` condition that lists these values.
+
+    Django takes longer to prepare each value than the database does to look it up, so whole numbers
+    are written into the statement.
+    """
+    if values and all(type(value) is int for value in values):
+        return RawSQL(", ".join(map(str, values)), ())
+    return values
 
 
 def filter_in(rows: "QuerySet[Any, T]", **conditions: Any) -> list[T]:
@@ -115,7 +127,7 @@ def _chunked(conditions: dict[str, Any]) -> list[dict[str, Any]]:
     name = next((name for name in conditions if name.endswith("__in")), None)
     if name is None:
         return [conditions]
-    return [{**conditions, name: some} for some in chunks(sorted(set(conditions[name])))]
+    return [{**conditions, name: among(some)} for some in chunks(sorted(set(conditions[name])))]
 
 
 def _fields(model: Model, names: Iterable[str]) -> list[Any]:

@@ -1,7 +1,10 @@
 """Do a course's pending work: in turns on a worker, or to the end in the calling process."""
 
+import gc
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from django.db import transaction
@@ -28,10 +31,24 @@ GIVE_WAY_SECONDS = 0.25
 """Once a turn has gone on this long, saves in other courses are done between its batches."""
 EMBEDDING_SHARE = 0.8
 """Of the time between sweeps, the most that a task spends on embedding passages."""
+GARBAGE_THRESHOLD = 100_000
 FEW = 10
 """The most pending rows that count as a save, and the most courses that go by at one time."""
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Look for garbage less often. An engine is millions of objects, and makes hardly a cycle."""
+    usual = gc.get_threshold()
+    gc.set_threshold(GARBAGE_THRESHOLD)
+    try:
+        yield
+    finally:
+        if usual[0] != GARBAGE_THRESHOLD:  # or else another turn is under way, and restores it
+            gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def take_turn(course_id: int, *, gives_way: bool = True) -> None:
     """Unpack, read, mine, group, embed and explain. What another worker holds is left to it."""
     from phrasemine_app.services import mining, uploads
@@ -88,6 +105,7 @@ def warm_up() -> None:
     threading.Thread(target=import_module, args=["phrasemine_app.services.mining"]).start()
 
 
+@_collecting_seldom()
 def mine(course: Course, *, quoting: bool = True) -> None:
     """Work until nothing is pending in a course, sharing it with any workers that are running.
 

@@ -23,6 +23,8 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 _NEIGHBOURS = 8
 _JUDGED_AFTER = 0.2
 """The lines are found again once one source has changed by this share of its size."""
+_LEAST_JUDGED = 0.005
+"""That change must also be this share of the course, since judging reads all of it."""
 _GAIN, _BONUS = 3.0, 1.2
 """Adjacent items' similarity S becomes S(1 + _GAIN), plus _BONUS times the usual similarity."""
 _TREE_WIDTH = 8
@@ -101,8 +103,9 @@ class Outline(msgspec.Struct):
             source = self.filings[item].source
             self.changes_since_judged[source] = self.changes_since_judged.get(source, 0) + 1
         self.unjoined += dict.fromkeys(o for item in new for o in (item, *self.neighbours[item]))
+        least = _LEAST_JUDGED * len(self.filings)
         if refit or any(
-            changes > _JUDGED_AFTER * self.sizes_when_judged.get(source, 0)
+            changes > max(least, _JUDGED_AFTER * self.sizes_when_judged.get(source, 0))
             for source, changes in self.changes_since_judged.items()
         ):
             self._judge(mentions)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from phrasemine_app.models import Correction, MiningState, Pending, Resource, ResourceText, Topic
 from phrasemine_app.models.bulk import delete_rows, set_rows, update_rows
-from phrasemine_app.services.jobs import events, progress, queue, snapshots
+from phrasemine_app.services.jobs import events, progress, queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
 from phrasemine_app.services.mining import engines, passage_vectors, quoting
 from phrasemine_app.services.mining.computing import Outcome, compute
@@ -33,7 +33,8 @@ from phrasemine_app.services.topics import (
 
 logger = logging.getLogger(__name__)
 
-_PLACING_NOTHING = (queue.Job.SNAPSHOT, queue.Job.QUOTE)
+REORDERED_FROM = 0.001
+"""A batch of less than this share of a course leaves the topics' order to the next snapshot."""
 
 
 def mine_batch(course_id: int) -> int | None:
@@ -134,7 +135,7 @@ def _commit(lease: Lease, course_id: int, outcome: Outcome) -> MiningState | Non
             if state.language not in ("", outcome.language):
                 passage_vectors.look_again(course_id)
             state.language, state.mined, state.error = outcome.language, timezone.now(), ""
-    if state.snapshot and state.replay_seconds > snapshots.REPLAY_SECONDS:
+    if outcome.engine and state.replay_seconds > engines.longest_replay(outcome.engine):
         # With no wake-up: this worker, which holds the engine, looks for another batch anyway.
         Pending.objects.create(course_id=course_id, job=queue.Job.SNAPSHOT)
     likely = ids_of(Topic, course_id, outcome.previews.values())
@@ -154,7 +155,7 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
     store_definitions(course_id, outcome.quotations.definitions)
     if reshaped or touched:
         tree.recount(course_id, touched, reshaped=reshaped)
-    if not reshaped and any(task.job not in _PLACING_NOTHING for task in outcome.done):
+    if not reshaped and _calls_for_order(outcome):
         ordering.reorder(course_id)
 
     # The engine has not seen what was withdrawn, edited, moved or corrected while it worked.
@@ -166,6 +167,13 @@ def _store_changes(course_id: int, outcome: Outcome) -> None:
         withdrawal.check_sources({source for label in labels for source in label.sources})
     if Correction.objects.filter(course=course_id).exists():
         _follow_corrections(course_id, outcome)
+
+
+def _calls_for_order(outcome: Outcome) -> bool:
+    """Whether to put the topics in order again, which reads the position of every resource."""
+    tasks = [task for task in outcome.done if task.job != queue.Job.QUOTE]
+    size = len(outcome.engine.resources) if outcome.engine else 0
+    return len(tasks) > REORDERED_FROM * size or any(task.resource_id is None for task in tasks)
 
 
 def _follow_corrections(course_id: int, outcome: Outcome) -> None:

@@ -18,7 +18,9 @@ from phrasemine_app.services.jobs import snapshots
 from phrasemine_app.services.texts import model
 
 PUT_OFF = 4
-"""A snapshot waits for an idle moment, until the log takes this many times `REPLAY_SECONDS`."""
+"""A snapshot waits for an idle moment, until the log takes this many times `longest_replay`."""
+BYTES_PER_REPLAY_SECOND = 150_000_000
+"""With this, snapshots take about a quarter as long as the updates between them."""
 
 
 def methods() -> Methods:
@@ -49,6 +51,11 @@ store = snapshots.Store(
 )
 
 
+def longest_replay(engine: Engine) -> float:
+    """Return the seconds of log that call for a snapshot. A large engine is slower to store."""
+    return max(snapshots.REPLAY_SECONDS, engine.size_in_bytes / BYTES_PER_REPLAY_SECOND)
+
+
 def record(
     state: MiningState, engine: Engine, update: Update, seconds: float, is_new: bool
 ) -> snapshots.Record:
@@ -56,7 +63,7 @@ def record(
 
     This comes before the commit, so that a large snapshot holds no lock for long.
     """
-    overdue = state.replay_seconds + seconds > PUT_OFF * snapshots.REPLAY_SECONDS
+    overdue = state.replay_seconds + seconds > PUT_OFF * longest_replay(engine)
     if is_new or engine.just_refitted or overdue:
         return store.snapshot(state, engine)
     return store.record(state, engine, update, seconds)

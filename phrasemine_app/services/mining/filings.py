@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.outline.names import chapter_of
 from phrasemine_app.models import Course, Resource
-from phrasemine_app.models.bulk import chunks
+from phrasemine_app.models.bulk import among, chunks
 
 _COLUMNS = ("pk", "position", "section", "source", "source_key", "kind", "title")
 _OF_ITS_UPLOAD = ("part_of", "part_of__source_key")
@@ -15,7 +15,7 @@ def load_filings(course: Course, resource_ids: Iterable[int]) -> dict[int, Filin
     """Return the filing of each of these resources, or none in a course that keeps to words."""
     filings = {}
     for some in () if course.words_only else chunks(resource_ids):
-        rows = Resource.objects.filter(pk__in=some).order_by("pk")
+        rows = Resource.objects.filter(pk__in=among(some)).order_by("pk")
         for row in rows.values_list(*_COLUMNS, *_OF_ITS_UPLOAD, named=True):
             if row.part_of:
                 # A book's parts are in an order of their own, whatever it came with.

@@ -27,7 +27,7 @@ from phrasemine_app.models import (
     Resource,
     ResourceText,
 )
-from phrasemine_app.models.bulk import delete_rows, filter_in, update_rows
+from phrasemine_app.models.bulk import among, delete_rows, filter_in, update_rows
 from phrasemine_app.models.fields import TITLE_LENGTH
 from phrasemine_app.services.jobs import heartbeat, queue
 from phrasemine_app.services.jobs.leases import OUTAGE, Lease
@@ -113,7 +113,7 @@ def read_batch(course_id: int) -> int | None:
         state = MiningState.lock(course_id)
         if state is None or not (batch := _next_batch(course_id)):
             return None
-        lease = Lease(Pending.objects.filter(pk__in=[task.id for task in batch]))
+        lease = Lease(Pending.objects.filter(pk__in=among([task.id for task in batch])))
         lease.take()
         queue.count_attempt(batch)
         course = state.course
@@ -164,7 +164,7 @@ def _next_batch(course_id: int) -> list[queue.Task]:
     unread = Pending.objects.filter(course=course_id, job=queue.Job.READ)
     batch = queue.next_batch(unread.exclude(leased_until__gt=timezone.now()), BATCH_ROWS)
     # Files are slow to read, so most are left for other workers.
-    resources = Resource.objects.filter(pk__in=queue.resource_ids(batch))
+    resources = Resource.objects.filter(pk__in=among(queue.resource_ids(batch)))
     with_files = set(resources.exclude(file="").values_list("pk", flat=True))
     indexes = [at for at, task in enumerate(batch) if task.resource_id in with_files]
     return batch[: indexes[BATCH_FILES]] if len(indexes) > BATCH_FILES else batch
@@ -172,7 +172,7 @@ def _next_batch(course_id: int) -> list[queue.Task]:
 
 def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue.Task]]:
     """Read a batch's resources. Returns the readings, and the tasks that there was no time for."""
-    rows = Resource.objects.filter(pk__in=queue.resource_ids(batch)).values_list(*Source._fields)
+    rows = Resource.objects.filter(pk__in=among(queue.resource_ids(batch))).values_list(*Source._fields)
     sources = {row[0]: Source._make(row) for row in rows}
     deadline = time.monotonic() + BATCH_SECONDS
     readings: list[Reading] = []
@@ -291,7 +291,7 @@ def _postpone(readings: list[Reading], lease: Lease) -> set[int]:
 
 def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     """Store the readings, but drop any that an edit has overtaken, since that queued another."""
-    rows = Resource.objects.select_for_update().filter(pk__in=queue.resource_ids(done))
+    rows = Resource.objects.select_for_update().filter(pk__in=among(queue.resource_ids(done)))
     versions = dict(rows.order_by("pk").values_list("pk", "version"))
     fresh = {r.source.id: r for r in readings if versions.get(r.source.id) == r.source.version}
     good = {pk: reading for pk, reading in fresh.items() if reading.text}
@@ -316,7 +316,7 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     delete_rows(ResourceText, pk__in=lost)
     delete_rows(PassageVectors, resource__in=lost)
     settled = _store_texts(good, stamp)
-    with_parts = set(Resource.objects.filter(part_of__in=good).values_list("part_of", flat=True))
+    with_parts = set(Resource.objects.filter(part_of__in=among(good)).values_list("part_of", flat=True))
     pages: dict[int, renditions.Packed | None] = dict.fromkeys(lost)
     pictures: dict[int, Sequence[renditions.Held]] = dict.fromkeys(lost, ())
     for pk, reading in good.items():
@@ -340,7 +340,7 @@ def _store_texts(readings: dict[int, Reading], stamp: str) -> set[int]:
     that counts as an edit.
     """
     texts = {pk: (r.source.version, r.text) for pk, r in readings.items() if r.text}
-    ready = Resource.objects.filter(state=Resource.State.READY, pk__in=texts)
+    ready = Resource.objects.filter(state=Resource.State.READY, pk__in=among(texts))
     mined = set(ready.values_list("pk", flat=True))
     before = filter_in(ResourceText.objects.values_list("pk", "packed_blocks"), pk__in=mined)
     settled = {pk for pk, blocks in before if bytes(blocks) == texts[pk][1].blocks}

@@ -11,7 +11,7 @@ from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.text.analysis import Analysis, analyse
 from phrasemine_app.formats.credits import split_credit
 from phrasemine_app.models import Course, Resource, ResourceText
-from phrasemine_app.models.bulk import chunks, delete_rows, insert_rows
+from phrasemine_app.models.bulk import among, chunks, delete_rows, insert_rows
 from phrasemine_app.services.texts.language import analysis_stamp
 
 T = TypeVar("T")
@@ -71,7 +71,7 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
     """Load the resources that were read and have not failed. An old analysis is made again."""
     stamp = analysis_stamp(language)
     for some in chunks(resource_ids, 1000):
-        texts = ResourceText.objects.filter(pk__in=some).order_by("pk")
+        texts = ResourceText.objects.filter(pk__in=among(some)).order_by("pk")
         rows = texts.exclude(resource__state=Resource.State.FAILED).values_list(
             "pk", "version", "stamp", "analysis", "resource__published", "resource__restricted"
         )
@@ -87,7 +87,7 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
 
 def load_blocks(resource_ids: Iterable[int]) -> Iterator[tuple[int, list[Block]]]:
     for some in chunks(resource_ids, 1000):
-        for pk, data in ResourceText.objects.filter(pk__in=some).values_list("pk", "packed_blocks"):
+        for pk, data in ResourceText.objects.filter(pk__in=among(some)).values_list("pk", "packed_blocks"):
             yield pk, codec.load(data, list[Block])
 
 
@@ -96,7 +96,7 @@ def unsound(course: Course) -> set[int]:
     resources = course.resources.exclude(state=Resource.State.FAILED)
     ids = set(resources.values_list("pk", flat=True))
     for some in chunks(sorted(ids), 1000):
-        texts = ResourceText.objects.filter(pk__in=some, version=F("resource__version"))
+        texts = ResourceText.objects.filter(pk__in=among(some), version=F("resource__version"))
         for pk, blocks, analysis, stamp in texts.values_list(
             "pk", "packed_blocks", "analysis", "stamp"
         ):
