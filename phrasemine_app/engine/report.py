@@ -51,15 +51,22 @@ class Report(msgspec.Struct):
     resources: dict[int, ResourceState] = {}
 
     def disturbed(self, now: Hierarchy, moved: list[int], edited: Set[int]) -> dict[int, int]:
-        """Return the size of each topic that holds or held any of these resources.
+        """Return the size of each topic that holds or held these resources, or a topic that moved.
 
-        If the tree has a new shape, that is every topic.
+        In the first report, that is every topic.
         """
         sizes, before = now.sizes(), self.hierarchy
-        if now.parent != before.parent or not self.topics:
+        if not self.topics:
             return {topic: sizes[topic] for topic in now.parent}
-        homes = {*map(now.home.get, [*edited, *moved]), *map(before.home.get, moved)}
-        return {topic: sizes[topic] for home in homes for topic in now.lineage(home)}
+        rehung = {topic for topic, _ in now.parent.items() ^ before.parent.items()}
+        starts = {*map(now.home.get, [*edited, *moved]), *map(before.home.get, moved), *rehung}
+        above = {
+            topic
+            for tree in (now, before)
+            for start in starts & tree.parent.keys()
+            for topic in tree.lineage(start)
+        }
+        return {topic: sizes[topic] for topic in now.parent if topic in above}
 
     def add_resources(
         self, changes: Changes, mined: Mined, touched: Iterable[int], moved: list[int]

@@ -172,7 +172,9 @@ def _next_batch(course_id: int) -> list[queue.Task]:
 
 def _extract_all(batch: Sequence[queue.Task]) -> tuple[list[Reading], list[queue.Task]]:
     """Read a batch's resources. Returns the readings, and the tasks that there was no time for."""
-    rows = Resource.objects.filter(pk__in=among(queue.resource_ids(batch))).values_list(*Source._fields)
+    rows = Resource.objects.filter(pk__in=among(queue.resource_ids(batch))).values_list(
+        *Source._fields
+    )
     sources = {row[0]: Source._make(row) for row in rows}
     deadline = time.monotonic() + BATCH_SECONDS
     readings: list[Reading] = []
@@ -316,7 +318,9 @@ def _store(readings: list[Reading], done: list[queue.Task], stamp: str) -> None:
     delete_rows(ResourceText, pk__in=lost)
     delete_rows(PassageVectors, resource__in=lost)
     settled = _store_texts(good, stamp)
-    with_parts = set(Resource.objects.filter(part_of__in=among(good)).values_list("part_of", flat=True))
+    with_parts = set(
+        Resource.objects.filter(part_of__in=among(good)).values_list("part_of", flat=True)
+    )
     pages: dict[int, renditions.Packed | None] = dict.fromkeys(lost)
     pictures: dict[int, Sequence[renditions.Held]] = dict.fromkeys(lost, ())
     for pk, reading in good.items():

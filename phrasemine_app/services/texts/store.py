@@ -87,7 +87,9 @@ def load_analysed(resource_ids: Iterable[int], language: str) -> Iterator[Analys
 
 def load_blocks(resource_ids: Iterable[int]) -> Iterator[tuple[int, list[Block]]]:
     for some in chunks(resource_ids, 1000):
-        for pk, data in ResourceText.objects.filter(pk__in=among(some)).values_list("pk", "packed_blocks"):
+        for pk, data in ResourceText.objects.filter(pk__in=among(some)).values_list(
+            "pk", "packed_blocks"
+        ):
             yield pk, codec.load(data, list[Block])
 
 
