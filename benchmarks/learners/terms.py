@@ -43,6 +43,8 @@ class Term:
     """The mean number of clicks that a learner adds in their interest, on any day."""
     keen: bool = False
     """They open nearly all of their interest when it is taught."""
+    optional: bool = False
+    """The interests are chapters that are not taught."""
 
 
 WITHOUT_INTERESTS = [
@@ -51,6 +53,8 @@ WITHOUT_INTERESTS = [
     Term("300 followers", learners=300),
     Term("Each at their own pace", self_paced=True, diligence=0.5),
     Term("Cramming", cramming=True),
+    Term("Cramming by those who open little", cramming=True, diligence=0.3),
+    Term("Most drop out", dropouts=0.6),
     Term("Two cohorts", late_cohort=0.5),
     Term("Mostly single clicks", learners=300, visitors=0.9),
 ]
@@ -63,6 +67,8 @@ WITH_INTERESTS = [
     Term("Cramming", cramming=True, interests=4),
     Term("Two cohorts", late_cohort=0.5, interests=4),
     Term("Mostly single clicks", learners=300, visitors=0.8, interests=4),
+    Term("20 followers", learners=20, interests=2),
+    Term("Optional reading", interests=4, optional=True),
     Term("No extra clicks", diligence=0.3, dropouts=0, interests=4, width=3, extra=0, keen=True),
 ]
 
@@ -72,7 +78,8 @@ def teach(chapters: Sequence[Sequence[int]], term: Term, seed: int) -> list[Stud
     chance, width = random.Random(seed), term.width
     runs = [[*chain(*chapters[at : at + width])] for at in range(0, len(chapters), width)]
     interests = chance.sample([run for run in runs if len(run) >= 4], term.interests)
-    syllabus = [*chain(*chapters)]
+    untaught = {*chain(*interests)} if term.optional else set()
+    syllabus = [document for document in chain(*chapters) if document not in untaught]
     appeal = {document: chance.uniform(0.6, 1.3) for document in syllabus}
     students = []
     for _ in range(term.learners):

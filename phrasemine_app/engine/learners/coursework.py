@@ -29,8 +29,8 @@ _IN_ORDER = 0.3
 _TIMETABLED = 1 / 3
 """The share of opens that must be coursework for a class to be taken to have a timetable."""
 _SURGE, _WIDELY, _REVISERS = 3.0, 3, 0.5
-"""A day of revision has so many times the usual number of opens that are no other coursework. This
-share of them are by learners who, on those days, range over so many stretches."""
+"""A day of revision has so many times the usual number of opens, or of those that are no other
+coursework. This share of them are by learners who, on those days, range over so many stretches."""
 
 
 class Coursework(NamedTuple):
@@ -53,19 +53,32 @@ class Coursework(NamedTuple):
 
 def find(opens: Opens, topics: Ints) -> Coursework:
     """Sort out a class's opens. `topics` has each resource's topic, numbered from 0."""
-    firsts, outline = opens.firsts(), np.arange(opens.shape[1])
     if not len(opens.day):
         nowhere = np.zeros(opens.shape[0], np.int64)
-        return Coursework(firsts, opens, outline, nowhere, nowhere - 1)
-    timely = _with_the_class(opens, topics)
-    place, in_order = _order(opens.only(firsts), is_timetabled=timely.mean() >= _TIMETABLED)
+        return Coursework(opens.firsts(), opens, np.arange(opens.shape[1]), nowhere, nowhere - 1)
+    found, place = _taught(opens, topics)
+    revising = _revising(opens, ~found, place) & (found.mean() >= _TIMETABLED)
+    if revising.any() and not revising.all():
+        # Revision hides what was being taught in its week, and where each learner had come to.
+        found[~revising], place = _taught(opens.only(~revising), topics)
+    done = opens.only(found & ~revising)
+    return Coursework(found | revising, done, place, *_covered(done, place))
+
+
+def has_dates(opens: Opens) -> bool:
+    """Whether the days can show an order. In some logs, all of a learner's opens have one date."""
+    dated = np.count_nonzero(_from_the_mean(opens.day, opens.learner))
+    return bool(dated >= _DATED * len(opens.day))
+
+
+def _taught(opens: Opens, topics: Ints) -> tuple[Bools, Ints]:
+    """Apply the first three rules. Returns the opens that they mark, and each resource's place."""
+    firsts, timely = opens.firsts(), _with_the_class(opens, topics)
+    place, in_order = _order(opens.only(firsts))
     found = timely | _in_step(opens, place, firsts) if in_order else timely
     both = pair(opens.learner, opens.resource)
     owed = firsts & ~np.isin(both, both[found])
-    found = found | (owed & _read_by_most(opens.only(firsts))[opens.resource])
-    revising = _revising(opens, ~found, place) & (found.mean() >= _TIMETABLED)
-    done = opens.only(found & ~revising)
-    return Coursework(found | revising, done, place, *_covered(done, place))
+    return found | (owed & _read_by_most(opens.only(firsts))[opens.resource]), place
 
 
 def _with_the_class(opens: Opens, topics: Ints) -> Bools:
@@ -100,20 +113,40 @@ def _as_read(firsts: Opens) -> Ints:
     return np.lexsort((-readers, days, readers == 0)).argsort()
 
 
-def _order(firsts: Opens, *, is_timetabled: bool) -> tuple[Ints, bool]:
+def _order(firsts: Opens) -> tuple[Ints, bool]:
     """Return each resource's place, and whether the class works through them in that order.
 
     It is the outline's order, unless the class's reading shows another.
     """
     outline, as_read = np.arange(firsts.shape[1]), _as_read(firsts)
-    if np.mean(_from_the_mean(firsts.day, firsts.learner) != 0) >= _DATED:
-        if _starts_at_the_start(firsts, outline) and _goes_on(firsts, outline):
-            return outline, True
-        is_followed = _starts_at_the_start(firsts, as_read) and _goes_on(firsts, as_read)
-        return as_read, is_timetabled and is_followed
-    # Hardly anyone has two dates. The truer order is that which keeps each one's reading closer.
-    place = min(outline, as_read, key=lambda each: np.subtract(*_covered(firsts, each)[::-1]).sum())
-    return place, _starts_at_the_start(firsts, place) and _is_even(firsts, outline)
+    if not has_dates(firsts):
+        # The truer order is then that which keeps each one's reading closer together.
+        place = min(outline, as_read, key=lambda by: np.subtract(*_covered(firsts, by)[::-1]).sum())
+        return place, _starts_at_the_start(firsts, place) and _is_even(firsts, outline)
+    # Days that count from each learner's own first day line up cohorts that began apart.
+    began = firsts.day[np.searchsorted(firsts.learner, firsts.learner)]
+    own_days = firsts._replace(day=firsts.day - began)
+    orders = [
+        (_goes_on(firsts, firsts.resource), outline),
+        (_goes_on(firsts, _placed_by_others(firsts)), as_read),
+        (_goes_on(firsts, _placed_by_others(own_days)), _as_read(own_days)),
+    ]
+    for fit, place in sorted(orders, key=lambda order: -order[0]):
+        if fit > _IN_ORDER and _starts_at_the_start(firsts, place):
+            return place, True
+    return as_read, False
+
+
+def _placed_by_others(firsts: Opens) -> Ints:
+    """Give each open the place that its resource has in the other half of the class's reading.
+
+    An order that is fitted to a learner's own days would seem to be followed even by chance.
+    """
+    is_odd = firsts.learner % 2 == 1
+    if is_odd.all() or not is_odd.any():
+        return np.zeros_like(firsts.resource)
+    by_odd, by_even = (_as_read(firsts.only(half))[firsts.resource] for half in (is_odd, ~is_odd))
+    return np.where(is_odd, by_even, by_odd)
 
 
 def _starts_at_the_start(firsts: Opens, place: Ints) -> bool:
@@ -122,10 +155,10 @@ def _starts_at_the_start(firsts: Opens, place: Ints) -> bool:
     return bool(started[firsts.learner].mean() >= _MOST)
 
 
-def _goes_on(firsts: Opens, place: Ints) -> bool:
-    """Whether learners go on through this order as the days pass."""
-    days, onward = (_from_the_mean(x, firsts.learner) for x in (firsts.day, place[firsts.resource]))
-    return bool(days @ onward > _IN_ORDER * np.sqrt((days @ days) * (onward @ onward)))
+def _goes_on(firsts: Opens, places: Ints) -> float:
+    """Return the correlation, within learners, of each open's day with its place."""
+    days, onward = (_from_the_mean(x, firsts.learner) for x in (firsts.day, places))
+    return float(days @ onward / np.sqrt((days @ days) * (onward @ onward) + 1e-9))
 
 
 def _is_even(firsts: Opens, place: Ints) -> bool:
@@ -164,17 +197,20 @@ def _in_step(opens: Opens, place: Ints, firsts: Bools) -> Bools:
 def _revising(opens: Opens, left: Bools, place: Ints) -> Bools:
     """Apply the fourth rule, to the opens that the others have `left`."""
     days, day = np.unique(opens.day, return_inverse=True)
-    counts = np.bincount(day, left)
     present = np.bincount(np.unique(pair(day, opens.learner)) // (opens.learner.max() + 1))
-    surge = counts >= _SURGE * np.maximum(present * np.median(counts / present), _FEWEST_PEERS)
-    # One number for a learner's opens over a run of such days.
-    _, spell = np.unique(
-        pair(opens.learner, np.cumsum(1 - surge.astype(int))[day])[left], return_inverse=True
-    )
-    stretch = place[opens.resource[left]] * _STRETCHES // len(place)
-    ranges = np.bincount(np.unique(spell * _STRETCHES + stretch) // _STRETCHES)
-    wide = np.bincount(day[left], ranges[spell] >= _WIDELY, len(days))
-    return np.asarray((surge & (wide >= _REVISERS * counts))[day])
+    found = np.zeros(len(days), bool)
+    # Those who catch up before an exam read in order, so the other rules may have left few.
+    for kept in (left, np.ones_like(left)):
+        counts = np.bincount(day, kept)
+        surge = counts >= _SURGE * np.maximum(present * np.median(counts / present), _FEWEST_PEERS)
+        # One number for a learner's opens over a run of such days.
+        spells = pair(opens.learner, np.cumsum(1 - surge.astype(int))[day])
+        _, spell = np.unique(spells[kept], return_inverse=True)
+        stretch = place[opens.resource[kept]] * _STRETCHES // len(place)
+        ranges = np.bincount(np.unique(spell * _STRETCHES + stretch) // _STRETCHES)
+        wide = np.bincount(day[kept], ranges[spell] >= _WIDELY, len(days))
+        found |= surge & (wide >= _REVISERS * counts)
+    return np.asarray(found[day])
 
 
 def _rising(values: list[int]) -> list[int]:

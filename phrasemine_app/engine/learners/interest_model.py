@@ -9,6 +9,7 @@ the best there.
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from phrasemine_app.engine.learners import co_reading, coursework
 from phrasemine_app.engine.learners.co_reading import Likeness
@@ -31,6 +32,8 @@ _ONE_STRAY = 1.4
 _DOUBT = 10.0
 _MERGE_COST, _MERGE_TRIES, _MOST_MERGES = 3.0, 3, 20
 _BEYOND_RANDOM = 1.25
+_UNDATED = 3.0
+"""With no dates, followers must open an interest so many times as often as their peers."""
 _MISFIT = 0.6
 """Some coursework always passes for choice. An interest needs this many more nats, times the square
 root of the number of learners who do coursework."""
@@ -74,6 +77,8 @@ def find(activity: Activity, likeness: Likeness, topics: Ints) -> Interests:
     again = beyond.mixture_given(cluster, main)
     again.keep(mixture.clusters)
     main[activity.active] = again.likeliest(touched[activity.active])
+    if not coursework.has_dates(activity.opens):
+        main[_only_thorough(activity, cluster, main, beyond.is_follower)] = -1
     main[np.bincount(main + 1)[main + 1] < FEWEST_MEMBERS] = -1
     return Interests(cluster, main, beyond.chosen, beyond.choices.matrix())
 
@@ -142,6 +147,27 @@ class _BeyondCoursework:
         shares = (_IDLE_CHOICES / made[self.active]).sum() * read / read.sum()
         shares += np.bincount(resource, weight / made[learner], resources)
         return np.asarray(shares / shares.sum())
+
+
+def _only_thorough(activity: Activity, cluster: Ints, main: Ints, is_follower: Bools) -> Bools:
+    """Mark the members of groups that a log with no dates cannot prove.
+
+    There, revising a part of the syllabus or leaving before the rest looks just like choosing it.
+    So followers must open their interest far more than those who have read as much in all. One who
+    has bookmarked or stated it needs no such proof.
+    """
+    inside, opens = co_reading.membership(cluster), activity.opens.counts()
+    opened, totals = sparse.csc_matrix(opens @ inside), opens.getnnz(axis=1)
+    said = sparse.csc_matrix((activity.bookmarks.counts() + activity.stated.matrix()) @ inside)
+    found = np.zeros(len(main), bool)
+    for interest in np.unique(main[main >= 0]):
+        members, counts = main == interest, opened[:, interest].toarray().ravel()
+        busiest = np.sort(totals[~members])[-FEWEST_MEMBERS:].min(initial=totals.max())
+        peers = ~members & (totals >= min(np.median(totals[members]), busiest))
+        is_far_more = peers.any() and counts[members].mean() >= _UNDATED * counts[peers].mean()
+        if is_follower[members].mean() > 0.5 and not is_far_more:
+            found |= members & (said[:, interest].toarray().ravel() == 0)
+    return found
 
 
 def _summed(shares: Floats, cluster: Ints) -> Floats:

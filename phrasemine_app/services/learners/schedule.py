@@ -13,7 +13,7 @@ from phrasemine_app.models.bulk import set_rows
 from phrasemine_app.services.jobs import queue
 from phrasemine_app.services.jobs.leases import FREE
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same activity would give other groups. Workers then group every class anew."""
 MANY = 50
 """So many new events at once are an import, whose groups someone is waiting for."""

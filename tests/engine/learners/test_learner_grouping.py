@@ -16,6 +16,9 @@ from phrasemine_app.engine.structures.hierarchy import Hierarchy
 TOPICS, EACH = 24, 5
 COURSE = [Resource(n, [1 + n // EACH]) for n in range(TOPICS * EACH)]
 CHAPTERS = [range(start, start + EACH) for start in range(0, len(COURSE), EACH)]
+OUT_OF_ORDER = [
+    COURSE[at] for chapter in random.Random(0).sample(CHAPTERS, TOPICS) for at in chapter
+]
 
 
 def history(opens, bookmarks=(), stated=None):
@@ -44,6 +47,10 @@ def browsers(count, width):
     return [history([*chance.sample(run, 4), chance.randrange(len(COURSE))]) for run in runs]
 
 
+def undated(students):
+    return [history([resource for _, resource in each.clicks]) for each in students]
+
+
 def followers(seed=0):
     return teach(CHAPTERS, Term("Followers"), seed)
 
@@ -56,7 +63,9 @@ def test_a_class_that_only_follows_the_syllabus_has_no_groups(term):
     assert sum(map(bool, found)) <= runs // 20
 
 
-@pytest.mark.parametrize("term", [t for t in WITH_INTERESTS if t.extra], ids=lambda term: term.name)
+@pytest.mark.parametrize(
+    "term", [t for t in WITH_INTERESTS if t.extra and t.learners >= 60], ids=lambda term: term.name
+)
 def test_planted_interests_are_found_among_followers(term):
     def score(students):
         found = group([history(each.clicks) for each in students])
@@ -65,9 +74,32 @@ def test_planted_interests_are_found_among_followers(term):
     assert fmean(score(teach(CHAPTERS, term, seed)) for seed in range(2)) >= 0.85
 
 
-def test_followers_whose_log_has_one_date_have_no_groups():
-    undated = [history([resource for _, resource in each.clicks]) for each in followers()]
-    assert group(undated).hierarchy == Hierarchy()
+def test_cramming_is_no_interest_where_it_hides_the_weeks_reading():
+    for diligence, seed in ((0.7, 211), (0.7, 213), (0.3, 201), (0.3, 212)):
+        students = teach(CHAPTERS, Term("Cramming", cramming=True, diligence=diligence), seed)
+        assert group([history(each.clicks) for each in students]).hierarchy == Hierarchy()
+
+
+@pytest.mark.parametrize("course", [COURSE, OUT_OF_ORDER], ids=["in order", "out of order"])
+@pytest.mark.parametrize("how", [{}, {"cramming": True}, {"late_cohort": 0.5}], ids=str)
+def test_followers_whose_log_has_one_date_have_no_groups(course, how):
+    students = teach(CHAPTERS, Term("Followers", **how), 0)
+    assert group(undated(students), course=course).hierarchy == Hierarchy()
+
+
+def test_a_log_with_one_date_still_shows_optional_reading_and_picked_topics():
+    students = teach(CHAPTERS, Term("Optional reading", interests=4, optional=True), 0)
+    assert found_well(students, finest(group(undated(students)).hierarchy)) > 0.8
+    histories = undated(followers())
+    picked = [each._replace(stated=dict.fromkeys(CHAPTERS[7], 1.0)) for each in histories[:8]]
+    assert finest(group(picked + histories[8:]).hierarchy) == [list(range(8))]
+
+
+@pytest.mark.parametrize("how", [{"self_paced": True}, {"late_cohort": 0.5}], ids=str)
+def test_the_order_of_reading_is_found_when_the_outline_has_another(how):
+    students = teach(CHAPTERS, Term("Followers", interests=4, **how), 0)
+    found = group([history(each.clicks) for each in students], course=OUT_OF_ORDER)
+    assert found_well(students, finest(found.hierarchy)) >= 0.85
 
 
 def test_the_few_who_have_an_interest_are_the_only_group_and_its_evidence_says_why():
