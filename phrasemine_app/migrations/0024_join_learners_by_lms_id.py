@@ -31,9 +31,6 @@ def join_learners(apps: Any, schema_editor: Any) -> None:
             changed += strangers.update(enrolled=True)
         if changed:
             rows("Group").filter(course=course).update(favourites=[])
-            rows("GroupingState").filter(course=course).update(snapshot="")
-            for stored in ("SnapshotPart", "LoggedUpdate"):
-                rows(stored).filter(course=course, kind="grouping").delete()
 
 
 def _merge(learner: Any, double: Any) -> None:
