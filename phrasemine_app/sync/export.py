@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
@@ -125,9 +124,10 @@ class Export:
         self.doubts.add(doubt)
         return doubt in self._following.assurances
 
-    def is_team(self, group: str) -> bool:
-        """Whether a group of this name is one of the teams that were sent from here."""
-        return group.rpartition(" ")[0] in self._team_sets
+    def team_groups(self) -> set[int]:
+        """Return the ids of the LMS's groups that were made for teams sent from here."""
+        sent = SentTeams.objects.filter(team_set__course=self._following.link.course_id)
+        return {pk for groups in sent.values_list("groups", flat=True) for pk in groups.values()}
 
     def share_files(self, resources: QuerySet[Resource]) -> None:
         """After an import, keep the resources' files in place of fetched ones that are the same."""
@@ -167,11 +167,6 @@ class Export:
         held = self._following.originals.values_list("pk", flat=True)
         for some in chunks(set(held) - self._used):
             discard(Fetched.objects.filter(pk__in=some))
-
-    @cached_property
-    def _team_sets(self) -> set[str]:
-        sent = SentTeams.objects.filter(team_set__course=self._following.link.course_id)
-        return set(sent.exclude(remote="").values_list("remote", flat=True))
 
     def _pack(self, name: str, archive: ZipFile, member: str) -> None:
         try:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from phrasemine_app.services.learners.teams import rename_team
 from testkit.moodle import IGNORES_RULES, SEES_RULES, error
 from tests.sync.conftest import attend, launch, shown, sync
 from tests.sync.test_moodle import page
@@ -136,8 +137,9 @@ def test_the_fewest_functions_send_teams_which_close_no_section(moodle):
     moodle.functions, moodle.enrolled = FEWEST, {5, 6, 7, 8}
     page(moodle, "Osmosis")
     teacher, team_set, _ = seated(moodle, "5678")
+    rename_team(team_set, 1, "Owls")
     for _ in range(2):
         assert "Sent to Moodle" in send(teacher, team_set)
-        assert members(moodle) == {"Labs 1": [5, 6], "Labs 2": [7, 8]}
+        assert members(moodle) == {"Owls": [5, 6], "Labs 2": [7, 8]}
     sync(teacher)
     assert shown(teacher) == ["Osmosis"]

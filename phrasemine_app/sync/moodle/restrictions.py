@@ -100,8 +100,8 @@ class Restrictions:
         if self._is_told:
             # An account with a teacher's role keeps the permissions that students lose.
             return not self._ignores_rules or self._export.is_ruled_out(Doubt.PERMISSIONS)
-        groups = self._groups
-        has_none = groups is not None and all(self._export.is_team(each.name) for each in groups)
+        groups, teams = self._groups, self._export.team_groups()
+        has_none = groups is not None and all(each.id in teams for each in groups)
         return has_none or self._export.is_ruled_out(Doubt.RESTRICTIONS)
 
     @cached_property
