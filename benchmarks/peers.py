@@ -11,9 +11,9 @@ from statistics import fmean, median
 
 from benchmarks.stopwatch import summed_up, timed
 
-SAVES = 20
-"""Of each kind."""
-COLD_EVERY = 4
+SAVES = 50
+"""Of each kind, which is enough for a large course to need some snapshots."""
+COLD_EVERY = 10
 
 
 def batch_peer(records):
@@ -30,23 +30,14 @@ def batch_peer(records):
     return timed(partial(pipeline.fit, list(map(_plain, records))))
 
 
-def stream_peer(records):
-    from river import cluster, feature_extraction
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+def bertopic(records):
+    """BERTopic at its defaults, whose model is the one that PhraseMine installs by default."""
+    from bertopic import BERTopic
 
-    bag = feature_extraction.BagOfWords(ngram_range=(1, 2), stop_words=set(ENGLISH_STOP_WORDS))
-    model = cluster.TextClust()
-
-    def place_each():
-        for record in records:
-            words = bag.transform_one(_plain(record))
-            model.learn_one(words)
-            model.predict_one(words)
-
-    return timed(place_each)
+    return timed(partial(BERTopic().fit, list(map(_plain, records))))
 
 
-def engine(records, *, one_by_one=False):
+def engine(records):
     """Time the engine from text to topics and concepts. Like the peers, it is spared markup."""
     import scipy.cluster.hierarchy  # noqa: F401  Neither side's clock counts its imports.
 
@@ -60,31 +51,24 @@ def engine(records, *, one_by_one=False):
     }
 
     def mine():
-        course = Engine()
-        for keys in [[key] for key in texts] if one_by_one else [texts]:
-            course.update(Update({key: Entry(analyse(*texts[key], "en")) for key in keys}))
+        Engine().update(Update({key: Entry(analyse(*texts[key], "en")) for key in texts}))
 
     return timed(mine)
 
 
+def quoting(records):
+    """Time the summaries and definitions that an import into the site has left for later."""
+    return timed(_mining()[1])
+
+
 def worker(records):
-    """The median task after each kind of save, in the site's one course, which holds the records.
+    """The median mining after each kind of save, in the site's one course, which holds the records.
 
-    A cold task finds no engine in memory. The first one also has the libraries to load. The mean
-    is of all warm tasks, with the snapshots that some go on to write.
+    A cold worker has no engine in memory. The first one also has the libraries to load. The mean is
+    of all warm ones, with the snapshots and summaries that they lead to, but no passages' vectors.
     """
-    import django
-
-    django.setup()
-    from phrasemine_app.models import Course
-    from phrasemine_app.tasks import mine_course
-
-    course = Course.objects.get()
-
-    def task():
-        spent = timed(partial(mine_course, course.pk))
-        assert not course.pending.exists()
-        return spent
+    course, mine = _mining()
+    task = partial(timed, mine)
 
     def edit(record):
         resource = course.resources.get(key=record["id"])
@@ -111,6 +95,18 @@ def worker(records):
     return medians | {"mean": summed_up(fmean, [*times["add"], *times["edit"], *times["delete"]])}
 
 
+def _mining():
+    """Return the site's one course, and what does its pending work."""
+    import django
+
+    django.setup()
+    from phrasemine_app.models import Course
+    from phrasemine_app.services import work
+
+    course = Course.objects.get()
+    return course, partial(work.mine, course)
+
+
 def _plain(record):
     return f"{record['title']}\n{record['plain']}"
 
@@ -121,9 +117,9 @@ def _body(record):
 
 PROGRAMS = {
     "batch-peer": batch_peer,
-    "stream-peer": stream_peer,
+    "bertopic": bertopic,
     "engine": engine,
-    "stream": partial(engine, one_by_one=True),
+    "quoting": quoting,
     "worker": worker,
 }
 

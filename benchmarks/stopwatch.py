@@ -32,8 +32,8 @@ def summed_up(by: Callable[[Sequence[float]], float], times: Iterable[Sequence[f
     return Time._make(map(by, zip(*times, strict=True)))
 
 
-def run(*command: object, env: dict[str, str] | None = None) -> Run:
-    """Run a command that prints JSON or nothing. Its CPU time includes that of its children."""
+def run(*command: object, env: dict[str, str] | None = None, is_json: bool = True) -> Run:
+    """Run a command, and read any JSON that it prints. Its CPU time includes its children's."""
     start = time.perf_counter()
     with subprocess.Popen([*map(str, command)], env=env, stdout=subprocess.PIPE) as process:
         output = process.stdout.read()
@@ -41,4 +41,4 @@ def run(*command: object, env: dict[str, str] | None = None) -> Run:
     if status:
         raise SystemExit(f"This failed: {' '.join(process.args)}")
     spent = Time(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
-    return Run(spent, usage.ru_maxrss / 1024, json.loads(output or "null"))
+    return Run(spent, usage.ru_maxrss / 1024, json.loads(output or "null") if is_json else None)
