@@ -89,7 +89,7 @@ def terms_of(token: str, language: str) -> tuple[str, ...]:
     >>> [terms_of(token, "en") for token in ("Laws", "cell-mediated", "?")]
     [('en law',), ('en cell', 'en mediat'), ()]
     """
-    return tuple(term(stem_of(spelling(word), language), language) for word in WORD.findall(token))
+    return tuple([term(stem_of(bare, language), language) for bare, _ in _words_in(token)])
 
 
 @lru_cache(MOST_CACHED)
@@ -99,12 +99,18 @@ def spelling_terms(token: str) -> tuple[str, ...]:
     >>> spelling_terms("Énergie-density")
     ('~07energie énergie', '~07density')
     """
-    forms = ((spelling(word), word.lower().replace("\xad", "")) for word in WORD.findall(token))
     return tuple(
         f"{_SPELLING}{len(bare):02}{bare}" + (f" {form}" if form != bare and form.isalpha() else "")
-        for bare, form in forms
+        for bare, form in _words_in(token)
         if len(bare) > 3 and bare.isalpha()
     )
+
+
+def _words_in(token: str) -> list[tuple[str, str]]:
+    """List the words of a token, each as `spelling` gives it and as written in lower case."""
+    if token.isascii() and token.isalpha() and len(token) <= LONGEST_WORD:  # as most are
+        return [(token.lower(), token.lower())]
+    return [(spelling(word), word.lower().replace("\xad", "")) for word in WORD.findall(token)]
 
 
 def spelling_range(shortest: int, longest: int) -> tuple[str, str]:

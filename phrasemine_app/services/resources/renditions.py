@@ -30,12 +30,20 @@ HELD = "asset:"
 QUICK_CHARACTERS = 30_000
 """The longest typed text whose HTML is made each time that its page is opened."""
 
-_RICH = re.compile(
-    r"<(?:img|svg|iframe|video|audio|embed|object|canvas)|!\[|\\[a-z]"
-    r"|(?:href ?= ?[\"']?+|\][(:] ?+<?+)(?![a-z]+:|#|//)",
-    re.IGNORECASE,
-)
-"""What may give a typed text a picture or a notice, which lists and the review page show."""
+_RICH = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"<(?:img|svg|iframe|video|audio|embed|object|canvas)",
+        r"!\[",
+        r"\\[a-z]",
+        r"=(?:(?<=href=)|(?<=href =)) ?[\"']?+(?![a-z]+:|#|//)",
+        r"\][(:] ?+<?+(?![a-z]+:|#|//)",
+    )
+]
+"""What may give a typed text a picture or a notice, which lists and the review page show.
+
+Each pattern opens with one sign, for which a text is scanned many times faster than for several.
+"""
 _REFERENCE = re.compile(
     r'<(img|a)\b((?: [\w-]+="[^"]*")*?) (?:src|href)="([^"]*)"((?:[^>"]|"[^"]*")*+)>'
 )
@@ -181,7 +189,9 @@ class _Pictures:
 
 def is_quick(body: str, format: str) -> bool:
     """Whether a typed text needs no stored rendition."""
-    return len(body) <= QUICK_CHARACTERS and (format == "text" or not _RICH.search(body))
+    if len(body) > QUICK_CHARACTERS:
+        return False
+    return format == "text" or not any(pattern.search(body) for pattern in _RICH)
 
 
 def pictures_in(html: str) -> list[str]:

@@ -18,12 +18,15 @@ _DELIMITER = re.compile(
     rf"(?: NO PROMPT)?|^[^\w`\n]{{0,40}}(?i:(begin|end)[ _-]{_REGION})(?=\W*$)"
 )
 _COMMENT_SIGNS = "#%/;=*<!>-"
-_MAY_DELIMIT = re.compile(
-    r"(?:begin|start|end)[ _-](?:sol|ans|hid|mar|ins)|[ _-](?:begin|start|end)"
-)
+_REGION_WORDS = ("solution", "answer", "hidden", "scheme", "instructor")
+"""Every delimiter holds one, which is far quicker to look for."""
 _END = re.compile(rf"END[ _-]{_REGION}|{_REGION}[ _-]END", re.IGNORECASE)
 _SURE = re.compile(r"BEGIN[ _-](?!ANSWER)")
 """The delimiters that open a region even with no END. The others may be a worksheet's words."""
+
+
+def _may_delimit(text: str) -> bool:
+    return any(map(text.lower().__contains__, _REGION_WORDS))
 
 
 def _is_end(delimiter: re.Match[str]) -> bool:
@@ -53,7 +56,7 @@ class SolutionRegions:
         """
         if self.inside and self._listing not in (None, listing) and not self._ends_later:
             self.inside = False
-        if not _MAY_DELIMIT.search(text.lower()):
+        if not _may_delimit(text):
             return "" if self.inside else text
         return "".join(self._line(line, listing) for line in text.splitlines(keepends=True))
 
@@ -68,7 +71,7 @@ class SolutionRegions:
     def _line(self, line: str, listing: int | None) -> str:
         kept: list[str] = []
         position = 0
-        delimiters = list(_DELIMITER.finditer(line))
+        delimiters = list(_DELIMITER.finditer(line)) if _may_delimit(line) else []
         for delimiter in delimiters:
             start, end = delimiter.span()
             if not self.inside:
@@ -111,7 +114,7 @@ def without_solutions(text: str) -> tuple[str, set[Withheld]]:
 def without_solution_blocks(document: Document) -> Document:
     """Cut the solution regions from a document of a format that has no source text to cut."""
     whole = "\n".join(block.text for block in document.blocks)
-    lines = (line for line in whole.splitlines() if _MAY_DELIMIT.search(line.lower()))
+    lines = filter(_may_delimit, whole.splitlines())
     if not any(map(_DELIMITER.search, lines)):
         return document
     regions = SolutionRegions(whole)
