@@ -210,7 +210,10 @@ def follow(course: Course | str, user: User, topics: Iterable[Topic]) -> None:
 def groups(course: Course | str, user: User) -> list[GroupSummary]:
     """List the finest groups with their evidence, largest first. Only staff get any."""
     viewer = _viewer(course, user)
-    return Groups(viewer).finest if viewer else []
+    if not (viewer and viewer.is_staff):
+        return []
+    tasks.group_if_no_worker(viewer.course)
+    return Groups(viewer).finest
 
 
 def report(course: Course | str, user: User) -> Report | None:

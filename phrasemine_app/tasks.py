@@ -11,11 +11,11 @@ from django.db import connection
 
 from phrasemine_app.conf import options
 from phrasemine_app.lti import roster
-from phrasemine_app.models import CourseLink, TeamSet
+from phrasemine_app.models import Course, CourseLink, TeamSet
 from phrasemine_app.services import work
 from phrasemine_app.services.jobs import heartbeat, queue
 from phrasemine_app.services.jobs.leases import transactions_limited
-from phrasemine_app.services.learners import activity
+from phrasemine_app.services.learners import activity, searches
 from phrasemine_app.services.resources import publishing
 from phrasemine_app.sync import following, teams
 
@@ -93,6 +93,7 @@ def sweep() -> None:
     heartbeat.beat()
     with transactions_limited():
         activity.expire()
+        searches.expire()
         publishing.follow_dates()
     for link_id in following.due().values_list("pk", flat=True):
         sync_course.apply_async((link_id,), retry=False)
@@ -122,6 +123,12 @@ def quote_if_no_worker(course_id: int) -> None:
     is_owed = queue.holds(course_id, queue.Job.QUOTE)
     if is_owed and not queue.holds(course_id, *queue.URGENT) and not work_gets_done():
         threading.Thread(target=quote, name="phrasemine-quote", daemon=True).start()
+
+
+def group_if_no_worker(course: Course) -> None:
+    """Bring a course's groups up to date for staff who ask to see them, if no sweep will."""
+    if mine_course.app.conf.task_always_eager or not heartbeat.is_beating():
+        work.group_if_behind(course)
 
 
 class Waker:

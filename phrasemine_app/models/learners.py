@@ -156,6 +156,8 @@ class SearchTally(models.Model):
     """Blank until three learners have asked it."""
     marks = models.JSONField(default=list)
     """Until then, what tells its askers apart, as `services.learners.searches` makes it."""
+    marked = models.IntegerField(null=True, db_index=True)
+    """The day of the oldest mark that has not yet been cut short."""
     since = models.IntegerField(db_index=True)
     """The day of the first search, from which it expires."""
     searches = models.PositiveIntegerField(default=0)

@@ -151,6 +151,14 @@ def group(course: Course) -> None:
             time.sleep(0.1)
 
 
+def group_if_behind(course: Course) -> None:
+    """Group a class once, without waiting for its next batch or for a worker who is at it."""
+    if schedule.is_behind(course):
+        from phrasemine_app.services.learners import grouping
+
+        grouping.group_batch(course.pk)
+
+
 def finish(course: Course) -> None:
     """Work until a course's topics and groups are up to date, and nothing is left for later."""
     from phrasemine_app.services.mining import passage_vectors

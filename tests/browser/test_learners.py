@@ -90,6 +90,13 @@ def test_a_learner_builds_a_profile_and_erases_it(course, open_page, accessible)
     page.get_by_role("link", name="Unread").click()
     expect(page.locator(f".pm-list a[href$='/{lesson.pk}/']")).to_have_count(0)
 
+    strict = {"Referrer-Policy": "no-referrer", "Content-Type": "text/html"}
+    page.route("**/search/?q=*", lambda it: it.fulfill(response=it.fetch(), headers=strict))
+    page.goto(address("search", course) + "?q=how+leaves+use+sunlight")
+    page.locator(f".pm-results a[href*='/{lesson.pk}/']").first.click()
+    expect(bookmark).to_be_visible()
+    assert course.searches.filter(listed=1, opened=1).count() == 1
+
     page.get_by_role("link", name="My interests").click()
     page.get_by_label("Add an interest").fill("inflation")
     page.get_by_role("button", name="Add", exact=True).click()

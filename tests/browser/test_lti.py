@@ -109,6 +109,13 @@ def test_two_courses_work_in_frames_that_get_no_third_party_cookie(
     mine(mined_course)
     expect(science.locator("#pm-uploads")).to_contain_text(f"Would join {home('cells-0').title}")
 
+    learning = framed(context, lms + "/unit", user="Kim", course="science")
+    learning.get_by_role("searchbox").fill("tariff")
+    learning.get_by_role("searchbox").press("Enter")
+    learning.locator(".pm-results .pm-title").first.click()
+    expect(learning.get_by_role("button", name="Bookmark")).to_be_visible()
+    assert mined_course.searches.values_list("listed", "opened").get() == (1, 1)
+
     history.page.bring_to_front()
     history.get_by_role("link", name="Resources").click()
     expect(history.get_by_role("heading", name="Resources", exact=True)).to_be_visible()

@@ -14,6 +14,7 @@ from phrasemine_app.api.endpoint import CourseEndpoint, operation
 from phrasemine_app.api.schemas import TopicLink, topic_link
 from phrasemine_app.models import TeamSet
 from phrasemine_app.services.learners import groups, teams
+from phrasemine_app.tasks import group_if_no_worker
 
 
 class LearnerOut(Struct):
@@ -92,6 +93,7 @@ class Learners(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[LearnerOut]:
         """List the learners who have not opted out, with their interests."""
+        group_if_no_worker(self.viewer.course)
         shown = groups.Groups(self.viewer)
         found = self.viewer.learners()
         return self.page(query, found, lambda some: _learners(shown.members(some)))
@@ -101,6 +103,7 @@ class Groups(CourseEndpoint):
     @operation(staff=True)
     def get(self, query: Paging) -> Page[GroupOut]:
         """List the groups, largest first."""
+        group_if_no_worker(self.viewer.course)
         summaries = list(groups.Groups(self.viewer).by_number.values())
         numbers: dict[int | None, int] = {each.group.pk: each.group.number for each in summaries}
         described = [
@@ -146,6 +149,7 @@ class TeamSets(TeamEndpoint):
     @operation(201, staff=True)
     def post(self, body: NewTeamSet) -> TeamSetOut:
         """Divide the class into teams of similar or of mixed interests."""
+        group_if_no_worker(self.viewer.course)
         return _team_sets([teams.build(self.viewer, body.name, body.size, body.mix, saved=True)])[0]
 
 

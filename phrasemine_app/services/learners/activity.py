@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from phrasemine_app.conf import options
 from phrasemine_app.formats.activity import addresses
 from phrasemine_app.formats.activity.events import ANY_MODULE, Event, Row
-from phrasemine_app.models import Activity, Course, Learner, Resource, SearchTally, TeamSet
+from phrasemine_app.models import Activity, Course, Learner, Resource, TeamSet
 from phrasemine_app.models.bulk import chunks, insert_rows
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import DAY, NAME_LENGTH
@@ -128,17 +128,15 @@ def bookmarks(viewer: Viewer) -> QuerySet[Resource]:
 
 
 def expire() -> None:
-    """Delete events and searches that have been kept long enough, and unsaved previews of teams."""
+    """Delete events that have been kept long enough, and unsaved previews of teams."""
     old = Activity.objects.filter(received__lte=today() - options().activity_days)
     for course_id in set(old.values_list("learner__course", flat=True).distinct()):
         with transaction.atomic():
             old.filter(learner__in=Learner.objects.filter(course=course_id)).delete()
             schedule.start_afresh(course_id)
     previews = TeamSet.objects.filter(saved=False, created__lt=timezone.now() - timedelta(days=1))
-    searches = SearchTally.objects.filter(since__lte=today() - options().activity_days)
-    for rows in (previews, searches):
-        if rows.exists():  # a delete of nothing would still wait for SQLite's write lock
-            rows.delete()
+    if previews.exists():  # a delete of nothing would still wait for SQLite's write lock
+        previews.delete()
 
 
 def today() -> int:

@@ -13,6 +13,7 @@ from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.reports import trends
 from phrasemine_app.services.reports.pace import QUIET_DAYS, Pace, Step
 from phrasemine_app.services.reports.report import Report
+from phrasemine_app.tasks import group_if_no_worker
 from phrasemine_app.views.learners.groups import render_staff
 from phrasemine_app.views.page import staff_page
 from phrasemine_app.views.treemap import Tile
@@ -95,6 +96,7 @@ def _week_columns(pace: Pace) -> list[tuple[date, int, float]]:
 
 
 def _by_topic(request: HttpRequest, viewer: Viewer) -> dict[str, Any]:
+    group_if_no_worker(viewer.course)
     found = Groups(viewer)
     every = list(found.public.topics.values())
     parents = {topic.parent_id for topic in every}

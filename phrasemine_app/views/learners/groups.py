@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import schedule
 from phrasemine_app.services.learners.groups import Groups
+from phrasemine_app.tasks import group_if_no_worker
 from phrasemine_app.views.page import render_page, staff_page
 from phrasemine_app.views.paging import paged
 
@@ -22,6 +23,7 @@ def render_staff(
 
 @staff_page
 def groups(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    group_if_no_worker(viewer.course)
     found = Groups(viewer)
     return render_staff(
         request,

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from phrasemine_app.models import TeamSet
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import downloads, teams
+from phrasemine_app.tasks import group_if_no_worker
 from phrasemine_app.views.learners.groups import render_staff
 from phrasemine_app.views.page import chosen_ids, posted, redirect_in, staff_page
 from phrasemine_app.views.paging import paged
@@ -62,6 +63,7 @@ class GroupsDownloadForm(DownloadForm):
 def team_sets(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     form = TeamsForm(*posted(request))
     if form.is_valid():
+        group_if_no_worker(viewer.course)
         try:
             return redirect_in(
                 viewer.course, "team_set", teams.build(viewer, **form.cleaned_data).pk

@@ -1,12 +1,14 @@
 import json
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
-from phrasemine_app import host
+from phrasemine_app import host, tasks
 from phrasemine_app.models import Group, GroupingState, Learner, Resource
 from phrasemine_app.services import work
 from phrasemine_app.services.export import export_course
+from phrasemine_app.services.jobs import heartbeat
 from phrasemine_app.services.learners import (
     activity,
     downloads,
@@ -88,6 +90,18 @@ def test_views_wake_no_worker_and_wait_for_the_next_batch(
     GroupingState.objects.update(rested=timezone.now())
     own_profile.set_stance(me, home("motion-0"), "followed")
     assert work.courses_owed_work() == [me.course.pk]
+
+
+@pytest.mark.parametrize("site", ["eager", "no worker", "worker"])
+def test_staff_get_current_groups_on_a_site_where_no_sweep_comes(
+    staff, a_class, client, monkeypatch, site
+):
+    monkeypatch.setitem(tasks.mine_course.app.conf, "CELERY_TASK_ALWAYS_EAGER", site == "eager")
+    if site != "no worker":
+        heartbeat.beat()
+    client.force_login(staff.user)
+    page = client.get(reverse("phrasemine:groups", args=[staff.course.slug])).context
+    assert (len(page["broad"]), page["behind"]) == ((0, True) if site == "worker" else (3, False))
 
 
 def test_a_worker_groups_when_woken_and_the_sweep_finds_what_is_owed(groups, course):

@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from phrasemine_app import host
+from phrasemine_app import host, tasks
 from phrasemine_app.models import SearchTally
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.learners import activity, privacy, roster, searches
@@ -75,6 +75,25 @@ def test_opting_out_covers_searches_before_and_after(asks, staff, me):
     assert SearchTally.objects.get().searches == 2
 
 
+def test_after_its_day_a_mark_fits_a_quarter_of_the_class_and_counts_no_one_twice(course):
+    def ask(text, asker):
+        searches.count(course, text, asker, found=False, listed=False)
+
+    for asker in (0, 1):
+        ask("quasars", asker)
+    searches.expire()
+    assert [*map(len, SearchTally.objects.get().marks)] == [16, 16]
+    SearchTally.objects.update(marked=activity.today() - 1)
+    tasks.sweep()
+    for asker in (0, 1):
+        ask("quasars", asker)
+    row = SearchTally.objects.get()
+    assert (row.text, [*map(len, row.marks)], row.marked) == ("", [2, 2], None)
+    for asker in range(2, 40):
+        ask("quasars", asker)
+    assert SearchTally.objects.values_list("text", "marks").get() == ("quasars", [])
+
+
 def test_a_query_leaves_the_list_when_it_finds_something_and_expires(course, instructor):
     staff = viewer_for(instructor, course)
     for asker in range(3):
@@ -83,5 +102,5 @@ def test_a_query_leaves_the_list_when_it_finds_something_and_expires(course, ins
     searches.count(course, "quasars", 0, found=True, listed=True)
     assert not searches.not_found(staff)
     SearchTally.objects.update(since=activity.today() - 365)
-    activity.expire()
+    searches.expire()
     assert not SearchTally.objects.exists()
