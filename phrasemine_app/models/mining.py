@@ -41,7 +41,7 @@ class Pending(Leasable):
     """Not a foreign key, since a deleted resource still has to leave the engine."""
     job = models.CharField(max_length=10, choices=Job)
     created = models.DateTimeField(default=timezone.now)
-    batch_limit = models.PositiveIntegerField(default=50_000)
+    batch_limit = models.PositiveIntegerField(default=100_000)
     """Shrinks each time that the row is taken, until work that kills its worker is tried alone."""
     attempts = models.PositiveSmallIntegerField(default=0)
     """Grows each time that it is taken alone: see `services/jobs/queue.py`."""
