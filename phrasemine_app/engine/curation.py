@@ -3,7 +3,7 @@
 Clustering moves nothing for them, so undoing one leaves no trace.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from phrasemine_app.engine import regrouping
 from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
@@ -44,6 +44,7 @@ class Curated:
         self.absorbed: dict[int, int] = {}
         """For each topic that a corrected one has taken the place of, that one."""
         self._index, self._resources = index, index.vectors.rows
+        self._clustered = clustered.home
         self._merged: dict[int, int] = {}
         self._pinned: set[int] = set()
         """Resources that the instructor has put somewhere."""
@@ -77,7 +78,7 @@ class Curated:
             case Hide(topic):
                 number = self._find(topic, whole=True)
                 members = set(filter(self._resources.__contains__, topic.members))
-                others = self.hiding.hide(number, members, self._index.weights)
+                others = self.hiding.hide(number, members, self._links)
                 self._joined[topic.number] = others
             case Merge(topic, into):
                 source, target = self._find(topic), self._find(into)
@@ -112,24 +113,35 @@ class Curated:
             self._kept.update(filter(None, [topic, former]))
 
     def _regroup(self, step: Regroup) -> None:
-        heirs = regrouping.apply(step, self.hierarchy, self._index.weights, self.hiding.conceals)
+        heirs = regrouping.apply(step, self.hierarchy, self._links, self.hiding.conceals)
         self._merged |= heirs
         for heir in heirs.values():
             if heir in self.hierarchy.parent:
                 self._merged.pop(heir, None)
         self._kept.update(heirs.values(), (each.topic.number for each in step.divisions))
 
+    def _links(self, resource: int) -> Mapping[int, float]:
+        """Return a resource's link weights. A follower's link to its lead outweighs the rest."""
+        weights, lead = self._index.weights(resource), self._index.lead_of.get(resource)
+        return weights if lead is None else weights | {lead: 1 + sum(weights.values())}
+
     def _is_concealed(self, resource: int) -> bool:
         return self.hiding.conceals(self.hierarchy.home.get(resource))
 
     def _move_followers(self) -> None:
-        """Move each follower to where the instructor put its lead, but not out of hiding."""
-        home = self.hierarchy.home
+        """Move each follower to where the instructor put its lead, but not out of hiding.
+
+        One that the outline has filed apart from its lead stays there.
+        """
+        home, clustered = self.hierarchy.home, self._clustered
         hidden = {member for hide in self._hides.values() for member in hide.topic.members}
         for follower, lead in self._index.lead_of.items():
-            free = follower not in hidden or self._is_concealed(lead)
-            if lead in self._pinned and follower not in self._pinned and free:
-                home[follower] = home[lead]
+            original = self._index.original_of.get(follower, lead)
+            moved = original if original in self._pinned else lead
+            if moved in self._pinned and follower not in self._pinned:
+                is_free = follower not in hidden or self._is_concealed(moved)
+                if is_free and clustered.get(follower) == clustered.get(moved):
+                    home[follower] = home[moved]
 
     def _find(self, recorded: Subject, *, whole: bool = False) -> int:
         """Return the number that a corrected topic has now.
@@ -201,7 +213,7 @@ class Curated:
                 self._pinned.add(item)
         for item, home in hierarchy.home.items():
             if home == number and item not in seen and item not in self._pinned:
-                links = self._index.weights(item).items()
+                links = self._links(item).items()
                 if sum(w if other in leaving else -w for other, w in links if other in seen) > 0:
                     hierarchy.home[item] = part.number
 

@@ -12,6 +12,7 @@ from functools import cache, partial
 from hashlib import blake2b
 
 import msgspec
+from scipy import sparse
 
 from phrasemine_app.engine import choices
 from phrasemine_app.engine.clustering.duplicates import DuplicateTest
@@ -54,7 +55,7 @@ from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 from phrasemine_app.engine.text.statements import sounds_spoken
 
-ENGINE_VERSION = "12"
+ENGINE_VERSION = "13"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75
@@ -312,6 +313,7 @@ class Engine(msgspec.Struct):
             measure=measure,
             duplicates=DuplicateTest(0, cache(_same_text(self.dig, update.corrections))),
             supporting=self.outline.supporting,
+            corrected=self.report.hierarchy.home,
             grain=sum(each.step for each in update.corrections if isinstance(each, Regrain)),
             broad=partial(word_features, self.dig),
             stands_alone=self._stands_alone,
@@ -320,7 +322,18 @@ class Engine(msgspec.Struct):
             more_products=self.embeddings.products,
             overlay=self._with_units,
         )
-        return self.clustering.update(found.documents, similarity.vectors(found), removed, options)
+        items, rows = [*found.documents], similarity.vectors(found)
+        if recast := self._recast(update.refiled.keys() - {*items, *removed}):
+            known = self.clustering.index.vectors.matrix(recast)
+            for each in (rows, known):
+                each.resize(each.shape[0], max(rows.shape[1], known.shape[1]))
+            items, rows = items + recast, sparse.vstack([rows, known], "csr")
+        return self.clustering.update(items, rows, removed, options)
+
+    def _recast(self, moved: Set[int]) -> list[int]:
+        """Return the resources that have become supporting files by moving, or have ceased to."""
+        supporting, index = self.outline.supporting([*moved]), self.clustering.index
+        return [r for r in sorted(moved) if (r in supporting) != index.is_supporting(r)]
 
     def _mentions(self, phrase: str, resources: Sequence[int]) -> int:
         return len(list(self.dig.holders(phrase, resources)))
@@ -350,8 +363,9 @@ class Engine(msgspec.Struct):
         """Whether a resource could make a topic of its own, and give that a label."""
         if resource in self.restricted:
             return resource in self.clustering.index.lead_of.values()
-        is_lesson = resource not in self.outline.about_the_course
-        return is_lesson and self.phrases.candidates.sizes[resource] > 0
+        if resource in self.outline.about_the_course or self.outline.supporting([resource]):
+            return False
+        return self.phrases.candidates.sizes[resource] > 0
 
     def _corpus(self, update: Update, curated: Curated, embed: Embed | None) -> Corpus:
         readings = self.dig.vocabulary.readings

@@ -4,6 +4,7 @@ from collections import Counter
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from phrasemine_app.engine.contract import codec
 from phrasemine_app.engine.contract.corrections import (
@@ -16,15 +17,28 @@ from phrasemine_app.engine.contract.corrections import (
     Split,
     Subject,
 )
+from phrasemine_app.engine.contract.filing import Filing
+from phrasemine_app.engine.labelling.writing import INTRODUCTION
 from phrasemine_app.engine.pipeline import Engine
 from tests.engine.lessons import Course, entry, lesson
+
+
+def filed(given, kind):
+    return replace(given, filing=Filing(0, kind=kind))
+
+
+def program(number, restricted=False):
+    """It has the words of a lesson's title, or no lesson's at all."""
+    title = lesson(number).analysis.title if number else "zzkq"
+    return filed(entry(title, "import sys", restricted=restricted), "code")
+
 
 ids = st.integers(0, 39)
 entries = st.one_of(
     st.builds(lesson, st.integers(0, 44)),
     st.builds(lesson, st.integers(0, 44), st.sampled_from(["", "Axolotl gills"]), st.booleans()),
     st.builds(entry, st.sampled_from(["", "the", "Cell membranes"])),
-)
+).map(lambda given: filed(given, "page")) | st.builds(program, st.integers(0, 5), st.booleans())
 saves = st.tuples(
     st.just("save"), st.dictionaries(ids, entries, max_size=4), st.lists(ids, max_size=3)
 )
@@ -63,16 +77,19 @@ def check(course, saved):
         assert resource.home is None or resource.home in course.topics
         assert set(resource.also) <= course.topics.keys() - {resource.home}
         assert resource.duplicate_of in (None, *saved)
-    for phrase in course.phrases():
+        assert saved.keys() >= set(resource.related)
+    alternatives = [each for topic in course.topics.values() for each in topic.alternatives]
+    for phrase in (*course.phrases(), *alternatives):
         assert not any(saved[source].restricted for source in phrase.sources)
         forms = {form.lower() for s in phrase.sources for form in saved[s].analysis.tokens()}
-        assert set(phrase.text.lower().replace(",", "").split()) <= forms | {"and"}
+        said = phrase.text.removeprefix(INTRODUCTION).lower().replace(",", "")
+        assert set(said.split()) <= forms | {"and"}
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
-@given(st.sampled_from([0, 6, 30]), steps)
+@given(st.sampled_from([0, 7, 30]), steps)
 def test_the_reported_state_stays_whole_and_a_restored_engine_reports_the_same(size, steps):
-    saved = {number: lesson(number) for number in range(size)}
+    saved = {n: program(n // 5) if n % 5 == 4 else filed(lesson(n), "page") for n in range(size)}
     course, restarted = Course(saved), Course(saved)
     for kind, a, b in steps:
         restarted.engine = codec.load(codec.dump(restarted.engine), Engine)

@@ -18,6 +18,7 @@ import msgspec
 from phrasemine_app.engine.clustering.agglomeration import WIDEST
 from phrasemine_app.engine.clustering.duplicates import DuplicateTest
 from phrasemine_app.engine.clustering.folding import choose_folded, fold, largest_folded
+from phrasemine_app.engine.clustering.leads import Before, with_topics_of_their_own
 from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
 from phrasemine_app.engine.clustering.protocols import (
     Batch,
@@ -46,6 +47,8 @@ class Options(NamedTuple):
     duplicates: DuplicateTest = DuplicateTest()
     supporting: Callable[[Sequence[int]], Collection[int]] = lambda items: ()
     """Picks the items that only go with another, and so take no part in forming clusters."""
+    corrected: Mapping[int, int] = {}
+    """Each item's home as it was last shown, with any corrections."""
     grain: int = 0
     """Each step up from 0 gives finer clusters, and each step down broader ones."""
     broad: Callable[[Sparse], Sparse] = lambda rows: rows
@@ -168,8 +171,13 @@ class Clustering(msgspec.Struct, Generic[Flat]):
         index.vectors.learn(items, matrix)
         index.graph.set_grain(options.grain)
         due = [*orphans, *items]
-        supporting = options.supporting(due)
-        linked = index.link(due, supporting, options.measure, options.duplicates, refit=refit)
+        supporting = set(options.supporting(due))
+        if mode is Mode.INHERIT:
+            supporting -= with_topics_of_their_own(supporting, self.hierarchy)
+        before = Before(self.hierarchy.home, mode is Mode.INHERIT, options.corrected)
+        linked = index.link(
+            due, supporting, options.measure, options.duplicates, before, refit=refit
+        )
         graph = index.graph
         touched = [item for item in dict.fromkeys([*linked, *unlinked]) if item in graph.weights]
         if mode is Mode.INHERIT:

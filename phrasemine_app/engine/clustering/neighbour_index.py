@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from phrasemine_app.engine.clustering import neighbours
+from phrasemine_app.engine.clustering import leads, neighbours
 from phrasemine_app.engine.clustering.duplicates import DuplicateTest, exact_duplicates
 from phrasemine_app.engine.clustering.knn_graph import KnnGraph
 from phrasemine_app.engine.clustering.protocols import Measure
@@ -64,6 +64,7 @@ class NeighbourIndex(msgspec.Struct):
         supporting: Collection[int],
         measure: Measure,
         test: DuplicateTest,
+        before: leads.Before,
         *,
         refit: bool,
     ) -> list[int]:
@@ -72,23 +73,26 @@ class NeighbourIndex(msgspec.Struct):
         found, copies = neighbours.find(self.vectors, self.graph, others, test, refit=refit)
         self.original_of |= copies
         self.lead_of |= copies
-        if len(others) < len(items):
-            unled = self._find_leads([item for item in items if item in supporting], test)
+        if followers := [item for item in items if item in supporting]:
+            nearest = self.vectors.nearest(self.vectors.matrix(followers), leads.CANDIDATES, 0)
+            self.lead_of |= leads.choose_leads(
+                dict(zip(followers, nearest, strict=True)), [*self.graph.nearest, *found], before
+            )
+            for copy, original in self._copies_among(followers, test).items():
+                self.original_of[copy] = original
+                if not (before.is_binding and self.lead_of.keys() >= {copy, original}):
+                    self.lead_of[copy] = self.stand_in(original)
+            unled = [item for item in followers if item not in self.lead_of]
             self.vectors.offer(unled)
             found |= {item: {} for item in unled}
         return self.graph.learn(measure.nearest(found, self.graph.floor))
 
-    def _find_leads(self, items: list[int], test: DuplicateTest) -> list[int]:
-        """Have each of these items follow its nearest. Returns those that are left with no lead.
-
-        One that is like no item, such as a table of numbers, goes with the one that it came after.
-        """
-        rows = self.vectors.matrix(items)
-        found = self.vectors.nearest(rows, 1, 0)
-        latest = next(filter(None, found), {})
-        for item, nearest in zip(items, found, strict=True):
-            if latest := nearest or latest:
-                [self.lead_of[item]] = latest
-        for copy, original in exact_duplicates(items, rows, test).items():
-            self.original_of[copy], self.lead_of[copy] = original, self.stand_in(original)
-        return [item for item in items if item not in self.lead_of]
+    def _copies_among(self, followers: list[int], test: DuplicateTest) -> dict[int, int]:
+        """Map each of these supporting items to any earlier one that has just its features."""
+        new, size_of = set(followers), self.vectors.rows.sizes
+        sizes = {size_of[item] for item in new}
+        earlier = self.lead_of.keys() - self.original_of.keys() - new
+        items = [*followers, *(item for item in earlier if size_of[item] in sizes)]
+        rows = self.vectors.matrix(items).sign()  # the weights depend on when an item arrived
+        copies = exact_duplicates(items, rows, test)
+        return {copy: original for copy, original in copies.items() if copy in new}

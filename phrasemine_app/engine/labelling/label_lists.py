@@ -18,7 +18,9 @@ _KEPT, _EXTENDED = 4, 6
 """How many pairs and triples are offered, and how many pairs are tried with a third phrase."""
 _MOST_WORDS = 5
 _ROOT = 4
+"""Words that start with the same letters, so many of them, are taken for forms of one word."""
 _SAID = (0, 0.5, 1)
+"""The evidence that the authors wrote a list themselves, by how often they did."""
 
 
 def list_labels(listed: Shortlist, usage: Usage, topic: ListForm) -> list[Label]:
@@ -30,7 +32,7 @@ def list_labels(listed: Shortlist, usage: Usage, topic: ListForm) -> list[Label]
     roots = {at: _roots(listed, at) for at in plain}
 
     def read_well(members: Sequence[int]) -> bool:
-        """ "Stress and Stressors" does not, and nor does a long list."""
+        """Whether a list is short and repeats no word, as "Stress and Stressors" does."""
         length = sum(len(listed.candidates[at].stems) for at in members)
         most = len(members) if listed.languages[members[0]] == "zh" else _MOST_WORDS
         return length <= most and all(

@@ -18,11 +18,13 @@ def write(parts: Sequence[str], language: str) -> str:
     ('Laws of Motion', 'Genes, mRNA and Proteins')
     >>> write(["trabajo", "energía"], "es")
     'Trabajo y energía'
+    >>> write(["fuerza", "impulso"], "es"), write(["cobre", "hierro"], "es")
+    ('Fuerza e impulso', 'Cobre y hierro')
     """
     *others, text = parts
     if others:
         comma, conjunction = _joints(language)
-        if language == "es" and text.lower().startswith(("i", "hi")):
+        if language == "es" and re.match(r"(?i)h?[ií](?![aeo])", text):
             conjunction = " e "
         text = comma.join(others) + conjunction + text
     if language != "en":

@@ -124,7 +124,7 @@ class Overlay(msgspec.Struct):
     ) -> Hierarchy:
         """Return the tree of topics. `leads` has the item that each follower goes with.
 
-        The items that are `aside` get no topic.
+        The items that are `aside` get no topic, and their followers make none.
         """
         homes = _homes(units)
         homes |= {i: key for i, key in self.joined.items() if i not in homes}
@@ -132,7 +132,8 @@ class Overlay(msgspec.Struct):
         homes = {item: key for item, key in homes.items() if item not in aside}
         self.displaced = {i: t for i, t in self.displaced.items() if i in leads and i in homes}
         mined = self._as_inherited(mined)
-        rest = {i: c for i, c in mined.home.items() if i not in homes and i not in aside}
+        left_out = {*homes, *aside, *(item for item, lead in leads.items() if lead in aside)}
+        rest = {item: cluster for item, cluster in mined.home.items() if item not in left_out}
         tree = Hierarchy(mined.parent.copy(), rest)
         _flatten(tree)
         before, self.ids = self.ids, {}

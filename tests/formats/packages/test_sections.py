@@ -199,6 +199,37 @@ def test_a_page_of_a_bookdown_book_may_start_a_part():
     assert outline("a.zip", zipped(files)) == ["c.Rmd", "Roots > b.Rmd", "Roots > a.Rmd"]
 
 
+def listed_in(table, *names):
+    """The section of each of some files, which hold their own names, and then that name."""
+    found = items("a.zip", zipped({name: name for name in names} | table))
+    return [" > ".join([*item.section, item.path]) for item in found if item.path in names]
+
+
+@pytest.mark.parametrize("names", [["b/index.md", "b/x.md", "a/index.md"], ["x.md", "index.md"]])
+def test_index_pages_keep_the_places_that_a_table_gives_them(names):
+    table = {"SUMMARY.md": "# Summary\n# Roots\n" + "".join(f"- [A]({n})\n" for n in names)}
+    assert listed_in(table, *names) == [f"Roots > {name}" for name in names]
+
+
+def test_a_part_that_is_commented_out_names_nothing():
+    table = {"SUMMARY.md": "[A](a.md)\n<!--\n# Exam leaks\n-->\n+ [B (new)](b(1).md) <!-- ok -->"}
+    assert listed_in(table, "0.md", "a.md", "b(1).md") == ["a.md", "b(1).md", "0.md"]
+
+
+def test_a_table_places_no_file_outside_its_folder():
+    table = {"x/_toc.yml": "parts: [{caption: Roots, chapters: [{file: ../a}, {file: /b}]}]"}
+    assert listed_in(table, "a.md", "x/b.md") == ["a.md", "x > Roots > x/b.md"]
+
+
+def test_a_path_without_an_extension_means_the_page():
+    table = {"_toc.yml": "parts: [{caption: Roots, chapters: [{file: a}]}]"}
+    assert listed_in(table, "a.md", "a.txt") == ["Roots > a.md", "a.txt"]
+
+
+def test_a_line_of_brackets_is_no_link():
+    assert listed_in({"SUMMARY.md": "[" + "](" * 20_000}, "a.md") == ["a.md"]
+
+
 def test_a_table_of_contents_that_contains_itself_is_read_once():
     table = {"_toc.yml": "parts: &all\n- {caption: Roots, chapters: [{file: a}, *all, *all]}"}
     assert outline("a.zip", zipped({"a.md": "A"} | table)) == ["Roots > a.md"]

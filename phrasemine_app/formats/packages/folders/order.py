@@ -26,7 +26,7 @@ def outline(archive: Archive, names: Iterable[str]) -> dict[str, Section]:
     """Return the section of each file, in the order taught.
 
     A file's section is its folder, unless a table of contents puts it in a part. Each section has
-    its index page first, then what a table or a weight places, and then the rest by name.
+    any unlisted index page first, then what a table or a weight places, and then the rest by name.
     """
     names = list(names)
     places = {name: tuple(name.split("/")) for name in names}
@@ -35,17 +35,18 @@ def outline(archive: Archive, names: Iterable[str]) -> dict[str, Section]:
     for name, (folder, parts) in listed_files(archive, names).items():
         above = tuple(filter(None, folder.split("/")))
         if parts:
-            places[name] = (*above, *parts, places[name][-1])
+            places[name] = (*above, *parts, name)  # a part may hold several `index.md`
         for depth in range(len(above), min(len(places[name]), _DEEPEST)):
             listed.setdefault(places[name][: depth + 1], len(listed))
     ranks |= listed
 
+    def step_key(place: _Place) -> tuple[object, ...]:
+        step = place[-1]
+        opens = place not in listed and _OPENING.fullmatch(step)
+        return not opens, ranks.get(place, inf), natural_order(step), step
+
     def key(name: str) -> list[tuple[object, ...]]:
-        place = places[name]
-        return [
-            (not _OPENING.fullmatch(step), ranks.get(place[:at], inf), natural_order(step), step)
-            for at, step in enumerate(place[:_DEEPEST], 1)
-        ]
+        return [step_key(places[name][:at]) for at, _ in enumerate(places[name][:_DEEPEST], 1)]
 
     return {name: places[name][:-1] for name in sorted(names, key=key)}
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -13,16 +13,22 @@ from phrasemine_app.formats.archives import Archive
 from phrasemine_app.formats.characters import decode
 from phrasemine_app.formats.document import ReadError
 from phrasemine_app.formats.reading import READERS, extension
-from phrasemine_app.formats.sections import Section
+from phrasemine_app.formats.sections import MAX_DEPTH, Section, shortened
 from phrasemine_app.formats.titles import title_from_name
 
-_LONGEST = 100_000
+_LONGEST, _LONGEST_IN_ALL = 100_000, 300_000
+"""In bytes, of one table and of all those in a folder. YAML is slow to parse."""
+_LONGEST_ENTRY = 1000
+_PAGES = (".md", ".ipynb", ".rst")
+"""What Jupyter Book takes a path without an extension for, in the order that it tries them."""
 _Entries = Iterator[tuple[str, Section]]
 """Paths as a table of contents writes them, each with the parts of the book that hold it."""
 
 _HEADING = re.compile(r"#+ +(.+)")
 _PART = re.compile(rb"(?:\xef\xbb\xbf)?\s*# \((?:PART|APPENDIX)(?:\\?\*)?\) ([^{\r\n]+)")
-_LINK = re.compile(r"( *)(?:[-*] +)?\[(.*)\]\(<?([^)>#]*)[^)]*\)\s*")
+_LINK = re.compile(r"( *)(?:(?:[-*+]|\d+\.) +)?\[(.*?)\]\(<?([^>#]*)")
+"""It is matched against a line without its closing bracket."""
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 class Listed(NamedTuple):
@@ -35,20 +41,27 @@ class Listed(NamedTuple):
 
 def listed_files(archive: Archive, names: Collection[str]) -> dict[str, Listed]:
     """Return the files that any table of contents lists, in order. A damaged one lists none."""
-    files = {posixpath.splitext(name)[0]: name for name in names} | {name: name for name in names}
+    tables = [name for name in names if posixpath.basename(name) in _TABLES]
+    files, spent = set(names), 0
     found: dict[str, Listed] = {}
-    for name in names:
+    for name in sorted(tables, key=lambda name: name.count("/")):
         folder, filename = posixpath.split(name)
-        if filename in _TABLES:
-            with suppress(ReadError, yaml.YAMLError, RecursionError):
-                own: dict[str, Listed] = {}
-                for entry, parts in _TABLES[filename](decode(archive.read(name, _LONGEST))):
-                    if path := files.get(posixpath.normpath(posixpath.join(folder, entry))):
-                        own.setdefault(path, Listed(folder, parts))
-                if _TABLES[filename] is _bookdown:
-                    own = dict(_in_bookdown_parts(own, archive))
-                found |= {path: listed for path, listed in own.items() if path not in found}
+        with suppress(ReadError, yaml.YAMLError, RecursionError):
+            data = archive.read(name, _LONGEST)
+            if (spent := spent + len(data)) > _LONGEST_IN_ALL:
+                break
+            own: dict[str, Listed] = {}
+            for entry, parts in _TABLES[filename](decode(data)):
+                if (path := _file(entry, folder, files)) and path not in found and path not in own:
+                    own[path] = Listed(folder, shortened(parts[:MAX_DEPTH]))
+            found |= _in_bookdown_parts(own, archive) if filename == "_bookdown.yml" else own
     return found
+
+
+def _file(entry: str, folder: str, files: Container[str]) -> str | None:
+    """Return the file that an entry names. A table has no say over those outside its folder."""
+    path = posixpath.join(folder, posixpath.normpath(entry.lstrip("/")))
+    return next(filter(files.__contains__, (path + ending for ending in ("", *_PAGES))), None)
 
 
 def _jupyter_book(text: str) -> _Entries:
@@ -77,7 +90,7 @@ def _in_bookdown_parts(files: dict[str, Listed], archive: Archive) -> Iterator[t
     parts: Section = ()
     for path, listed in files.items():
         if found := _PART.match(archive.read(path, archive.limits.text_size)):
-            parts = (decode(found[1]),)
+            parts = shortened([decode(found[1])])
         yield path, listed._replace(parts=parts)
 
 
@@ -94,15 +107,16 @@ def _mkdocs(text: str) -> _Entries:
 
 def _summary(text: str) -> _Entries:
     """The list of links of mdBook and GitBook. A heading or a link with others below is a part."""
-    lines = text.expandtabs(4).strip().splitlines()
+    text = _COMMENT.sub("", text).expandtabs(4).strip()
+    lines = [line.rstrip() for line in text.splitlines()]
     part: Section = ()
     links: list[tuple[int, str, str, Section]] = []
-    for line in lines[1:] if text.lstrip().startswith("# ") else lines:  # without its title
+    for line in lines[1:] if text.startswith("# ") else lines:  # without its title
         if heading := _HEADING.match(line):
-            part = (heading[1],)
+            part = (heading[1][:_LONGEST_ENTRY],)
         elif line.startswith("---"):
             part = ()
-        elif link := _LINK.fullmatch(line):
+        elif line.endswith(")") and (link := _LINK.match(line[:-1])):
             links.append((len(link[1]), link[2], unquote(link[3]), part))
     above: list[tuple[int, str]] = []
     for at, (indent, title, path, part) in enumerate(links):
@@ -124,7 +138,7 @@ def _fields(node: yaml.Node | None) -> dict[str, yaml.Node]:
 
 
 def _text(node: yaml.Node | None) -> str:
-    return node.value if isinstance(node, yaml.ScalarNode) else ""
+    return node.value[:_LONGEST_ENTRY] if isinstance(node, yaml.ScalarNode) else ""
 
 
 def _named_by(*keys: str) -> Callable[[dict[str, yaml.Node]], str]:
