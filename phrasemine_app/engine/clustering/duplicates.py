@@ -3,7 +3,7 @@
 Similarity only proposes candidates. The caller's test decides.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ class DuplicateTest(NamedTuple):
 
     least_similarity: float = 0.98
     confirms: Callable[[int, int], bool] = lambda first, second: True
+    content: Callable[[int], bytes] = lambda item: b""
+    """All that an item holds, if that is known. Supporting items must agree in it exactly."""
 
 
 def exact_duplicates(items: Sequence[int], rows: Sparse, test: DuplicateTest) -> dict[int, int]:
@@ -35,6 +37,18 @@ def exact_duplicates(items: Sequence[int], rows: Sparse, test: DuplicateTest) ->
         item: first[key]
         for item, key in sorted(zip([items[at] for at in filled.tolist()], digests, strict=True))
         if first.setdefault(key, item) != item and test.confirms(first[key], item)
+    }
+
+
+def identical_items(items: Iterable[int], test: DuplicateTest) -> dict[int, int]:
+    """Map each item to the lowest one with the same content, if the test confirms it."""
+    first: dict[bytes, int] = {}
+    return {
+        item: original
+        for item in sorted(items)
+        if (content := test.content(item))
+        and (original := first.setdefault(content, item)) != item
+        and test.confirms(original, item)
     }
 
 

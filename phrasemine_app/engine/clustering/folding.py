@@ -4,8 +4,13 @@ Short texts make many tight clusters of two or three. The tree needs them to be 
 nobody can browse thousands of topics, and each would have to be named.
 """
 
-from collections.abc import Iterable, Set
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Set
 
+from msgspec.structs import replace
+
+from phrasemine_app.engine.clustering.local_moving import LocalMoving
+from phrasemine_app.engine.clustering.protocols import Batch, Mode
 from phrasemine_app.engine.structures.hierarchy import Hierarchy
 
 _SMALL_COLLECTION = 1000
@@ -55,3 +60,32 @@ def fold(tree: Hierarchy, folded: Set[int]) -> Hierarchy:
         {topic: parent for topic, parent in tree.parent.items() if shown_as[topic] == topic},
         dict(zip(tree.home, map(shown_as.__getitem__, tree.home.values()), strict=True)),
     )
+
+
+def unfold(tree: Hierarchy, batch: Batch, largest: float, new_id: Callable[[], int]) -> set[int]:
+    """Find the clusters inside an inherited tree's small topics, and put them below those topics.
+
+    Returns the topics that are then to be folded. Left whole, they would come apart in view.
+    """
+    sizes, branches = tree.sizes(), set(tree.parent.values())
+    small = {t for t in tree.parent if t not in branches and sizes[t] <= _OPENS_AT * largest}
+    home = {item: t for item, t in tree.home.items() if t in small and item in batch.graph.weights}
+    links = {
+        item: {o: weight for o, weight in batch.graph.weights[item].items() if home.get(o) == topic}
+        for item, topic in home.items()
+    }
+    trial, graph = LocalMoving(), replace(batch.graph, weights=links)
+    trial.update(batch._replace(mode=Mode.BULK, touched=[*home], former={}, graph=graph))
+    inside: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for item, cluster in trial.homes().items():
+        inside[home[item]][cluster].append(item)
+    folded = set()
+    for topic, clusters in inside.items():
+        parts = sorted((part for part in clusters.values() if len(part) > 1), key=len, reverse=True)
+        if len(parts) > 1:
+            parts[0] += [part[0] for part in clusters.values() if len(part) == 1]
+            for part in parts:
+                tree.parent[node := new_id()] = topic
+                tree.home.update(dict.fromkeys(part, node))
+            folded.add(topic)
+    return folded

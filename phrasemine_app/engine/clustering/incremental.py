@@ -17,7 +17,7 @@ import msgspec
 
 from phrasemine_app.engine.clustering.agglomeration import WIDEST
 from phrasemine_app.engine.clustering.duplicates import DuplicateTest
-from phrasemine_app.engine.clustering.folding import choose_folded, fold, largest_folded
+from phrasemine_app.engine.clustering.folding import choose_folded, fold, largest_folded, unfold
 from phrasemine_app.engine.clustering.leads import Before, with_topics_of_their_own
 from phrasemine_app.engine.clustering.neighbour_index import NeighbourIndex
 from phrasemine_app.engine.clustering.protocols import (
@@ -113,8 +113,12 @@ class Clustering(msgspec.Struct, Generic[Flat]):
         neighbours are found again, though items still move only for a clear gain.
         """
         batch, orphans = self._find_neighbours(items, matrix, removed, options)
+        largest = largest_folded(len(batch.vectors.rows), batch.grain)
+        if batch.mode is Mode.INHERIT and largest:
+            self.folded = unfold(self.nodes, batch, largest, self.flat.new_id)
+            batch = batch._replace(former=self.nodes.home)
         touched = self.flat.update(batch)
-        self._arrange_tree(batch, options)
+        self._arrange_tree(batch, options, largest)
         shown = options.overlay(fold(self.nodes, self.folded), batch)
         self.hierarchy = self.identities.name(shown, self.hierarchy, options.anchors)
         return [*touched, *orphans]
@@ -194,7 +198,7 @@ class Clustering(msgspec.Struct, Generic[Flat]):
             return Mode.REGRAIN
         return Mode.BULK if arrivals > max(WIDEST, size // 4) else Mode.INCREMENTAL
 
-    def _arrange_tree(self, batch: Batch, options: Options) -> None:
+    def _arrange_tree(self, batch: Batch, options: Options, largest: float) -> None:
         rebuild = batch.mode in (Mode.BULK, Mode.REGRAIN) or is_outgrown(self.built_from, batch)
         self.nodes.home = self._homes(options, () if rebuild else self.nodes.parent)
         tree = Tree(
@@ -210,7 +214,6 @@ class Clustering(msgspec.Struct, Generic[Flat]):
             self.built_from = set(batch.vectors.rows)
         else:
             tree.update()
-        largest = largest_folded(len(batch.vectors.rows), batch.grain)
         self.folded = choose_folded(self.nodes, None if rebuild else self.folded, largest)
 
     def _homes(self, options: Options, established: Collection[int]) -> dict[int, int]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from phrasemine_app.engine.clustering import leads, neighbours
-from phrasemine_app.engine.clustering.duplicates import DuplicateTest, exact_duplicates
+from phrasemine_app.engine.clustering.duplicates import DuplicateTest, identical_items
 from phrasemine_app.engine.clustering.knn_graph import KnnGraph
 from phrasemine_app.engine.clustering.protocols import Measure
 from phrasemine_app.engine.clustering.vectors import Nearest, Vectors
@@ -88,11 +88,9 @@ class NeighbourIndex(msgspec.Struct):
         return self.graph.learn(measure.nearest(found, self.graph.floor))
 
     def _copies_among(self, followers: list[int], test: DuplicateTest) -> dict[int, int]:
-        """Map each of these supporting items to any earlier one that has just its features."""
+        """Map each of these supporting items to an earlier one that is identical, if any."""
         new, size_of = set(followers), self.vectors.rows.sizes
         sizes = {size_of[item] for item in new}
         earlier = self.lead_of.keys() - self.original_of.keys() - new
-        items = [*followers, *(item for item in earlier if size_of[item] in sizes)]
-        rows = self.vectors.matrix(items).sign()  # the weights depend on when an item arrived
-        copies = exact_duplicates(items, rows, test)
+        copies = identical_items(new.union(i for i in earlier if size_of[i] in sizes), test)
         return {copy: original for copy, original in copies.items() if copy in new}

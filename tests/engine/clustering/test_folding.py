@@ -46,3 +46,14 @@ def test_folded_topics_come_through_a_save_and_a_rebuild(monkeypatch):
     assert (course.labels(), course.homes()) == shown
     course.rebuild(entries)
     assert (course.labels(), course.homes()) == shown
+
+
+def test_folded_topics_do_not_come_apart_after_a_rebuild(monkeypatch):
+    monkeypatch.setattr(folding, "_SMALL_COLLECTION", -600)
+    entries = {n: lesson(n) for n in range(60)}
+    course = Course(entries)
+    course.rebuild(entries)
+    homes = course.homes()
+    assert course.engine.clustering.folded
+    course.update(entries)
+    assert course.homes() == homes

@@ -178,3 +178,21 @@ def test_a_later_program_joins_its_lessons_part_of_a_divided_topic():
     parts = Subject(-1, (lead,)), Subject(-2, tuple(set(members) - {lead}))
     course.correct(Regroup(divisions=(Division(Subject(topic, members), parts),)))
     assert course.home(1000) == course.home(lead) == -1
+
+
+def test_programs_that_differ_by_a_number_are_not_duplicates():
+    def paying(rate):
+        code = Block(f"{word(1001)} = {word(1002)} * {word(1003)} * {rate}", "code")
+        return Entry(analyse("pay.py", [code], "en"), filing=Filing(99, kind="code"))
+
+    course = Course(entries(lessons(), own=0.6) | {1: paying(2), 2: paying(3), 3: paying(3)})
+    assert [course.resources[item].duplicate_of for item in (1, 2, 3)] == [None, None, 2]
+
+
+def test_programs_that_follow_a_page_about_the_course_make_no_topic():
+    given = entries(lessons(), lambda subject, number: [f"Unit {subject}"], own=0.6)
+    for number, title in enumerate(["Readme", "Syllabus"]):
+        text = Block(". ".join(word(20_000 + 10 * number + n) for n in range(30)))
+        given[number] = Entry(analyse(title, [text], "en"), filing=Filing(90 + number))
+    course = Course(given | {1000: program(20, 0), 1001: program(20, 1)})
+    assert len(course.topics) == 8
