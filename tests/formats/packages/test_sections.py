@@ -226,8 +226,17 @@ def test_a_path_without_an_extension_means_the_page():
     assert listed_in(table, "a.md", "a.txt") == ["Roots > a.md", "a.txt"]
 
 
-def test_a_line_of_brackets_is_no_link():
-    assert listed_in({"SUMMARY.md": "[" + "](" * 20_000}, "a.md") == ["a.md"]
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"SUMMARY.md": "[" + "](" * 20_000},
+        {"_toc.yml": "[" * 50 + "{caption: Roots, file: a}" + "]" * 50},
+        {"_toc.yml": r'{caption: "\UFFFFFFFF", file: a}'},
+        {"_toc.yml": r'{caption: "\U00110000", file: a}'},
+    ],
+)
+def test_a_damaged_table_of_contents_is_ignored(table):
+    assert listed_in(table, "a.md") == ["a.md"]
 
 
 def test_a_table_of_contents_that_contains_itself_is_read_once():

@@ -18,7 +18,9 @@ from phrasemine_app.formats.titles import title_from_name
 
 _LONGEST, _LONGEST_IN_ALL = 100_000, 300_000
 """In bytes, of one table and of all those in a folder. YAML is slow to parse."""
-_LONGEST_ENTRY = 1000
+_LONGEST_ENTRY, _DEEPEST_BRACKETS = 1000, 30
+_DAMAGED = (ReadError, yaml.YAMLError, RecursionError, ValueError, OverflowError)
+"""PyYAML raises the last two for an escape that is no character."""
 _PAGES = (".md", ".ipynb", ".rst")
 """What Jupyter Book takes a path without an extension for, in the order that it tries them."""
 _Entries = Iterator[tuple[str, Section]]
@@ -46,7 +48,7 @@ def listed_files(archive: Archive, names: Collection[str]) -> dict[str, Listed]:
     found: dict[str, Listed] = {}
     for name in sorted(tables, key=lambda name: name.count("/")):
         folder, filename = posixpath.split(name)
-        with suppress(ReadError, yaml.YAMLError, RecursionError):
+        with suppress(*_DAMAGED):
             data = archive.read(name, _LONGEST)
             if (spent := spent + len(data)) > _LONGEST_IN_ALL:
                 break
@@ -126,9 +128,18 @@ def _summary(text: str) -> _Entries:
         yield path, (*part, *(name for _, name in above))
 
 
+class _Loader(yaml.BaseLoader):
+    """Refuses deep brackets, since PyYAML's time grows with the square of their depth."""
+
+    def fetch_flow_collection_start(self, token: type[yaml.Token]) -> None:
+        if self.flow_level > _DEEPEST_BRACKETS:
+            raise yaml.YAMLError
+        super().fetch_flow_collection_start(token)
+
+
 def _parsed(text: str) -> yaml.Node | None:
     """Parse YAML as nodes, since its aliases could make a small file into huge Python values."""
-    node: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
+    node: yaml.Node | None = yaml.compose(text, _Loader)
     return node
 
 
