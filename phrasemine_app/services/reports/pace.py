@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from heapq import nlargest
 from itertools import groupby
 from math import ceil
@@ -19,6 +19,7 @@ _FEWEST_STEPS, _MOST_STEPS, _RUNS = 6, 40, 12
 _WORKED = 0.25
 """The share of a step that a learner must open to have worked on it, and not only looked in."""
 _LATEST = 5
+_FEWEST_PAUSED = 3
 
 
 @dataclass
@@ -72,6 +73,13 @@ class Pace:
                 if step:
                     step.stopped += 1
         self.stops.sort(key=lambda stop: (-stop.week.toordinal(), stop.learner))
+
+    @property
+    def is_paused(self) -> bool:
+        """Whether most of the class stopped in the same two weeks, as it does for a holiday."""
+        weeks = Counter(stop.week for stop in self.stops)
+        most = max((n + weeks[week - timedelta(weeks=1)] for week, n in weeks.items()), default=0)
+        return most >= _FEWEST_PAUSED and 2 * most > self.active + self.finished + len(self.stops)
 
     def _worked(self, reader: Reader) -> list[int]:
         opened = Counter(map(self._step_of.__getitem__, reader.opened))

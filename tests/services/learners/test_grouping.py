@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from django.urls import reverse
 from django.utils import timezone
 
 from phrasemine_app import host, tasks
@@ -21,6 +20,7 @@ from phrasemine_app.services.learners import (
 from phrasemine_app.services.learners.groups import Groups
 from phrasemine_app.services.learners.suggestions import suggestions
 from phrasemine_app.services.topics import curate
+from tests.views.filled import address, client_of
 
 SUBJECTS = ("cells", "markets", "motion")
 
@@ -93,14 +93,11 @@ def test_views_wake_no_worker_and_wait_for_the_next_batch(
 
 
 @pytest.mark.parametrize("site", ["eager", "no worker", "worker"])
-def test_staff_get_current_groups_on_a_site_where_no_sweep_comes(
-    staff, a_class, client, monkeypatch, site
-):
+def test_staff_get_current_groups_on_a_site_where_no_sweep_comes(staff, a_class, monkeypatch, site):
     monkeypatch.setitem(tasks.mine_course.app.conf, "CELERY_TASK_ALWAYS_EAGER", site == "eager")
     if site != "no worker":
         heartbeat.beat()
-    client.force_login(staff.user)
-    page = client.get(reverse("phrasemine:groups", args=[staff.course.slug])).context
+    page = client_of(staff.user).get(address("groups", staff.course)).context
     assert (len(page["broad"]), page["behind"]) == ((0, True) if site == "worker" else (3, False))
 
 
@@ -184,6 +181,9 @@ def test_stray_clicks_do_not_name_the_readers_of_a_hidden_topic(groups, staff, o
         named = {each.key: name for each, name in downloads.of_groups(staff, broad=False)}
         assert named["cells0"] == f"Group {number}"
         groups()
+    team_set = teams.build(staff, "Labs", 3, "mixed")
+    page = client_of(staff.user).get(address("team_set", staff.course, team_set.pk)).text
+    assert page.count("An interest in no visible topic") == 6
 
 
 def test_a_course_with_nothing_published_has_no_groups(groups):

@@ -86,6 +86,17 @@ def test_one_who_came_to_the_end_has_not_stopped(reads, report):
     assert (report().pace.finished, report().stopped()) == (1, [])
 
 
+def test_a_holiday_in_which_one_learner_reads_is_told_from_dropping_out(
+    a_class, reads, course, instructor
+):
+    def page():
+        return client_of(instructor).get(address("attention", course)).text
+
+    assert "If a holiday began" not in page()
+    reads("keen", [20]).activity.update(day=MONDAY.toordinal() + 60)
+    assert "If a holiday began" in page()
+
+
 def test_opting_out_takes_a_learner_out_and_no_learner_gets_a_report(a_class, report, learner):
     privacy.opt_out(gone := Learner.objects.get(key="early"))
     assert [each.learner.key for each in report().stopped()] == ["later"]
