@@ -35,7 +35,7 @@ from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.contract.methods import Methods
 from phrasemine_app.engine.curation import Curated, anchors, uncorrected
 from phrasemine_app.engine.dig.graph import DIG, Subgraphs
-from phrasemine_app.engine.dig.same_text import SameText, body
+from phrasemine_app.engine.dig.same_text import SameText
 from phrasemine_app.engine.dig.similarity import word_features
 from phrasemine_app.engine.fusion import Fusion, Scales
 from phrasemine_app.engine.hiding import Past
@@ -312,7 +312,7 @@ class Engine(msgspec.Struct):
         options = Options(
             measure=measure,
             duplicates=DuplicateTest(
-                0, cache(_same_text(self.dig, update.corrections)), partial(body, self.dig)
+                0, cache(_same_text(self.dig, update.corrections)), self.outline.digest
             ),
             supporting=self.outline.supporting,
             corrected=self.report.hierarchy.home,

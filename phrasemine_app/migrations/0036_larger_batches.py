@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('phrasemine_app', '0035_day_of_a_searchs_marks'),
+        ("phrasemine_app", "0035_day_of_a_searchs_marks"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='pending',
-            name='batch_limit',
+            model_name="pending",
+            name="batch_limit",
             field=models.PositiveIntegerField(default=100000),
         ),
     ]

@@ -24,7 +24,7 @@ from tests.engine.lessons import Course, entry, lesson
 
 
 def filed(given, kind):
-    return replace(given, filing=Filing(0, kind=kind))
+    return replace(given, filing=Filing(0, kind=kind, digest=given.analysis.title))
 
 
 def program(number, restricted=False):

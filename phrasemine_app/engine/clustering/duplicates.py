@@ -20,8 +20,8 @@ class DuplicateTest(NamedTuple):
 
     least_similarity: float = 0.98
     confirms: Callable[[int, int], bool] = lambda first, second: True
-    content: Callable[[int], bytes] = lambda item: b""
-    """All that an item holds, if that is known. Supporting items must agree in it exactly."""
+    digest: Callable[[int], str] = lambda item: ""
+    """Of all that an item holds, if it is known. Supporting items must agree in it."""
 
 
 def exact_duplicates(items: Sequence[int], rows: Sparse, test: DuplicateTest) -> dict[int, int]:
@@ -41,13 +41,13 @@ def exact_duplicates(items: Sequence[int], rows: Sparse, test: DuplicateTest) ->
 
 
 def identical_items(items: Iterable[int], test: DuplicateTest) -> dict[int, int]:
-    """Map each item to the lowest one with the same content, if the test confirms it."""
-    first: dict[bytes, int] = {}
+    """Map each item to the lowest one with the same digest, if the test confirms it."""
+    first: dict[str, int] = {}
     return {
         item: original
         for item in sorted(items)
-        if (content := test.content(item))
-        and (original := first.setdefault(content, item)) != item
+        if (digest := test.digest(item))
+        and (original := first.setdefault(digest, item)) != item
         and test.confirms(original, item)
     }
 

@@ -89,8 +89,6 @@ class NeighbourIndex(msgspec.Struct):
 
     def _copies_among(self, followers: list[int], test: DuplicateTest) -> dict[int, int]:
         """Map each of these supporting items to an earlier one that is identical, if any."""
-        new, size_of = set(followers), self.vectors.rows.sizes
-        sizes = {size_of[item] for item in new}
-        earlier = self.lead_of.keys() - self.original_of.keys() - new
-        copies = identical_items(new.union(i for i in earlier if size_of[i] in sizes), test)
+        new = set(followers)
+        copies = identical_items(new | (self.lead_of.keys() - self.original_of.keys()), test)
         return {copy: original for copy, original in copies.items() if copy in new}

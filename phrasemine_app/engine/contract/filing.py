@@ -18,6 +18,8 @@ class Filing(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """What its source calls it, such as a file's path in a folder. A part has its upload's."""
     chapter: str = ""
     """Such as "2", if its name is numbered "2.1"."""
+    digest: str = ""
+    """Of a program's or a data file's name and bytes, as its mined words cannot tell a copy."""
 
     @property
     def places(self) -> tuple[str, ...]:

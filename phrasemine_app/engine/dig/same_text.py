@@ -83,12 +83,6 @@ class SameText:
         return bool(own.sum() >= _LEAST_OWN_COVERED * len(own))
 
 
-def body(dig: DIG, document: int) -> bytes:
-    """Return every token of a document but for its title's, by which to tell an exact copy."""
-    [forms] = dig.texts.row(document)
-    return bytes(forms[levels(forms) != Level.TITLE.value].tobytes())
-
-
 def _covered(text: _Text, other: _Text) -> Bools:
     """Mark the words of a text that lie in a match with another."""
     shared = other.sorted_runs.take(other.sorted_runs.searchsorted(text.runs), mode="clip")

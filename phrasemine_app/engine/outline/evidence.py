@@ -81,6 +81,9 @@ class Outline(msgspec.Struct):
     def position(self, item: int) -> int:
         return self.filings[item].position if item in self.filings else item
 
+    def digest(self, item: int) -> str:
+        return self.filings[item].digest if item in self.filings else ""
+
     @property
     def first_lesson(self) -> int | None:
         """The item that opens the course, if most of the course is in a true order."""

@@ -2,12 +2,25 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from phrasemine_app.engine.contract.filing import Filing
 from phrasemine_app.engine.outline.names import chapter_of
+from phrasemine_app.engine.outline.supporting import may_support
 from phrasemine_app.models import Course, Resource
 from phrasemine_app.models.bulk import among, chunks
 
-_COLUMNS = ("pk", "position", "section", "source", "source_key", "kind", "title")
+_COLUMNS = (
+    "pk",
+    "position",
+    "section",
+    "source",
+    "source_key",
+    "kind",
+    "title",
+    "digest",
+    "edited",
+)
 _OF_ITS_UPLOAD = ("part_of", "part_of__source_key")
 
 
@@ -24,5 +37,7 @@ def load_filings(course: Course, resource_ids: Iterable[int]) -> dict[int, Filin
                 source, path = row.source, row.source_key
                 chapter = chapter_of(path, row.title)
             section = tuple(row.section)
-            filings[row.pk] = Filing(row.position, section, source, row.kind, path, chapter)
+            filing = Filing(row.position, section, source, row.kind, path, chapter)
+            is_as_imported = may_support(filing) and not (row.edited or row.part_of)
+            filings[row.pk] = replace(filing, digest=row.digest) if is_as_imported else filing
     return filings

@@ -18,7 +18,8 @@ def program(subject, number):
     own = [word(1000 * (subject + 1) + number + step) for step in range(6)]
     code = Block(", ".join([*own, *(word(20_000 + 7 * number + n) for n in range(30))]), "code")
     path = f"code/example{subject}{number}.py"
-    return Entry(analyse(path, [code], "en"), filing=Filing(99, ("code",), "course", "code", path))
+    filing = Filing(99, ("code",), "course", "code", path, digest=path)
+    return Entry(analyse(path, [code], "en"), filing=filing)
 
 
 def programs():
@@ -178,15 +179,6 @@ def test_a_later_program_joins_its_lessons_part_of_a_divided_topic():
     parts = Subject(-1, (lead,)), Subject(-2, tuple(set(members) - {lead}))
     course.correct(Regroup(divisions=(Division(Subject(topic, members), parts),)))
     assert course.home(1000) == course.home(lead) == -1
-
-
-def test_programs_that_differ_by_a_number_are_not_duplicates():
-    def paying(rate):
-        code = Block(f"{word(1001)} = {word(1002)} * {word(1003)} * {rate}", "code")
-        return Entry(analyse("pay.py", [code], "en"), filing=Filing(99, kind="code"))
-
-    course = Course(entries(lessons(), own=0.6) | {1: paying(2), 2: paying(3), 3: paying(3)})
-    assert [course.resources[item].duplicate_of for item in (1, 2, 3)] == [None, None, 2]
 
 
 def test_programs_that_follow_a_page_about_the_course_make_no_topic():

@@ -8,6 +8,7 @@ from django.utils import timezone
 from phrasemine_app.engine.pipeline import Engine
 from phrasemine_app.models import LoggedUpdate, MiningState, Pending, SnapshotPart
 from phrasemine_app.services import work
+from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.jobs import queue, snapshots
 from phrasemine_app.services.mining import batches, engines, mine_batch
 from phrasemine_app.services.resources import reading
@@ -260,3 +261,16 @@ def test_a_course_finds_its_language(course, add_lesson, mine):
     add_lesson("motion", 0, body=body * 5)
     mine(course)
     assert state_of(course).language == "es"
+
+
+def test_programs_with_the_same_names_in_them_are_duplicates_only_if_identical(
+    mined_course, mine, tmp_path
+):
+    for folder, sign in {"a": "*", "b": "+", "c": "*"}.items():
+        (tmp_path / "code" / folder).mkdir(parents=True)
+        (tmp_path / "code" / folder / "pay.py").write_text(f"wage = price {sign} demand")
+    import_paths(mined_course, [tmp_path / "code"], publish=True)
+    mine(mined_course)
+    copies = mined_course.placements.exclude(duplicate_of=None)
+    found = copies.values_list("resource__source_key", "duplicate_of__source_key")
+    assert [*found] == [("c/pay.py", "a/pay.py")]
