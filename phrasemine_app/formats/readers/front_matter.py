@@ -96,7 +96,7 @@ def _parse(source: str, is_toml: bool) -> dict[str, Any] | None:
         return None
     try:
         fields = tomllib.loads(source) if is_toml else _parse_yaml(source)
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None
 

@@ -72,3 +72,8 @@ def test_a_notebook_has_front_matter_too(kind, first, metadata, draft):
     document = read_file("a.ipynb", notebook.encode())
     assert (document.title, texts(document)) == ("Roots", ["grow()"])
     assert is_draft("a.ipynb", notebook) == draft
+
+
+def test_an_escape_that_is_no_character_does_not_fail_the_page():
+    page = '---\ntitle: "\\UFFFFFFFF"\n---\n\nRoots grow.'
+    assert "Roots grow." in texts(read_file("a.md", page.encode()))
