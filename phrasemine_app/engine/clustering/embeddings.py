@@ -13,7 +13,7 @@ _SETTLED_FROM = 10
 """The mean of few items is mostly those items, so less of it is taken out."""
 _SCALE = 1024
 """Vectors are scaled by this and rounded. Their products are then exact on every processor."""
-_IN_CENTROIDS = 0.14
+_IN_CENTROIDS = 0.11
 """What an item's embedding weighs in a cluster's centroid, where its words weigh 1."""
 _BLOCK = 512
 
