@@ -26,6 +26,8 @@ T = TypeVar("T")
 Model = type[models.Model]
 
 _MOST_PARAMETERS = 5000
+_MOST_CHARACTERS = 500_000
+"""In the rows of one statement, which a server may refuse if it is long."""
 _DEADLOCK_TRIES = 5
 _MARIADB_DEADLOCK, _POSTGRESQL_DEADLOCK = 1213, "40P01"
 
@@ -89,10 +91,7 @@ def insert_rows(
     sql = f"INSERT INTO {_table(model)} ({_columns([*fields, *others])}) VALUES "
     slots = f"({', '.join(['%s'] * (len(fields) + len(others)))})"
     whole = ([*row, *same] for row in _prepared(fields, rows))
-    if any(isinstance(field, models.TextField | models.BinaryField) for field in fields):
-        _execute(sql + slots, whole)  # a statement of many such rows could be too long to send
-        return
-    for some in chunks(whole, _MOST_PARAMETERS // (len(fields) + len(others))):
+    for some in _statements(whole):
         _execute(sql + ", ".join([slots] * len(some)), [list(chain.from_iterable(some))])
 
 
@@ -118,9 +117,30 @@ def set_rows(model: Model, new: Mapping[str, Any], **conditions: Any) -> None:
 
 def delete_rows(model: Model, **conditions: Any) -> None:
     """Delete the rows that match. Any rows that refer to them must be gone already."""
-    # One at a time by key, or MySQL may scan the table and wait for other courses' locked rows.
-    keys = filter_in(QuerySet(model).order_by("pk").values_list("pk"), **conditions)
-    _execute(f"DELETE FROM {_table(model)} WHERE {_columns([model._meta.pk])} = %s", keys)
+    keys = filter_in(QuerySet(model).order_by("pk").values_list("pk", flat=True), **conditions)
+    sql = f"DELETE FROM {_table(model)} WHERE {_columns([model._meta.pk])} IN "
+    if connection.vendor == "mysql":
+        # One at a time by key, or it may scan the table and wait for other courses' locked rows.
+        _execute(sql + "(%s)", zip(keys))
+    else:
+        for some in chunks(keys):
+            _execute(sql + f"({', '.join(['%s'] * len(some))})", [some])
+
+
+def _statements(rows: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
+    """Divide rows among statements. A row that is too long to share one has its own."""
+    some: list[list[Any]] = []
+    total = 0
+    for row in rows:
+        size = sum([len(value) for value in row if isinstance(value, str | bytes | memoryview)])
+        is_full = (len(some) + 1) * len(row) > _MOST_PARAMETERS or total + size > _MOST_CHARACTERS
+        if some and is_full:
+            yield some
+            some, total = [], 0
+        some.append(row)
+        total += size
+    if some:
+        yield some
 
 
 def _chunked(conditions: dict[str, Any]) -> list[dict[str, Any]]:

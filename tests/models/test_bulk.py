@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from phrasemine_app.models import Keyphrase, Pending, Topic
+from phrasemine_app.models import Keyphrase, Pending, Resource, Topic
 from phrasemine_app.models.bulk import delete_rows, filter_in, insert_rows, set_rows, update_rows
 
 
@@ -70,3 +71,12 @@ def test_a_delete_does_not_wait_for_rows_that_it_leaves(course):
         Keyphrase.objects.filter(topic=other).update(text="held")
         thread.submit(delete_mine).result(timeout=10)
     assert set(Keyphrase.objects.filter(rank=0).values_list("topic", flat=True)) == {other.pk}
+
+
+def test_rows_share_statements_only_as_far_as_their_length_allows(course, monkeypatch):
+    monkeypatch.setattr("phrasemine_app.models.bulk._MOST_CHARACTERS", 800)
+    bodies = ["a" * 100, "b" * 100, "c" * 1000, "d" * 100]
+    with CaptureQueriesContext(connection) as queries:
+        insert_rows(Resource, ["key", "body"], [(b[0], b) for b in bodies], course=course.pk)
+    assert sum("INSERT" in query["sql"] for query in queries) == 3
+    assert [*course.resources.order_by("pk").values_list("body", flat=True)] == bodies
