@@ -6,6 +6,8 @@ from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints
 
 _BY_CHANCE = 0.01
 """How often a class with no interests may be given one."""
+_TOGETHER = 20.0
+"""The odds from which several clusters prove together that a class has interests."""
 _FALSE_SHARE = 0.1
 """In a class that has interests, the share of those found that may be false."""
 _MOST_FROM_ONE = 5.0
@@ -45,16 +47,20 @@ class Mixture:
     def keep_proven(self, margin: float, least: float = 0) -> bool:
         """Drop the clusters that chance could give, and return whether any is left.
 
-        The best must beat, by `margin`, both `least` and what chance gives the best of so many.
-        Given that one, the rest pass by Benjamini and Hochberg's step-up rule, in which the
-        k-th needs a likelihood ratio k times smaller.
+        The best must beat, by `margin`, both `least` and what chance gives the best of so many. In
+        a small class no one cluster may, so several can add up what each has beyond the cost of
+        seeking it. Given either proof, clusters pass by Benjamini and Hochberg's step-up rule, in
+        which the k-th needs a likelihood ratio k times smaller.
         """
         scores = self.scores()
         order = np.argsort(-scores, kind="stable")
-        best = margin + max(least, np.log(self._log_ratios.shape[1] / _BY_CHANCE))
+        seeking = np.log(self._log_ratios.shape[1])
+        best = margin + max(least, seeking - np.log(_BY_CHANCE))
+        together = (scores - margin - max(least, seeking)).clip(0).sum()
+        is_proven = (scores >= best).any() or together >= np.log(_TOGETHER)
         needed = best - np.log(_FALSE_SHARE / _BY_CHANCE * np.arange(1, len(order) + 1))
-        passed = np.flatnonzero(scores[order] >= needed) if (scores >= best).any() else [-1]
-        self.keep(order[: passed[-1] + 1])
+        passed = np.flatnonzero((scores[order] >= needed) & is_proven)
+        self.keep(order[: passed.max(initial=-1) + 1])
         return len(self.clusters) > 0
 
     def keep(self, kept: Ints) -> None:

@@ -126,6 +126,14 @@ def test_followers_are_grouped_by_the_topics_that_they_pick():
     assert picked == [list(range(first, 15, 3)) for first in range(3)]
 
 
+def test_interests_that_are_too_few_to_prove_alone_are_proven_together():
+    picks = [dict.fromkeys(CHAPTERS[n % 2 * 12], 1.0) for n in range(6)]
+    assert finest(group([history([], stated=each) for each in picks]).hierarchy) == [
+        [0, 2, 4],
+        [1, 3, 5],
+    ]
+
+
 def test_most_followers_are_grouped_by_the_coursework_that_they_bookmark():
     def score(students):
         histories = [
