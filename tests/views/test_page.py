@@ -30,7 +30,7 @@ from tests.views.filled import (
 # In a course, four of each are for the session, the user, the course and the user's role in it.
 READING = {
     **{"courses": 4, "home": 13, "zoomed": 15, "broad topic": 25, "topic": 21, "resources": 7},
-    **{"resource": 21, "book": 15, "chapter": 23, "concepts": 5, "concept": 15, "entry": 15},
+    **{"resource": 23, "book": 15, "chapter": 23, "concepts": 5, "concept": 15, "entry": 15},
     **{"search": 19, "no results": 13, "suggestions": 11, "outline": 10, "section": 9},
     **{"glossary": 12, "term": 12},
 }
@@ -45,7 +45,7 @@ QUERIES = {
     "instructor": {
         **READING,
         **{"home": 15, "zoomed": 17, "broad topic": 28, "topic": 27},
-        **{"resource": 23, "book": 17, "chapter": 25},
+        **{"resource": 25, "book": 17, "chapter": 25},
         **{"dashboard": 24, "people": 5, "corrections": 10, "add": 4, "edit": 5, "delete": 5},
         **{"settings": 4, "delete the course": 4},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},

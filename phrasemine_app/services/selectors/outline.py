@@ -106,5 +106,6 @@ def either_side(viewer: Viewer, resource: Resource) -> tuple[Resource | None, Re
         return None, None
     at = order.index(pk)
     ids = order[at - 1] if at else 0, order[at + 1] if at + 1 < len(order) else 0
-    found = rows.in_bulk(ids)
+    found = {each.pk: each for each in (previous, following) if each}
+    found |= rows.in_bulk({*ids} - {0, *found})
     return found.get(ids[0]), found.get(ids[1])
