@@ -55,7 +55,7 @@ from phrasemine_app.engine.structures.identity import Identities
 from phrasemine_app.engine.text.analysis import Analysis
 from phrasemine_app.engine.text.statements import sounds_spoken
 
-ENGINE_VERSION = "13"
+ENGINE_VERSION = "14"
 """Raise it when an update would replay differently. A change of the schema is noticed without."""
 
 _NEAR_COPY = 0.75

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from phrasemine_app.api.openapi import operations
 from phrasemine_app.api.urls import endpoints
-from phrasemine_app.models import Group, Rendition, Upload
+from phrasemine_app.models import Group, Learner, Rendition, Upload
 from phrasemine_app.services import uploads
 from phrasemine_app.services.access import viewer_for
 from phrasemine_app.services.learners import activity, own_profile, teams
@@ -35,7 +35,8 @@ def peopled_course(more=0):
         it.upload = uploads.receive(it.course, SimpleUploadedFile("term.jsonl", b"{}"))
     Upload.objects.update(state="imported")
     it.course.pending.all().delete()
-    it.course.learners.update(group=it.group, shares=[[it.forces.pk, 1]], active=True)
+    grouped = {"group": it.group, "shares": [[it.forces.pk, 1]], "active": True}
+    it.course.learners.update(**grouped, progress=Learner.Progress.CURRENT)
     return it
 
 
