@@ -3,14 +3,17 @@
     uv run python -m benchmarks.features CORPUS [--only REGEX] [--site FOLDER]
 
 Each is timed in a course of the usual size, in one with ten times the resources and the learners,
-and in the first again once the site has many like it. Learners come from a mock LMS.
+and in the first again once the site has many like it. Learners come from a mock LMS. A class that
+is too small to have groups leaves out a group's own addresses, and the last line says so.
 """
 
 import argparse
 import logging
 import os
 import re
+import sys
 import threading
+from collections import Counter
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,6 +30,8 @@ from benchmarks.speed import new_site, write
 from benchmarks.stopwatch import timed
 
 CLICKS = 20
+FEWEST_RESOURCES = 4
+"""That a simulated learner can have an interest in."""
 WORTH_REPEATING = 1.0
 """Seconds. Work that takes longer is timed once."""
 
@@ -56,7 +61,7 @@ def fill(slug, documents, learners, files, lms):
     """A mined course whose class came by LTI, with a row of each kind that an address can name."""
     from django.core.files.base import ContentFile
 
-    from benchmarks.scenarios import command, serve_roster
+    from benchmarks.scenarios import command, largest_topics, serve_roster, timed_learner
     from phrasemine_app.models import Course, Deployment
     from phrasemine_app.services import uploads, work
     from phrasemine_app.services.access import Viewer, viewer_for
@@ -74,13 +79,19 @@ def fill(slug, documents, learners, files, lms):
     work.mine(course)
     syllabus = course.resources.get(key="syllabus.txt")  # its first file becomes a revision
     ingest.upsert(course, syllabus.key, file=ContentFile(b"It has ten weeks.", "syllabus.txt"))
-    curate.rename(course.topics.earliest("pk"), "Week 1")
+    topics = largest_topics(course)
+    if len(topics) < 2 or not course.terms.exclude(headword="").exists():
+        course.delete()
+        sys.exit("The scenarios need a course with two topics and a term. Give a larger --size.")
+    curate.rename(topics[0], "Week 1")
     Deployment.objects.get().links.create(
         context=slug, course=course, roster_url=f"{lms.url}/roster"
     )
     serve_roster(lms, slug, learners)
     command("lti", "sync", "--course", slug)
-    readers = simulate(corpus.Corpus(slug, documents), Plan(learners, 20, "chapter"), 1, CLICKS)
+    read = corpus.Corpus(slug, documents)
+    width = "chapter" if max(Counter(read.classes).values()) >= FEWEST_RESOURCES else "book"
+    readers = simulate(read, Plan(learners, 20, width), 1, CLICKS)
     lines = (
         f"{slug}{number},{document},{1_700_000_000 + 86_400 * (number % 60 + at)}\n"
         for number, reader in enumerate(readers)
@@ -88,8 +99,7 @@ def fill(slug, documents, learners, files, lms):
     )
     files.activity.write_text("learner,resource,time\n" + "".join(lines))
     command("activity", "--course", slug, "--wait", files.activity)
-    first = course.learners.exclude(group=None).earliest("pk")
-    own_profile.add_interest(viewer_for(first.user, course), course.topics.earliest("pk").label)
+    own_profile.add_interest(viewer_for(timed_learner(course).user, course), topics[0].label)
     teams.build(Viewer(course, is_staff=True), "Projects", 4, "similar", saved=True)
     work.group(course)
 
@@ -153,7 +163,7 @@ def compare(usual, large, options):
         connection.cursor().execute("ANALYZE")
         return [milliseconds(scenarios[name]) for name in names]
 
-    names = [name for name in usual if re.search(options.only, name)]
+    names = [name for name in usual if name in large and re.search(options.only, name)]
     columns = [time_all(usual), time_all(large)]
     for number in range(options.courses - 2):
         copy_course(Course.objects.get(slug="usual"), f"copy-{number}", f"Copy {number}")
@@ -178,6 +188,8 @@ def main():
     parser.add_argument("--only", default="", metavar="REGEX", help="Of the names to time.")
     parser.add_argument("--site", type=Path, metavar="FOLDER", help="Keep the site for next time.")
     options = parser.parse_args()
+    if options.size < FEWEST_RESOURCES or options.learners < 2:
+        parser.error(f"The scenarios need {FEWEST_RESOURCES} resources and two learners, or more.")
     with TemporaryDirectory() as scratch:
         folder = options.site or Path(scratch)
         os.environ |= new_site(str(folder))

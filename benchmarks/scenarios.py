@@ -69,16 +69,28 @@ def send(client, method, url, data=None):
     return response
 
 
+def largest_topics(course):
+    """The topics that are home to the corpus's texts, those with the most first."""
+    homes = course.topics.filter(placements__resource__file="")
+    return list(homes.annotate(texts=Count("pk")).order_by("-texts", "pk"))
+
+
+def timed_learner(course):
+    """The learner whose own pages are timed: the first in a group, if the class has groups."""
+    learners = course.learners.order_by("pk")
+    return learners.exclude(group=None).first() or learners[0]
+
+
 class Scenarios:
     """The scenarios of one course that `features` has filled."""
 
     def __init__(self, course, files, lms, token):
         self.course, self.files, self.lms = course, files, lms
-        self.learner = course.learners.exclude(group=None).earliest("pk")
+        self.learner = timed_learner(course)
         self.staff = signed_in(User.objects.get(is_superuser=True))
         self.own = signed_in(self.learner.user)
         self.program = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {token}"})
-        self.topic, self.other = course.topics.order_by("-own_size", "pk")[:2]
+        self.topic, self.other = largest_topics(course)[:2]
         self.members = list(self.topic.placements.order_by("pk").values_list("pk", flat=True))
         self.resource = Resource.objects.get(pk=self.members[0])
         self.file = course.resources.get(key="syllabus.txt")
@@ -103,7 +115,7 @@ class Scenarios:
             "topics": self.topic.address,
             "concepts": course.concepts.earliest("number").number,
             "glossary": course.terms.exclude(headword="").earliest("number").headword,
-            "groups": largest[0].number,
+            "groups": largest[0].number if largest else 0,
             "members": course.memberships.get(user=self.learner.user).pk,
             "interests": self.learner.interests.get().pk,
             **dict.fromkeys(["upload", "uploads"], course.uploads.latest("pk").pk),
@@ -280,7 +292,8 @@ class Scenarios:
             }
             for event in events
         ]
-        teams, move = {"name": "Labs", "size": 4}, {"learner": self.learner.pk, "team": 2}
+        teams = {"name": "Labs", "size": 4}
+        move = {"learner": self.learner.pk, "team": self.course.team_sets.get().teams}
         leave = self.course.memberships.all().delete
         return {
             "Own: bookmark": own("post", "mark", {"bookmark": "on"}),
@@ -314,7 +327,7 @@ class Scenarios:
             "Teams: move one, API": post("api:team_moves", move),
             "Teams: add one, API": post("api:teams", {}),
             "Teams: rename one, API": self.ask("patch", "api:team", {"name": "Otters"}),
-            "Teams: remove one, API": self.ask("delete", "api:team"),
+            "Teams: remove one, API": Scenario(self.ask("delete", "api:team"), post("api:teams", {})),
             "Teams: download": post("teams_download", {"lms": "openedx"}),
             "Teams: delete, API": self.ask("delete", "api:team_set"),
         }

@@ -10,6 +10,7 @@ from tests.views.filled import (
     member,
     reading_pages,
     staff_pages,
+    with_class,
 )
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -38,7 +39,7 @@ def test_axe_finds_nothing_on_any_page(open_page, violations, look):
         "sign-in": "/accounts/login/",
         "not found": "/nowhere/",
     }
-    pages = reading_pages(it) | staff_pages(it) | others
+    pages = reading_pages(it) | staff_pages(with_class(it)) | others
     if look == "light desktop":
         pages = {name: pages[name] for name in EVERY_COLOUR}
     page = open_page(user, **LOOKS[look])

@@ -11,7 +11,7 @@ from django.urls import include, path
 from phrasemine_app.models import Membership, Platform
 from phrasemine_app.views.lti import embedding
 from testkit.lms import INSTRUCTOR, LTI
-from tests.views.filled import add_read, filled_course, reading_pages, staff_pages
+from tests.views.filled import add_read, filled_course, reading_pages, staff_pages, with_class
 
 TEACHES = {LTI + "roles": [INSTRUCTOR]}
 
@@ -21,7 +21,7 @@ def csrf_token(page):
 
 
 def test_every_page_works_and_links_only_within_the_frame(lms, it, teacher):
-    for name, url in (reading_pages(it) | staff_pages(it)).items():
+    for name, url in (reading_pages(it) | staff_pages(with_class(it))).items():
         if url.startswith("/courses/"):
             response = teacher.get("/lti" + url)
             links = re.findall(r'(?:href|action|hx-get|hx-post)="(/[^"]*)', response.text)

@@ -18,11 +18,14 @@ from phrasemine_app.engine.contract import codec, corrections
 from phrasemine_app.engine.search.building import build
 from phrasemine_app.engine.text.analysis import ANALYSER_VERSION, analyse
 from phrasemine_app.models import (
+    Activity,
     Concept,
     Correction,
     Course,
     Definition,
+    Group,
     Keyphrase,
+    Learner,
     Membership,
     Mention,
     Overlap,
@@ -31,9 +34,12 @@ from phrasemine_app.models import (
     Resource,
     ResourceText,
     Revision,
+    SearchTally,
     Term,
     Topic,
 )
+from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.learners import activity, teams
 from phrasemine_app.services.mining.search_index import IndexChanges, store_index, to_index
 from phrasemine_app.services.selectors.outline import section_id
 from tests.replaying import build_once
@@ -186,6 +192,31 @@ def _fill(slug, more):
     return it
 
 
+def with_class(it, more=0):
+    """Add learners, with groups, teams and searches. With `more`, each list is longer."""
+    course, today, read = it.course, activity.today(), [it.inertia, it.friction]
+    broad = Group.objects.create(course=course, number=1)
+    facts = {
+        "subject": [[each.pk, 0.5] for each in read],
+        "evidence": [[None, 2, 2.0, 0.5], *([each.pk, 2, 1.0, 0.2] for each in read)],
+    }
+    groups = [course.groups.create(number=n + 2, parent=broad, **facts) for n in range(2 + more)]
+    for n, group in enumerate([*groups, None] * (2 + more)):
+        learner = Learner.objects.create(
+            course=course, key=f"k{n}", name=f"Kim {n}", group=group, active=bool(group)
+        )
+        Learner.objects.filter(pk=learner.pk).update(shares=[[it.forces.pk, 0.9]])
+        day = today - 30 * (n % 2)  # half of them have stopped
+        Activity.objects.bulk_create(
+            Activity(learner=learner, resource=each, kind="view", day=day) for each in read
+        )
+        asked = {"digest": n, "text": f"query {n}", "found": n % 2, "searches": 3, "listed": 3}
+        SearchTally.objects.create(course=course, since=today, **asked)
+    it.group = groups[0]
+    it.teams = teams.build(Viewer(course, is_staff=True), "Labs", 2, "similar", saved=True)
+    return it
+
+
 def reading_pages(it):
     """Every page that a learner may open, by name."""
     course = it.course
@@ -211,6 +242,7 @@ def reading_pages(it):
 
 
 def staff_pages(it):
+    """The pages for staff alone, by name, of a course `with_class`."""
     course = it.course
     return {
         "dashboard": address("dashboard", course),
@@ -221,6 +253,13 @@ def staff_pages(it):
         "corrections": address("corrections", course),
         "editor": address("editor", course) + f"?topic={it.forces.address}&q=a",
         "upload": address("upload", course),
+        "groups": address("groups", course),
+        "group": address("group", course, it.group.number),
+        "ungrouped": address("ungrouped", course),
+        "report": address("attention", course),
+        "team sets": address("team_sets", course),
+        "teams": address("team_set", course, it.teams.pk),
+        "download teams": address("teams_download", course, it.teams.pk),
         "logs": address("logs", course),
         "review": address("review", course),
         "add": address("add", course),

@@ -13,8 +13,11 @@ from phrasemine_app.models import (
     Course,
     Definition,
     Keyphrase,
+    Learner,
     Placement,
     Resource,
+    SearchTally,
+    TeamSet,
     Term,
     Topic,
 )
@@ -25,6 +28,7 @@ from tests.views.filled import (
     member,
     reading_pages,
     staff_pages,
+    with_class,
 )
 
 # In a course, four of each are for the session, the user, the course and the user's role in it.
@@ -50,6 +54,8 @@ QUERIES = {
         **{"settings": 4, "delete the course": 4},
         **{"move": 12, "merge": 12, "split": 6, "upload": 9, "review": 16},
         **{"revisions": 6, "revision": 6, "organise": 7, "editor": 18, "logs": 6},
+        **{"groups": 21, "group": 13, "ungrouped": 7, "report": 29},
+        **{"team sets": 6, "teams": 11, "download teams": 9},
     },
 }
 
@@ -72,6 +78,10 @@ def test_opening_an_address_changes_nothing(it, as_staff):
 
 def test_titles_and_labels_stay_text_on_every_page(it, as_staff):
     markup = '"><script>alert(1)</script>'
+    with_class(it)
+    Learner.objects.update(name=markup)
+    SearchTally.objects.update(text=markup)
+    TeamSet.objects.update(name=markup, names={"1": markup})
     Course.objects.update(title=markup)
     Topic.objects.update(label=markup, summary=markup)
     Keyphrase.objects.update(text=markup)
@@ -92,7 +102,7 @@ def test_an_odd_query_still_gives_the_page(it, as_staff, value):
     query = dict.fromkeys(
         ("page", "zoom", "kind", "order", "show", "mark", "q", "section", "filter", "letter"), value
     )
-    for name, url in (reading_pages(it) | staff_pages(it)).items():
+    for name, url in (reading_pages(it) | staff_pages(with_class(it))).items():
         assert as_staff.get(url, query).status_code == 200, name
 
 
@@ -100,7 +110,7 @@ def test_an_odd_query_still_gives_the_page(it, as_staff, value):
 @pytest.mark.parametrize("more", [0, 3])
 def test_each_page_makes_a_set_number_of_queries(db, settings, role, more):
     settings.PHRASEMINE = {**settings.PHRASEMINE, "PAGE_CACHE_BYTES": 0}
-    it = filled_course(more=more)
+    it = with_class(filled_course(more=more), more)
     client = client_of(member(it.course, "sam", role))
     for n in range(more):
         member(it.course, f"classmate{n}", "learner")
@@ -127,7 +137,7 @@ class Host:
 
 def test_the_pages_work_under_a_prefix_with_no_base_template_named(it, as_staff, settings):
     settings.ROOT_URLCONF, settings.PHRASEMINE = Host, {}
-    for name, url in (reading_pages(it) | staff_pages(it)).items():
+    for name, url in (reading_pages(it) | staff_pages(with_class(it))).items():
         page = as_staff.get(url).text
         links = re.findall(r'(?:href|action|hx-get)="(/[^"]*)', page)
         assert "standalone.css" in page

@@ -29,7 +29,7 @@ class PublicTopics:
 
     def __init__(self, course: Course) -> None:
         self.viewer = Viewer(course)
-        fields = ("address", "parent", "path", "name", "label", "size")
+        fields = ("address", "parent", "path", "name", "label", "size", "concealed")
         self.topics: dict[int, Any] = self.viewer.topics().only(*fields).in_bulk()
         self.paths = {pk: [*topic.ancestor_ids, pk] for pk, topic in self.topics.items()}
 
