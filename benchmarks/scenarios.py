@@ -327,7 +327,9 @@ class Scenarios:
             "Teams: move one, API": post("api:team_moves", move),
             "Teams: add one, API": post("api:teams", {}),
             "Teams: rename one, API": self.ask("patch", "api:team", {"name": "Otters"}),
-            "Teams: remove one, API": Scenario(self.ask("delete", "api:team"), post("api:teams", {})),
+            "Teams: remove one, API": Scenario(
+                self.ask("delete", "api:team"), post("api:teams", {})
+            ),
             "Teams: download": post("teams_download", {"lms": "openedx"}),
             "Teams: delete, API": self.ask("delete", "api:team_set"),
         }

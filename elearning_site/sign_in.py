@@ -15,11 +15,12 @@ from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.core.exceptions import ValidationError
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from elearning_site.demo_accounts import is_demo_account
+from phrasemine_app.services.prepared import prepared
 
 FAILURES_FOR_A_NAME = 8
 FAILURES_FOR_AN_ADDRESS = 30
@@ -38,12 +39,17 @@ class ThrottledBackend(AxesStandaloneBackend, ModelBackend):
 
     def get_user(self, user_id: int) -> User | None:
         """Load a user as Django does, in one query with what `user_can_authenticate` needs."""
-        user = User.objects.select_related("demo_account").filter(pk=user_id).first()
+        user = next(iter(_account(user_id)), None)
         return user if user and self.user_can_authenticate(user) else None
 
     def user_can_authenticate(self, user: Any) -> bool:
         """Keep the demo's accounts out of a real site, by password, session or API token."""
         return super().user_can_authenticate(user) and (settings.DEMO or not is_demo_account(user))
+
+
+@prepared
+def _account(pk: int) -> QuerySet[User]:
+    return User.objects.select_related("demo_account").filter(pk=pk)
 
 
 class ChangePasswordForm(PasswordChangeForm):

@@ -1,11 +1,11 @@
 """Who may see what. Every caller starts from these querysets."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from hashlib import sha256
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
@@ -48,8 +48,11 @@ from phrasemine_app.models import (
     Topic,
     Upload,
 )
-from phrasemine_app.models.bulk import filter_in
+from phrasemine_app.models.bulk import chunks
+from phrasemine_app.services.prepared import prepared, unprepared
 
+P = ParamSpec("P")
+T = TypeVar("T")
 User = AbstractBaseUser | AnonymousUser
 
 TOPIC_ORDER = ("position", "number")
@@ -77,8 +80,8 @@ class Policy:
 
     def expect(self, users: Collection[Any], course: Course) -> None:
         """Look up these users' roles in one go, since `role` is about to be asked of each."""
-        rows = course.memberships.values_list("user", "role")
-        roles = dict(filter_in(rows, user__in=[user.pk for user in users]))
+        ids = chunks(user.pk for user in users)
+        roles = dict(row for some in ids for row in _memberships(course.pk, some))
         self._expected = {(course.pk, user.pk): roles.get(user.pk) for user in users}
 
     def granted(self, user: Any, course: Course) -> QuerySet[Resource] | None:
@@ -233,7 +236,7 @@ class Viewer:
 
     def topic_at(self, address: str) -> Topic | None:
         """The topic at an address or, if that one has retired, its successor."""
-        if topic := self.topics().filter(address=address).first():
+        for topic in _topic_at(self, address):
             return topic
         retired = Topic.objects.filter(course=self.course, address=address, retired=True)
         return self.topics().filter(pk__in=retired.values("successor")).first()
@@ -246,12 +249,12 @@ class Viewer:
         """The visible topics above a topic, from the top down."""
         return sorted(self.topics().filter(pk__in=topic.ancestor_ids), key=lambda t: len(t.path))
 
-    def members(self, topic: Topic, *, central: bool = False) -> QuerySet[Placement]:
+    def members(self, topic: Topic | int, *, central: bool = False) -> QuerySet[Placement]:
         """The placements whose home is this topic, as taught or else the most central first."""
         first = "-centrality" if central else "resource__position"
         return self.placements().filter(topic=topic).order_by(first, "pk")
 
-    def overlapping(self, topic: Topic) -> QuerySet[Resource]:
+    def overlapping(self, topic: Topic | int) -> QuerySet[Resource]:
         """The resources that belong in this topic too, though their home is another."""
         also = self.overlaps().filter(topic=topic).values("resource")
         return self._published().filter(pk__in=also).order_by("position", "pk")
@@ -266,7 +269,7 @@ class Viewer:
 
     def related(self, placement: Placement) -> list[Resource]:
         """The visible resources that are most like a placed one, nearest first."""
-        found = self._published().in_bulk(placement.related)
+        found = {each.pk: each for each in _published_among(self, placement.related)}
         return [found[pk] for pk in placement.related if pk in found]
 
     def concepts(self) -> QuerySet[Concept]:
@@ -312,7 +315,7 @@ class Viewer:
     def own_learner(self) -> QuerySet[Learner]:
         """The viewer's own row, which is the only one that a learner may see."""
         rows = Learner.objects.filter(course=self.course)
-        return rows.filter(user=getattr(self.user, "pk", None)) if self.learns else rows.none()
+        return rows.filter(user=self._user_id) if self.learns else rows.none()
 
     def learners(self) -> QuerySet[Learner]:
         """The learners by name, for staff only, less those who opted out, left or now teach."""
@@ -337,6 +340,10 @@ class Viewer:
         """The sets of teams and their previews, for staff only, newest first."""
         rows = TeamSet.objects.filter(course=self.course).order_by("-created", "-pk")
         return rows if self.is_staff else rows.none()
+
+    @property
+    def _user_id(self) -> Any:
+        return getattr(self.user, "pk", None)
 
     def _published(self) -> QuerySet[Resource]:
         return self.resources().filter(published=True)
@@ -392,6 +399,61 @@ class Viewer:
                 own[home] = count
                 below.update(dict.fromkeys(map(int, path.split("/")[:-1]), count))
         return below, own
+
+
+class _AnyViewer(Viewer):
+    """Stands for every viewer of one role who has no grants, and for whom nothing has lapsed.
+
+    Its `course` and its `user` stand for ids, so they can only be filtered by.
+    """
+
+    lapsed = None
+    _granted = None
+
+    @property
+    def _user_id(self) -> Any:
+        return self.user
+
+
+def prepared_for_viewer(
+    build: Callable[Concatenate[Viewer, P], "QuerySet[Any, T]"],
+) -> Callable[Concatenate[Viewer, P], list[T]]:
+    """Do as `prepared` does, for a function that starts from a viewer's querysets.
+
+    Those of a viewer with grants or with lapsed copies are unlike anyone else's, so they are built
+    each time.
+    """
+    builder: Callable[..., QuerySet[Any, T]] = build
+
+    @prepared
+    def for_any(
+        course: Any, user: Any, *values: Any, is_staff: bool, learns: bool, **fixed: Any
+    ) -> QuerySet[Any, T]:
+        return builder(_AnyViewer(course, user if learns else None, is_staff), *values, **fixed)
+
+    @wraps(build)
+    def fetch(viewer: Viewer, /, *values: P.args, **fixed: P.kwargs) -> list[T]:
+        if viewer.lapsed or viewer._granted is not None:
+            return unprepared(builder, viewer, *values, **fixed)
+        ids = viewer.course.pk, viewer._user_id if viewer.learns else 0
+        return for_any(*ids, *values, is_staff=viewer.is_staff, learns=viewer.learns, **fixed)
+
+    return fetch
+
+
+@prepared_for_viewer
+def _topic_at(viewer: Viewer, address: str) -> QuerySet[Topic]:
+    return viewer.topics().filter(address=address)
+
+
+@prepared_for_viewer
+def _published_among(viewer: Viewer, ids: Collection[int]) -> QuerySet[Resource]:
+    return viewer._published().filter(pk__in=ids)
+
+
+@prepared
+def _memberships(course: int, users: Collection[Any]) -> QuerySet[Membership, tuple[Any, str]]:
+    return Membership.objects.filter(course=course, user__in=users).values_list("user", "role")
 
 
 def _plus(field: str, extra: Counter[int]) -> Any:

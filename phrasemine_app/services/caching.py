@@ -8,9 +8,9 @@ which resources the viewer may see: never a learner's own activity.
 
 import pickle
 import threading
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 
@@ -25,7 +25,17 @@ SECONDS = 3600
 
 _OVERHEAD = 500
 """About how many bytes an entry takes besides its value."""
+_UNPICKLED = 5
+"""About how many times the size of its pickle a small value takes."""
 _lock = threading.Lock()
+
+
+class _Entry(NamedTuple):
+    value: Any
+    size: int
+
+
+_ABSENT = _Entry(None, _OVERHEAD)
 
 
 def cached(viewer: Viewer, name: Hashable, make: Callable[[], T]) -> T:
@@ -34,22 +44,34 @@ def cached(viewer: Viewer, name: Hashable, make: Callable[[], T]) -> T:
 
 
 def cached_each(
-    viewer: Viewer, name: Hashable, keys: Iterable[K], fetch: Callable[[list[K]], Mapping[K, T]]
+    viewer: Viewer,
+    name: Hashable,
+    keys: Iterable[K],
+    fetch: Callable[[list[K]], Mapping[K, T]],
+    *,
+    read_only: bool = False,
 ) -> dict[K, T]:
-    """Look up many keys, and `fetch` those that are not cached. It may leave out any of them."""
+    """Look up many keys, and `fetch` those that are not cached. It may leave out any of them.
+
+    Values that are `read_only` are not copied, so no caller may change them.
+    """
     wanted = list(dict.fromkeys(keys))
     if not (wanted and viewer.edition) or viewer.is_staff:
         return dict(fetch(wanted)) if wanted else {}
     store, scope = _store(options().page_cache_bytes), (viewer.edition, viewer.audience, name)
     with _lock:
-        held = {key: data for key in wanted if (data := store.get((scope, key))) is not None}
-    # Values are pickled so that each caller has a copy of its own, and so that they have a size.
-    found: dict[K, T] = {key: pickle.loads(data) for key, data in held.items() if data}
+        held = {key: entry for key in wanted if (entry := store.get((scope, key)))}
+    found: dict[K, T] = {
+        key: entry.value if read_only else pickle.loads(entry.value)
+        for key, entry in held.items()
+        if entry is not _ABSENT
+    }
     if missing := [key for key in wanted if key not in held]:
         found |= fetch(missing)
         # A host may grant a resource at any moment, and what was fetched may then hold it.
         if viewer.audience_now() == viewer.audience:
-            _keep(store, scope, missing, found)
+            new = {key: _entry(found[key], read_only) for key in missing if key in found}
+            _keep(store, scope, dict.fromkeys(missing, _ABSENT) | new)
     return found
 
 
@@ -58,16 +80,20 @@ def clear() -> None:
 
 
 @lru_cache(maxsize=1)
-def _store(capacity: int) -> TTLCache[Hashable, bytes]:
-    return TTLCache(capacity, SECONDS, getsizeof=lambda data: len(data) + _OVERHEAD)
+def _store(capacity: int) -> TTLCache[Hashable, _Entry]:
+    return TTLCache(capacity, SECONDS, getsizeof=lambda entry: entry.size)
 
 
-def _keep(
-    store: TTLCache[Hashable, bytes], scope: Hashable, keys: Collection[K], found: Mapping[K, Any]
-) -> None:
-    """Store each key's value, or no bytes if it has none."""
-    packed = {key: pickle.dumps(found[key]) if key in found else b"" for key in keys}
+def _entry(value: object, read_only: bool) -> _Entry:
+    """Pickle a value, so that it has a size and so that each caller can have a copy."""
+    data = pickle.dumps(value)
+    if read_only:
+        return _Entry(value, _UNPICKLED * len(data) + _OVERHEAD)
+    return _Entry(data, len(data) + _OVERHEAD)
+
+
+def _keep(store: TTLCache[Hashable, _Entry], scope: Hashable, entries: Mapping[K, _Entry]) -> None:
     with _lock:
-        for key, data in packed.items():
-            if len(data) + _OVERHEAD <= store.maxsize:
-                store[scope, key] = data
+        for key, entry in entries.items():
+            if entry.size <= store.maxsize:
+                store[scope, key] = entry

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_POST
@@ -22,10 +22,12 @@ from phrasemine_app.formats import outages
 from phrasemine_app.models import Course
 from phrasemine_app.services.access import Viewer, viewer_for
 from phrasemine_app.services.jobs import heartbeat
+from phrasemine_app.services.prepared import prepared
 from phrasemine_app.services.selectors.topics import Palette
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
 
 AS_LEARNER = "phrasemine_as_learner"
@@ -89,6 +91,13 @@ def redirect_in(course: Course, name: str, *args: object) -> HttpResponseRedirec
     return HttpResponseRedirect(reverse(f"phrasemine:{name}", args=[course.slug, *args]))
 
 
+def found_or_404(rows: list[T]) -> T:
+    """Return the one row that a prepared query found."""
+    if not rows:
+        raise Http404
+    return rows[0]
+
+
 def posted(request: HttpRequest) -> tuple[Any, ...]:
     """Return the arguments that bind a form on a POST, and leave it blank otherwise."""
     return (request.POST, request.FILES) if request.method == "POST" else ()
@@ -109,12 +118,16 @@ def _unavailable(request: HttpRequest, reason: str) -> HttpResponse:
     return response
 
 
+@prepared
+def _course(slug: str) -> QuerySet[Course]:
+    return Course.objects.annotate(edition=F("mining__edition")).filter(slug=slug)
+
+
 def _with_viewer(view: View, *, staff_only: bool) -> View:
     @signed_in
     @wraps(view)
     def resolved(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-        courses = Course.objects.annotate(edition=F("mining__edition"))
-        course: Any = get_object_or_404(courses, slug=slug)
+        course: Any = found_or_404(_course(slug))
         as_learner = not staff_only and course.pk in request.session.get(AS_LEARNER, ())
         viewer = viewer_for(request.user, course, as_learner=as_learner)
         if viewer is None:

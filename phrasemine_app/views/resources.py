@@ -1,11 +1,11 @@
 """A resource's page, its original file, and the list of a course's resources."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.functional import cached_property
 from django.utils.html import escape
 from django.utils.translation import gettext_lazy as _
 
@@ -15,7 +15,7 @@ from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.learners import activity, searches, visits
 from phrasemine_app.views.lti.links import links_page
-from phrasemine_app.views.page import course_page, render_page
+from phrasemine_app.views.page import course_page, found_or_404, render_page
 from phrasemine_app.views.paging import paged
 from phrasemine_app.views.parts import contents
 from phrasemine_app.views.reading.pages import drawn_of
@@ -60,9 +60,9 @@ def resources(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @course_page
 def resource(request: HttpRequest, viewer: Viewer, pk: int) -> HttpResponse:
     """Show a resource. Each `?mark=` names a phrase to highlight."""
-    if lapsed := viewer.links().filter(pk=pk):
+    if viewer.lapsed and (lapsed := viewer.links().filter(pk=pk)):
         return links_page(request, viewer, lapsed)
-    found = get_object_or_404(selectors.resources.listed(viewer), pk=pk)
+    found = found_or_404(selectors.resources.listed_among(viewer, [pk]))
     shown = _ResourcePage(viewer, found)
     dates = 0 if viewer.is_staff else selectors.renditions.picture_dates_passed(viewer, found)
     visits.note(viewer, pk)
@@ -90,8 +90,9 @@ class _ResourcePage:
 
     @cached_property
     def _whole(self) -> Resource | None:
-        upload = self.resource.part_of_id
-        return self.viewer.resources().filter(pk=upload).first() if upload else self.resource
+        if upload := self.resource.part_of_id:
+            return next(iter(selectors.resources.listed_among(self.viewer, [upload])), None)
+        return self.resource
 
     @cached_property
     def _identity(self) -> dict[str, Any]:
@@ -137,7 +138,9 @@ class _ResourcePage:
             "next": following,
             "home": home,
             "also": also,
-            "trail": [*viewer.ancestors(home), home] if home and not found.section else [],
+            "trail": [*selectors.topics.above(viewer, home), home]
+            if home and not found.section
+            else [],
             "related": selectors.resources.related(viewer, placement) if placement else [],
             "key_terms": selectors.glossary.key_terms(viewer, found),
             "concepts": selectors.concepts.concepts_in(viewer, [found.pk], limit=4),

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, cast
 
 from django.http import HttpRequest
 from django.utils import timezone, translation
+from django.utils.functional import cached_property
 
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.caching import cached
@@ -36,7 +36,7 @@ class Shared:
                 bare.GET.setlist(name, values)
         return cast(HttpRequest, bare)
 
-    @cached_property
+    @cached_property  # Django's, since that of Python 3.11 has one lock for all requests
     def context(self) -> dict[str, Any]:
         return {"request": self.bare_request, **self.make(self.bare_request)}
 

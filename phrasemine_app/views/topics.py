@@ -81,10 +81,10 @@ def _around(viewer: Viewer, topic: Topic, subtopics: list[Topic]) -> dict[str, A
     beside = selectors.topics.either_side(viewer, topic)
     leads = selectors.topics.leads(viewer, subtopics)
     central = selectors.topics.sample(viewer, topic) | {lead.pk: lead.related for lead in leads}
-    also = viewer.overlapping(topic).select_related("placement")[:ALSO_SHOWN]
+    also = selectors.topics.overlapping(viewer, topic.pk, limit=ALSO_SHOWN)
     return {
         "topic": topic,
-        "trail": viewer.ancestors(topic),
+        "trail": selectors.topics.above(viewer, topic),
         "leads": selectors.resources.with_homes(
             viewer, (lead.resource for lead in leads[:LEADS_SHOWN])
         ),

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from heapq import nlargest
-from itertools import accumulate, compress, islice
+from itertools import accumulate, compress, count, islice
 from typing import NamedTuple
 
 from phrasemine_app.blocks import Block
@@ -75,7 +75,8 @@ class Highlighter:
         self._worth = {w: WORDS_WORTH * r / total + w.required for w, r in rarity.items()}
         self._is_name = query.is_name
         self._sought = [(w, terms) for w in rarity for terms in w.spellings(language)]
-        self._first_terms = {terms[0] for _, terms in self._sought}
+        first_terms = {terms[0] for _, terms in self._sought}
+        self._may_match = cache(partial(_may_hold, first_terms, language))
         self._hints = [(self._worth[wanted], self._hint(wanted)) for wanted in rarity]
 
     def pieces(self, text: str) -> list[Piece]:
@@ -140,13 +141,12 @@ class Highlighter:
 
     def _matches(self, text: str) -> list[_Match]:
         # Splitting at spaces is quick, and few of the pieces have to be looked at word by word.
-        pieces, language, lacks = text.split(" "), self._language, self._first_terms.isdisjoint
-        worth_it = [len(p) > LONGEST_WORD or not lacks(terms_of(p, language)) for p in pieces]
-        starts = accumulate((len(piece) + 1 for piece in pieces), initial=0)
+        pieces = text.split(" ")
+        letters = list(accumulate(map(len, pieces), initial=0))  # before each, less the spaces
         return sorted(
             match
-            for start, piece in compress(zip(starts, pieces, strict=False), worth_it)
-            for word in WORD.finditer(text, start, start + len(piece))
+            for at in compress(count(), map(self._may_match, pieces))
+            for word in WORD.finditer(text, letters[at] + at, letters[at + 1] + at)
             for match in self._matches_at(text, word.start(), word[0])
         )
 
@@ -185,6 +185,10 @@ def _stretches(blocks: Sequence[Block], near: Sequence[Passage]) -> Iterator[_St
         for at, start, end in Span._make(span).stretches(blocks):
             is_lesser = blocks[at].kind == "heading" or end - start < _BRIEF
             yield _Stretch(at, start, end, cosine - is_lesser * _LESSER)
+
+
+def _may_hold(terms: set[str], language: str, piece: str) -> bool:
+    return len(piece) > LONGEST_WORD or not terms.isdisjoint(terms_of(piece, language))
 
 
 @lru_cache(MOST_CACHED)

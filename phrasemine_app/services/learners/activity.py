@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -21,8 +21,9 @@ from phrasemine_app.models.bulk import chunks, insert_rows
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import DAY, NAME_LENGTH
 from phrasemine_app.services import selectors
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.learners import names, roster, schedule
+from phrasemine_app.services.prepared import prepared
 
 Kind = Activity.Kind
 BATCH = 100_000
@@ -83,9 +84,15 @@ def record_view(viewer: Viewer, resource_id: int, locked: Learner | None = None)
     """
     if (learner := locked or roster.own_learner(viewer)) and not learner.opted_out:
         day = today()
-        if not learner.activity.filter(resource=resource_id, kind=Kind.VIEW, day=day).exists():
-            store = _insert if locked else _store
-            store(viewer.course.pk, [(learner.pk, resource_id, Kind.VIEW.value, day)])
+        if _views(learner.pk, resource_id, day):
+            return
+        view = learner.pk, resource_id, Kind.VIEW.value, day
+        if not locked:
+            _store(viewer.course.pk, [view])
+            return
+        _insert([view])
+        if locked.progress in schedule.UNMARKED:
+            schedule.recorded(viewer.course.pk, [learner.pk], 1)
 
 
 @transaction.atomic
@@ -109,11 +116,7 @@ def marks(viewer: Viewer, resource: Resource) -> Marks | None:
     """Fetch the viewer's marks on a resource, or None if they can change none."""
     if not viewer.learns:
         return None
-    mine = Activity.objects.filter(learner=OuterRef("pk"), resource=resource)
-    flags = (Exists(mine.filter(kind=kind)) for kind in (Kind.BOOKMARK, Kind.COMPLETE))
-    opted_out, bookmarked, done = (
-        viewer.own_learner().values_list("opted_out", *flags).first() or [False] * 3
-    )
+    opted_out, bookmarked, done = next(iter(_marks(viewer, resource.pk)), [False] * 3)
     return None if opted_out and not (bookmarked or done) else Marks(bookmarked, done, opted_out)
 
 
@@ -141,6 +144,19 @@ def expire() -> None:
 
 def today() -> int:
     return datetime.now(UTC).toordinal()
+
+
+@prepared
+def _views(learner: int, resource: int, day: int) -> QuerySet[Activity, Any]:
+    views = Activity.objects.filter(learner=learner, resource=resource, kind=Kind.VIEW, day=day)
+    return views.values_list("pk")
+
+
+@prepared_for_viewer
+def _marks(viewer: Viewer, resource: int) -> QuerySet[Learner, Any]:
+    mine = Activity.objects.filter(learner=OuterRef("pk"), resource=resource)
+    flags = (Exists(mine.filter(kind=kind)) for kind in (Kind.BOOKMARK, Kind.COMPLETE))
+    return viewer.own_learner().values_list("opted_out", *flags)
 
 
 def _records_at(learner: Learner, moment: float) -> bool:
@@ -215,11 +231,11 @@ def _store(course_id: int, events: list[tuple[int, int, str, int]]) -> int:
         days = [event[3] for event in wanted] or [0]
         known = Activity.objects.filter(learner__in=ids, day__range=(min(days), max(days)))
         new += sorted(wanted.difference(known.values_list("learner", "resource", "kind", "day")))
-    return _insert(course_id, new)
-
-
-def _insert(course_id: int, new: list[tuple[int, int, str, int]]) -> int:
-    """Store events that are known to be new, of learners who are locked."""
-    insert_rows(Activity, ["learner", "resource", "kind", "day"], new, received=today())
+    _insert(new)
     schedule.recorded(course_id, {event[0] for event in new}, len(new))
     return len(new)
+
+
+def _insert(new: list[tuple[int, int, str, int]]) -> None:
+    """Store events that are known to be new, of learners who are locked."""
+    insert_rows(Activity, ["learner", "resource", "kind", "day"], new, received=today())

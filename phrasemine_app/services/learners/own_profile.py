@@ -1,18 +1,19 @@
 """A learner's own profile: read it in plain words, and add to it or take from it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from phrasemine_app.models import Activity, Course, Interest, Placement, Topic
+from phrasemine_app.models import Activity, Course, Interest, Learner, Placement, Topic
 from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services import selectors
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached
 from phrasemine_app.services.learners import roster, schedule
 from phrasemine_app.services.learners.public_topics import PublicTopics, are_nested
@@ -83,11 +84,7 @@ def follows(viewer: Viewer, topic: Topic) -> bool | None:
     """Whether the viewer follows a topic, or None if nothing is recorded of them."""
     if not viewer.learns:
         return None
-    later = Interest.objects.filter(learner=OuterRef("learner"), pk__gt=OuterRef("pk"))
-    removed = later.filter(_about(*topic.ancestor_ids, topic.pk), kind=Kind.REMOVED)
-    mine = Interest.objects.filter(_about(topic.pk), learner=OuterRef("pk"), kind=Kind.FOLLOWED)
-    mine = mine.exclude(Exists(removed))
-    row = viewer.own_learner().values_list("opted_out", Exists(mine)).first()
+    row = next(iter(_following(viewer, [topic.pk], [*topic.ancestor_ids, topic.pk])), None)
     return None if row and row[0] else bool(row and row[1])
 
 
@@ -104,7 +101,7 @@ def set_stance(viewer: Viewer, topic: Topic, kind: str | None) -> None:
     Nothing in a removed topic is counted, suggested or followed until the removal is undone.
     """
     if learner := roster.recording_learner(viewer):
-        stances = learner.interests.filter(_about(topic.pk))
+        stances = learner.interests.filter(_about([topic.pk]))
         was_removed = stances.filter(kind=Kind.REMOVED).delete()[0]
         if kind == Kind.FOLLOWED or not (kind or was_removed):
             stances.delete()
@@ -122,8 +119,7 @@ def follow_all(viewer: Viewer, topics: Iterable[Topic]) -> None:
 
 def topics_to_pick(viewer: Viewer, tops: list[Topic]) -> list[Branch]:
     """Offer topics to a learner who has stated no interest: the top ones, and theirs if few."""
-    stated = Exists(Interest.objects.filter(learner=OuterRef("pk")))
-    if not viewer.learns or viewer.own_learner().filter(stated | Q(opted_out=True)).exists():
+    if not viewer.learns or _past_picking(viewer):
         return []
 
     def offered() -> list[Branch]:
@@ -170,7 +166,22 @@ def matching(course: Course, text: str) -> list[int]:
     return [each.id for each in ranked if each.score >= _CLOSE_TO_BEST * ranked[0].score]
 
 
-def _about(*topic_ids: int) -> Q:
+@prepared_for_viewer
+def _following(viewer: Viewer, topic: list[int], path: list[int]) -> QuerySet[Learner, Any]:
+    """Whether they opted out, and whether they follow a topic that no later removal covers."""
+    later = Interest.objects.filter(learner=OuterRef("learner"), pk__gt=OuterRef("pk"))
+    removed = later.filter(_about(path), kind=Kind.REMOVED)
+    mine = Interest.objects.filter(_about(topic), learner=OuterRef("pk"), kind=Kind.FOLLOWED)
+    return viewer.own_learner().values_list("opted_out", Exists(mine.exclude(Exists(removed))))
+
+
+@prepared_for_viewer
+def _past_picking(viewer: Viewer) -> QuerySet[Learner, Any]:
+    stated = Exists(Interest.objects.filter(learner=OuterRef("pk")))
+    return viewer.own_learner().filter(stated | Q(opted_out=True)).values_list("pk")
+
+
+def _about(topic_ids: Collection[int]) -> Q:
     return Q(topic__in=topic_ids) | Q(topic__retired=True, topic__successor__in=topic_ids)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from phrasemine_app.models import Activity
-from phrasemine_app.services.access import Viewer
+from django.db.models import QuerySet
+
+from phrasemine_app.models import Activity, Learner
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.selectors.outline import Outline, Section
 from phrasemine_app.services.selectors.topics import placed
 
@@ -35,11 +37,8 @@ def own_history(viewer: Viewer) -> History | None:
     """Fetch the viewer's history, or None if nothing is recorded of them."""
     if not viewer.learns:
         return None
-    rows = viewer.own_learner().order_by("activity__day", "activity__pk")
     history = History({}, set())
-    for at, (opted_out, pk, kind) in enumerate(
-        rows.values_list("opted_out", "activity__resource", "activity__kind")
-    ):
+    for at, (opted_out, pk, kind) in enumerate(_events(viewer)):
         if opted_out:
             return None
         if kind in (Kind.VIEW, Kind.COMPLETE):
@@ -99,6 +98,12 @@ class OutlineProgress:
 
     def _counted(self, section: Section) -> list[int]:
         return [pk for pk in section.resource_ids() if pk not in self._uploads]
+
+
+@prepared_for_viewer
+def _events(viewer: Viewer) -> QuerySet[Learner, Any]:
+    rows = viewer.own_learner().order_by("activity__day", "activity__pk")
+    return rows.values_list("opted_out", "activity__resource", "activity__kind")
 
 
 def _first_outside(ids: Sequence[int], passed: set[int]) -> int | None:

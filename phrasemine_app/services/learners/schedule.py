@@ -20,6 +20,8 @@ MANY = 50
 
 Progress = Learner.Progress
 OWED = [Progress.STALE, Progress.TAKEN, Progress.VIEWED]
+UNMARKED = [Progress.CURRENT, Progress.TAKEN]
+"""In the other states, the next regrouping will take in a new event without being told."""
 
 
 def changed(course_id: int, learner_ids: Collection[int]) -> None:
@@ -34,8 +36,7 @@ def recorded(course_id: int, learner_ids: Collection[int], events: int) -> None:
     if events >= MANY:
         changed(course_id, learner_ids)
     else:
-        unmarked = [Progress.CURRENT, Progress.TAKEN]
-        learners = Learner.objects.filter(pk__in=learner_ids, progress__in=unmarked)
+        learners = Learner.objects.filter(pk__in=learner_ids, progress__in=UNMARKED)
         learners.update(progress=Progress.VIEWED)
 
 

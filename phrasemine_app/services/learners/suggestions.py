@@ -2,17 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from heapq import nlargest
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from phrasemine_app.engine.learners.interests import STATED, weigh
 from phrasemine_app.models import Activity, Interest, Learner, Resource, Topic
 from phrasemine_app.services import selectors
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached_each
 from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, current_topic
+from phrasemine_app.services.prepared import prepared
 
 _SOURCES = 30
 _CANDIDATES = 500
@@ -29,12 +32,12 @@ class Suggestion(NamedTuple):
 
 def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
     """Suggest resources, best first. Staff, and learners who opted out or are idle, get none."""
-    learner = viewer.own_learner().filter(opted_out=False).select_related("group").first()
+    learner = next(iter(_recorded(viewer)), None)
     if learner is None:
         return []
     weigher = InterestWeights(viewer.course, viewer.edition)
     [(_pk, weighed)] = weigher.weigh([learner.pk])
-    seen = set(learner.activity.values_list("resource", flat=True))
+    seen = set(_seen(learner.pk))
     scores: dict[int, float] = defaultdict(float)
     reasons: dict[int, tuple[float, str]] = {}
     for reason, weight, resources in _candidates(viewer, learner, weighed, weigher):
@@ -58,11 +61,23 @@ def suggestions(viewer: Viewer, limit: int = 5) -> list[Suggestion]:
         scores[pk] *= _SAME_REASON ** given[reasons[pk][1]]
         given[reasons[pk][1]] += 1
     chosen = nlargest(limit, sorted(allowed), key=scores.__getitem__)
-    found = cached_each(viewer, "placements", chosen, viewer.placements().in_bulk)
+    fetch = partial(selectors.topics.placements_by_id, viewer)
+    found = cached_each(viewer, "placements", chosen, fetch)
     rows = selectors.resources.with_homes(
         viewer, (found[pk].resource for pk in chosen if pk in found)
     )
     return [Suggestion(resource, home, reasons[resource.pk][1]) for resource, home in rows]
+
+
+@prepared_for_viewer
+def _recorded(viewer: Viewer) -> QuerySet[Learner]:
+    learner = viewer.own_learner().filter(opted_out=False)
+    return learner.select_related("group").only("group__favourites")
+
+
+@prepared
+def _seen(learner: int) -> QuerySet[Activity, int]:
+    return Activity.objects.filter(learner=learner).values_list("resource", flat=True)
 
 
 def _candidates(

@@ -12,9 +12,10 @@ from contextlib import contextmanager
 from functools import partial
 
 from django.db import OperationalError, connection, transaction
+from django.db.models import QuerySet
 
 from phrasemine_app.models import Learner
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.learners import activity
 
 logger = logging.getLogger(__name__)
@@ -47,10 +48,14 @@ def record(viewer: Viewer, write: Write) -> None:
 
 @transaction.atomic
 def _write(viewer: Viewer, write: Write, *, nowait: bool = False) -> None:
-    locking = viewer.own_learner().select_for_update(nowait=nowait)
-    learner = next(iter(locking.only("opted_out")), None)
+    learner = next(iter(_locked(viewer, nowait=nowait)), None)
     if not (learner and learner.opted_out):
         write(learner)
+
+
+@prepared_for_viewer
+def _locked(viewer: Viewer, *, nowait: bool) -> QuerySet[Learner]:
+    return viewer.own_learner().select_for_update(nowait=nowait).only("opted_out", "progress")
 
 
 def _write_or_hand_over(viewer: Viewer, write: Write) -> None:

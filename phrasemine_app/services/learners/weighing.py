@@ -8,12 +8,16 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from heapq import nlargest
+from typing import Any
+
+from django.db.models import QuerySet
 
 from phrasemine_app.engine.learners import interests
 from phrasemine_app.engine.learners.interests import History, Signal, Weights
 from phrasemine_app.models import Activity, Course, Interest, Topic
 from phrasemine_app.models.bulk import chunks
 from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.prepared import prepared
 from phrasemine_app.services.selectors.topics import placed
 
 KEPT_SHARES = 24
@@ -45,6 +49,18 @@ def current_topic(interest: Interest) -> Topic | None:
     return topic.successor if topic and topic.retired else topic
 
 
+@prepared
+def _events(learners: Collection[int]) -> QuerySet[Activity, Any]:
+    # In a fixed order, so that the same activity always gives the same sums and ties.
+    return Activity.objects.filter(learner__in=learners).order_by(*_EVENT).values_list(*_EVENT)
+
+
+@prepared
+def _stated(learners: Collection[int]) -> QuerySet[Interest]:
+    stated = Interest.objects.filter(learner__in=learners)
+    return stated.select_related("topic__successor").order_by("pk")
+
+
 def _in_force(stated: list[Interest]) -> tuple[list[Interest], tuple[str, ...]]:
     """Drop the follows that lie in a topic removed since, and return the removed topics' paths."""
     kept: list[Interest] = []
@@ -73,12 +89,9 @@ class InterestWeights:
     def weigh(self, learner_ids: Collection[int]) -> Iterator[tuple[int, Weighed]]:
         for some in chunks(learner_ids, 2000):
             learners = {pk: Weighed() for pk in some}
-            # In a fixed order, so that the same activity always gives the same sums and ties.
-            events = Activity.objects.filter(learner__in=some).order_by(*_EVENT)
-            for pk, resource, kind, day in events.values_list(*_EVENT):
+            for pk, resource, kind, day in _events(some):
                 learners[pk].signals.append((resource, kind, day))
-            stated = Interest.objects.filter(learner__in=some).select_related("topic__successor")
-            for interest in stated.order_by("pk"):
+            for interest in _stated(some):
                 learners[interest.learner_id].stated.append(interest)
             self._look_up({signal[0] for each in learners.values() for signal in each.signals})
             self._look_up({pk for e in learners.values() for i in e.stated for pk in i.matches})

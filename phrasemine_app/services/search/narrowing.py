@@ -113,7 +113,7 @@ def _rows(
     name, rest = ("found", within.topic and within.topic.pk, within.kind), iter(ranked)
     is_within: dict[tuple[str, ...], bool] = {}
     while some := {each.id: each for each in islice(rest, size)}:
-        rows = cached_each(viewer, name, some, fetch)
+        rows = cached_each(viewer, name, some, fetch, read_only=True)
         for entry in some.values():
             if (row := rows.get(entry.id)) and row.version == entry.version:
                 if within.section and (names := tuple(row.section)) not in is_within:

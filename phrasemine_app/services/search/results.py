@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple, overload
+
+from django.db.models import QuerySet
+from django.utils.functional import cached_property
 
 from phrasemine_app.blocks import Block
 from phrasemine_app.engine.search.index import Index, Ranked
@@ -13,7 +16,7 @@ from phrasemine_app.engine.search.ranking import Matches
 from phrasemine_app.engine.search.snippets import Highlighter, Piece, Snippet
 from phrasemine_app.models import Resource, Topic
 from phrasemine_app.services import selectors
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached_each
 from phrasemine_app.services.search import edits, narrowing
 from phrasemine_app.services.search.narrowing import Choices, Found, Narrowing
@@ -159,14 +162,14 @@ class Results(Sequence[Hit]):
         return self.viewer.resources().in_bulk(ids)
 
     def _rows(self, ids: list[int]) -> dict[int, Resource]:
-        listed = selectors.resources.listed(self.viewer).select_related("text")
-        unused = (
-            "text__analysis",
-            "text__embedding",
-            "text__packed_staff_blocks",
-            "text__shared_phrases",
-        )
-        return listed.defer(*unused).in_bulk(ids)
+        return {resource.pk: resource for resource in _with_texts(self.viewer, ids)}
+
+
+@prepared_for_viewer
+def _with_texts(viewer: Viewer, ids: list[int]) -> QuerySet[Resource]:
+    listed = selectors.resources.listed(viewer).select_related("text").filter(pk__in=ids)
+    unused = ("analysis", "embedding", "packed_staff_blocks", "shared_phrases")
+    return listed.defer(*(f"text__{name}" for name in unused))
 
 
 def _blocks(resources: Mapping[int, Resource]) -> dict[int, list[Block]]:

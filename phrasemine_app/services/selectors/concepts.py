@@ -1,15 +1,15 @@
 """What the pages show of the concept hierarchy."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import filterfalse
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from phrasemine_app.engine.contract.changes import CONCEPT_DEPTH
 from phrasemine_app.engine.search.terms import plain
-from phrasemine_app.models import Concept, FormerConcept, Resource, Term, Topic
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.models import Concept, FormerConcept, Mention, Resource, Term, Topic
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached
 from phrasemine_app.services.selectors.glossary import Link
 from phrasemine_app.services.selectors.resources import listed
@@ -94,11 +94,21 @@ def taught_in(viewer: Viewer, ids: Sequence[int], limit: int = 6) -> list[Topic]
     return sorted(topics.values(), key=lambda topic: -homes[topic.pk])[:limit]
 
 
-def concepts_in(viewer: Viewer, ids: Iterable[int], limit: int = 6) -> list[Concept]:
+def concepts_in(viewer: Viewer, ids: Collection[int], limit: int = 6) -> list[Concept]:
     """The concepts that these resources mention most."""
+    ranked = _most_mentioned(viewer, ids, limit=limit)
+    found = {concept.pk: concept for concept in _labelled(viewer, ranked)}
+    return [found[pk] for pk in ranked if pk in found]
+
+
+@prepared_for_viewer
+def _most_mentioned(viewer: Viewer, ids: Collection[int], *, limit: int) -> QuerySet[Mention, int]:
     mentions = viewer.mentions().filter(resource__in=ids)
     counted = mentions.values("term__concept").annotate(times=Count("pk"))
     most = counted.order_by("-times", "term__concept").values_list("term__concept", flat=True)
-    ranked = list(most[:limit])
-    found = viewer.concepts().exclude(label="").order_by().in_bulk(ranked)
-    return [found[pk] for pk in ranked if pk in found]
+    return most[:limit]
+
+
+@prepared_for_viewer
+def _labelled(viewer: Viewer, ids: Collection[int]) -> QuerySet[Concept]:
+    return viewer.concepts().exclude(label="").order_by().filter(pk__in=ids)

@@ -15,8 +15,9 @@ from django.db.models.functions import Left, RowNumber
 
 from phrasemine_app.engine.concepts.headwords import headword
 from phrasemine_app.models import Concept, Definition, Mention, Resource, Term
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached, cached_each
+from phrasemine_app.services.prepared import prepared
 
 M = TypeVar("M", bound=Model)
 
@@ -115,21 +116,16 @@ def definition_of(viewer: Viewer, query: str) -> Definition | None:
 
 def key_terms(viewer: Viewer, resource: Resource) -> list[Entry]:
     """List the terms that a resource defines, in its own words, and then others that it uses."""
-    own = list(_definitions(viewer).filter(resource=resource).order_by("pk")[:MOST_KEY_TERMS])
+    own = _defined_in(viewer, resource.pk)
     found = {each.headword: Entry(each.term, each.headword, [each]) for each in own}
     resource.course = viewer.course
     for each in own:
         each.resource = resource
     if len(found) >= KEY_TERMS:
         return list(found.values())
-    # From the mentions, which are few, and not from the course's terms, whatever its statistics.
-    mentioned = viewer.mentions().filter(resource=resource)
-    rows = mentioned.order_by("term__number").values_list(
-        "term__headword", "term__text", "term__is_key"
-    )
     used = {
         key: (text, is_key)
-        for key, text, is_key in rows[:MOST_KEY_TERMS]
+        for key, text, is_key in _used_in(viewer, resource.pk)
         if key and key not in found
     }
     best = _best_definitions(viewer, list(used))
@@ -154,6 +150,30 @@ def _definitions(viewer: Viewer) -> QuerySet[Definition]:
     return viewer.definitions().filter(Q(marked=True) | is_term)
 
 
+@prepared_for_viewer
+def _defined_in(viewer: Viewer, resource: int) -> QuerySet[Definition]:
+    return _definitions(viewer).filter(resource=resource).order_by("pk")[:MOST_KEY_TERMS]
+
+
+@prepared_for_viewer
+def _used_in(viewer: Viewer, resource: int) -> QuerySet[Mention, Any]:
+    # From the mentions, which are few, and not from the course's terms, whatever its statistics.
+    mentions = viewer.mentions().filter(resource=resource).order_by("term__number")
+    return mentions.values_list("term__headword", "term__text", "term__is_key")[:MOST_KEY_TERMS]
+
+
+@prepared_for_viewer
+def _best_first(viewer: Viewer, keys: Collection[str]) -> QuerySet[Definition, tuple[str, int]]:
+    # Only ids are ranked, since a few hundred rows sort faster here than a window is planned.
+    rows = _definitions(viewer).filter(headword__in=keys).order_by(*_BEST)
+    return rows.values_list("headword", "pk")
+
+
+@prepared
+def _as_shown(ids: Collection[int]) -> QuerySet[Definition]:
+    return Definition.objects.select_related("resource").only(*_SHOWN).filter(pk__in=ids)
+
+
 def _first(rows: QuerySet[M], of_each: str, count: int, *order: Any) -> QuerySet[M]:
     """Keep the first few rows for each value of a field."""
     ranked: QuerySet[Any] = rows.annotate(
@@ -166,11 +186,8 @@ def _best_definitions(viewer: Viewer, keys: Sequence[str]) -> dict[str, Definiti
     """Return the best definition of each of the headwords that has one."""
 
     def fetch(missing: list[str]) -> dict[str, Definition]:
-        # Only ids are ranked, since a few hundred rows sort faster here than a window is planned.
-        rows = _definitions(viewer).filter(headword__in=missing).order_by(*_BEST)
-        ids = dict(reversed([*rows.values_list("headword", "pk")])).values()
-        best = Definition.objects.select_related("resource").only(*_SHOWN).filter(pk__in=ids)
-        return {each.headword: each for each in best}
+        ids = dict(reversed(_best_first(viewer, missing))).values()
+        return {each.headword: each for each in _as_shown(ids)}
 
     found = cached_each(viewer, "definitions", keys, fetch)
     for each in found.values():

@@ -35,7 +35,7 @@ def resolve(viewer: Viewer, resource: Resource, root: LexborNode, address: Addre
     pictures = _pictures(viewer, resource) if relative else {}
     wanted = {url for url in relative if references.normalised(url) not in pictures}
     whole = (resource.part_of or resource) if wanted else resource
-    files = files_of(viewer, {whole: wanted})[whole]
+    files = files_of(viewer, {whole: wanted})[whole] if wanted else {}
     parts = _parts(viewer, resource) if any(url.startswith(_PART) for _node, url in nodes) else {}
     missing_pictures, missing_links = set(), set()
     for node, url in reversed(nodes):  # a picture before the link around it

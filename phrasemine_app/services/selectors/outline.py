@@ -9,14 +9,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from phrasemine_app.models import Resource
 from phrasemine_app.models.bulk import filter_in
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached
 from phrasemine_app.services.resources import parts
+
+_LINKED = ("course", "key", "title", "file", "host_url", "section")
+"""What a link to the previous or the next resource shows."""
 
 
 def section_id(names: Sequence[str]) -> str:
@@ -93,11 +96,10 @@ class Outline:
 
 def either_side(viewer: Viewer, resource: Resource) -> tuple[Resource | None, Resource | None]:
     """Return the visible resources just before and just after this one in the outline."""
-    position, pk = resource.position, resource.pk
-    rows = viewer.resources().order_by("position", "pk")
-    before = rows.filter(position__lte=position).exclude(position=position, pk__gte=pk)
-    after = rows.filter(position__gte=position).exclude(position=position, pk__lte=pk)
-    previous, following = before.last(), after.first()
+    pk = resource.pk
+    previous, following = (
+        next(iter(beside(viewer, resource.position, pk)), None) for beside in (_before, _after)
+    )
     if all(each and each.section == resource.section for each in (previous, following)):
         return previous, following
     # This is the edge of a section, to which a later upload may have added at any position.
@@ -107,5 +109,17 @@ def either_side(viewer: Viewer, resource: Resource) -> tuple[Resource | None, Re
     at = order.index(pk)
     ids = order[at - 1] if at else 0, order[at + 1] if at + 1 < len(order) else 0
     found = {each.pk: each for each in (previous, following) if each}
-    found |= rows.in_bulk({*ids} - {0, *found})
+    found |= viewer.resources().in_bulk({*ids} - {0, *found})
     return found.get(ids[0]), found.get(ids[1])
+
+
+@prepared_for_viewer
+def _before(viewer: Viewer, position: int, pk: int) -> QuerySet[Resource]:
+    rows = viewer.resources().filter(position__lte=position).exclude(position=position, pk__gte=pk)
+    return rows.only(*_LINKED).order_by("-position", "-pk")[:1]
+
+
+@prepared_for_viewer
+def _after(viewer: Viewer, position: int, pk: int) -> QuerySet[Resource]:
+    rows = viewer.resources().filter(position__gte=position).exclude(position=position, pk__lte=pk)
+    return rows.only(*_LINKED).order_by("position", "pk")[:1]

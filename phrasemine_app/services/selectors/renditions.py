@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import msgspec
 from django.db.models import Q, QuerySet
@@ -22,6 +22,7 @@ from phrasemine_app.formats.reading import extension, show_text
 from phrasemine_app.models import HeldPicture, Illustration, Rendition, Resource
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.caching import cached
+from phrasemine_app.services.prepared import prepared
 from phrasemine_app.services.resources import renditions
 from phrasemine_app.services.resources.renditions import HELD
 from phrasemine_app.services.selectors import links, resources
@@ -42,8 +43,8 @@ class Picture(NamedTuple):
 
 def shown(viewer: Viewer, resource: Resource) -> Shown:
     """Return the stored HTML, or else make it of a typed text or of the stored blocks."""
-    unwanted = ["pictures", "thumbnail", *([] if viewer.is_staff else ["packed_staff_sheets"])]
-    if stored := _current(resource).defer(*unwanted).first():
+    is_part = bool(resource.part_of_id)
+    for stored in _stored(resource.pk, resource.version, is_part=is_part, staff=viewer.is_staff):
         packed = (viewer.is_staff and stored.packed_staff_sheets) or stored.packed_sheets
         if found := renditions.unpack(packed):
             return Shown(_unheaded(found, resource), _notices(stored.notices))
@@ -58,8 +59,7 @@ def picture_dates_passed(viewer: Viewer, resource: Resource) -> int:
     """Count the dates so far on which a resource's pictures opened or closed, with no write."""
 
     def find() -> list[datetime]:
-        rows = Illustration.objects.filter(resource=whole).values_list("opens", "closes")
-        return sorted({moment for row in rows for moment in row if moment})
+        return sorted({moment for row in _picture_dates(whole) for moment in row if moment})
 
     whole, now = resource.part_of_id or resource.pk, timezone.now()
     return bisect_right(cached(viewer, ("picture dates", whole), find), now)
@@ -130,12 +130,32 @@ def _current(resource: Resource) -> QuerySet[Rendition]:
     return Rendition.objects.filter(pk=resource.pk, pk__in=resources.current(resource).values("pk"))
 
 
+@prepared
+def _stored(pk: int, version: int, *, is_part: bool, staff: bool) -> QuerySet[Rendition]:
+    read = resources.current_by_id(pk, version, is_part=is_part).values("pk")
+    unwanted = ["pictures", "thumbnail", *([] if staff else ["packed_staff_sheets"])]
+    return Rendition.objects.filter(pk=pk, pk__in=read).defer(*unwanted)
+
+
+@prepared
+def _picture_dates(whole: int) -> QuerySet[Illustration, Any]:
+    return Illustration.objects.filter(resource=whole).values_list("opens", "closes")
+
+
+@prepared
+def _body(pk: int) -> QuerySet[Resource, str]:
+    return Resource.objects.filter(pk=pk).values_list("body", flat=True)
+
+
 def _typed(viewer: Viewer, resource: Resource) -> Shown | None:
     """Show a typed text as it is now, even before a worker has read it."""
-    if resource.file or resource.part_of_id or len(resource.body) > sheets.SHEET_CHARACTERS:
+    if resource.file or resource.part_of_id:
+        return None
+    body = next(iter(_body(resource.pk)), "")
+    if len(body) > sheets.SHEET_CHARACTERS:
         return None
     with suppress(ReadError):
-        document = show_text(resource.body, cast(TextFormat, resource.format), resource.title)
+        document = show_text(body, cast(TextFormat, resource.format), resource.title)
         sees_notes = viewer.is_staff or resource.notes_shared
         found = sheets.divide(document.html if sees_notes else without_notes(document.html))
         return Shown(_unheaded(found, resource), list(document.notices))

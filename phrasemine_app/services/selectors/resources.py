@@ -1,14 +1,14 @@
 """What the pages show of resources. Each function reads a bounded number of rows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F, QuerySet
 
 from phrasemine_app.blocks import Block
-from phrasemine_app.models import Placement, Resource, ResourceText, Topic
-from phrasemine_app.services.access import Viewer
+from phrasemine_app.models import Overlap, Placement, Resource, ResourceText, Topic
+from phrasemine_app.services.access import Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached, cached_each
 from phrasemine_app.services.selectors.topics import topics_by_id
 from phrasemine_app.services.texts import explanations
@@ -32,6 +32,12 @@ class Relation:
 def listed(viewer: Viewer) -> QuerySet[Resource]:
     """Resources with what `components/resource_row.html` shows of each."""
     return viewer.resources().select_related("placement")
+
+
+@prepared_for_viewer
+def listed_among(viewer: Viewer, ids: Collection[int]) -> QuerySet[Resource]:
+    """Fetch those of the `listed` resources that have these ids."""
+    return listed(viewer).filter(pk__in=ids)
 
 
 def with_homes(viewer: Viewer, resources: Iterable[Resource]) -> list[Row]:
@@ -67,8 +73,7 @@ def named_list(viewer: Viewer, name: str) -> QuerySet[Resource]:
 
 def parts(viewer: Viewer, whole: Resource) -> list[Resource]:
     def find() -> list[Resource]:
-        found = _visible_parts(viewer, whole).only("title", "key", "file", "position")
-        return sorted(found, key=lambda part: (part.position, part.pk))
+        return sorted(_named_parts(viewer, whole.pk), key=lambda part: (part.position, part.pk))
 
     return cached(viewer, ("parts", whole.pk), find)
 
@@ -76,8 +81,7 @@ def parts(viewer: Viewer, whole: Resource) -> list[Resource]:
 def topics_of(viewer: Viewer, resource: Resource) -> tuple[Topic | None, list[Topic]]:
     """Return a resource's home topic, and the other topics that it belongs in."""
     home = _home_id(resource)
-    also = viewer.overlaps().filter(resource=resource).values_list("topic", flat=True)
-    topics = topics_by_id(viewer, [home, *also])
+    topics = topics_by_id(viewer, [home, *_also_in(viewer, resource.pk)])
     return topics.pop(home or 0, None), list(topics.values())
 
 
@@ -92,24 +96,28 @@ def nearest(viewer: Viewer, ids: Iterable[int]) -> dict[int, tuple[str, list[int
     """Give each visible, mined resource's title and the ids of its nearest, visible or not."""
 
     def fetch(missing: list[int]) -> dict[int, tuple[str, list[int]]]:
-        rows = viewer.placements().values_list("pk", "resource__title", "related")
-        return {pk: (title, related) for pk, title, related in rows.filter(pk__in=missing)}
+        return {pk: (title, related) for pk, title, related in _nearest(viewer, missing)}
 
-    return cached_each(viewer, "nearest", ids, fetch)
+    return cached_each(viewer, "nearest", ids, fetch, read_only=True)
 
 
 def original(viewer: Viewer, whole: Resource | None) -> Resource | None:
     """Return the upload if it has a file and the viewer may see everything that is in the file."""
     if whole is None or not whole.file or not (viewer.is_staff or whole.file_is_open):
         return None
-    unseen = whole.parts.exclude(pk__in=_visible_parts(viewer, whole).values("pk"))
-    return None if cached(viewer, ("has unseen parts", whole.pk), unseen.exists) else whole
+    unseen = cached(viewer, ("unseen part", whole.pk), lambda: _unseen_part(viewer, whole.pk))
+    return None if unseen else whole
 
 
 def current(resource: Resource) -> QuerySet[ResourceText]:
     """What was read from a resource, unless an edit has since changed it or its upload."""
-    texts = ResourceText.objects.filter(pk=resource.pk, version=resource.version)
-    if resource.part_of_id:
+    return current_by_id(resource.pk, resource.version, is_part=bool(resource.part_of_id))
+
+
+def current_by_id(pk: int, version: int, *, is_part: bool) -> QuerySet[ResourceText]:
+    """The same as `current`, in the form that a prepared query takes."""
+    texts = ResourceText.objects.filter(pk=pk, version=version)
+    if is_part:
         texts = texts.filter(resource__part_of__text__version=F("resource__part_of__version"))
     return texts
 
@@ -125,9 +133,30 @@ def blocks(viewer: Viewer, text: ResourceText | None) -> list[Block]:
     return text.staff_blocks if viewer.is_staff else text.blocks
 
 
-def _visible_parts(viewer: Viewer, whole: Resource) -> QuerySet[Resource]:
+def _visible_parts(viewer: Viewer, whole: int) -> QuerySet[Resource]:
     # By id, since SQLite would scan the whole course where few resources have parts.
-    return viewer.resources().filter(pk__in=whole.parts.values("pk"))
+    return viewer.resources().filter(pk__in=Resource.objects.filter(part_of=whole).values("pk"))
+
+
+@prepared_for_viewer
+def _named_parts(viewer: Viewer, whole: int) -> QuerySet[Resource]:
+    return _visible_parts(viewer, whole).only("title", "key", "file", "position")
+
+
+@prepared_for_viewer
+def _unseen_part(viewer: Viewer, whole: int) -> QuerySet[Resource, int]:
+    parts = Resource.objects.filter(part_of=whole).values_list("pk", flat=True)
+    return parts.exclude(pk__in=_visible_parts(viewer, whole).values("pk"))[:1]
+
+
+@prepared_for_viewer
+def _also_in(viewer: Viewer, resource: int) -> QuerySet[Overlap, int]:
+    return viewer.overlaps().filter(resource=resource).values_list("topic", flat=True)
+
+
+@prepared_for_viewer
+def _nearest(viewer: Viewer, ids: Collection[int]) -> QuerySet[Placement, Any]:
+    return viewer.placements().filter(pk__in=ids).values_list("pk", "resource__title", "related")
 
 
 def _home_id(resource: Resource) -> int | None:

@@ -1,19 +1,21 @@
 """What the pages show of topics. Each function reads a bounded number of rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import product
 from operator import attrgetter, or_
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from phrasemine_app.models import Course, Keyphrase, Placement, Resource, Topic
-from phrasemine_app.models.bulk import filter_in
+from phrasemine_app.models.bulk import chunks
 from phrasemine_app.models.fields import storable
-from phrasemine_app.services.access import TOPIC_ORDER, Viewer
+from phrasemine_app.services.access import TOPIC_ORDER, Viewer, prepared_for_viewer
 from phrasemine_app.services.caching import cached, cached_each
+from phrasemine_app.services.prepared import prepared
 
 HUES = 12
 SAMPLE = 20
@@ -77,16 +79,12 @@ def placed(viewer: Viewer, ids: Iterable[int]) -> dict[int, list[Placed]]:
 
     def fetch(missing: list[int]) -> dict[int, list[Placed]]:
         found = defaultdict(list)
-        fields = ("pk", "topic", "topic__path", "topic__concealed", "duplicate_of")
-        for named_by in ("pk", "resource__part_of"):
-            rows = viewer.placements().order_by("pk").values_list(named_by, *fields)
-            for name, pk, home, path, concealed, original in filter_in(
-                rows, **{f"{named_by}__in": missing}
-            ):
+        for by, some in product(("pk", "resource__part_of"), chunks(missing)):
+            for name, pk, home, path, concealed, original in _placed(viewer, some, named_by=by):
                 found[name].append(Placed(pk, home, path or "", bool(concealed), bool(original)))
         return found
 
-    return cached_each(viewer, "placed", ids, fetch)
+    return cached_each(viewer, "placed", ids, fetch, read_only=True)
 
 
 def top_topics(courses: Sequence[Course]) -> dict[int, list[TopTopic]]:
@@ -104,8 +102,7 @@ def with_keyphrases(topics: Iterable[Topic], most: int = 100) -> list[Topic]:
     found: dict[int, Any] = {topic.pk: topic for topic in topics}
     for topic in found.values():
         topic.phrases = []
-    keyphrases = Keyphrase.objects.filter(topic__in=found, rank__lt=most)
-    for pk, text in keyphrases.values_list("topic", "text"):
+    for pk, text in _keyphrases(found, most):
         if f" {text.casefold()} " not in f" {found[pk].title.casefold()} ":
             found[pk].phrases.append(text)
     return list(found.values())
@@ -116,8 +113,13 @@ def below(viewer: Viewer, parent: Topic | None) -> list[Topic]:
     return cached(
         viewer,
         ("below", parent and parent.pk),
-        lambda: with_keyphrases(viewer.topics().filter(parent=parent)),
+        lambda: with_keyphrases(_subtopics(viewer, parent.pk) if parent else _tops(viewer)),
     )
+
+
+def above(viewer: Viewer, topic: Topic) -> list[Topic]:
+    """List the topics above one from the top down, with what a link to each needs."""
+    return sorted(topics_by_id(viewer, topic.ancestor_ids).values(), key=lambda t: len(t.path))
 
 
 def at(viewer: Viewer, address: str) -> Topic | None:
@@ -139,21 +141,32 @@ def branches(viewer: Viewer, topics: Sequence[Topic]) -> list[Branch]:
 
 def kinds(viewer: Viewer, topic: Topic) -> list[Resource.Kind]:
     """The kinds of resource whose home it is."""
-    present = set(viewer.members(topic).order_by().values_list("resource__kind").distinct())
-    return [kind for kind in Resource.Kind if (kind,) in present]
+    present = _kinds(viewer, topic.pk)
+    return [kind for kind in Resource.Kind if kind in present]
+
+
+@prepared_for_viewer
+def overlapping(viewer: Viewer, topic: int, *, limit: int) -> QuerySet[Resource]:
+    """Fetch the first resources that also belong in a topic, each with its placement."""
+    return viewer.overlapping(topic).select_related("placement")[:limit]
 
 
 def leads(viewer: Viewer, subtopics: Sequence[Topic]) -> list[Placement]:
     """List the most central resource of each of these topics, and then of those just below them."""
-    below = viewer.topics().filter(parent__in=subtopics).values_list("summary_source", flat=True)
-    ids = dict.fromkeys(filter(None, [*(t.summary_source for t in subtopics), *below[:SAMPLE]]))
-    found = viewer.placements().in_bulk(ids)
+    below = _sources_below(viewer, [topic.pk for topic in subtopics])
+    ids = dict.fromkeys(filter(None, [*(t.summary_source for t in subtopics), *below]))
+    found = placements_by_id(viewer, ids)
     return [found[pk] for pk in ids if pk in found]
+
+
+def placements_by_id(viewer: Viewer, ids: Collection[int]) -> dict[int, Placement]:
+    """Fetch the placements of those of these resources that the viewer may see."""
+    return {placement.pk: placement for placement in _placements(viewer, ids)}
 
 
 def sample(viewer: Viewer, topic: Topic) -> dict[int, list[int]]:
     """Map a topic's most central resources to the ids of those related to each."""
-    return dict(viewer.members(topic, central=True).values_list("pk", "related")[:SAMPLE])
+    return dict(_most_central(viewer, [topic.pk], limit=SAMPLE))
 
 
 def neighbours(
@@ -181,11 +194,9 @@ def related(viewer: Viewer, topic: Topic, limit: int = 4) -> list[Topic]:
 
     A link counts for the topic that is as broad as this one, so a unit leads to other units.
     """
-    inside = [*viewer.topics().filter(path__startswith=topic.path).values_list("pk", flat=True)]
-    members = viewer.placements().filter(topic__in=inside).order_by("-centrality", "pk")
-    sampled = [ids[:CLOSEST] for ids in members.values_list("related", flat=True)[: 3 * SAMPLE]]
-    nearest = viewer.placements().filter(pk__in={pk for ids in sampled for pk in ids})
-    paths = dict(nearest.exclude(topic=None).values_list("pk", "topic__path"))
+    members = _most_central(viewer, _inside(viewer, topic.path), limit=3 * SAMPLE)
+    sampled = [ids[:CLOSEST] for _pk, ids in members]
+    paths = dict(_home_paths(viewer, {pk for ids in sampled for pk in ids}))
     depth = topic.path.count("/")
     links: Counter[int] = Counter()
     for ids in sampled:
@@ -199,18 +210,22 @@ def related(viewer: Viewer, topic: Topic, limit: int = 4) -> list[Topic]:
 
 def either_side(viewer: Viewer, topic: Topic) -> tuple[Topic | None, Topic | None]:
     """Return the siblings just before and just after a topic."""
-    padded = [None, *viewer.topics().filter(parent=topic.parent_id).only(*_BRIEF), None]
+    siblings = _subtopics(viewer, topic.parent_id) if topic.parent_id else _tops(viewer)
+    padded = [None, *siblings, None]
     at = padded.index(topic) if topic in padded else None
     return (padded[at - 1], padded[at + 1]) if at else (None, None)
 
 
 def topics_by_id(viewer: Viewer, ids: Iterable[int | None]) -> dict[int, Topic]:
-    """Fetch those of these topics that the viewer may see, with what a link to each needs."""
+    """Fetch those of these topics that the viewer may see, with what a link to each needs.
+
+    Requests share them, so they must not be changed.
+    """
 
     def fetch(missing: list[int]) -> dict[int, Topic]:
-        return viewer.topics().only(*_BRIEF).in_bulk(missing)
+        return {topic.pk: topic for topic in _briefly(viewer, missing)}
 
-    found = cached_each(viewer, "topics", filter(None, ids), fetch)
+    found = cached_each(viewer, "topics", filter(None, ids), fetch, read_only=True)
     return {topic.pk: topic for topic in sorted(found.values(), key=attrgetter(*TOPIC_ORDER))}
 
 
@@ -222,3 +237,65 @@ def topics_named(viewer: Viewer, words: str) -> QuerySet[Topic]:
 
 
 _BRIEF = ("address", "parent", "path", "name", "label", "concealed", *TOPIC_ORDER)
+
+
+@prepared_for_viewer
+def _briefly(viewer: Viewer, ids: Collection[int]) -> QuerySet[Topic]:
+    return viewer.topics().only(*_BRIEF).filter(pk__in=ids)
+
+
+@prepared_for_viewer
+def _tops(viewer: Viewer) -> QuerySet[Topic]:
+    return viewer.topics().filter(parent=None)
+
+
+@prepared_for_viewer
+def _subtopics(viewer: Viewer, parent: int) -> QuerySet[Topic]:
+    return viewer.topics().filter(parent=parent)
+
+
+@prepared_for_viewer
+def _inside(viewer: Viewer, path: str) -> QuerySet[Topic, int]:
+    return viewer.topics().filter(path__startswith=path).values_list("pk", flat=True)
+
+
+@prepared_for_viewer
+def _sources_below(viewer: Viewer, parents: Collection[int]) -> QuerySet[Topic, int | None]:
+    below = viewer.topics().filter(parent__in=parents)
+    return below.values_list("summary_source", flat=True)[:SAMPLE]
+
+
+@prepared
+def _keyphrases(topics: Collection[int], most: int) -> QuerySet[Keyphrase, tuple[int, str]]:
+    return Keyphrase.objects.filter(topic__in=topics, rank__lt=most).values_list("topic", "text")
+
+
+@prepared_for_viewer
+def _kinds(viewer: Viewer, topic: int) -> QuerySet[Placement, str]:
+    return viewer.members(topic).order_by().values_list("resource__kind", flat=True).distinct()
+
+
+@prepared_for_viewer
+def _placements(viewer: Viewer, ids: Collection[int]) -> QuerySet[Placement]:
+    return viewer.placements().filter(pk__in=ids)
+
+
+@prepared_for_viewer
+def _placed(viewer: Viewer, ids: Collection[int], *, named_by: str) -> QuerySet[Placement, Any]:
+    rows = viewer.placements().filter(Q((f"{named_by}__in", ids))).order_by("pk")
+    fields = ("pk", "topic", "topic__path", "topic__concealed", "duplicate_of")
+    return rows.values_list(named_by, *fields)
+
+
+@prepared_for_viewer
+def _most_central(
+    viewer: Viewer, homes: Collection[int], *, limit: int
+) -> QuerySet[Placement, Any]:
+    members = viewer.placements().filter(topic__in=homes).order_by("-centrality", "pk")
+    return members.values_list("pk", "related")[:limit]
+
+
+@prepared_for_viewer
+def _home_paths(viewer: Viewer, ids: Collection[int]) -> QuerySet[Placement, tuple[int, str]]:
+    placed = viewer.placements().filter(pk__in=ids).exclude(topic=None)
+    return placed.values_list("pk", "topic__path")

@@ -42,6 +42,7 @@ def test_more_links_and_pictures_take_no_more_queries(send, page):
         return WORDS + "".join(f"[a]({n}.md) ![b]({n}.png) [c](no{n}.md)" for n in range(count))
 
     files = {f"{n}.png": png() for n in range(5)} | {f"{n}.md": WORDS for n in range(5)}
+    files["z.md"] = WORDS  # since the last resource of a section takes another query
     it, counts = send({"few.md": text(1), "many.md": text(5), **files}), []
     for name in ("few.md", "few.md", "many.md"):
         caching.clear()
