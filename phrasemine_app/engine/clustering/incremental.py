@@ -11,6 +11,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import compress
 from typing import Generic, NamedTuple, Self, TypeVar
 
 import msgspec
@@ -220,11 +221,13 @@ class Clustering(msgspec.Struct, Generic[Flat]):
         """Return the flat homes, with followers and without the singletons that are not shown."""
         homes, original_of = self.flat.homes(), self.index.original_of
         sizes, copies = Counter(homes.values()), Counter(original_of.values())
-        for item in [item for item, cluster in homes.items() if sizes[cluster] == 1]:
+        lone = {cluster for cluster, size in sizes.items() if size == 1}
+        for item in [*compress(homes, map(lone.__contains__, homes.values()))]:
             shown = copies[item] >= _MANY_COPIES
             if options.stands_alone:
                 has_room = len(sizes) <= WIDEST or homes[item] in established
                 shown = (shown or has_room) and options.stands_alone(item)
             if not shown:
                 del homes[item]
-        return homes | {i: homes[lead] for i, lead in self.index.lead_of.items() if lead in homes}
+        homes |= {i: homes[lead] for i, lead in self.index.lead_of.items() if lead in homes}
+        return homes

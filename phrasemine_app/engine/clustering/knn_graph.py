@@ -55,7 +55,8 @@ class KnnGraph(msgspec.Struct):
         for item in items:
             del self.nearest[item], self.scales[item]
             self._set_out_weights(item, {})
-        changed = sorted(item for item, near in self.nearest.items() if not gone.isdisjoint(near))
+        # A dict's keys look up the smaller side in the larger, where a set would read the dict.
+        changed = sorted(i for i, near in self.nearest.items() if not near.keys().isdisjoint(gone))
         for item in changed:
             self.nearest[item] = {k: v for k, v in self.nearest[item].items() if k not in gone}
         touched = self._calibrate(changed)

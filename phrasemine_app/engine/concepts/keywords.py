@@ -15,6 +15,7 @@ emphasised, which is how teaching text marks the terms that it defines.
 """
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -66,16 +67,24 @@ class Keywords(msgspec.Struct):
     """The resource is not restricted."""
 
     def only(self, rows: Bools | Ints) -> "Keywords":
-        return Keywords(*[column[rows] for column in astuple(self)])
+        at = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Keywords(*[column.take(at) for column in astuple(self)])
 
     def replacing(self, resources: Sequence[int], new: "Keywords") -> tuple["Keywords", "Keywords"]:
         """The rows of some resources, and the table without them but with new ones at its end."""
         going = np.isin(self.resource, resources)
+        bounds = pairwise([*run_starts(going).tolist(), len(going)])
+        staying = [slice(start, end) for start, end in bounds if not going[start]]
         columns = zip(astuple(self), astuple(new), strict=True)
-        return self.only(going), Keywords(*(np.append(old[~going], more) for old, more in columns))
+        joined = (
+            np.concatenate([old[:0], *(old[s] for s in staying), more]) for old, more in columns
+        )
+        return self.only(going), Keywords(*joined)
 
     def of_terms(self, terms: Collection[int]) -> "Keywords":
-        return self.only(np.isin(self.term, list(terms)))
+        is_wanted = np.zeros(max(terms, default=0) + 2, bool)  # the last is for all higher terms
+        is_wanted[list(terms)] = True
+        return self.only(is_wanted.take(self.term, mode="clip"))
 
     def of_resources(self, resources: Ints) -> "Keywords":
         return self.only(np.isin(self.resource, resources))

@@ -42,9 +42,9 @@ WEIGHTS = {Level.CODE: 0.5, Level.BODY: 1, Level.EMPHASIS: 0.5, Level.HEADING: 4
 """What one occurrence counts for. An emphasised stretch also counts once as part of its block."""
 
 LEVEL_WEIGHTS = np.array([WEIGHTS[level] for level in Level], np.float32)
-_STEM_BITS = 24
+STEM_BITS = 24
 """Room for 16 million stems, which would fill 6 GB. Narrow keys sort in half the time."""
-_NO_WORD = (1 << _STEM_BITS) - 1
+_NO_WORD = (1 << STEM_BITS) - 1
 
 
 class Subgraphs(NamedTuple):
@@ -144,7 +144,7 @@ class DIG(msgspec.Struct):
 
     def spread(self, stems: Ints) -> Floats:
         """Count the documents that hold each stem."""
-        return self.features.of(stems.astype(np.int64) << _STEM_BITS | _NO_WORD)
+        return self.features.of(stems.astype(np.int64) << STEM_BITS | _NO_WORD)
 
     def holders(self, phrase: str, documents: Iterable[int]) -> Iterator[int]:
         """Yield those of the documents that have a phrase's words in a row, in any case."""
@@ -166,7 +166,7 @@ class DIG(msgspec.Struct):
     def _subgraphs(self, documents: list[int], words: TokenTable, *, keep: bool) -> Subgraphs:
         stems = words.stem.astype(np.int64)
         heads = np.flatnonzero(words.follows)
-        high = stems << _STEM_BITS
+        high = stems << STEM_BITS
         keys = np.concatenate([high | _NO_WORD, high[heads - 1] | stems[heads]])
         ids = self.features.ids(keys, keep=keep)
         shape = (len(documents), max(self.features.size, int(ids.max(initial=0)) + 1))

@@ -13,7 +13,7 @@ from phrasemine_app.engine.dig.vocabulary import (
     VERB_CUE,
     Vocabulary,
 )
-from phrasemine_app.engine.structures.arrays import Bools, Ints, opens_run
+from phrasemine_app.engine.structures.arrays import Bools, Ints, opens_run, run_sizes
 from phrasemine_app.engine.text.analysis import MARKS
 from phrasemine_app.engine.text.generic_words import Use
 
@@ -55,8 +55,8 @@ class TokenTable(NamedTuple):
 
 def levels(forms: Ints) -> Ints:
     """Return each token's `Level`, which is that of the last mark before it."""
-    is_mark = forms < len(MARKS)
-    return np.asarray(forms[is_mark].astype(np.int8).take(is_mark.cumsum(dtype=np.int32) - 1))
+    marks = (forms < len(MARKS)).nonzero()[0]
+    return forms[marks].astype(np.int8).repeat(run_sizes(marks, len(forms)))
 
 
 def token_table(bounds: Ints, forms: Ints, vocabulary: Vocabulary) -> TokenTable:

@@ -32,6 +32,7 @@ from phrasemine_app.engine.structures.arrays import (
     run_sizes,
     run_starts,
     sample,
+    stable_order,
 )
 
 _SAMPLE = 150
@@ -76,8 +77,8 @@ class Ranking:
         return Phrase(wording(dig, document, span), (document,))
 
     def stems_in_order(self, at: int, dig: DIG) -> tuple[int, ...]:
-        _, document, span = next(self._uses_of(at))
-        return stems_at(dig, document, span)
+        first = self.starts.item(at)
+        return stems_at(dig, self.documents[self.uses.row.item(first)], self.uses.span.item(first))
 
     def _uses_of(self, at: int) -> Iterator[_Use]:
         own = slice(self.starts.item(at), self.ends.item(at))
@@ -95,15 +96,15 @@ def rank(
     read = [sample(documents, _SAMPLE) for documents in clusters]
     counts = np.array([*map(len, read)])
     held = phrases.of(every := [*chain.from_iterable(read)])
-    keys = (row_ids(counts) << 32).repeat(held.sizes) | held.phrases
+    keys = (row_ids(counts) * phrases.mass.size).repeat(held.sizes) + held.phrases
     rows = ranges(counts * 0, counts).repeat(held.sizes)
-    order = np.argsort(keys, kind="stable")
+    order = stable_order(keys)
     keys, uses = keys[order], Uses(held.strengths[order], rows[order], held.spans[order])
 
     # From here, an element for each phrase of each cluster.
     starts = run_starts(keys)
-    holders, cluster = run_sizes(starts, len(keys)), keys[starts] >> 32
-    number = keys[starts] & 0xFFFFFFFF
+    holders = run_sizes(starts, len(keys))
+    cluster, number = np.divmod(keys[starts], phrases.mass.size)
     strength = np.add.reduceat(uses.strength, starts)
     inside = strength * ([*map(len, clusters)] / counts.clip(1))[cluster]
     contrast = inside / np.maximum(phrases.mass.counts[number], inside)

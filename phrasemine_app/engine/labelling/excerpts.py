@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phrasemine_app.engine.dig.graph import DIG
+from phrasemine_app.engine.dig.graph import DIG, STEM_BITS
 from phrasemine_app.engine.labelling.word_classes import uses
 from phrasemine_app.engine.structures.arrays import (
     Bools,
@@ -14,6 +14,7 @@ from phrasemine_app.engine.structures.arrays import (
     Ints,
     best_of_each,
     bounds_of,
+    numbered,
     ranges,
 )
 from phrasemine_app.engine.text.analysis import Level
@@ -77,10 +78,11 @@ class Excerpts:
 
         Also returns whether the text's title has the word.
         """
-        cells, wanted = self._cells, rows << 32 | stems[:, None]
+        # Row by row, since keys that lie together are found faster.
+        cells, wanted = self._cells, rows[:, None] << STEM_BITS | stems
         at = cells.key.searchsorted(wanted)
         is_found = cells.key[at] == wanted
-        return cells.prominence[at] * is_found, cells.in_title[at] & is_found
+        return (cells.prominence[at] * is_found).T, (cells.in_title[at] & is_found).T
 
     def most_prominent(self, rows: Ints, count: int) -> list[int]:
         """Return the stems that some texts are most about, of those that can stand alone."""
@@ -95,16 +97,14 @@ class Excerpts:
         """The bounds of each row's most prominent free words, their stems and their prominence."""
         cells = self._cells
         keys, stress = cells.key[cells.is_free], cells.prominence[cells.is_free]
-        best = best_of_each(keys >> 32, stress, _MOST_PROMINENT)
-        bounds = bounds_of(np.bincount(keys[best] >> 32, minlength=len(self.documents)))
-        return bounds, keys[best] & 0xFFFFFFFF, stress[best]
+        best = best_of_each(keys >> STEM_BITS, stress, _MOST_PROMINENT)
+        rows, stems = np.divmod(keys[best], 1 << STEM_BITS)
+        return bounds_of(np.bincount(rows, minlength=len(self.documents))), stems, stress[best]
 
     @cached_property
     def _cells(self) -> _Cells:
         tokens = self.tokens
-        cells, cell = np.unique(
-            tokens.row.astype(np.int64) << 32 | tokens.stem, return_inverse=True
-        )
+        cells, cell = numbered(tokens.row.astype(np.int64) << STEM_BITS | tokens.stem)
         counted = self.use != Use.NEVER
 
         def total(weights: Floats | Bools) -> Floats:
@@ -118,7 +118,7 @@ class Excerpts:
             _TITLE * in_title
             + _HEADING * total(tokens.level == Level.HEADING).clip(max=1)
             + _OPENING * total(body * np.exp(-depth / _OPENING_WORDS)).clip(max=1)
-            + _FREQUENT * counts / (counts + 2 + _FREQUENT_SHARE * sizes[cells >> 32])
+            + _FREQUENT * counts / (counts + 2 + _FREQUENT_SHARE * sizes[cells >> STEM_BITS])
         )
         is_free = (total(self.use == Use.FREE) > 0) & (stress > 0)
         # A last cell that matches nothing, so that there is always one to look at.

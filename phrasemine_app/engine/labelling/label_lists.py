@@ -30,15 +30,18 @@ def list_labels(listed: Shortlist, usage: Usage, topic: ListForm) -> list[Label]
     """
     plain = [at for at in range(len(listed.phrases)) if _is_plain(listed, at)]
     roots = {at: _roots(listed, at) for at in plain}
+    sizes, languages = [len(each.stems) for each in listed.candidates], listed.languages
+    distinct = {
+        (a, b)
+        for a, b in combinations(plain, 2)
+        if languages[a] == languages[b] and roots[a].isdisjoint(roots[b])
+    }
 
     def read_well(members: Sequence[int]) -> bool:
         """Whether a list is short and repeats no word, as "Stress and Stressors" does."""
-        length = sum(len(listed.candidates[at].stems) for at in members)
-        most = len(members) if listed.languages[members[0]] == "zh" else _MOST_WORDS
-        return length <= most and all(
-            listed.languages[a] == listed.languages[b] and roots[a].isdisjoint(roots[b])
-            for a, b in combinations(members, 2)
-        )
+        most = len(members) if languages[members[0]] == "zh" else _MOST_WORDS
+        is_short = sum(map(sizes.__getitem__, members)) <= most
+        return is_short and distinct.issuperset(combinations(members, 2))
 
     pairs = _ranked([*filter(read_well, combinations(plain, 2))], listed, topic)
     longer = (sorted({*pair, at}) for _, pair in pairs[:_EXTENDED] for at in plain)
@@ -88,7 +91,10 @@ def evidence(lists: Ints, listed: Shortlist, topic: ListForm) -> tuple[Floats, F
         elsewhere=own.elsewhere[lists].max(axis=1),
         vague=np.maximum(own.vague, own.agent)[lists].mean(axis=1),
     )
-    return covered, np.stack(np.broadcast_arrays(*form), axis=1)
+    forms = np.empty((len(lists), len(form)))
+    for kind, values in enumerate(form):
+        forms[:, kind] = values
+    return covered, forms
 
 
 def _label(worth: float, members: Sequence[int], listed: Shortlist, usage: Usage) -> Label:

@@ -3,6 +3,7 @@
 docs/topics.md says how the weights were chosen.
 """
 
+from functools import cache
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -139,6 +140,7 @@ def coverage(fits: Floats) -> Floats:
     return np.asarray(np.sort(fits) @ weights_by_rank(fits.shape[-1])).round(6)
 
 
+@cache
 def weights_by_rank(count: int) -> Floats:
     weights = ((np.arange(count, 0, -1) - 0.5) / (_BEST_FITTED * count)).clip(max=1)
     return np.asarray(weights / weights.sum())

@@ -4,7 +4,7 @@ import numpy as np
 
 from phrasemine_app.engine.dig.token_table import TokenTable
 from phrasemine_app.engine.dig.vocabulary import Vocabulary
-from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints
+from phrasemine_app.engine.structures.arrays import Bools, Floats, Ints, numbered
 from phrasemine_app.engine.text.analysis import Level
 from phrasemine_app.engine.text.generic_words import Use
 
@@ -21,7 +21,8 @@ def uses(tokens: TokenTable, vocabulary: Vocabulary) -> Ints:
     """Return each word's `Use`: `FREE`, `NOT_ALONE`, `NOT_LAST` or `NEVER`."""
     use = vocabulary.use[tokens.form]
     spellings = vocabulary.spelling_of[tokens.form]
-    _, spelling, count = np.unique(spellings, return_inverse=True, return_counts=True)
+    spelling = numbered(spellings)[1]
+    count = np.bincount(spelling)
     evidence = count.clip(_LEAST_EVIDENCE)
 
     def share(marked: Bools) -> Floats:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from phrasemine_app.engine.text.languages import LANGUAGES, describe
 
@@ -27,6 +28,11 @@ def write(parts: Sequence[str], language: str) -> str:
         if language == "es" and re.match(r"(?i)h?[ií](?![aeo])", text):
             conjunction = " e "
         text = comma.join(others) + conjunction + text
+    return _capitalised(text, language)
+
+
+@lru_cache(maxsize=4096)
+def _capitalised(text: str, language: str) -> str:
     if language != "en":
         first, space, rest = text.partition(" ")
         return _capital(first) + space + rest

@@ -12,6 +12,8 @@ Bools = NDArray[np.bool_]
 Sparse = Any
 """A `scipy.sparse.csr_matrix`."""
 
+_FEW_KEYS = 1000
+
 
 def no_ints() -> Ints:
     return np.zeros(0, np.int32)
@@ -80,11 +82,38 @@ def opens_run(values: NDArray[Any]) -> Bools:
     return changed
 
 
+def stable_order(keys: Ints) -> Ints:
+    """Return the indices that sort keys, none of them negative, with equal ones in their order."""
+    bits = len(keys).bit_length()
+    if len(keys) < _FEW_KEYS or int(keys.max()).bit_length() + bits > 63:
+        return keys.argsort(kind="stable")
+    # NumPy sorts numbers ten times as fast as it sorts their indices, so each carries its own.
+    packed: Ints = np.left_shift(keys, bits, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct keys in order, and the index of each key among them.
+
+    >>> [each.tolist() for each in numbered(np.array([7, 3, 7]))]
+    [[3, 7], [1, 0, 1]]
+    """
+    order = stable_order(keys) if keys.min(initial=0) >= 0 else keys.argsort()
+    in_order = keys.take(order)
+    starts = run_starts(in_order)
+    numbers = np.empty(len(keys), np.intp)
+    numbers[order] = row_ids(run_sizes(starts, len(keys)))
+    return in_order[starts], numbers
+
+
 def falling_order(groups: Ints, values: Floats) -> Ints:
     """Return the indices that sort by group, then by falling value. No value is negative."""
-    # Such floats sort as their bits do, so one integer holds both.
-    bits = values.astype(np.float32, copy=False).view(np.uint32)
-    return np.argsort(groups.astype(np.int64) << 32 | ~bits, kind="stable")
+    # Such floats sort as their bits do.
+    order = stable_order(~values.astype(np.float32, copy=False).view(np.uint32))
+    return order.take(stable_order(groups.take(order)))
 
 
 def best_of_each(groups: Ints, values: Floats, most: int) -> Ints:

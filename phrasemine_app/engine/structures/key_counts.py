@@ -3,7 +3,7 @@
 import msgspec
 import numpy as np
 
-from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints
+from phrasemine_app.engine.structures.arrays import Floats, Ints, grown, no_ints, numbered
 
 _MOST_RECENT = 20_000
 
@@ -39,7 +39,7 @@ class KeyCounts(msgspec.Struct):
 
     def ids(self, keys: Ints, *, keep: bool = True) -> Ints:
         """Return each key's id. Unless `keep`, the ids given to new keys are temporary."""
-        distinct, inverse = np.unique(keys, return_inverse=True)
+        distinct, inverse = numbered(keys)
         ids = self.find(distinct)
         new = np.flatnonzero(ids < 0)
         ids[new] = np.arange(self.size, self.size + len(new))
@@ -58,7 +58,7 @@ class KeyCounts(msgspec.Struct):
 
     def of(self, keys: Ints) -> Floats:
         """Return the count for each key."""
-        distinct, inverse = np.unique(keys, return_inverse=True)  # sorted keys are found faster
+        distinct, inverse = numbered(keys)  # sorted keys are found faster
         return self.at(self.find(distinct))[inverse]
 
     def find(self, keys: Ints) -> Ints:

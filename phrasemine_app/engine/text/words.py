@@ -125,7 +125,7 @@ def stem(token: str, language: str) -> str:
     if "_" in token and _SYMBOL.fullmatch(token):
         return BREAK
     word = token.lower().replace("’", "'").replace("œ", "oe")
-    if word in describe(language).joiners.split() or token in _FOREIGN_JOINERS:
+    if word in _joiners(language) or token in _FOREIGN_JOINERS:
         return JOINER
     if len(token) == 1 and word != token.upper():  # a lone letter
         # It counts as in "T cell" and "vitamin D".
@@ -136,6 +136,12 @@ def stem(token: str, language: str) -> str:
     return snowball(word, language)
 
 
+@cache
+def _joiners(language: str) -> frozenset[str]:
+    return frozenset(describe(language).joiners.split())
+
+
+@lru_cache(MOST_CACHED)
 def snowball(word: str, language: str) -> str:
     """Stem a lower-case word with the language's Snowball stemmer, if it has one."""
     if (algorithm := describe(language).stemmer) is None:
