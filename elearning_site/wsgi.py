@@ -13,3 +13,5 @@ application = get_wsgi_application()
 # The views' modules live as long as the process, so the garbage collector need not go through them.
 get_resolver().url_patterns  # noqa: B018 (it loads them)
 gc.freeze()
+# A request makes thousands of objects and hardly a cycle, so it need not look so often either.
+gc.set_threshold(20_000)

@@ -38,7 +38,8 @@ def course(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         has_resources=bool(tops)
         or viewer.resources().exclude(state=Resource.State.FAILED).exists(),
         atlas=Shared(request, viewer, partial(_atlas, viewer, tops), ["zoom"]),
-        to_pick=own_profile.topics_to_pick(viewer, tops),
+        may_pick=own_profile.may_pick(viewer),
+        picks=Shared(request, viewer, partial(_picks, viewer, tops)),
         is_new=history and not history.opened,
         suggestions=suggestions(viewer, SUGGESTED),
         lists=Shared(request, viewer, lambda _request: _lists(viewer)),
@@ -60,6 +61,10 @@ def _atlas(viewer: Viewer, tops: list[Topic], request: HttpRequest) -> dict[str,
         "branches": branches,
         "maps": topic_maps(branches),
     }
+
+
+def _picks(viewer: Viewer, tops: list[Topic], _request: HttpRequest) -> dict[str, Any]:
+    return {"to_pick": own_profile.topics_to_pick(viewer, tops)}
 
 
 def _lists(viewer: Viewer) -> dict[str, Any]:

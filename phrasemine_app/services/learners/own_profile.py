@@ -14,7 +14,6 @@ from phrasemine_app.models.fields import storable
 from phrasemine_app.models.learners import INTEREST_LENGTH
 from phrasemine_app.services import selectors
 from phrasemine_app.services.access import Viewer, prepared_for_viewer
-from phrasemine_app.services.caching import cached
 from phrasemine_app.services.learners import roster, schedule
 from phrasemine_app.services.learners.public_topics import PublicTopics, are_nested
 from phrasemine_app.services.learners.weighing import InterestWeights, Weighed, current_topic
@@ -117,17 +116,16 @@ def follow_all(viewer: Viewer, topics: Iterable[Topic]) -> None:
         set_stance(viewer, topic, Kind.FOLLOWED)
 
 
+def may_pick(viewer: Viewer) -> bool:
+    """Whether to offer the viewer topics to follow, as to a learner who has stated no interest."""
+    return viewer.learns and not _past_picking(viewer)
+
+
 def topics_to_pick(viewer: Viewer, tops: list[Topic]) -> list[Branch]:
-    """Offer topics to a learner who has stated no interest: the top ones, and theirs if few."""
-    if not viewer.learns or _past_picking(viewer):
-        return []
-
-    def offered() -> list[Branch]:
-        below = list(viewer.topics().filter(parent__in=tops)[: MOST_TO_PICK + 1])
-        below = below if len(tops) + len(below) <= MOST_TO_PICK else []
-        return [Branch(top, [t for t in below if t.parent_id == top.pk]) for top in tops]
-
-    return cached(viewer, "topics to pick", offered)
+    """List the topics to offer: the top ones, and theirs if they are few."""
+    below = list(viewer.topics().filter(parent__in=tops)[: MOST_TO_PICK + 1])
+    below = below if len(tops) + len(below) <= MOST_TO_PICK else []
+    return [Branch(top, [t for t in below if t.parent_id == top.pk]) for top in tops]
 
 
 @transaction.atomic
