@@ -52,8 +52,10 @@ def to_index(
     segments = IndexSegment.objects.filter(course=course_id)
     if mined is None:
         dropped, kept = set(segments.values_list("pk", flat=True)), []
-        again = set(Resource.objects.filter(course=course_id).values_list("pk", flat=True))
-        again -= queue.owed(course_id)
+        states = Resource.objects.filter(course=course_id).values_list("pk", "state")
+        # One that is ready may be owed only a reading, which mines nothing if its text is the same.
+        owed = queue.owed(course_id)
+        again = {pk for pk, state in states if pk not in owed or state == Resource.State.READY}
     else:
         rows = segments.values_list(*_Stored._fields)
         stored = [_Stored._make((*row[:-1], codec.load(row[-1], Contents))) for row in rows]

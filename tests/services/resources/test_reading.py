@@ -7,6 +7,7 @@ from phrasemine_app.models import Pending
 from phrasemine_app.services import work
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.mining import batches
 from phrasemine_app.services.resources import ingest, reading
 from phrasemine_app.services.texts import documents
 
@@ -143,3 +144,19 @@ def test_a_text_whose_file_is_gone_is_kept_when_it_is_read_again(course, add_les
     assert [fault.what for fault in integrity.faults(course)] == [
         "Resources whose file is missing from storage"
     ]
+
+
+def test_a_rebuild_indexes_a_book_and_a_draft_that_wait_to_be_read_again(
+    course, add_lesson, mine, monkeypatch
+):
+    parts = [Part(word, word, [Block(f"All about {word}.")], "") for word in ("tides", "glaciers")]
+    whole = Document("A Book", [Block("Preface.")], parts=parts)
+    monkeypatch.setattr(documents, "read_isolated", lambda *args, **kwargs: whole)
+    book = ingest.add_resource(course, file=ContentFile(b"tides", "book.txt"), published=True)
+    draft = add_lesson("cells", 0, published=False)
+    mine(course)
+    queue.enqueue(course.pk, queue.Job.READ, [book.pk, draft.pk])
+    work.rebuild(course)
+    assert batches.mine_batch(course.pk) is not None
+    mine(course)
+    assert integrity.faults(course) == []
