@@ -114,3 +114,14 @@ def test_a_learner_builds_a_profile_and_erases_it(course, open_page, accessible)
     page.get_by_role("button", name="Erase").click()
     expect(page.get_by_text("You have opted out")).to_be_visible()
     assert not course.learners.get(key="lee").activity.exists()
+
+
+def test_one_topic_with_many_subtopics_does_not_make_the_list_to_pick_tall(course, open_page):
+    first = course.topics.filter(parent=None).first()
+    course.topics.exclude(parent=None).update(parent=first)
+    page = open_page(member(course, "ada", "learner"), viewport={"width": 1280, "height": 800})
+    page.goto(address("course", course))
+    picks = page.locator(".pm-picks")
+    boxes = [label.bounding_box() for label in picks.locator("label").all()]
+    assert len(boxes) > 12
+    assert picks.bounding_box()["height"] < sum(box["height"] for box in boxes) / 2
