@@ -68,7 +68,7 @@ def test_the_documented_install_serves_and_mines_with_a_worker_on_redis(tmp_path
         assert "no issues" in site.run("\n".join(install).replace("createsuperuser", answered))
         assert not (checkout / ".venv/bin/pytest").exists()
         site.environment["UV_NO_SYNC"] = "1"
-        web = re.sub(r":8000\b", f":{port} --no-control-socket", web)
+        web = re.sub(r":8000\b", f":{port}", web)
         with serve("web", web, lambda: answers(port)) as gunicorn, serve("worker", worker) as pool:
             gunicorn.start()
             site.run(f"uv run manage.py phrasemine_import --course c --publish '{SAMPLE}/biology'")
