@@ -15,3 +15,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("phrasemine_app.urls")),
 ]
+
+handler500 = "phrasemine_app.views.page.server_error"

@@ -30,10 +30,11 @@ MOST_LATE_SYNCS = 20
 
 # Acknowledged late, so that a busy worker does not hold the next message while another is idle.
 @shared_task(name="phrasemine.mine_course", acks_late=True, **LONG)
+@transactions_limited()
 def mine_course(course_id: int) -> None:
     """Do the next batch of a course's queued work."""
     heartbeat.beat()
-    with heartbeat.reporting_faults(), transactions_limited():
+    with heartbeat.reporting_faults():
         if not mine_course.app.conf.task_always_eager:
             # A long import fills the queue, and what an LMS has hidden cannot wait behind it.
             for link_id in following.due(late=True).values_list("pk", flat=True)[:MOST_LATE_SYNCS]:
@@ -42,10 +43,10 @@ def mine_course(course_id: int) -> None:
 
 
 @shared_task(name="phrasemine.sync_roster", **LONG)
+@transactions_limited()
 def sync_roster(link_id: int) -> None:
     """Sync an LTI course's roster, if that is due."""
-    with transactions_limited():
-        roster.sync_if_due(link_id)
+    roster.sync_if_due(link_id)
 
 
 def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
@@ -56,10 +57,10 @@ def ask_for_roster(link: CourseLink, asker: Any = None) -> None:
 
 
 @shared_task(name="phrasemine.sync_course", **LONG)
+@transactions_limited()
 def sync_course(link_id: int) -> None:
     """Bring a course into line with its LMS, if that is due."""
-    with transactions_limited():
-        following.sync_if_due(link_id)
+    following.sync_if_due(link_id)
 
 
 def ask_for_sync(link: CourseLink) -> None:
@@ -75,6 +76,7 @@ def sync_if_eager(link: CourseLink) -> None:
 
 
 @shared_task(name="phrasemine.send_teams", **LONG)
+@transactions_limited()
 def send_teams(team_set_id: int) -> None:
     """Send a set of teams to its course's LMS, if that is due."""
     teams.send_if_due(team_set_id)
@@ -88,13 +90,13 @@ def ask_to_send(team_set: TeamSet) -> None:
 
 
 @shared_task(name="phrasemine.sweep", **LONG)
+@transactions_limited()
 def sweep() -> None:
     """Do the periodic chores, and send a task for each course, roster and sync with work due."""
     heartbeat.beat()
-    with transactions_limited():
-        activity.expire()
-        searches.expire()
-        publishing.follow_dates()
+    activity.expire()
+    searches.expire()
+    publishing.follow_dates()
     for link_id in following.due().values_list("pk", flat=True):
         sync_course.apply_async((link_id,), retry=False)
     for team_set_id in teams.due().values_list("pk", flat=True):
@@ -117,7 +119,7 @@ def quote_if_no_worker(course_id: int) -> None:
     """
 
     def quote() -> None:
-        with closing(connection):
+        with closing(connection), transactions_limited():
             work.quote(course_id)
 
     is_owed = queue.holds(course_id, queue.Job.QUOTE)

@@ -205,9 +205,9 @@ class Resource(Provenance):
         """Write the row and, in the same transaction, the work that the change calls for."""
         self.tidy()
         with transaction.atomic():
+            MiningState.lock(self.course_id)
             before = {}
             if self.pk is not None:
-                MiningState.lock(self.course_id)
                 before = watching.snapshots(self._row(), watching.CONTENT)
                 self._reload(*_MANAGED)
             super().save(**kwargs)

@@ -414,6 +414,9 @@ class _AnyViewer(Viewer):
     def _user_id(self) -> Any:
         return self.user
 
+    def illustrations(self) -> QuerySet[Illustration]:
+        raise TypeError("Pictures open and close with the time, so their query cannot be prepared.")
+
 
 def prepared_for_viewer(
     build: Callable[Concatenate[Viewer, P], "QuerySet[Any, T]"],

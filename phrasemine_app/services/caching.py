@@ -35,7 +35,7 @@ class _Entry(NamedTuple):
     size: int
 
 
-_ABSENT = _Entry(None, _OVERHEAD)
+_ABSENT: Any = object()
 
 
 def cached(viewer: Viewer, name: Hashable, make: Callable[[], T]) -> T:
@@ -64,14 +64,14 @@ def cached_each(
     found: dict[K, T] = {
         key: entry.value if read_only else pickle.loads(entry.value)
         for key, entry in held.items()
-        if entry is not _ABSENT
+        if entry.value is not _ABSENT
     }
     if missing := [key for key in wanted if key not in held]:
         found |= fetch(missing)
         # A host may grant a resource at any moment, and what was fetched may then hold it.
         if viewer.audience_now() == viewer.audience:
-            new = {key: _entry(found[key], read_only) for key in missing if key in found}
-            _keep(store, scope, dict.fromkeys(missing, _ABSENT) | new)
+            new = {key: _entry((name, key), found.get(key, _ABSENT), read_only) for key in missing}
+            _keep(store, scope, new)
     return found
 
 
@@ -84,12 +84,15 @@ def _store(capacity: int) -> TTLCache[Hashable, _Entry]:
     return TTLCache(capacity, SECONDS, getsizeof=lambda entry: entry.size)
 
 
-def _entry(value: object, read_only: bool) -> _Entry:
+def _entry(key: Hashable, value: object, read_only: bool) -> _Entry:
     """Pickle a value, so that it has a size and so that each caller can have a copy."""
+    size = _OVERHEAD + len(repr(key))  # A key may hold a whole query string.
+    if value is _ABSENT:
+        return _Entry(value, size)
     data = pickle.dumps(value)
     if read_only:
-        return _Entry(value, _UNPICKLED * len(data) + _OVERHEAD)
-    return _Entry(data, len(data) + _OVERHEAD)
+        return _Entry(value, size + _UNPICKLED * len(data))
+    return _Entry(data, size + len(data))
 
 
 def _keep(store: TTLCache[Hashable, _Entry], scope: Hashable, entries: Mapping[K, _Entry]) -> None:

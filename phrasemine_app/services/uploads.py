@@ -18,6 +18,7 @@ from phrasemine_app.formats.characters import tidy
 from phrasemine_app.formats.document import ReadError, check_size
 from phrasemine_app.formats.packages import size_limit
 from phrasemine_app.models import Course, MiningState, Pending, Upload
+from phrasemine_app.models.bulk import atomic_retried
 from phrasemine_app.models.uploads import NAME_LENGTH
 from phrasemine_app.services import importing, logs, storage
 from phrasemine_app.services.jobs import heartbeat, queue
@@ -64,8 +65,7 @@ def _queue(upload: Upload, file: "File[Any]") -> Upload:
         upload.state, upload.error = Upload.State.FAILED, str(error)
         upload.save()
         return upload
-    with storage.reached():
-        upload.file.save("original", file, save=False)
+    upload.file = storage.save(upload, "original", file)
     with transaction.atomic():
         MiningState.lock(upload.course_id)
         upload.save()
@@ -84,7 +84,7 @@ def retry(upload: Upload) -> None:
         ingest.retry(upload.resource)
 
 
-@transaction.atomic
+@atomic_retried
 def discard(uploads: QuerySet[Upload]) -> None:
     """Delete uploads and their originals. The resources that came from them stay."""
     files.discard(uploads.values_list("file", flat=True))

@@ -1,6 +1,7 @@
 """What every page of a course starts and ends with: finding its viewer, and rendering."""
 
 import logging
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -13,6 +14,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, Ht
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
+from django.views import defaults
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 from rest_framework.views import set_rollback
@@ -106,6 +108,15 @@ def posted(request: HttpRequest) -> tuple[Any, ...]:
 def chosen_ids(request: HttpRequest, name: str) -> list[int]:
     """Return the valid ids that were posted under `name`."""
     return [int(pk) for pk in request.POST.getlist(name) if pk.isdecimal() and len(pk) < 18]
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """A site's `handler500`, which names a full disk that a request met before it reached a view.
+
+    Django writes a large upload to a temporary file while it looks for the form's CSRF token.
+    """
+    reason = (error := sys.exception()) and outages.reason_of(error)
+    return _unavailable(request, reason) if reason else defaults.server_error(request)
 
 
 def _unavailable(request: HttpRequest, reason: str) -> HttpResponse:

@@ -1,6 +1,7 @@
 """What docs/operations.md tells an operator to do."""
 
 import json
+import re
 import shutil
 import sqlite3
 import sys
@@ -13,8 +14,8 @@ from django.db import connection
 from django.urls import reverse
 from environ import Env
 
-from phrasemine_app.models import MiningState, Placement, ResourceText
-from phrasemine_app.services import work
+from phrasemine_app.models import Heartbeat, MiningState, Placement, ResourceText
+from phrasemine_app.services import uploads, work
 from phrasemine_app.services.access import Viewer
 from phrasemine_app.services.audit import integrity
 from phrasemine_app.services.export import export_course
@@ -41,6 +42,30 @@ def test_gunicorn_serves_pages_static_files_and_health(site, gunicorn):
     assert visitor.ask("/static/site/site.css")[0] == 200
     status, body = visitor.ask(reverse("phrasemine:health"))
     assert (status, json.loads(body)["working"]) == (200, True)
+
+
+def test_an_upload_waits_out_a_full_disk_and_health_tells_of_it(site, gunicorn, trap):
+    visitor, full = Visitor(gunicorn.port), trap("disk-full")
+    file = ContentFile(lesson_text("motion", 20).encode(), "forces.txt")
+    uploads.receive(site.course, file, publish=True)
+    page = reverse("phrasemine:upload", args=[site.course.slug])
+    eventually(lambda: "disk is full" in visitor.ask(page)[1])
+    health = json.loads(visitor.ask(reverse("phrasemine:health"))[1])
+    full.release()
+    site.assert_recovers()
+    Heartbeat.objects.update(fault="")
+    assert (health["working"], health["fault"]) == (False, "The server's disk is full.")
+    assert site.course.uploads.get().resource.state == "ready"
+
+
+def test_staff_see_how_far_a_worker_has_come(site, gunicorn, trap):
+    held = trap("before-commit")
+    site.add(10)
+    held.caught()
+    _, page = Visitor(gunicorn.port).ask(reverse("phrasemine:upload", args=[site.course.slug]))
+    held.release()
+    assert re.search(r"Finding topics: [1-9]\d% done", page)
+    site.assert_recovers()
 
 
 def test_pages_keep_serving_while_a_rebuild_repairs_them(site, gunicorn, trap):

@@ -63,7 +63,7 @@ def test_a_process_is_killed_while_it_unpacks_and_its_files_are_found(site, trap
     os.kill(held.caught(), signal.SIGKILL)
     site.assert_recovers()
     assert site.course.uploads.get().resource.state == "ready"
-    eventually(lambda: len(strays.find(site.course.pk).recent) == 1, "the killed import's file")
+    eventually(lambda: len(strays.find(site.course).doubtful) == 1, "the killed import's file")
 
 
 def test_a_deploy_that_signals_every_process_fails_no_upload(site, workers, trap):

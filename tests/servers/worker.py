@@ -13,6 +13,7 @@ from pathlib import Path
 import django
 from celery.signals import task_postrun
 from django.conf import settings
+from django.core.files.storage import FileSystemStorage
 from django.db import connection
 
 from elearning_site.celery import app
@@ -23,7 +24,7 @@ settings.PHRASEMINE |= {"LEASE_SECONDS": float(os.environ["LEASE_SECONDS"]), "SW
 from phrasemine_app.models import Resource  # noqa: E402
 from phrasemine_app.services import importing  # noqa: E402
 from phrasemine_app.services.importing.batch import Batch  # noqa: E402
-from phrasemine_app.services.jobs import leases  # noqa: E402
+from phrasemine_app.services.jobs import leases, progress  # noqa: E402
 from phrasemine_app.services.learners import grouping  # noqa: E402
 from phrasemine_app.services.mining import batches, engines  # noqa: E402
 from phrasemine_app.services.resources import reading  # noqa: E402
@@ -31,7 +32,7 @@ from phrasemine_app.services.resources import reading  # noqa: E402
 __all__ = ["app"]
 
 TRAPS = Path(os.environ["TRAPS"])
-leases.IDLE_LEASES = 2.6
+leases.IDLE_LEASES, progress.QUIET_SECONDS = 2.6, 0
 # As a host may have it. Some traps hold a worker for longer, which must not end its task.
 app.conf.update(CELERY_TASK_SOFT_TIME_LIMIT=3, CELERY_TASK_TIME_LIMIT=4)
 
@@ -79,6 +80,12 @@ def unpacking(*_):
 def stored_files(*_):
     """The items' files are in the storage, and no row names them yet."""
     hold("files-stored")
+
+
+@before(FileSystemStorage, "_save")
+def saving(*_):
+    if (TRAPS / "disk-full").exists():
+        Path("/dev/full").write_text("Linux refuses this as a full disk does.")
 
 
 @before(reading, "_analyse")

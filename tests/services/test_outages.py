@@ -1,16 +1,18 @@
 """A storage that is down, a full disk or a time limit costs time, and fails nothing."""
 
 import errno
-import os
 from datetime import timedelta
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from celery.exceptions import SoftTimeLimitExceeded
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, InMemoryStorage, storages
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.db import OperationalError
+from django.test import Client
 from django.utils import timezone
 
 from phrasemine_app import tasks
@@ -18,7 +20,7 @@ from phrasemine_app.models import Pending
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services import api_tokens, uploads, work
 from phrasemine_app.services.jobs import heartbeat, queue
-from phrasemine_app.services.resources import files, ingest, reading
+from phrasemine_app.services.resources import ingest, reading
 from tests.views.filled import address
 
 FULL = OSError(errno.ENOSPC, "No space left on device")
@@ -140,6 +142,53 @@ def test_health_tells_of_a_database_with_no_room(course, client, monkeypatch):
     assert client.get("/health/").json()["working"] is False
 
 
+def test_a_full_temporary_folder_is_named_too(course, instructor, monkeypatch, settings):
+    def full(*_):
+        raise FULL
+
+    monkeypatch.setattr(TemporaryFileUploadHandler, "receive_data_chunk", full)
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 1
+    client = Client(enforce_csrf_checks=True, raise_request_exception=False)
+    client.force_login(instructor)
+    client.get(address("upload", course))
+    sent = {"csrfmiddlewaretoken": client.cookies["csrftoken"].value, "files": lesson()}
+    page = client.post(address("upload", course), sent)
+    assert (page.status_code, "disk is full" in page.text) == (503, True)
+
+
+def test_an_import_that_fills_the_disk_gives_the_room_back(
+    transactional_db, course, settings, tmp_path, monkeypatch
+):
+    def stored():
+        return [path for path in tmp_path.rglob("*") if path.is_file()]
+
+    def save_until_full(*args):
+        name = save(*args)
+        if len(stored()) > 3:
+            raise FULL
+        return name
+
+    settings.MEDIA_ROOT, save = tmp_path, FileSystemStorage._save
+    with ZipFile(archive := BytesIO(), "w") as package:
+        for number in range(5):
+            package.writestr(f"{number}.txt", f"Lesson {number} is about cells.")
+    uploads.receive(course, ContentFile(archive.getvalue(), "all.zip"))
+    monkeypatch.setattr(FileSystemStorage, "_save", save_until_full)
+    uploads.unpack_next(course.pk)
+    assert "disk is full" in course.uploads.get().error
+    assert stored() == [tmp_path / course.uploads.get().file.name]
+
+
+def test_a_file_that_cannot_be_deleted_does_not_fail_the_delete(
+    transactional_db, course, break_storage, caplog
+):
+    filed = ingest.add_resource(course, file=lesson())
+    break_storage("delete", PermissionError("Read-only"))
+    ingest.delete(filed)
+    assert not course.resources.exists()
+    assert "Read-only" in caplog.text
+
+
 class Bucket(InMemoryStorage):
     max_memory_size = 0
 
@@ -148,21 +197,3 @@ def test_a_bucket_spools_to_disk_for_the_app_alone(settings):
     settings.STORAGES = {**settings.STORAGES, "bucket": {"BACKEND": f"{__name__}.Bucket"}}
     settings.PHRASEMINE = {"STORAGE": "bucket"}
     assert upload_storage().max_memory_size > storages["bucket"].max_memory_size == 0
-
-
-def test_the_check_finds_stray_files_and_tidies_only_old_ones(
-    course, capsys, settings, tmp_path, django_capture_on_commit_callbacks
-):
-    settings.MEDIA_ROOT = tmp_path
-    named = ingest.add_resource(course, file=lesson()).file.name
-    old, recent, of_deleted = (
-        files.store(pk, "a.txt", b"a") for pk in (course.pk, course.pk, course.pk + 1)
-    )
-    for name in (named, old, of_deleted):
-        os.utime(upload_storage().path(name), (0, 0))
-    every = (named, recent, old, of_deleted)
-    for tidy, left in ((False, [True] * 4), (True, [True, True, False, False])):
-        with django_capture_on_commit_callbacks(execute=True):
-            call_command("phrasemine_check", tidy=tidy)
-        assert "".join(capsys.readouterr()).count("Stored files that no row names: 1.") == 3
-        assert list(map(upload_storage().exists, every)) == left

@@ -18,6 +18,7 @@ from phrasemine_app.views.sharing import Shared
 from tests.views.filled import address, client_of, member
 
 CHANGES = {
+    "add": lambda it: it.topic.course.resources.create(title="New", body="News.", published=True),
     "unpublish": lambda it: ingest.unpublish(it.other),
     "restrict": lambda it: it.other.update(restricted=True),
     "edit": lambda it: it.other.update(title="Quite new", body="Nothing of the old."),

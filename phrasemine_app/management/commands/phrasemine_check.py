@@ -5,8 +5,11 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from phrasemine_app.management.courses import add_course_choice, chosen_courses
+from phrasemine_app.models import Course
 from phrasemine_app.services.audit import integrity, strays
 from phrasemine_app.services.resources import files
+
+UNNAMED = "Stored files that no row names"
 
 
 class Command(BaseCommand):
@@ -15,7 +18,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_course_choice(parser, required=False)
         parser.add_argument(
-            "--tidy", action="store_true", help="Delete files that nothing has named for a day."
+            "--tidy", action="store_true", help="Delete the files that interrupted imports left."
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -27,22 +30,26 @@ class Command(BaseCommand):
             sound = f"sound, apart from work that is pending ({pending})" if pending else "sound"
             for line in [*map(str, faults)] or [sound]:
                 self.stdout.write(f"{course.slug}: {line}")
-            self._strays(course.pk, course.slug, tidy=options["tidy"])
-        for pk in () if options["course"] else strays.deleted_courses():
-            self._strays(pk, f"deleted course {pk}", tidy=options["tidy"])
+            self._strays(course, tidy=options["tidy"])
+        for folder, count in () if options["course"] else strays.of_unknown_courses().items():
+            fate = "--tidy leaves them, since this database has no such course."
+            self.stderr.write(f"{folder}: {UNNAMED}: {count}. {fate}")
         if faulty:
             raise CommandError(
                 f"Faults in {', '.join(faulty)}. phrasemine_rebuild repairs all but missing files."
             )
 
-    def _strays(self, course_id: int, label: str, *, tidy: bool) -> None:
-        old, recent = strays.find(course_id)
-        if old and tidy:
-            files.discard(old)
-        said = f"{label}: Stored files that no row names"
-        if old:
+    def _strays(self, course: Course, *, tidy: bool) -> None:
+        abandoned, doubtful = strays.find(course)
+        said = f"{course.slug}: {UNNAMED}"
+        if abandoned and tidy:
+            try:
+                files.delete_unused(abandoned)
+            except OSError as error:
+                raise CommandError(f"{said} could not be deleted: {error}") from error
+        if abandoned:
             fate = "They are now deleted." if tidy else "--tidy deletes them."
-            self.stdout.write(f"{said}: {len(old)}. {fate}")
-        if recent:
-            fate = "A running import may yet name them, so --tidy waits a day."
-            self.stderr.write(f"{said}: {len(recent)}. {fate}")
+            self.stdout.write(f"{said}: {len(abandoned)}. {fate}")
+        if doubtful:
+            fate = "--tidy leaves them, since a running import or another database may name them."
+            self.stderr.write(f"{said}: {len(doubtful)}. {fate}")

@@ -5,9 +5,10 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.db.models import Max
 from django.utils import timezone
 
-from phrasemine_app.models import Course
+from phrasemine_app.models import Course, Revision
 from phrasemine_app.models.resources import upload_storage
 from phrasemine_app.services.resources import files
 
@@ -17,24 +18,34 @@ GRACE = timedelta(days=1)
 
 
 class Strays(NamedTuple):
-    old: list[str]
-    recent: list[str]
+    abandoned: list[str]
+    doubtful: list[str]
+    """Those that a running import, or another database with the same storage, may name."""
 
 
-def find(course_id: int) -> Strays:
-    """List the files in a course's folder that nothing in any course names."""
-    strays, limit = Strays([], []), timezone.now() - GRACE
-    for name in sorted(files.unnamed(set(_files_under(f"{ROOT}/{course_id}")))):
+def find(course: Course) -> Strays:
+    """List the files in a course's folder that nothing in any course names.
+
+    One counts as abandoned only if it dates from a time when this database was adding to the
+    course. So a database that is empty, outdated or another site's disowns no files.
+    """
+    added = (course.resources, Revision.objects.filter(resource__course=course))
+    last = max(rows.aggregate(at=Max("created"))["at"] or course.created for rows in added)
+    strays, end = Strays([], []), min(last, timezone.now() - GRACE)
+    for name in sorted(files.unnamed(set(_files_under(f"{ROOT}/{course.pk}")))):
         with suppress(FileNotFoundError):
-            is_old = upload_storage().get_modified_time(name) < limit
-            (strays.old if is_old else strays.recent).append(name)
+            is_abandoned = course.created < upload_storage().get_modified_time(name) < end
+            (strays.abandoned if is_abandoned else strays.doubtful).append(name)
     return strays
 
 
-def deleted_courses() -> list[int]:
-    """List the ids of the courses that are no more, but still have a folder."""
-    folders = {int(name) for name in _listed(ROOT)[0] if name.isdecimal()}
-    return sorted(folders.difference(Course.objects.values_list("pk", flat=True)))
+def of_unknown_courses() -> dict[str, int]:
+    """Count the files that nothing names in each folder whose course is not in this database."""
+    numbers = {int(name) for name in _listed(ROOT)[0] if name.isdecimal()}
+    unknown = sorted(numbers.difference(Course.objects.values_list("pk", flat=True)))
+    folders = (f"{ROOT}/{number}" for number in unknown)
+    counts = {folder: len(files.unnamed(set(_files_under(folder)))) for folder in folders}
+    return {folder: count for folder, count in counts.items() if count}
 
 
 def _files_under(folder: str) -> Iterator[str]:

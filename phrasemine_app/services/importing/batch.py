@@ -135,23 +135,22 @@ class Batch:
         self._offered[resource.id] = over_edits
 
     def write(self) -> None:
-        try:
-            with transaction.atomic():
-                MiningState.lock(self.course.pk)
-                self._insert()
-                # Staff may have deleted some since they were matched.
-                present = set(filter_in(self._ids, pk__in=self._matched))
-                self._matched = {pk: each for pk, each in self._matched.items() if pk in present}
-                self._write_filings()
-                self._write_pictures()
-                replaced, outdated = self._write_revisions()
-                self._keep_closed(outdated)
-                self._write_publishing(replaced, outdated)
-        except BaseException:
-            files.discard(self._stored_files)
-            raise
-        finally:
-            files.discard(self._illustrations.stored_files)  # any that no row has taken
+        with transaction.atomic():
+            MiningState.lock(self.course.pk)
+            self._insert()
+            # Staff may have deleted some since they were matched.
+            present = set(filter_in(self._ids, pk__in=self._matched))
+            self._matched = {pk: each for pk, each in self._matched.items() if pk in present}
+            self._write_filings()
+            self._write_pictures()
+            replaced, outdated = self._write_revisions()
+            self._keep_closed(outdated)
+            self._write_publishing(replaced, outdated)
+        files.discard(self._illustrations.stored_files)  # any that no row has taken
+
+    def abandon(self) -> None:
+        """Delete the files that were stored for writes which will not be made."""
+        files.discard([*self._stored_files, *self._illustrations.stored_files])
 
     def _content(self, arrival: Arrival, file: str = "") -> tuple[str, ...]:
         """The item's values for `revisions.FIELDS`. Its file is stored, unless it already is."""

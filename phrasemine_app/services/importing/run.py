@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from django.db import transaction
 
@@ -59,33 +59,33 @@ def import_paths(
 ) -> Report:
     """Import files and folders. With `after_each`, every resource is committed alone before it."""
     paths = list(paths)
-    run = _Import(course, Options(publish, restore_deleted), after_each, progress)
-    run.alone = len(paths) == 1
-    for path in paths:
-        name = storable(path.resolve().name if path.is_dir() else path.name)
-        try:
-            run.add(path, name, is_folder=path.is_dir(), folder=path.resolve().parent.name)
-        except ReadError as error:
-            run.add_document(Item(name, filename=name, data=_original(path), error=str(error)))
-    return run.finish()
+    with _Import(course, Options(publish, restore_deleted), after_each, progress) as run:
+        run.alone = len(paths) == 1
+        for path in paths:
+            name = storable(path.resolve().name if path.is_dir() else path.name)
+            try:
+                run.add(path, name, is_folder=path.is_dir(), folder=path.resolve().parent.name)
+            except ReadError as error:
+                run.add_document(Item(name, filename=name, data=_original(path), error=str(error)))
+        return run.finish()
 
 
 def import_upload(
     course: Course, name: str, file: IO[bytes], asked: Options, *, is_folder: bool = False
 ) -> Report:
     """Import a stored upload, on a worker. Raises `ReadError` for a package that will not open."""
-    run = _Import(course, asked, None, lambda: None)
-    with on_disk(file) as path:
-        run.add(path, name, is_folder=is_folder)
-    return run.finish()
+    with _Import(course, asked, None, lambda: None) as run:
+        with on_disk(file) as path:
+            run.add(path, name, is_folder=is_folder)
+        return run.finish()
 
 
 def import_package(course: Course, name: str, package: Package, spared: Collection[int]) -> Report:
     """Import and publish an open package. The `spared` resources stay, though it lacks them."""
-    run = _Import(course, Options(publish=True), None, lambda: None)
-    run.spared = spared
-    run.add_package(package, name, is_folder=False)
-    return run.finish()
+    with _Import(course, Options(publish=True), None, lambda: None) as run:
+        run.spared = spared
+        run.add_package(package, name, is_folder=False)
+        return run.finish()
 
 
 def may_be_backup(name: str, file: IO[bytes]) -> bool:
@@ -121,6 +121,12 @@ class _Import:
         self.spared: Collection[int] = ()
         self._stored: StoredResources | None = None
         self._once_deleted: list[tuple[Arrival, str, Tombstone]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.batch.abandon()  # It is empty, unless the run has failed.
 
     @property
     def stored(self) -> StoredResources:

@@ -43,7 +43,7 @@ def record(viewer: Viewer, write: Write) -> None:
     Nothing is written of one who has opted out.
     """
     if viewer.learns:
-        transaction.on_commit(partial(_write_or_hand_over, viewer, write), robust=True)
+        transaction.on_commit(lambda: _write_or_hand_over(viewer, write), robust=True)
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 No topic depends on these. So a large batch leaves them to `QUOTE` rows, and its topics show sooner.
 """
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,10 +15,13 @@ from phrasemine_app.engine.text.summary import passages, summarise
 from phrasemine_app.models import Placement, Resource
 from phrasemine_app.models.bulk import filter_in
 from phrasemine_app.services.jobs import queue
+from phrasemine_app.services.jobs.leases import OUTAGE
 from phrasemine_app.services.mining.definitions import Found, find_definitions
 from phrasemine_app.services.mining.summaries import Lead, outdated, summarise_topics
 from phrasemine_app.services.texts.store import load_blocks, split_title
 from phrasemine_app.services.topics.phrases import NO_PHRASE
+
+logger = logging.getLogger(__name__)
 
 AT_ONCE = 300
 """The most resources that one batch quotes, which is a second's work or two."""
@@ -68,7 +72,13 @@ def _quote(
     found, leading, leads = Quotations(), _leads(topics), {}
     for pk, title, kind, blocks in _load({*keyphrases, *leading}):
         language, spoken = engine.dig.languages[pk], kind == Resource.Kind.CAPTIONS
-        offered = passages(blocks, language, spoken=spoken)
+        try:
+            offered = passages(blocks, language, spoken=spoken)
+        except OUTAGE:
+            raise
+        except Exception:  # All topics are quoted together, and one text must not stop them.
+            logger.exception("Resource %s could not be quoted", pk)
+            offered = []
         if pk in leading:
             leads[pk] = Lead(title, kind, language, offered)
         if pk in keyphrases:

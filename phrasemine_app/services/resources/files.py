@@ -1,7 +1,6 @@
 """Store and delete uploaded files. Revisions and copies of a course share them by name."""
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import PurePosixPath
 
 from django.apps import apps
@@ -20,12 +19,8 @@ from phrasemine_app.services.texts import drawings
 def store(course_id: int, filename: str, data: bytes) -> str:
     """Save the file of one of a course's resources, and return its name in the storage."""
     base = PurePosixPath(storable(filename).replace("\\", "/")).name
-    field = Resource._meta.get_field("file")
-    name = field.generate_filename(
-        Resource(course_id=course_id), base if any(map(str.isalnum, base)) else "file"
-    )
-    with storage.reached():
-        return upload_storage().save(name, ContentFile(data), field.max_length)
+    name = base if any(map(str.isalnum, base)) else "file"
+    return storage.save(Resource(course_id=course_id), name, ContentFile(data))
 
 
 def holds(name: str, filename: str, data: bytes) -> bool:
@@ -53,7 +48,8 @@ def unnamed(names: set[str]) -> set[str]:
 def discard(names: Iterable[str]) -> None:
     """After the commit, delete those of these files that no row names any longer."""
     if names := set(filter(None, names)):
-        transaction.on_commit(partial(_delete_unused, names), robust=True)
+        # Not a `partial`, since Django logs a failure with the function's name.
+        transaction.on_commit(lambda: delete_unused(names), robust=True)
 
 
 def discard_packages(resource_ids: Iterable[int]) -> None:
@@ -65,7 +61,8 @@ def discard_packages(resource_ids: Iterable[int]) -> None:
         packages.update(file="")
 
 
-def _delete_unused(names: set[str]) -> None:
-    for name in unnamed(names):
+def delete_unused(names: Iterable[str]) -> None:
+    """Delete now those of these files that no row names."""
+    for name in unnamed(set(names)):
         upload_storage().delete(name)
         drawings.delete(name)

@@ -99,6 +99,7 @@ def test_a_text_that_cannot_be_quoted_stays_published_and_holds_up_no_other(unqu
     work.mine(unquoted)
     assert quoted(unquoted)["resources"].keys() == TEXTS.keys() - {bad.key}
     assert unquoted.placements.count() == len(TEXTS)
+    assert quoted(unquoted)["topics"]
 
 
 def test_a_lost_engine_is_rebuilt_first(unquoted):
