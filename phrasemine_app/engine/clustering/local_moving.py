@@ -10,7 +10,8 @@ docs/papers.md compares this with the paper's SHC.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, partial
 from itertools import chain, islice
 
 import msgspec
@@ -140,10 +141,13 @@ class LocalMoving(msgspec.Struct, tag=True):
     def _optimise(self, batch: Batch, new: Collection[int]) -> Iterable[int]:
         """Move, merge and split until nothing gains. Returns the items that were affected."""
         queue, seen = batch.touched, dict.fromkeys(batch.touched)
+        # Most pairs of clusters come up again in each round, just as they were.
+        graph, belong_together = batch.graph, cache(partial(are_one_group, batch=batch))
         for _ in range(_ROUNDS):
-            moved = self._reassign(queue, new, batch.graph)
+            moved = self._reassign(queue, new, graph)
             clusters = list(dict.fromkeys(self.cluster_of[item] for item in (*queue, *moved)))
-            queue = self._merge(clusters, new, batch) or self._split(clusters, new, batch.graph)
+            merged = self._merge(clusters, new, graph, belong_together)
+            queue = merged or self._split(clusters, new, graph)
             seen.update(dict.fromkeys([*moved, *queue]))
             if not queue:
                 break
@@ -192,8 +196,9 @@ class LocalMoving(msgspec.Struct, tag=True):
 
     def _by_cluster(self, weights: Iterable[tuple[int, float]]) -> dict[int, float]:
         totals: dict[int, float] = defaultdict(float)
+        cluster_of = self.cluster_of
         for other, weight in weights:
-            totals[self.cluster_of[other]] += weight
+            totals[cluster_of[other]] += weight
         return totals
 
     def _move(self, items: Iterable[int], cluster: int) -> None:
@@ -230,9 +235,14 @@ class LocalMoving(msgspec.Struct, tag=True):
                         queue.append(other)
         return affected
 
-    def _merge(self, clusters: list[int], new: Collection[int], batch: Batch) -> list[int]:
+    def _merge(
+        self,
+        clusters: list[int],
+        new: Collection[int],
+        graph: KnnGraph,
+        belong_together: Callable[[tuple[int, ...], tuple[int, ...]], bool],
+    ) -> list[int]:
         """Merge each cluster with its best match, if it has one. Returns the items affected."""
-        graph = batch.graph
         affected: list[int] = []
         widened: dict[int, None] = {}
         for cluster in clusters:
@@ -250,7 +260,7 @@ class LocalMoving(msgspec.Struct, tag=True):
             smaller, larger = self._by_size(cluster, best)
             if gains[best] <= self._cost(self.members[smaller], new):
                 smaller, larger = self._by_size(cluster, closest)
-                if not are_one_group(self.members[smaller], self.members[larger], batch):
+                if not belong_together(tuple(self.members[smaller]), tuple(self.members[larger])):
                     continue
             affected += self.members[smaller]
             self._move(self.members[smaller], larger)
