@@ -7,14 +7,17 @@ on loopback. Each learner clicks every ten seconds: half open a resource, a fift
 rest the home page or a search for a title, a key term or the start of a text. Every resource and
 topic is as likely as any other, and the caches start empty. It needs Linux, `pg_config` and
 `redis-server`. With `--against`, another checkout is then measured in this environment, and
-`PYTHONPATH` may name any libraries that only that one needs.
+`PYTHONPATH` may name any libraries that only that one needs. With `--pages` there is no lecture:
+pages are asked for one at a time, and then again, to show what each costs before it is cached.
 """
 
 import argparse
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -28,6 +31,8 @@ from testkit.processes import ROOT, eventually
 BETWEEN_CLICKS, SETTLING = 10, 15
 """Seconds. Workers get the second after the last click, for the work that the clicks left."""
 SHARES = {"resource": 50, "topic": 20, "home": 15, "search": 15}
+PAGES, VISITS = 60, 6
+"""With `--pages`: how many of each kind, and how often, so that every process has seen them."""
 HOME = f"/courses/{SLUG}/"
 
 
@@ -76,8 +81,27 @@ def lecture(site, planned, learners):
     return waits
 
 
-def measure(checkout, folder, documents, options):
-    """Print a checkout's figures, and return its requests for each CPU second."""
+def one_at_a_time(checkout, folder, documents, options):
+    """Print the median wait for each kind of page, at its first visit and at its last."""
+
+    def wait(path):
+        start = time.perf_counter()
+        get(site.port, next(sessions), path)
+        return 1000 * (time.perf_counter() - start)
+
+    print(checkout)
+    with deployed(checkout, folder, documents, options) as (site, seated):
+        planned, sessions = clicks(documents, seated, 20 * PAGES), cycle(seated["sessions"])
+        for kind in SHARES:
+            paths = [*dict.fromkeys(path for its, _, path in planned if its == kind)]
+            paths = [*islice(cycle(paths), PAGES)]
+            first, *_, last = (median(map(wait, paths)) for _ in range(VISITS))
+            print(f"  {kind:<11}{first:7.1f} ms at first, and then {last:.1f}", flush=True)
+
+
+@contextmanager
+def deployed(checkout, folder, documents, options):
+    """Yield a running site that holds the course, and what `Site.seat` says of it."""
     folder.mkdir(parents=True, exist_ok=True)
     catalogue = folder / "hall.jsonl"
     rows = ({"id": str(n), "title": d.title, d.format: d.body} for n, d in enumerate(documents))
@@ -93,6 +117,12 @@ def measure(checkout, folder, documents, options):
                 (site.port, each, f"{HOME}search/?q=the") for each in seated["sessions"][:16]
             ]
             list(pool.map(get, *zip(*warming, strict=True)))
+        yield site, seated
+
+
+def measure(checkout, folder, documents, options):
+    """Print a checkout's figures, and return its requests for each CPU second."""
+    with deployed(checkout, folder, documents, options) as (site, seated):
         planned = clicks(documents, seated, options.clicks * options.learners)
         before = site.cpu_seconds()
         waits = lecture(site, planned, options.learners)
@@ -115,15 +145,19 @@ def main():
     parser.add_argument("--learners", type=int, default=200)
     parser.add_argument("--clicks", type=int, default=30, help="by each learner")
     parser.add_argument("--words-only", action="store_true", help="install no sentence model")
+    parser.add_argument("--pages", action="store_true", help="time each kind of page by itself")
     options = parser.parse_args()
     documents = [each for path in options.corpora for each in corpus.read(path, None).documents]
     with TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o711)  # PostgreSQL may run under another account
         folder = (options.keep or Path(scratch)).resolve()
-        rate = measure(ROOT, folder / "this", documents, options)
-        if options.against:
-            other = measure(options.against, folder / "other", documents, options)
-            print(f"This checkout serves {rate / other:.2f} times as many.")
+        checkouts = {"this": ROOT} | ({"other": options.against} if options.against else {})
+        method = one_at_a_time if options.pages else measure
+        rates = [
+            method(path, folder / name, documents, options) for name, path in checkouts.items()
+        ]
+        if options.against and not options.pages:
+            print(f"This checkout serves {rates[0] / rates[1]:.2f} times as many.")
 
 
 if __name__ == "__main__":
