@@ -79,8 +79,9 @@ def new_site(folder: str) -> dict[str, str]:
 
 
 def manage(site: Site, *arguments: object) -> Run:
-    script = Path(site["PYTHONPATH"], "manage.py")
-    return run(sys.executable, script, *arguments, env=site, is_json=False)
+    # Inside its checkout, since Celery puts the working folder first on Python's path.
+    checkout = site["PYTHONPATH"]
+    return run(sys.executable, "manage.py", *arguments, env=site, cwd=checkout, is_json=False)
 
 
 def empty_site(files: Files, *, model: bool = False, checkout: Path = Path()) -> Site:

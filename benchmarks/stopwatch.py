@@ -33,11 +33,13 @@ def summed_up(by: Callable[[Sequence[float]], float], times: Iterable[Sequence[f
     return Time._make(map(by, zip(*times, strict=True)))
 
 
-def run(*command: object, env: dict[str, str] | None = None, is_json: bool = True) -> Run:
+def run(
+    *command: object, env: dict[str, str] | None = None, cwd: str = ".", is_json: bool = True
+) -> Run:
     """Run a command, and read any JSON that it prints. Its CPU time includes its children's."""
     # Through a small process, since a child's peak memory is never less than its parent's.
     timer = [sys.executable, "-I", __file__, *map(str, command)]
-    done = subprocess.run(timer, env=env, stdout=subprocess.PIPE, check=False)
+    done = subprocess.run(timer, env=env, cwd=cwd, stdout=subprocess.PIPE, check=False)
     if done.returncode:
         raise SystemExit(f"This failed: {' '.join(map(str, command))}")
     wall, cpu, megabytes, output = json.loads(done.stdout)

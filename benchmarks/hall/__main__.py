@@ -94,7 +94,10 @@ def one_at_a_time(checkout, folder, documents, options):
         planned, sessions = clicks(documents, seated, 20 * PAGES), cycle(seated["sessions"])
         for kind in SHARES:
             paths = [*dict.fromkeys(path for its, _, path in planned if its == kind)]
-            paths = [*islice(cycle(paths), PAGES)]
+            paths = [*islice(cycle(paths), 2 * PAGES)]
+            for other in paths[PAGES:]:  # so that the templates and the queries are compiled
+                wait(other)
+            del paths[PAGES:]
             first, *_, last = (median(map(wait, paths)) for _ in range(VISITS))
             print(f"  {kind:<11}{first:7.1f} ms at first, and then {last:.1f}", flush=True)
 
