@@ -46,7 +46,7 @@ def test_an_instructor_looks_at_groups_and_builds_teams(course, open_page, acces
     accessible(page)
     page.get_by_role("link", name="All groups").click()
     page.get_by_role("link", name="Attention").click()
-    for part in (".pm-steps .pm-current", ".pm-weeks", ".pm-compared", ".pm-heat-4"):
+    for part in (".pm-steps .pm-current", ".pm-weeks", ".pm-beside-usual", ".pm-heat-4"):
         expect(page.locator(part).first).to_be_visible()
     for query in ("crispr", "energy worked examples"):
         expect(page.get_by_role("link", name=query)).to_be_visible()

@@ -28,10 +28,10 @@ def test_any_values_give_the_rows_of_the_queryset_which_is_built_once(it):
     cases = [
         ("Wo", [it.friction.pk], ["Motion"]),
         ("%", {it.work.pk, it.draft.pk}, ["%s", "it's", "Inertia"]),
-        ("_ork", range(40_000), ["100%"]),
+        ("_ork", [*range(-40_000, 0), it.friction.pk], ["100%"]),
     ]
-    for values in cases:
-        assert fetch(*values) == list(titled(values[0], list(values[1])[:99], values[2])) != []
+    for start, ids, titles in cases:
+        assert fetch(start, ids, titles) == list(titled(start, [*ids][-2:], titles)) != []
     assert len(built) == 1
     assert fetch("Answer", [0], [""], published=False) == [it.draft]
     assert fetch("Syl", [], []) == [it.stray]
