@@ -85,9 +85,7 @@ class UnitFinder:
 
     def find(self) -> list[Unit]:
         """Return the top-level units."""
-        filed = {
-            item: 0 for item, filing in self.filings.items() if filing.section or filing.chapter
-        }
+        filed = {item: 0 for item, filing in self.filings.items() if filing.places}
         units, depths = self._among(filed, "")
         # A lone "Contacts" among numbered units is no unit itself.
         numbered = 2 * sum(unit.is_numbered for unit in units) > len(units)

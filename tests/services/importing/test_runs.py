@@ -1,6 +1,7 @@
 import json
 
 from phrasemine_app.models import Activity
+from phrasemine_app.services import work
 from phrasemine_app.services.importing import import_paths
 from phrasemine_app.services.resources import ingest
 from phrasemine_app.services.topics import curate
@@ -54,8 +55,10 @@ def test_a_broken_package_fails_alone_and_is_kept_from_learners(course, mine, tm
 def test_no_query_is_made_for_each_row(course, mine, tmp_path, django_assert_max_num_queries):
     paths = catalogue(tmp_path, **{f"k{n}": f"Tides and glaciers {n}." for n in range(400)})
     with django_assert_max_num_queries(300):
-        import_paths(course, paths, publish=True)
-        mine(course)
+        with django_assert_max_num_queries(400 // 2):
+            import_paths(course, paths, publish=True)
+            work.mine(course, quoting=False)
+        mine(course)  # the summaries that follow
     assert course.placements.count() == 400
 
 
